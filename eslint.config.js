@@ -1,0 +1,52 @@
+const js = require('@eslint/js');
+const globals = require('globals');
+const typescript = require('typescript-eslint');
+
+/** What each folder of src/ may import, besides itself. */
+const layers = {
+  model: [],
+  acp: ['model'],
+  agent: ['acp', 'model'],
+  chat: ['agent', 'model'],
+  webview: ['model'],
+  editor: ['chat', 'agent', 'model'],
+};
+
+const layerRules = Object.entries(layers).map(([layer, allowed]) => {
+  const forbidden = Object.keys(layers).filter((other) => other !== layer && !allowed.includes(other));
+  const patterns = [{ regex: `^(\\.\\./)+(${forbidden.join('|')})/`, message: 'See docs/architecture.md.' }];
+  if (layer !== 'editor') patterns.push({ regex: '^vscode$', message: 'Only editor/ talks to VS Code.' });
+  if (['model', 'webview'].includes(layer)) patterns.push({ regex: '^node:', message: 'This code runs in the page.' });
+  return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+});
+
+module.exports = typescript.config(
+  { ignores: ['dist', '.vscode-test'] },
+  js.configs.recommended,
+  {
+    files: ['**/*.js'],
+    languageOptions: { sourceType: 'commonjs', globals: { ...globals.node, ...globals.mocha } },
+  },
+  // These hand functions to Playwright, which runs them in the browser.
+  { files: ['test/ui/**', 'test/support/**', 'scripts/**'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['src/**/*.{ts,tsx}'],
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: __dirname } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'JSXText[value=/[A-Za-z]/]', message: 'Pass what users read through t().' },
+        {
+          selector: 'JSXAttribute[name.name=/^(title|label|aria-label|placeholder|alt)$/] > Literal[value=/[A-Za-z]/]',
+          message: 'Pass what users read through t().',
+        },
+      ],
+    },
+  },
+  ...layerRules,
+);
