@@ -1,0 +1,133 @@
+import { randomUUID } from 'node:crypto';
+import { PassThrough, type Readable, type Writable } from 'node:stream';
+import {
+  createMessageConnection,
+  ErrorCodes,
+  ResponseError,
+  StreamMessageReader,
+  StreamMessageWriter,
+  type MessageConnection,
+} from 'vscode-jsonrpc/node';
+import type { Log } from '../model/log';
+import { errorMessage } from '../model/text';
+import { framesToLines, LineSplitter, toFrame } from './framing';
+import { results, type Notifications, type Params, type Result } from './methods';
+
+/** How much may wait for dispatch before the agent's stdout is paused. */
+const BACKLOG_BYTES = 512 * 1024;
+const MAX_LOGGED_CHARACTERS = 100_000;
+
+/** Serves a request or a notification; `isRequest` says whether the agent waits for the result. */
+export type Handler = (params: unknown, isRequest: boolean) => unknown;
+
+export interface Peer {
+  handlerFor(method: string): Handler | undefined;
+  onActivity(): void;
+  onLineTooLong(): void;
+}
+
+/** JSON-RPC over lines, through vscode-jsonrpc's stock reader and writer. */
+export class Connection {
+  private readonly rpc: MessageConnection;
+  private readonly frames = new PassThrough();
+  private readonly lines: LineSplitter;
+  /** A private notification. When it is dispatched, so has been everything that was queued before it. */
+  private readonly marker = randomUUID();
+  private readonly afterMarker: (() => void)[] = [];
+  private backlog = 0;
+
+  constructor(
+    private readonly input: Readable,
+    output: Writable,
+    peer: Peer,
+    private readonly log: Log,
+  ) {
+    const writer = framesToLines((line) => {
+      log.trace(() => `→ ${line.toString().trimEnd()}`);
+      output.write(line);
+    });
+    const warn = (message: string): void => log.warn(message);
+    const logger = { error: warn, warn, info: warn, log: warn };
+    this.rpc = createMessageConnection(new StreamMessageReader(this.frames), new StreamMessageWriter(writer), logger);
+    this.rpc.onNotification(this.marker, () => this.afterMarker.shift()?.());
+    this.rpc.onNotification((method, params) => {
+      peer.handlerFor(method)?.(params, false);
+    });
+    this.rpc.onRequest((method, params) => {
+      const handler = peer.handlerFor(method);
+      if (!handler) throw new ResponseError(ErrorCodes.MethodNotFound, `Method not found: ${method}`);
+      return handler(params, true) ?? {};
+    });
+    this.rpc.listen();
+
+    this.lines = new LineSplitter(
+      (line) => this.receive(line),
+      () => peer.onLineTooLong(),
+    );
+    input.on('data', (chunk: Buffer) => {
+      peer.onActivity();
+      this.lines.write(chunk);
+      this.limitBacklog(chunk.length);
+    });
+  }
+
+  async request<M extends keyof Params>(method: M, params: Params[M]): Promise<Result<M>> {
+    return results[method].parse(await this.rpc.sendRequest(method, params)) as Result<M>;
+  }
+
+  async notify<M extends keyof Notifications>(method: M, params: Notifications[M]): Promise<void> {
+    try {
+      await this.rpc.sendNotification(method, params);
+    } catch (error) {
+      this.log.warn(`Could not send ${method}: ${errorMessage(error)}`);
+    }
+  }
+
+  /** Delivers the agent's last words, then rejects what is unanswered. Disposing at once would drop them. */
+  async close(): Promise<void> {
+    this.input.removeAllListeners('data');
+    this.lines.endLine();
+    await new Promise<void>((resolve) => this.whenDispatched(resolve));
+    this.rpc.dispose();
+  }
+
+  private receive(line: Buffer): void {
+    const message = parseObject(line.toString());
+    if (message && ('method' in message || 'id' in message)) {
+      this.log.trace(() => `← ${JSON.stringify(message, hideChunkText)}`);
+      this.frames.write(toFrame(line));
+    } else if (line.length <= MAX_LOGGED_CHARACTERS) {
+      this.log.info(`stdout: ${line.toString().trimEnd()}`);
+    } else {
+      this.log.info(`stdout: ${line.length} bytes that are not a message`);
+    }
+  }
+
+  private limitBacklog(received: number): void {
+    this.backlog += received;
+    if (this.backlog < BACKLOG_BYTES) return;
+    this.backlog = 0;
+    this.input.pause();
+    this.whenDispatched(() => this.input.resume());
+  }
+
+  private whenDispatched(then: () => void): void {
+    this.afterMarker.push(then);
+    this.frames.write(toFrame(Buffer.from(JSON.stringify({ jsonrpc: '2.0', method: this.marker }))));
+  }
+}
+
+function parseObject(text: string): object | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value === 'object' && value !== null ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Streamed text stays out of the trace, where a key split across two chunks would escape redaction. */
+function hideChunkText(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  const kind = this.sessionUpdate;
+  return key === 'content' && typeof kind === 'string' && kind.endsWith('_chunk') ? '…' : value;
+}

@@ -1,0 +1,64 @@
+import type * as acp from '@agentclientprotocol/sdk';
+import * as z from 'zod';
+import { listOf, maybe } from './lenient';
+import { configOptionsSchema } from './updates';
+
+export const PROTOCOL_VERSION = 1;
+
+/** The requests that we send. */
+export interface Params {
+  initialize: acp.InitializeRequest;
+  authenticate: acp.AuthenticateRequest;
+  'session/new': acp.NewSessionRequest;
+  'session/load': acp.LoadSessionRequest;
+  'session/prompt': acp.PromptRequest;
+  'session/set_mode': acp.SetSessionModeRequest;
+  'session/set_config_option': acp.SetSessionConfigOptionRequest;
+  'session/set_model': { sessionId: string; modelId: string };
+}
+
+export interface Notifications {
+  'session/cancel': acp.CancelNotification;
+}
+
+const text = maybe(z.string());
+const flag = maybe(z.boolean());
+
+const sessionSettingsSchema = z.object({
+  configOptions: maybe(configOptionsSchema),
+  modes: maybe(
+    z.object({
+      currentModeId: z.string(),
+      availableModes: listOf(z.object({ id: z.string(), name: text, description: text })),
+    }),
+  ),
+  models: maybe(
+    z.object({
+      currentModelId: z.string(),
+      availableModels: listOf(z.object({ modelId: z.string(), name: text, description: text })),
+    }),
+  ),
+});
+export type SessionSettings = z.infer<typeof sessionSettingsSchema>;
+
+export const results = {
+  initialize: z.object({
+    protocolVersion: z.number(),
+    agentCapabilities: maybe(
+      z.object({
+        loadSession: flag,
+        promptCapabilities: maybe(z.object({ image: flag, embeddedContext: flag })),
+      }),
+    ),
+    authMethods: listOf(z.object({ id: z.string(), name: text, type: text })).catch([]),
+  }),
+  authenticate: z.unknown(),
+  'session/new': sessionSettingsSchema.extend({ sessionId: z.string() }),
+  'session/load': sessionSettingsSchema.catch({}),
+  'session/prompt': z.object({ stopReason: text }).catch({}),
+  'session/set_mode': z.unknown(),
+  'session/set_config_option': sessionSettingsSchema.catch({}),
+  'session/set_model': z.unknown(),
+} satisfies Record<keyof Params, z.ZodType>;
+
+export type Result<M extends keyof Params> = z.infer<(typeof results)[M]>;

@@ -1,0 +1,41 @@
+import type { Attachment, Entry, ToolEntry } from './entries';
+import type { ChatStatus } from './status';
+
+const MAX_CHARACTERS = 20_000;
+const MAX_LINES = 300;
+
+/** A tool call as the page has it; `cut` says that the host holds more. */
+export type AbridgedTool = ToolEntry & { cut?: boolean };
+
+/** Keeps large bodies out of the page. A command is never cut, since the user may be asked to approve it. */
+export function abridge(entry: Entry): Entry {
+  if (entry.kind === 'tool') return abridgeTool(entry);
+  return entry.kind === 'user' ? withoutAttachedText(entry) : entry;
+}
+
+export function abridgeTool(tool: ToolEntry): AbridgedTool {
+  let cut = false;
+  const start = (text: string): string => {
+    const kept = text.slice(0, MAX_CHARACTERS).split('\n', MAX_LINES).join('\n');
+    cut ||= kept.length < text.length;
+    return kept;
+  };
+  const input = tool.input && start(tool.input);
+  const output = tool.output && start(tool.output);
+  const diffs = tool.diffs.map((diff) => ({ ...diff, patch: start(diff.patch) }));
+  return { ...tool, input, output, diffs, cut };
+}
+
+export function abridgeStatus<T extends Partial<ChatStatus>>(status: T): T {
+  const { attachments, queue } = status;
+  return {
+    ...status,
+    ...(attachments && withoutAttachedText({ attachments })),
+    ...(queue && { queue: queue.map(withoutAttachedText) }),
+  };
+}
+
+function withoutAttachedText<T extends { attachments: Attachment[] }>(holder: T): T {
+  const attachments = holder.attachments.map((item) => (item.kind === 'text' ? { ...item, text: '' } : item));
+  return { ...holder, attachments };
+}

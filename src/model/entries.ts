@@ -1,0 +1,140 @@
+import * as z from 'zod';
+
+export const todoSchema = z.object({
+  id: z.string(),
+  content: z.string(),
+  status: z.enum(['pending', 'in_progress', 'completed', 'cancelled']),
+  phase: z.string().optional(),
+});
+export type Todo = z.infer<typeof todoSchema>;
+
+const attachment = { id: z.string(), label: z.string() };
+export const attachmentSchema = z.discriminatedUnion('kind', [
+  z.object({ ...attachment, kind: z.enum(['file', 'folder']), path: z.string() }),
+  z.object({ ...attachment, kind: z.literal('image'), path: z.string(), mimeType: z.string() }),
+  /** Text captured when it was attached: a selection, Problems, a git diff, a plan. */
+  z.object({
+    ...attachment,
+    kind: z.literal('text'),
+    text: z.string(),
+    path: z.string().optional(),
+    line: z.number().optional(),
+  }),
+]);
+export type Attachment = z.infer<typeof attachmentSchema>;
+
+export const promptSchema = z.object({
+  id: z.string(),
+  text: z.string(),
+  attachments: z.array(attachmentSchema),
+  /** The mode to switch to before sending. */
+  mode: z.string().optional(),
+});
+export type Prompt = z.infer<typeof promptSchema>;
+
+const fileDiffSchema = z.object({
+  path: z.string(),
+  change: z.enum(['created', 'modified', 'deleted']),
+  added: z.number(),
+  removed: z.number(),
+  /** The hunks of a unified diff, without its file header. */
+  patch: z.string(),
+});
+export type FileDiff = z.infer<typeof fileDiffSchema>;
+
+/** `parentId` names the subagent card under which an entry is nested. */
+const entry = { id: z.string(), parentId: z.string().optional() };
+
+const userSchema = promptSchema.extend({ ...entry, kind: z.literal('user') });
+export type UserEntry = z.infer<typeof userSchema>;
+
+const textSchema = z.object({ ...entry, kind: z.enum(['answer', 'thought']), text: z.string() });
+export type TextEntry = z.infer<typeof textSchema>;
+
+const toolSchema = z.object({
+  ...entry,
+  kind: z.literal('tool'),
+  toolKind: z.string(),
+  title: z.string(),
+  /** `rejected` is the user's refusal, `denied` one of the agent's own rules, `unknown` an end nobody reported. */
+  status: z.enum(['running', 'completed', 'failed', 'rejected', 'denied', 'cancelled', 'unknown']),
+  command: z.string().optional(),
+  input: z.string().optional(),
+  output: z.string().optional(),
+  exitCode: z.number().optional(),
+  diffs: z.array(fileDiffSchema),
+  /** Lines count from 1. */
+  locations: z.array(z.object({ path: z.string(), line: z.number().optional() })),
+  decision: z.object({ label: z.string(), allowed: z.boolean() }).optional(),
+  subagent: z
+    .object({ model: z.string().optional(), durationMs: z.number().optional(), background: z.boolean().optional() })
+    .optional(),
+});
+export type ToolEntry = z.infer<typeof toolSchema>;
+export type ToolStatus = ToolEntry['status'];
+
+const planSchema = z.object({
+  ...entry,
+  kind: z.literal('plan'),
+  name: z.string(),
+  overview: z.string(),
+  text: z.string(),
+  /** The user's version of `text`, which is the one that gets built. */
+  edited: z.string().optional(),
+  todos: z.array(todoSchema),
+  status: z.enum(['proposed', 'approved', 'sent', 'rejected', 'cancelled']),
+  feedback: z.string().optional(),
+});
+export type PlanEntry = z.infer<typeof planSchema>;
+
+export const answersSchema = z.array(z.object({ questionId: z.string(), selectedOptionIds: z.array(z.string()) }));
+export type Answers = z.infer<typeof answersSchema>;
+
+const questionSchema = z.object({
+  ...entry,
+  kind: z.literal('question'),
+  title: z.string(),
+  questions: z.array(
+    z.object({
+      id: z.string(),
+      prompt: z.string(),
+      multiple: z.boolean(),
+      options: z.array(z.object({ id: z.string(), label: z.string() })),
+    }),
+  ),
+  status: z.enum(['open', 'answered', 'skipped', 'cancelled']),
+  answers: answersSchema,
+});
+export type QuestionEntry = z.infer<typeof questionSchema>;
+
+const imageSchema = z.object({
+  ...entry,
+  kind: z.literal('image'),
+  description: z.string(),
+  path: z.string().optional(),
+});
+export type ImageEntry = z.infer<typeof imageSchema>;
+
+const noticeSchema = z.object({
+  ...entry,
+  kind: z.literal('notice'),
+  level: z.enum(['info', 'warning', 'error']),
+  text: z.string(),
+  detail: z.string().optional(),
+  remedy: z.enum(['signIn', 'openSettings', 'showLogs']).optional(),
+  /** The message whose turn this notice ended. */
+  promptId: z.string().optional(),
+});
+export type NoticeEntry = z.infer<typeof noticeSchema>;
+export type Notice = Omit<NoticeEntry, 'id' | 'kind'>;
+
+export const entrySchema = z.discriminatedUnion('kind', [
+  userSchema,
+  textSchema,
+  toolSchema,
+  planSchema,
+  questionSchema,
+  imageSchema,
+  noticeSchema,
+]);
+export type Entry = z.infer<typeof entrySchema>;

@@ -1,0 +1,34 @@
+export interface FileTarget {
+  path: string;
+  /** Counts from 1. */
+  line?: number;
+}
+
+const LINE_SUFFIX = /(?:#L?(\d+)(?:[-,:C]L?\d+)*|:(\d+)(?:[-:]\d+)*)$/;
+
+/** Anything that is neither the web nor a file, such as `command:`, is no link at all. */
+export function linkKind(href: string): 'web' | 'file' | undefined {
+  if (/^(https?|mailto):/i.test(href)) return 'web';
+  const path = href.replace(LINE_SUFFIX, '').replace(/^file:(\/\/(localhost)?(?=\/))?/i, '');
+  const hasScheme = /^[a-z][\w+.-]+:/i.test(path);
+  // Merely looking at a network path would send the user's Windows login to its host.
+  const isNetworkPath = /^([\\/]|%5c|%2f){2}/i.test(path);
+  return !path || path.startsWith('#') || hasScheme || isNetworkPath ? undefined : 'file';
+}
+
+/** What a link to a file can mean, likeliest first: a name may itself hold `%20` or `#`. */
+export function fileTargets(href: string): FileTarget[] {
+  const suffix = LINE_SUFFIX.exec(href);
+  const line = suffix ? Number(suffix[1] ?? suffix[2]) : undefined;
+  const written = href.slice(0, suffix?.index).replace(/^file:(\/\/(localhost)?(?=\/))?(\/(?=[a-z](:|%3A)))?/i, '');
+  const paths = [written, written.replace(/#.*$/, '')].flatMap((path) => [percentDecoded(path), path]);
+  return [...new Set(paths)].map((path) => ({ path, line }));
+}
+
+function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
