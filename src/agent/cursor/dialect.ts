@@ -1,0 +1,17 @@
+import { t } from '@vscode/l10n';
+import type { Dialect } from '../dialect';
+import { failureIn } from './failures';
+import { handlerFor } from './methods';
+import { needsResult, refineTool, repairDiff } from './tools';
+
+export const cursorDialect: Dialect = {
+  modelNote: () => t('Cursor saves this choice as its default everywhere on this machine.'),
+  allowAlwaysNote: () => t('Cursor keeps this rule for every project.'),
+  permissionIdsDiffer: true,
+  handlerFor,
+  repairDiff,
+  refineTool,
+  needsResult,
+  failureIn,
+  mayBeBadCredential: (reason) => reason.includes('Failed to initialize session services'),
+};

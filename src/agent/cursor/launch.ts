@@ -1,0 +1,68 @@
+import { t } from '@vscode/l10n';
+import { variable, withEnvironment, type Machine } from '../executables';
+import type { Launch } from '../launch';
+import { Blocked, Failure } from '../problems';
+import type { LaunchSettings } from '../settings';
+import { cursorDialect } from './dialect';
+import type { CliLocator } from './locate';
+
+const DEFAULT_ENDPOINT = 'https://api2.cursor.sh';
+
+export interface CredentialSource {
+  /** Also makes the values known to the redactor. */
+  read(): Promise<{ apiKey?: string; authToken?: string }>;
+  isApproved(endpoint: string): boolean;
+}
+
+export async function cursorLaunch(
+  settings: LaunchSettings,
+  plainMachine: Machine,
+  credentials: CredentialSource,
+  locator: CliLocator,
+): Promise<Launch> {
+  const flags = [
+    ...settings.cliArgs,
+    ...(settings.endpoint ? ['-e', settings.endpoint] : []),
+    ...(settings.insecureTls ? ['-k'] : []),
+  ];
+  if (flags.some((flag) => /^--(api-key|auth-token)(=|$)/.test(flag))) {
+    const text = t(
+      'cursorAcp.cliArgs holds a credential, which every program on this machine could read. Remove it, and use Set API Key or Set Auth Token.',
+    );
+    throw new Failure(text, undefined, 'openSettings');
+  }
+
+  // Git Bash's MSYSTEM makes Cursor run the user's hooks in the wrong shell.
+  const cleaned = withEnvironment(plainMachine, plainMachine.platform === 'win32' ? { MSYSTEM: undefined } : {});
+  const machine = withEnvironment(cleaned, settings.env);
+  // The configured variables may hold secrets, so a program that is yet to be identified gets only their PATH.
+  const cli = await locator.find(withEnvironment(cleaned, { PATH: variable(machine, 'PATH') }), settings.cliPath);
+
+  const { apiKey, authToken } = await credentials.read();
+  const unapproved = endpointsIn(flags, machine).find(
+    (url) => url !== DEFAULT_ENDPOINT && !credentials.isApproved(url),
+  );
+  if ((apiKey ?? authToken) && unapproved) throw new Blocked({ kind: 'endpoint', endpoint: unapproved });
+
+  const stored = { ...(apiKey && { CURSOR_API_KEY: apiKey }), ...(authToken && { CURSOR_AUTH_TOKEN: authToken }) };
+  return {
+    command: cli.command,
+    args: [...cli.args, ...flags, 'acp'],
+    env: withEnvironment(machine, stored).env,
+    dialect: cursorDialect,
+    insecureTls:
+      flags.some((flag) => flag === '-k' || flag === '--insecure') ||
+      variable(machine, 'NODE_TLS_REJECT_UNAUTHORIZED') === '0',
+    login: { command: cli.command, args: [...cli.args, ...flags, 'login'], env: machine.env },
+  };
+}
+
+/** Every endpoint that the CLI is told of, however it is told. */
+function endpointsIn(flags: string[], machine: Machine): string[] {
+  const fromFlags = flags.map((flag, index) =>
+    flag === '-e' || flag === '--endpoint' ? flags[index + 1] : /^(?:--endpoint=|-e)(.+)/.exec(flag)?.[1],
+  );
+  return [...fromFlags, variable(machine, 'CURSOR_API_ENDPOINT')].flatMap((url) =>
+    url ? [url.replace(/\/+$/, '')] : [],
+  );
+}

@@ -1,0 +1,87 @@
+import { stat } from 'node:fs/promises';
+import { t } from '@vscode/l10n';
+import { Client, type Services } from '../client';
+import {
+  filesMeant,
+  filesNamed,
+  isExecutable,
+  pathFolders,
+  pathsOf,
+  variable,
+  withEnvironment,
+  type Machine,
+} from '../executables';
+import { Blocked } from '../problems';
+import type { Command } from '../process';
+import { behindWindowsShim } from './windows';
+
+export const LOGIN_METHOD = 'cursor_login';
+const PROBE_TIMEOUT_MS = 15_000;
+
+export type Program = Pick<Command, 'command' | 'args'>;
+
+/** Cursor's installer does not edit PATH, and an editor started from the desktop has a short one anyway. */
+export function installFolders(machine: Machine): string[] {
+  const paths = pathsOf(machine);
+  if (machine.platform === 'win32') {
+    const localAppData = variable(machine, 'LOCALAPPDATA') ?? paths.join(machine.home, 'AppData', 'Local');
+    return [paths.join(localAppData, 'cursor-agent')];
+  }
+  const homebrew = machine.platform === 'darwin' ? '/opt/homebrew/bin' : '/home/linuxbrew/.linuxbrew/bin';
+  return [paths.join(machine.home, '.local', 'bin'), homebrew, '/usr/local/bin'];
+}
+
+export function cliCandidates(machine: Machine, cliPath: string): string[] {
+  if (cliPath) return filesMeant(machine, cliPath);
+  const bothNames = (folders: string[]): string[] =>
+    ['cursor-agent', 'agent'].flatMap((name) => filesNamed(machine, name, folders));
+  return [...new Set([...bothNames(pathFolders(machine)), ...bothNames(installFolders(machine))])];
+}
+
+/** Finds Cursor's CLI. Another vendor also installs an `agent`, so one of that name must prove what it is. */
+export class CliLocator {
+  private readonly verdicts = new Map<string, boolean>();
+
+  constructor(private readonly services: Services) {}
+
+  async find(machine: Machine, cliPath: string): Promise<Program> {
+    const impostors: string[] = [];
+    for (const file of cliCandidates(machine, cliPath)) {
+      if (!(await isExecutable(file))) continue;
+      const program = (machine.platform === 'win32' && (await behindWindowsShim(file))) || { command: file, args: [] };
+      const ambiguous = pathsOf(machine).parse(file).name.toLowerCase() === 'agent';
+      if (!ambiguous || (await this.isCursor(file, program, machine))) return program;
+      impostors.push(t("{0} (did not answer as Cursor's CLI)", file));
+    }
+    const places = cliPath
+      ? [t('{0} (the setting cursorAcp.cliPath)', cliPath)]
+      : new Set([...pathFolders(machine), ...installFolders(machine)]);
+    throw new Blocked({ kind: 'cliMissing', searched: [...impostors, ...places] });
+  }
+
+  private async isCursor(file: string, program: Program, machine: Machine): Promise<boolean> {
+    const { ino, mtimeMs } = await stat(file);
+    const identity = `${file}:${ino}:${mtimeMs}`;
+    const verdict = this.verdicts.get(identity) ?? (await this.probe(program, machine));
+    // No answer is not remembered: Cursor may merely have been slow.
+    if (verdict !== undefined) this.verdicts.set(identity, verdict);
+    return verdict ?? false;
+  }
+
+  private async probe({ command, args }: Program, machine: Machine): Promise<boolean | undefined> {
+    const { env } = withEnvironment(machine, { CURSOR_API_KEY: undefined, CURSOR_AUTH_TOKEN: undefined });
+    const client = new Client(
+      { command, args: [...args, 'acp'], env },
+      machine.home,
+      { handlerFor: () => undefined, onActivity: () => undefined },
+      { ...this.services, answerTimeoutMs: Math.min(PROBE_TIMEOUT_MS, this.services.answerTimeoutMs) },
+    );
+    try {
+      return (await client.initialize()).authMethods.some(({ id }) => id === LOGIN_METHOD);
+    } catch {
+      return undefined;
+    } finally {
+      void client.stop();
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import { maybe } from '../../acp/lenient';
+import type { Diff, ToolCall } from '../../acp/updates';
+import type { ToolEntry } from '../../model/entries';
+import { asJson } from '../tool-fields';
+
+const inputSchema = z.object({
+  _toolName: maybe(z.string()),
+  prompt: maybe(z.string()),
+  providerIdentifier: maybe(z.string()),
+  args: z.unknown().optional(),
+});
+const taskResultSchema = z.object({ durationMs: maybe(z.number()), isBackground: maybe(z.boolean()) });
+
+/** The header of a unified diff leaks into Cursor's texts, one line into each side. */
+export function repairDiff(diff: Diff): Diff {
+  const { oldText = '', newText } = diff;
+  if (!/^-- (\/dev\/null$|a\/)/.test(oldText) || !/^\+\+ (\/dev\/null$|b\/)/.test(newText)) return diff;
+  const afterHeader = (text: string): string => text.replace(/^.*\n?/, '');
+  return { ...diff, oldText: afterHeader(oldText), newText: afterHeader(newText) };
+}
+
+export function refineTool(tool: ToolEntry, call: ToolCall): ToolEntry {
+  const input = inputSchema.safeParse(call.rawInput).data;
+  if (input?._toolName === 'task') return { ...tool, input: input.prompt, subagent: tool.subagent ?? {} };
+  // The todos and the plan are shown in their own right.
+  if (input?._toolName) return { ...tool, input: undefined };
+  if (input?.providerIdentifier) return { ...tool, input: asJson(input.args) };
+  if (tool.subagent) {
+    const result = taskResultSchema.safeParse(call.rawOutput).data;
+    if (result?.durationMs === undefined && result?.isBackground === undefined) return tool;
+    const subagent = { ...tool.subagent, durationMs: result.durationMs, background: result.isBackground };
+    return { ...tool, output: undefined, subagent };
+  }
+  // A permission request has no arguments, and older builds send none at all; the title is the command.
+  const titled = tool.toolKind === 'execute' ? /^`(.+)`$/s.exec(tool.title)?.[1] : undefined;
+  return { ...tool, command: tool.command ?? titled };
+}
+
+/** A call that one of Cursor's rules blocks ends as a bare "completed". */
+export function needsResult({ toolKind }: ToolEntry): boolean {
+  return ['execute', 'edit', 'delete', 'fetch'].includes(toolKind);
+}
