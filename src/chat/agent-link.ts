@@ -1,0 +1,124 @@
+import { t } from '@vscode/l10n';
+import { Agent } from '../agent/agent';
+import type { Services } from '../agent/client';
+import { isSameLaunch } from '../agent/launch';
+import type { Launcher } from '../agent/launcher';
+import { Blocked, Dismissed } from '../agent/problems';
+import { chosenName, type ConfigOption } from '../model/status';
+import type { Decisions } from './decisions';
+import type { Timeline } from './timeline';
+
+export interface AgentSupply {
+  launcher: Launcher;
+  services: Services;
+}
+
+/** A chat's agent process: started when needed, replaced when it dies or its settings change. */
+export class AgentLink {
+  private agent?: Agent;
+  private stopping: Promise<unknown> = Promise.resolve();
+  private work: Promise<unknown> = Promise.resolve();
+  private disposed = false;
+
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly decisions: Decisions,
+    private readonly supply: AgentSupply,
+    private readonly onActivity: () => void,
+  ) {}
+
+  get running(): boolean {
+    return this.agent?.alive ?? false;
+  }
+
+  /** An agent that runs with today's settings and has answered `initialize`. */
+  started(): Promise<Agent> {
+    return this.inOrder(() => this.start());
+  }
+
+  /** The same, with this chat's session open. */
+  ready(): Promise<Agent> {
+    return this.inOrder(() => this.open());
+  }
+
+  /** Leaves a running agent as it is, since it may be in the middle of a turn. */
+  setOption(option: ConfigOption, value: string): Promise<void> {
+    return this.inOrder(async () => {
+      const agent = this.agent?.alive && this.agent.sessionId ? this.agent : await this.open();
+      await agent.setOption(option, value);
+    });
+  }
+
+  async stop(): Promise<void> {
+    if (this.agent) this.stopping = this.agent.stop();
+    this.agent = undefined;
+    await this.stopping;
+  }
+
+  dispose(): Promise<void> {
+    this.disposed = true;
+    return this.stop();
+  }
+
+  /** So that a prompt cannot overtake the mode change that came just before it. */
+  private inOrder<T>(task: () => Promise<T>): Promise<T> {
+    const result = this.work.then(task);
+    this.work = result.catch(() => undefined);
+    return result;
+  }
+
+  private async start(): Promise<Agent> {
+    const { timeline, decisions, onActivity } = this;
+    const { folder, agentName } = timeline.status;
+    if (folder === null) throw new Blocked({ kind: 'noFolder' });
+    const launch = await this.supply.launcher.resolve(agentName);
+    if (!this.agent?.alive || this.agent.folder !== folder || !isSameLaunch(this.agent.launch, launch)) {
+      await this.stop();
+      if (this.disposed) throw new Dismissed();
+      timeline.patch({ insecureTls: launch.insecureTls });
+      this.agent = new Agent(
+        launch,
+        folder,
+        { transcript: timeline, asker: decisions, onActivity },
+        this.supply.services,
+      );
+      void this.agent.ended.then(() => decisions.cancelAll());
+    }
+    const { agent } = this;
+    await agent.initialize();
+    return agent;
+  }
+
+  private async open(): Promise<Agent> {
+    const agent = await this.start();
+    if (agent.sessionId) return agent;
+    const { sessionId, options } = this.timeline.status;
+    if (sessionId === null) await agent.newSession();
+    else await agent.loadSession(sessionId, this.timeline.state.rows.length > 0 ? 'skip' : 'show');
+    await this.restore(agent, options);
+    return agent;
+  }
+
+  /** A new process comes up in its own mode and model, not in the ones that this chat was using. */
+  private async restore(agent: Agent, wanted: ConfigOption[]): Promise<void> {
+    // The model decides which other options exist.
+    const modelFirst = wanted.toSorted((a, b) => Number(b.category === 'model') - Number(a.category === 'model'));
+    try {
+      for (const before of modelFirst) {
+        const now = agent.options.find(({ id }) => id === before.id);
+        if (!now || now.value === before.value) continue;
+        if (now.choices.some(({ value }) => value === before.value)) {
+          await agent.setOption(now, before.value);
+        } else {
+          const text = t('{0} is no longer offered, so this chat now uses {1}.', chosenName(before), chosenName(now));
+          this.timeline.notice({ level: 'warning', text });
+        }
+      }
+    } catch (error) {
+      // Going on could run a read-only chat in a mode that edits.
+      this.timeline.patch({ options: wanted });
+      void this.stop();
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto';
+import { t } from '@vscode/l10n';
+import type { Agent } from '../agent/agent';
+import { Blocked } from '../agent/problems';
+import type { Notice, Prompt } from '../model/entries';
+import { toMarkdown } from '../model/markdown-export';
+import type { Blocker } from '../model/status';
+import type { AgentLink } from './agent-link';
+import { failureNotice, stoppedNotice, stopReasonNotice } from './notices';
+import type { Timeline } from './timeline';
+
+const MAX_CARRIED_CHARACTERS = 200_000;
+
+export interface TurnHost {
+  /** Saves the folder's dirty files, and returns the names of those that would not save. */
+  saveFiles(folder: string): Promise<string[]>;
+  /** How long the agent may be silent, or may ignore Stop, before the user is told. */
+  patience: { silenceMs: number; stopMs: number };
+}
+
+/** Neither field is set after a normal end. */
+export interface TurnEnd {
+  blocker?: Blocker;
+  notice?: Notice;
+}
+
+export function endOf(error: unknown): TurnEnd {
+  return error instanceof Blocked ? { blocker: error.blocker } : { notice: failureNotice(error) };
+}
+
+/** One prompt, from getting the agent ready to its stop reason. */
+export class Turn {
+  private readonly stopper = new AbortController();
+  private watchdog?: NodeJS.Timeout;
+
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly link: AgentLink,
+    private readonly host: TurnHost,
+  ) {}
+
+  get stopped(): boolean {
+    return this.stopper.signal.aborted;
+  }
+
+  async run(prompt: Prompt): Promise<TurnEnd> {
+    const { signal } = this.stopper;
+    const stopped = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)));
+    try {
+      const agent = await Promise.race([this.prepare(prompt), stopped]);
+      const stopReason = await agent?.prompt(this.withEarlierTurns(prompt), signal, () => this.onSent(agent));
+      return { notice: this.stopped || stopReason === undefined ? stoppedNotice() : stopReasonNotice(stopReason) };
+    } catch (error) {
+      return this.stopped ? { notice: stoppedNotice() } : endOf(error);
+    } finally {
+      clearTimeout(this.watchdog);
+    }
+  }
+
+  stop(): void {
+    if (this.stopped) return;
+    this.timeline.patch({ phase: 'stopping', stall: null });
+    clearTimeout(this.watchdog);
+    this.watchdog = setTimeout(() => this.timeline.patch({ stall: 'ignoresStop' }), this.host.patience.stopMs);
+    this.stopper.abort();
+  }
+
+  /** The agent has said something, or has been given something to go on with. */
+  noteActivity(): void {
+    if (this.stopped) return;
+    this.watchdog?.refresh();
+    if (this.timeline.status.stall) this.timeline.patch({ stall: null });
+  }
+
+  private async prepare({ mode }: Prompt): Promise<Agent | undefined> {
+    const agent = await this.link.ready();
+    if (this.stopped) return undefined;
+    const unsaved = await this.host.saveFiles(agent.folder);
+    if (unsaved.length > 0) {
+      const text = t('{0} could not be saved, so the agent sees the version on disk.', unsaved.join(', '));
+      this.timeline.notice({ level: 'warning', text });
+    }
+    const modes = agent.options.find(({ category }) => category === 'mode');
+    if (mode && modes && modes.value !== mode) await agent.setOption(modes, mode);
+    return agent;
+  }
+
+  private onSent(agent: Agent): void {
+    this.timeline.patch({ phase: 'working', sessionId: agent.sessionId ?? null });
+    this.watchdog = setTimeout(() => {
+      if (this.timeline.status.decisions.length === 0) this.timeline.patch({ stall: 'silent' });
+    }, this.host.patience.silenceMs);
+  }
+
+  /** A chat that goes on in a new session tells the agent what was said in the old one. */
+  private withEarlierTurns(prompt: Prompt): Prompt {
+    const { state, status } = this.timeline;
+    if (status.sessionId !== null) return prompt;
+    const earlier = state.range(0, state.rowOf(prompt.id)).entries;
+    if (earlier.every(({ kind }) => kind === 'user' || kind === 'notice')) return prompt;
+    const brief = earlier
+      .filter(({ kind }) => kind !== 'thought' && kind !== 'notice')
+      .map((entry) => (entry.kind === 'tool' ? { ...entry, output: undefined } : entry));
+    const text = toMarkdown(brief).slice(-MAX_CARRIED_CHARACTERS);
+    const label = 'Our conversation so far, from an earlier session';
+    return { ...prompt, attachments: [...prompt.attachments, { id: randomUUID(), kind: 'text', label, text }] };
+  }
+}
