@@ -1,0 +1,139 @@
+import type * as vscode from 'vscode';
+import type { Chat } from '../chat/chat';
+import { abridge, abridgeStatus } from '../model/abridge';
+import type { ChatEvent, RowRange } from '../model/chat-state';
+import type { Subscription } from '../model/emitter';
+import { EventBatch } from '../model/event-batch';
+import type { Log } from '../model/log';
+import { pageMessageSchema, type Action, type HostMessage, type Query, type Replies } from '../model/messages';
+
+const BATCH_MS = 16;
+const FIRST_ROWS = 40;
+const FOCUS_PROBE_MS = 2000;
+
+export interface PageHandlers {
+  log: Log;
+  chat(id: string): Chat | undefined;
+  act(chat: Chat, action: Action): void;
+  answer(chat: Chat, query: Query): Promise<Replies[keyof Replies]>;
+}
+
+/** Keeps one webview in step with one chat: a snapshot for each `ready`, then batches of events. */
+export class ChatPage implements vscode.Disposable {
+  private readonly batch = new EventBatch();
+  private readonly listener: vscode.Disposable;
+  private subscription?: Subscription;
+  private timer?: NodeJS.Timeout;
+  /** Messages for a page that has not loaded yet; undefined once it has. */
+  private early?: HostMessage[] = [];
+  private focusProbes: ((free: boolean) => void)[] = [];
+  /** The page already has what it is telling us, and an echo would overwrite newer typing. */
+  private mutingDraft = false;
+
+  constructor(
+    private readonly webview: vscode.Webview,
+    public chat: Chat,
+    private readonly handlers: PageHandlers,
+  ) {
+    this.listener = webview.onDidReceiveMessage((message: unknown) => this.receive(message));
+  }
+
+  show(chat: Chat): void {
+    this.chat = chat;
+    if (!this.early) this.sendSnapshot();
+  }
+
+  post(message: HostMessage): void {
+    if (this.early) {
+      this.early.push(message);
+      return;
+    }
+    this.flush();
+    void this.webview.postMessage(message);
+  }
+
+  /** Asks the page itself, at the last moment, since VS Code does not say whether a view has the focus. */
+  hasFreeFocus(): Promise<boolean> {
+    if (this.early) return Promise.resolve(false);
+    this.post({ type: 'probeFocus' });
+    return new Promise((resolve) => {
+      this.focusProbes.push(resolve);
+      setTimeout(resolve, FOCUS_PROBE_MS, false);
+    });
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.subscription?.dispose();
+    this.listener.dispose();
+    this.early = [];
+  }
+
+  private receive(raw: unknown): void {
+    const { data: message, error } = pageMessageSchema.safeParse(raw);
+    if (!message) {
+      this.handlers.log.warn(`Ignored a message from the page: ${error.message}`);
+    } else if (message.type === 'ready') {
+      const early = this.early ?? [];
+      this.early = undefined;
+      this.focusProbes = [];
+      this.sendSnapshot();
+      for (const held of early) this.post(held);
+    } else if (message.type === 'focus') {
+      this.focusProbes.shift()?.(message.free);
+    } else if (message.type === 'rows') {
+      if (message.chatId === this.chat.id) this.post({ type: 'rows', range: this.rows(message.start, message.end) });
+    } else {
+      // By id, so that what was typed just before a switch lands in the chat it was typed in.
+      const chat = this.handlers.chat(message.chatId);
+      if (chat && message.type === 'action') this.act(chat, message.action);
+      if (chat && message.type === 'query') void this.reply(chat, message.queryId, message.query);
+    }
+  }
+
+  private act(chat: Chat, action: Action): void {
+    this.mutingDraft = action.type === 'draft' || action.type === 'send';
+    this.handlers.act(chat, action);
+    this.mutingDraft = false;
+  }
+
+  private async reply(chat: Chat, queryId: number, query: Query): Promise<void> {
+    this.post({ type: 'reply', queryId, reply: await this.handlers.answer(chat, query) });
+  }
+
+  private sendSnapshot(): void {
+    const { id, status, timeline } = this.chat;
+    const rowCount = timeline.state.rows.length;
+    this.batch.take();
+    this.subscription?.dispose();
+    this.subscription = timeline.onEvent((event) => this.enqueue(event));
+    const tail = this.rows(Math.max(0, rowCount - FIRST_ROWS), rowCount);
+    this.post({ type: 'snapshot', chatId: id, status: abridgeStatus(status), rowCount, tail });
+  }
+
+  private rows(start: number, end: number): RowRange {
+    return { start, entries: this.chat.timeline.state.range(start, end).entries.map(abridge) };
+  }
+
+  private enqueue(event: ChatEvent): void {
+    if (event.type === 'status' && this.mutingDraft) {
+      const patch = { ...event.patch };
+      delete patch.draft;
+      if (Object.keys(patch).length === 0) return;
+      this.batch.push({ type: 'status', patch });
+    } else {
+      this.batch.push(event);
+    }
+    this.timer ??= setTimeout(() => this.flush(), BATCH_MS);
+  }
+
+  private flush(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const events = this.batch.take().map((event): ChatEvent => {
+      if (event.type === 'status') return { ...event, patch: abridgeStatus(event.patch) };
+      return event.type === 'append' ? event : { ...event, entry: abridge(event.entry) };
+    });
+    if (events.length > 0) void this.webview.postMessage({ type: 'events', events } satisfies HostMessage);
+  }
+}

@@ -1,0 +1,36 @@
+import { isAbsolute, relative, sep } from 'node:path';
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { isEnabled } from './settings';
+
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route.split(sep)[0] !== '..' && !isAbsolute(route);
+}
+
+/** The folder of the active file, or else the first one. */
+export function currentFolder(): string | null {
+  const file = vscode.window.activeTextEditor?.document.uri;
+  const folder = (file && vscode.workspace.getWorkspaceFolder(file)) ?? vscode.workspace.workspaceFolders?.[0];
+  return folder?.uri.scheme === 'file' ? folder.uri.fsPath : null;
+}
+
+/** Cursor reads the disk, not the editor. Returns the names of the files that would not save. */
+export async function saveFiles(folder: string): Promise<string[]> {
+  if (!isEnabled('saveBeforeTurn')) return [];
+  const dirty = [...vscode.workspace.textDocuments, ...vscode.workspace.notebookDocuments].filter(
+    ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && isInside(folder, uri.fsPath),
+  );
+  const saved = await Promise.all(dirty.map(async (document) => document.save().then(Boolean, () => false)));
+  return dirty.filter((_, index) => !saved[index]).map(({ uri }) => relative(folder, uri.fsPath));
+}
+
+export async function insertAtCursor(text: string): Promise<void> {
+  const editor =
+    vscode.window.activeTextEditor ?? vscode.window.visibleTextEditors.find(({ viewColumn }) => viewColumn);
+  const inserted = await editor?.edit((edit) => {
+    for (const selection of editor.selections) edit.replace(selection, text);
+  });
+  if (editor && inserted) await vscode.window.showTextDocument(editor.document, editor.viewColumn);
+  else void vscode.window.showInformationMessage(t('Open a file and place the cursor where the code should go.'));
+}

@@ -1,0 +1,36 @@
+import { t } from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { ImageEntry } from '../../model/entries';
+import type { Replies } from '../../model/messages';
+import { useChat } from '../chat-view';
+import { Icon } from '../controls';
+
+export function ImageCard({ image: { description, path } }: { image: ImageEntry }): VNode {
+  const chat = useChat();
+  const [loaded, setLoaded] = useState<Replies['image'] | undefined>(undefined);
+  useEffect(() => {
+    if (path) void chat.ask({ type: 'image', path }).then(setLoaded);
+    else setLoaded({ problem: t('The agent did not say where it saved the image.') });
+  }, [chat, path]);
+  return (
+    <figure class="image">
+      {path && loaded && 'url' in loaded && (
+        <button title={t('Open {0}', path)} onClick={() => chat.act({ type: 'openFile', path })}>
+          <img
+            src={loaded.url}
+            alt={description || path}
+            onError={() => setLoaded({ problem: t('This image cannot be shown here: {0}', path) })}
+          />
+        </button>
+      )}
+      {loaded && 'problem' in loaded && (
+        <div class="notice warning">
+          <Icon name="warning" />
+          <p>{loaded.problem}</p>
+        </div>
+      )}
+      <figcaption class="facts">{description}</figcaption>
+    </figure>
+  );
+}

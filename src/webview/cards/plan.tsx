@@ -1,0 +1,119 @@
+import { t } from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import type { PlanEntry, Todo } from '../../model/entries';
+import { groupByPhase } from '../../model/todos';
+import { useChat } from '../chat-view';
+import { Button, Icon } from '../controls';
+import { focusComposer, isPlainEnter } from '../keyboard';
+import { Markdown } from '../markdown/markdown';
+import { useArmed } from '../use-armed';
+
+export function PlanCard({ plan }: { plan: PlanEntry }): VNode {
+  const chat = useChat();
+  const isDue = chat.status('nextBuild') === plan.id;
+  const rejecting = chat.remember(plan.id, 'rejecting', false).value && plan.status === 'proposed';
+  const outcome = {
+    proposed: undefined,
+    approved: t('Approved'),
+    sent: t('Approved and sent to be built'),
+    rejected: plan.feedback ? t('Rejected: {0}', plan.feedback) : t('Rejected'),
+    cancelled: t('The turn ended before you decided'),
+  }[plan.status];
+  const facts = [plan.edited !== undefined && t('Edited by you'), isDue ? t('Builds when this turn ends') : outcome];
+  return (
+    <article class={plan.status === 'proposed' ? 'panel asking plan' : 'panel plan'} aria-label={t('Plan')}>
+      <header>
+        <Icon name="checklist" />
+        <h2>{plan.name}</h2>
+      </header>
+      {plan.overview && <p class="reason">{plan.overview}</p>}
+      <Markdown text={plan.edited ?? plan.text} />
+      <Todos todos={plan.todos} />
+      {facts.some(Boolean) && <p class="facts">{facts.filter(Boolean).join(' · ')}</p>}
+      {rejecting ? <Feedback id={plan.id} /> : !isDue && <Buttons key={plan.status} plan={plan} />}
+    </article>
+  );
+}
+
+function Todos({ todos }: { todos: Todo[] }): VNode | null {
+  if (todos.length === 0) return null;
+  return (
+    <div class="todos">
+      {groupByPhase(todos).map(([phase, items]) => (
+        <>
+          <h3>{phase ?? t('Todos')}</h3>
+          <ul>
+            {items.map(({ content }) => (
+              <li>
+                <Icon name="circle-large-outline" />
+                {content}
+              </li>
+            ))}
+          </ul>
+        </>
+      ))}
+    </div>
+  );
+}
+
+function Buttons({ plan: { id, status } }: { plan: PlanEntry }): VNode | null {
+  const chat = useChat();
+  const inert = !useArmed();
+  if (status === 'sent' || status === 'rejected') return null;
+  const decide = (type: 'buildPlan' | 'approvePlan') => (): void => {
+    chat.act({ type, id });
+    chat.following.value = true;
+    focusComposer();
+  };
+  const isOpen = status === 'proposed';
+  return (
+    <div class="buttons">
+      <Button primary label={isOpen ? t('Approve & Build') : t('Build')} inert={inert} onClick={decide('buildPlan')} />
+      {isOpen && <Button label={t('Approve')} inert={inert} onClick={decide('approvePlan')} />}
+      <Button label={t('Edit')} onClick={() => chat.act({ type: 'editPlan', id })} />
+      {isOpen && <Button label={t('Reject')} onClick={() => (chat.remember(id, 'rejecting', false).value = true)} />}
+    </div>
+  );
+}
+
+function Feedback({ id }: { id: string }): VNode {
+  const chat = useChat();
+  const text = chat.remember(id, 'feedback', '');
+  const field = useRef<HTMLTextAreaElement>(null);
+  // Not when the row merely scrolls back into view while the user is writing elsewhere.
+  useEffect(() => {
+    if (document.hasFocus() && document.activeElement === document.body) field.current?.focus();
+  }, []);
+  const close = (): void => {
+    chat.remember(id, 'rejecting', false).value = false;
+    focusComposer();
+  };
+  const reject = (): void => {
+    chat.act({ type: 'rejectPlan', id, text: text.value });
+    focusComposer();
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key === 'Escape') close();
+    if (!isPlainEnter(event)) return;
+    event.preventDefault();
+    reject();
+  };
+  return (
+    <>
+      <textarea
+        ref={field}
+        class="field"
+        aria-label={t('Feedback')}
+        placeholder={t('What should change? (optional)')}
+        value={text.value}
+        onInput={(event) => (text.value = event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+      <div class="buttons">
+        <Button primary label={t('Reject')} onClick={reject} />
+        <Button label={t('Cancel')} onClick={close} />
+      </div>
+    </>
+  );
+}

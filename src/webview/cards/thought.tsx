@@ -1,0 +1,24 @@
+import { t } from '@vscode/l10n';
+import type { VNode } from 'preact';
+import type { TextEntry } from '../../model/entries';
+import { useChat } from '../chat-view';
+import { Icon, Toggle } from '../controls';
+import { Markdown } from '../markdown/markdown';
+
+export function ThoughtCard({ thought }: { thought: TextEntry }): VNode {
+  const choice = useChat().remember<boolean | undefined>(thought.id, 'open', undefined);
+  const open = choice.value ?? false;
+  return (
+    <div class="thought">
+      <Toggle choice={choice} open={open}>
+        <Icon name="lightbulb" />
+        <span class="title">{t('Thought')}</span>
+      </Toggle>
+      {open && (
+        <div class="nested">
+          <Markdown text={thought.text} />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+import { t } from '@vscode/l10n';
+import type { VNode } from 'preact';
+import type { AbridgedTool } from '../../model/abridge';
+import { revealHidden, withoutFolder } from '../../model/text';
+import { useChat } from '../chat-view';
+import { Link } from '../controls';
+import { Diff } from './diff';
+
+const MAX_LOCATIONS = 50;
+
+export function hasDetails({ command, input, output, diffs, locations }: AbridgedTool): boolean {
+  return Boolean(command ?? input) || Boolean(output) || diffs.length + locations.length > 0;
+}
+
+/** `fullId` is what the host knows the uncut call by. */
+export function ToolDetails({ tool, fullId }: { tool: AbridgedTool; fullId: string }): VNode | null {
+  const chat = useChat();
+  if (!hasDetails(tool)) return null;
+  const { command, input, output, diffs } = tool;
+  const locations = tool.locations.filter(({ path }) => !diffs.some((diff) => diff.path === path));
+  return (
+    <div class="details">
+      {command && <pre class="command">{revealHidden(command)}</pre>}
+      {input && <pre tabIndex={0}>{revealHidden(input)}</pre>}
+      {locations.slice(0, MAX_LOCATIONS).map(({ path, line }) => (
+        <div class="file">
+          <Link title={path} onOpen={() => chat.act({ type: 'openFile', path, line })}>
+            {withoutFolder(path, chat.status('folder')) + (line ? `:${line}` : '')}
+          </Link>
+        </div>
+      ))}
+      {diffs.map((diff) => (
+        <Diff diff={diff} />
+      ))}
+      {output && (
+        <pre class="output" tabIndex={0}>
+          {output}
+        </pre>
+      )}
+      {tool.cut && (
+        <div class="file">
+          <span>{t('This is cut short.')}</span>
+          <Link onOpen={() => chat.act({ type: 'openInFull', id: fullId })}>{t('Show in Full')}</Link>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,134 @@
+import { batch, computed, signal, type ReadonlySignal, type Signal } from '@preact/signals';
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import { ChatState, type ChatEvent, type RowRange } from '../model/chat-state';
+import type { Entry } from '../model/entries';
+import type { Action, HostMessage, Query, Replies } from '../model/messages';
+import type { ChatStatus } from '../model/status';
+import { ask, post } from './host';
+
+const ROWS_PER_REQUEST = 40;
+
+/** The page's copy of one chat. A component that reads a part of it renders again when that part changes. */
+export class ChatView {
+  readonly id: string;
+  readonly rowCount: Signal<number>;
+  readonly draft: Signal<string>;
+  /** Whether the transcript stays at its end as it grows. */
+  readonly following = signal(true);
+  /** The row to bring into view. */
+  readonly wantedRow = signal<{ row: number } | undefined>(undefined);
+  private readonly state: ChatState;
+  private readonly wholeStatus: Signal<ChatStatus>;
+  private readonly fields = new Map<keyof ChatStatus, ReadonlySignal<unknown>>();
+  private readonly revisions = new Map<string, Signal<number>>();
+  private readonly fills = signal(0);
+  private readonly requested = new Set<number>();
+  private readonly remembered = new Map<string, Signal<unknown>>();
+
+  constructor({ chatId, status, rowCount, tail }: HostMessage & { type: 'snapshot' }) {
+    this.id = chatId;
+    this.state = new ChatState(status, rowCount);
+    this.state.fill(tail);
+    this.rowCount = signal(rowCount);
+    this.wholeStatus = signal(status);
+    this.draft = signal(status.draft);
+  }
+
+  status<K extends keyof ChatStatus>(key: K): ChatStatus[K] {
+    const field = this.fields.get(key) ?? computed(() => this.wholeStatus.value[key]);
+    this.fields.set(key, field);
+    return field.value as ChatStatus[K];
+  }
+
+  entry(id: string): Entry | undefined {
+    watch(this.revisionOf(id));
+    return this.state.get(id);
+  }
+
+  childrenOf(id: string): readonly string[] {
+    watch(this.revisionOf(id));
+    return this.state.childrenOf(id);
+  }
+
+  get rows(): readonly (string | undefined)[] {
+    watch(this.rowCount);
+    watch(this.fills);
+    return this.state.rows;
+  }
+
+  /** State of a card that must outlive it, since a row that scrolls away is unmounted. */
+  remember<T>(entryId: string, name: string, initial: T): Signal<T> {
+    const key = `${entryId}:${name}`;
+    const state = this.remembered.get(key) ?? signal<unknown>(initial);
+    this.remembered.set(key, state);
+    return state as Signal<T>;
+  }
+
+  act(action: Action): void {
+    post({ type: 'action', chatId: this.id, action });
+  }
+
+  ask<Q extends Query>(query: Q): Promise<Replies[Q['type']]> {
+    return ask(this.id, query);
+  }
+
+  setDraft(text: string): void {
+    this.draft.value = text;
+    this.act({ type: 'draft', text });
+  }
+
+  async reveal(entryId: string): Promise<void> {
+    const row = await this.ask({ type: 'rowOf', id: entryId });
+    if (row >= 0) this.wantedRow.value = { row };
+  }
+
+  requestRow(row: number): void {
+    const start = row - (row % ROWS_PER_REQUEST);
+    if (this.requested.has(start)) return;
+    this.requested.add(start);
+    post({ type: 'rows', chatId: this.id, start, end: start + ROWS_PER_REQUEST });
+  }
+
+  fill(range: RowRange): void {
+    this.state.fill(range);
+    this.fills.value++;
+  }
+
+  apply(events: ChatEvent[]): void {
+    batch(() => {
+      for (const event of events) {
+        this.state.apply(event);
+        if (event.type === 'status') this.draft.value = event.patch.draft ?? this.draft.value;
+        else if (event.type === 'append') this.touch(event.id);
+        else this.touch(event.type === 'add' ? event.entry.parentId : event.entry.id);
+      }
+      this.wholeStatus.value = this.state.status;
+      this.rowCount.value = this.state.rows.length;
+    });
+  }
+
+  private revisionOf(id: string): Signal<number> {
+    const revision = this.revisions.get(id) ?? signal(0);
+    this.revisions.set(id, revision);
+    return revision;
+  }
+
+  private touch(id: string | undefined): void {
+    const revision = id === undefined ? undefined : this.revisions.get(id);
+    if (revision) revision.value++;
+  }
+}
+
+/** Reading a signal is what subscribes to it. */
+function watch(source: ReadonlySignal<number>): number {
+  return source.value;
+}
+
+export const ChatContext = createContext<ChatView | undefined>(undefined);
+
+export function useChat(): ChatView {
+  const chat = useContext(ChatContext);
+  if (!chat) throw new Error('No chat is being shown');
+  return chat;
+}

@@ -1,0 +1,74 @@
+import type { Signal } from '@preact/signals';
+import type { ComponentChildren, VNode } from 'preact';
+import { useChat } from './chat-view';
+
+export function Icon({ name, spin }: { name: string; spin?: boolean }): VNode {
+  return <i class={`codicon codicon-${name}${spin ? ' codicon-modifier-spin' : ''}`} aria-hidden="true" />;
+}
+
+interface ButtonProps {
+  label: string;
+  onClick: () => void;
+  /** The button keeps its place in the tab order, and does nothing. */
+  inert?: boolean;
+}
+
+export function Button({ label, onClick, inert, primary }: ButtonProps & { primary?: boolean }): VNode {
+  return (
+    <button class={primary ? 'button primary' : 'button'} aria-disabled={inert} onClick={inert ? undefined : onClick}>
+      {label}
+    </button>
+  );
+}
+
+export function IconButton({ label, onClick, inert, icon }: ButtonProps & { icon: string }): VNode {
+  return (
+    <button
+      class="icon-button"
+      title={label}
+      aria-label={label}
+      aria-disabled={inert}
+      onClick={inert ? undefined : onClick}
+    >
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+interface LinkProps {
+  onOpen: () => void;
+  title?: string;
+  children?: ComponentChildren;
+}
+
+/** Has no `href`, which VS Code would follow by itself. */
+export function Link({ onOpen, title, children }: LinkProps): VNode {
+  return (
+    <a role="link" tabIndex={0} title={title} onClick={onOpen} onKeyDown={(event) => event.key === 'Enter' && onOpen()}>
+      {children}
+    </a>
+  );
+}
+
+interface ToggleProps {
+  /** Undefined until the user has chosen. */
+  choice: Signal<boolean | undefined>;
+  open: boolean;
+  children: ComponentChildren;
+}
+
+/** The line that opens and closes a card. */
+export function Toggle({ choice, open, children }: ToggleProps): VNode {
+  const chat = useChat();
+  const toggle = (): void => {
+    // Following would push what was just opened out from under the pointer.
+    if (!open) chat.following.value = false;
+    choice.value = !open;
+  };
+  return (
+    <button class="headline" aria-expanded={open} onClick={toggle}>
+      {children}
+      <Icon name={open ? 'chevron-down' : 'chevron-right'} />
+    </button>
+  );
+}

@@ -1,0 +1,49 @@
+import type { Signal } from '@preact/signals';
+
+const AT_END_PIXELS = 2;
+const GESTURE_MS = 500;
+
+/**
+ * Keeps a scroller at its end while `following` is set. Only the user clears it: the list also moves the scroll
+ * position by itself as rows are measured, so the distance from the end says nothing of intent.
+ */
+export function follow(scroller: HTMLElement, content: HTMLElement, following: Signal<boolean>): () => void {
+  const stopped = new AbortController();
+  const options = { passive: true, signal: stopped.signal };
+  let lastTop = scroller.scrollTop;
+  let gestureEnd = 0;
+
+  const atEnd = (): boolean => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight <= AT_END_PIXELS;
+  const noteGesture = (): void => void (gestureEnd = performance.now() + GESTURE_MS);
+  const pin = (): void => {
+    if (scroller.scrollHeight <= scroller.clientHeight) following.value = true;
+    if (following.peek()) scroller.scrollTop = scroller.scrollHeight;
+    lastTop = scroller.scrollTop;
+  };
+  const onWheel = ({ deltaY }: WheelEvent): void => {
+    if (deltaY < 0 && scroller.scrollTop > 0) following.value = false;
+    else if (deltaY > 0 && atEnd()) following.value = true;
+  };
+  const onScroll = (): void => {
+    const moved = scroller.scrollTop - lastTop;
+    lastTop = scroller.scrollTop;
+    if (moved > 0 && atEnd()) following.value = true;
+    else if (moved < 0 && !atEnd() && performance.now() < gestureEnd) following.value = false;
+  };
+
+  scroller.addEventListener('wheel', onWheel, options);
+  scroller.addEventListener('scroll', onScroll, options);
+  scroller.addEventListener('pointerdown', () => (gestureEnd = Infinity), options);
+  for (const type of ['keydown', 'touchmove', 'focusin']) scroller.addEventListener(type, noteGesture, options);
+  for (const type of ['pointerup', 'pointercancel']) window.addEventListener(type, noteGesture, options);
+  const resizes = new ResizeObserver(pin);
+  resizes.observe(scroller);
+  resizes.observe(content);
+  const unsubscribe = following.subscribe((value) => value && pin());
+
+  return () => {
+    stopped.abort();
+    resizes.disconnect();
+    unsubscribe();
+  };
+}

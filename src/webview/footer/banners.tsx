@@ -1,0 +1,50 @@
+import { t } from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { useChat } from '../chat-view';
+import { Icon, Link } from '../controls';
+
+export function Banners(): VNode {
+  const chat = useChat();
+  const stall = chat.status('stall');
+  const [decision] = chat.status('decisions');
+  const isOutOfSight = decision && (!chat.following.value || chat.rows.at(-1) !== decision.entryId);
+  return (
+    <>
+      {chat.status('insecureTls') && (
+        <Banner
+          icon="unlock"
+          text={t('TLS certificate checks are off.')}
+          link={t('Open Settings')}
+          onOpen={() => chat.act({ type: 'openSettings' })}
+        />
+      )}
+      {stall && (
+        <Banner
+          icon="warning"
+          text={stall === 'silent' ? t('The agent has said nothing for a minute.') : t('The agent is not stopping.')}
+          link={t('Restart Agent')}
+          onOpen={() => chat.act({ type: 'restart' })}
+        />
+      )}
+      {isOutOfSight && (
+        <Banner
+          icon="bell-dot"
+          text={t('The agent needs your answer.')}
+          link={t('Show')}
+          onOpen={() => void chat.reveal(decision.entryId)}
+        />
+      )}
+    </>
+  );
+}
+
+function Banner({ icon, text, link, onOpen }: { icon: string; text: string; link: string; onOpen: () => void }): VNode {
+  return (
+    <div class="notice warning banner" role="status">
+      <Icon name={icon} />
+      <p>
+        {text} <Link onOpen={onOpen}>{link}</Link>
+      </p>
+    </div>
+  );
+}

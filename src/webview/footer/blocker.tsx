@@ -1,0 +1,114 @@
+import { t } from '@vscode/l10n';
+import type { VNode } from 'preact';
+import type { Action } from '../../model/messages';
+import type { Blocker } from '../../model/status';
+import { useChat } from '../chat-view';
+import { Button, Icon } from '../controls';
+import { useArmed } from '../use-armed';
+
+interface Explanation {
+  icon: string;
+  title: string;
+  text?: string;
+  detail?: string;
+  /** The first is the likeliest. */
+  choices: [label: string, action: Action][];
+}
+
+/** What stands in the agent's way, and the ways past it. */
+export function BlockerPanel(): VNode | null {
+  const blocker = useChat().status('blocker');
+  return blocker && <Explained key={blocker.kind} blocker={blocker} />;
+}
+
+function Explained({ blocker }: { blocker: Blocker }): VNode {
+  const chat = useChat();
+  const inert = !useArmed() && blocker.kind === 'endpoint';
+  const { icon, title, text, detail, choices } = explain(blocker, chat.status('agentName'));
+  return (
+    <section class="panel blocker" role="alert">
+      <header>
+        <Icon name={icon} spin={icon === 'loading'} />
+        <h2>{title}</h2>
+      </header>
+      {text && <p>{text}</p>}
+      {detail && <pre tabIndex={0}>{detail}</pre>}
+      <div class="buttons">
+        {choices.map(([label, action], index) => (
+          <Button key={label} primary={index === 0} label={label} inert={inert} onClick={() => chat.act(action)} />
+        ))}
+      </div>
+    </section>
+  );
+}
+
+function explain(blocker: Blocker, agentName: string): Explanation {
+  switch (blocker.kind) {
+    case 'noFolder':
+      return {
+        icon: 'folder',
+        title: t('No folder is open'),
+        text: t('The agent needs a folder to work in.'),
+        choices: [[t('Open Folder'), { type: 'openFolder' }]],
+      };
+    case 'cliMissing':
+      return {
+        icon: 'warning',
+        title: t("Cursor's CLI was not found"),
+        text: t('Install it, or say where it is. These places were searched:'),
+        detail: blocker.searched.join('\n'),
+        choices: [
+          [t('Install Instructions'), { type: 'openInstallGuide' }],
+          [t('Locate…'), { type: 'locateCli' }],
+          [t('Retry'), { type: 'retry' }],
+        ],
+      };
+    case 'endpoint':
+      return {
+        icon: 'shield',
+        title: t('Send your credential to this endpoint?'),
+        text: t('Your stored key or token has not been used with this server before.'),
+        detail: blocker.endpoint,
+        choices: [
+          [t('Open Settings'), { type: 'openSettings' }],
+          [t('Use This Endpoint'), { type: 'approveEndpoint', text: blocker.endpoint }],
+          [t('Clear Credentials'), { type: 'clearCredentials' }],
+        ],
+      };
+    case 'loadFailed':
+      return {
+        icon: 'warning',
+        title: t('The agent could not reopen this session'),
+        text: t('A new session is given this conversation as context.'),
+        detail: blocker.reason,
+        choices: [
+          [t('Continue in a New Session'), { type: 'continueInNewSession' }],
+          [t('Retry'), { type: 'retry' }],
+        ],
+      };
+    case 'signIn':
+      return explainSignIn(blocker, agentName);
+  }
+}
+
+function explainSignIn(blocker: Blocker & { kind: 'signIn' }, agentName: string): Explanation {
+  const { waitingFor, cursor, methods, reason } = blocker;
+  if (waitingFor) {
+    const title = waitingFor === 'terminal' ? t('Finish signing in in the terminal') : t('Waiting for you to sign in…');
+    return { icon: 'loading', title, choices: [[t('Cancel'), { type: 'cancelSignIn' }]] };
+  }
+  const choices = methods.map(({ id, name }): [string, Action] => [
+    cursor && methods.length === 1 ? t('Sign In with a Browser') : name,
+    { type: 'authenticate', id },
+  ]);
+  if (cursor) {
+    choices.push(
+      [t('Sign In in a Terminal'), { type: 'signInTerminal' }],
+      [t('Set API Key'), { type: 'setApiKey' }],
+      [t('Set Auth Token'), { type: 'setAuthToken' }],
+    );
+  } else {
+    choices.push([t('Retry'), { type: 'retry' }]);
+  }
+  return { icon: 'account', title: t('Sign in to {0}', agentName), detail: reason, choices };
+}

@@ -1,0 +1,33 @@
+import { t } from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { chosenName } from '../../model/status';
+import { useChat } from '../chat-view';
+import { Icon } from '../controls';
+
+/** The agent's mode, model and other options. Each opens a native pick. */
+export function Pickers(): VNode {
+  const chat = useChat();
+  const options = chat.status('options');
+  return (
+    <div class="pickers">
+      {options.length === 0 && chat.status('connecting') && <span class="facts">{t('Starting…')}</span>}
+      {options.map((option) => {
+        const label = t('{0}: {1}', option.name, chosenName(option));
+        const speaksForItself = option.category === 'mode' || option.category === 'model';
+        return (
+          <button
+            key={option.id}
+            class="picker"
+            aria-label={label}
+            aria-haspopup="listbox"
+            title={option.note ? `${label}\n${option.note}` : label}
+            onClick={() => chat.act({ type: 'pickOption', id: option.id })}
+          >
+            <span class="title">{speaksForItself ? chosenName(option) : label}</span>
+            <Icon name="chevron-down" />
+          </button>
+        );
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import type { PageMessage, Query, Replies } from '../model/messages';
+
+declare function acquireVsCodeApi(): { postMessage(message: PageMessage): void };
+
+const api = acquireVsCodeApi();
+const awaited = new Map<number, (reply: never) => void>();
+let lastQueryId = 0;
+
+export function post(message: PageMessage): void {
+  api.postMessage(message);
+}
+
+export function ask<Q extends Query>(chatId: string, query: Q): Promise<Replies[Q['type']]> {
+  const queryId = ++lastQueryId;
+  post({ type: 'query', chatId, queryId, query });
+  return new Promise((resolve) => awaited.set(queryId, resolve));
+}
+
+export function deliverReply(queryId: number, reply: Replies[keyof Replies]): void {
+  awaited.get(queryId)?.(reply as never);
+  awaited.delete(queryId);
+}

@@ -1,0 +1,25 @@
+export const COMPOSER_ID = 'composer';
+
+/** Keeps the keys that drive an input method away from every field's handlers, and from VS Code's key bindings. */
+export function guardComposition(): void {
+  const guard = (event: KeyboardEvent): void => {
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- The key that ends a composition may show only here.
+    if (event.isComposing || event.keyCode === 229) event.stopImmediatePropagation();
+  };
+  window.addEventListener('keydown', guard, { capture: true });
+}
+
+export function isPlainEnter(event: KeyboardEvent): boolean {
+  return event.key === 'Enter' && !event.shiftKey && !event.altKey;
+}
+
+export function focusComposer(): void {
+  document.getElementById(COMPOSER_ID)?.focus();
+}
+
+/** Whether the page has the focus and no text is being written in it. */
+export function hasFreeFocus(): boolean {
+  const composer = document.querySelector<HTMLTextAreaElement>(`#${COMPOSER_ID}`);
+  const inOtherField = document.activeElement !== composer && document.activeElement?.matches('input, textarea');
+  return document.hasFocus() && composer?.value === '' && !inOtherField;
+}

@@ -1,0 +1,56 @@
+import MarkdownIt, { type Env, type Token } from 'markdown-it';
+import cjkFriendly from 'markdown-it-cjk-friendly';
+
+/** More text can still change the last block, and join it to the one before: "1" becomes "1." in a list. */
+const UNSETTLED_BLOCKS = 2;
+
+const parser = new MarkdownIt({ html: false, linkify: true }).use(cjkFriendly);
+// "main.rs" is a file far more often than a Serbian web site.
+parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+// The renderer decides what is a link; the parser's own list would refuse `file:`.
+parser.validateLink = () => true;
+
+/** The tokens of one top-level paragraph, list, table or the like. */
+export type Block = Token[];
+
+/** Parses a growing text, going over only its unsettled end each time. A settled block keeps its identity. */
+export class BlockParser {
+  private settled: Block[] = [];
+  private settledText = '';
+
+  parse(text: string): Block[] {
+    if (!text.startsWith(this.settledText)) this.reset();
+    const rest = text.slice(this.settledText.length);
+    const environment: Env = {};
+    const blocks = toBlocks(parser.parse(rest, environment));
+    if (environment.references) {
+      // A link definition reaches back into what was settled.
+      this.reset();
+      return rest === text ? blocks : toBlocks(parser.parse(text, {}));
+    }
+    const firstOpenLine = blocks.at(-UNSETTLED_BLOCKS)?.[0]?.map?.[0] ?? 0;
+    this.settled.push(...blocks.slice(0, -UNSETTLED_BLOCKS));
+    this.settledText = text.slice(0, this.settledText.length + offsetOfLine(rest, firstOpenLine));
+    return [...this.settled, ...blocks.slice(-UNSETTLED_BLOCKS)];
+  }
+
+  private reset(): void {
+    this.settled = [];
+    this.settledText = '';
+  }
+}
+
+function toBlocks(tokens: Token[]): Block[] {
+  const blocks: Block[] = [];
+  for (const token of tokens) {
+    if (token.level === 0 && token.nesting !== -1) blocks.push([token]);
+    else blocks.at(-1)?.push(token);
+  }
+  return blocks;
+}
+
+function offsetOfLine(text: string, line: number): number {
+  const lineBreak = /\r\n?|\n/g;
+  for (let passed = 0; passed < line; passed++) lineBreak.exec(text);
+  return lineBreak.lastIndex;
+}

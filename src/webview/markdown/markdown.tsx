@@ -1,0 +1,95 @@
+import { t } from '@vscode/l10n';
+import type { Token } from 'markdown-it';
+import { h, type ComponentChild, type VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { linkKind } from '../../model/links';
+import { useChat } from '../chat-view';
+import { Link } from '../controls';
+import { BlockParser, type Block } from './blocks';
+import { CodeBlock } from './code-block';
+
+const TASK_MARK = /^\[([ xX])\] /;
+
+/** Preact skips a node that it is handed a second time. */
+const rendered = new WeakMap<Block, ComponentChild>();
+
+/** Builds elements from tokens, so no text of the agent's is ever read as HTML. */
+export function Markdown({ text }: { text: string }): VNode {
+  const parser = useMemo(() => new BlockParser(), []);
+  const blocks = parser.parse(text).map((block) => {
+    const node = rendered.get(block) ?? toNodes(block)[0];
+    rendered.set(block, node);
+    return node;
+  });
+  return <div class="markdown">{blocks}</div>;
+}
+
+function toNodes(tokens: Token[]): ComponentChild[] {
+  const outer: { opening: Token; siblings: ComponentChild[] }[] = [];
+  let nodes: ComponentChild[] = [];
+  tokens.forEach((token, index) => {
+    if (token.hidden) return;
+    if (token.nesting === 1) {
+      outer.push({ opening: token, siblings: nodes });
+      nodes = [];
+    } else if (token.nesting === -1) {
+      const { opening = token, siblings = [] } = outer.pop() ?? {};
+      siblings.push(container(opening, nodes));
+      nodes = siblings;
+    } else if (token.type === 'inline') {
+      nodes.push(...inline(token, tokens[index - 2]?.type === 'list_item_open'));
+    } else {
+      nodes.push(leaf(token));
+    }
+  });
+  return nodes;
+}
+
+function inline({ content, children }: Token, startsListItem: boolean): ComponentChild[] {
+  const nodes = toNodes(children ?? []);
+  const [first, ...rest] = nodes;
+  const mark = startsListItem ? TASK_MARK.exec(content)?.[1] : undefined;
+  if (mark === undefined || typeof first !== 'string') return nodes;
+  const done = mark !== ' ';
+  const box = <input class="task" type="checkbox" checked={done} disabled aria-label={done ? t('Done') : t('To do')} />;
+  return [box, first.replace(TASK_MARK, ''), ...rest];
+}
+
+function container(opening: Token, children: ComponentChild[]): ComponentChild {
+  const attribute = (name: string): string | undefined => opening.attrGet(name)?.toString();
+  if (opening.tag === 'a') return <MarkdownLink href={attribute('href') ?? ''}>{children}</MarkdownLink>;
+  const element = h(opening.tag, { start: attribute('start'), style: attribute('style') }, children);
+  return opening.tag === 'table' ? <div class="table">{element}</div> : element;
+}
+
+function leaf(token: Token): ComponentChild {
+  switch (token.type) {
+    case 'fence':
+    case 'code_block':
+      return <CodeBlock code={token.content} language={token.info.trim().split(/[\s:]/)[0] ?? ''} />;
+    case 'code_inline':
+      return <code>{token.content}</code>;
+    case 'softbreak':
+    case 'hardbreak':
+      return <br />;
+    case 'hr':
+      return <hr />;
+    case 'image': {
+      // Loading it would tell its host that the answer was read, and whatever else the address holds.
+      const source = token.attrGet('src')?.toString() ?? '';
+      return <MarkdownLink href={source}>{t('Image: {0}', token.content || source.slice(0, 80))}</MarkdownLink>;
+    }
+    default:
+      return token.content;
+  }
+}
+
+function MarkdownLink({ href, children }: { href: string; children: ComponentChild }): VNode {
+  const chat = useChat();
+  if (!linkKind(href)) return <span>{children}</span>;
+  return (
+    <Link title={href} onOpen={() => chat.act({ type: 'openLink', text: href })}>
+      {children}
+    </Link>
+  );
+}

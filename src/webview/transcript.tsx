@@ -1,0 +1,89 @@
+import { useSignalEffect } from '@preact/signals';
+import { t } from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { Virtualizer, type VirtualizerHandle } from 'virtua';
+import { Card } from './cards/card';
+import { useChat } from './chat-view';
+import { Icon, IconButton } from './controls';
+import { follow } from './follow';
+
+export function Transcript(): VNode {
+  const chat = useChat();
+  const scroller = useRef<HTMLDivElement>(null);
+  const content = useRef<HTMLDivElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
+  const { rows } = chat;
+
+  useLayoutEffect(
+    () => (scroller.current && content.current ? follow(scroller.current, content.current, chat.following) : undefined),
+    [chat],
+  );
+  useSignalEffect(() => {
+    const wanted = chat.wantedRow.value;
+    if (!wanted) return;
+    chat.following.value = wanted.row === chat.rowCount.peek() - 1;
+    if (!chat.following.peek()) list.current?.scrollToIndex(wanted.row, { align: 'start' });
+  });
+
+  return (
+    <main class="transcript">
+      <div class="scroller" ref={scroller} tabIndex={0} role="region" aria-label={t('Conversation')}>
+        <div class="rows" ref={content}>
+          <Virtualizer ref={list} scrollRef={scroller} data={{ length: rows.length }} bufferSize={600}>
+            {(_, row) => <Row key={row} row={row} id={rows[row]} />}
+          </Virtualizer>
+          <Activity />
+        </div>
+        {rows.length === 0 && <Welcome />}
+      </div>
+      <JumpButton />
+    </main>
+  );
+}
+
+function Row({ row, id }: { row: number; id: string | undefined }): VNode {
+  const chat = useChat();
+  useEffect(() => (id === undefined ? chat.requestRow(row) : undefined), [chat, row, id]);
+  return <div class={id === undefined ? 'row unloaded' : 'row'}>{id !== undefined && <Card id={id} />}</div>;
+}
+
+function Activity(): VNode {
+  const chat = useChat();
+  const waiting = chat.status('decisions').length > 0;
+  const text = waiting
+    ? t('Waiting for your answer')
+    : { idle: '', starting: t('Starting…'), working: t('Working…'), stopping: t('Stopping…') }[chat.status('phase')];
+  return (
+    <div class="activity" role="status">
+      {text && <Icon name={waiting ? 'bell-dot' : 'loading'} spin={!waiting} />}
+      {text}
+    </div>
+  );
+}
+
+function Welcome(): VNode {
+  const chat = useChat();
+  const folder = chat.status('folder');
+  return (
+    <div class="welcome">
+      <Icon name="comment-discussion" />
+      <h1>{t('Work with {0}', chat.status('agentName'))}</h1>
+      {folder && (
+        <p title={folder}>
+          {t('The agent reads and edits the files in {0}. Review what it changes.', folder.replace(/.*[\\/](?=.)/, ''))}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function JumpButton(): VNode | null {
+  const chat = useChat();
+  if (chat.following.value) return null;
+  return (
+    <div class="jump">
+      <IconButton icon="arrow-down" label={t('Scroll to the End')} onClick={() => (chat.following.value = true)} />
+    </div>
+  );
+}
