@@ -12,6 +12,8 @@ const host = {
   target: 'node20',
   mainFields: ['module', 'main'],
   external: ['vscode'],
+  // zod looks at it, and the extension host logs an error when anything does.
+  define: { navigator: 'undefined' },
 };
 
 const page = {

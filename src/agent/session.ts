@@ -61,6 +61,7 @@ export class Session {
 
   /** Closes all that is open. Returns the failure that the agent passed off as its answer, if it did. */
   endTurn(openTools: 'cancelled' | 'unknown'): Failure | undefined {
+    if (openTools === 'cancelled') this.acquitSuspect();
     const failure = this.suspect?.failure;
     this.suspect = undefined;
     this.inTurn = false;

@@ -180,7 +180,8 @@ export class Chat {
     if (this.status.phase === 'idle' && !turn.stopped) this.rested.fire(end);
   }
 
-  private show({ blocker, notice }: TurnEnd, promptId?: string): void {
+  private show({ notice, ...end }: TurnEnd, promptId?: string): void {
+    const blocker = this.signIn.explain(end.blocker);
     if (blocker) this.timeline.patch({ blocker });
     if (!notice) return;
     const id = this.timeline.notice({ ...notice, promptId });

@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import type { Agent } from '../agent/agent';
 import { Blocked } from '../agent/problems';
 import type { Command } from '../agent/process';
+import type { Blocker } from '../model/status';
 import type { AgentLink } from './agent-link';
 import type { Timeline } from './timeline';
 
@@ -11,6 +12,7 @@ export type TerminalRunner = (command: Command, cancelled: AbortSignal) => Promi
 /** The sign-ins that take time. Neither may ever finish, so both can be cancelled. */
 export class SignIn {
   private attempt?: AbortController;
+  private justSucceeded = false;
 
   constructor(
     private readonly timeline: Timeline,
@@ -49,6 +51,13 @@ export class SignIn {
     });
   }
 
+  /** Takes the outcome of each try to use the agent. The same choices again, with no word why, are a dead end. */
+  explain(blocker: Blocker | undefined): Blocker | undefined {
+    const inVain = this.justSucceeded && blocker?.kind === 'signIn' && !blocker.reason;
+    this.justSucceeded = false;
+    return inVain ? { ...blocker, reason: t('The sign-in finished, but the agent still asks for one.') } : blocker;
+  }
+
   cancel(): void {
     const { blocker } = this.timeline.status;
     if (!this.attempt) return;
@@ -72,6 +81,7 @@ export class SignIn {
       await signIn(agent, signal);
       signal.throwIfAborted();
       this.attempt = undefined;
+      this.justSucceeded = true;
       this.onSignedIn();
     } catch (error) {
       if (signal.aborted) return;

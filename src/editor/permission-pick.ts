@@ -34,7 +34,7 @@ export class PermissionPick {
     const { pick } = this;
     const rows = rowsFor(decision, status.folder);
     const typing: Item = { label: t('Press Enter to move this text to your message'), alwaysShow: true };
-    pick.title = t('{0} asks for permission: {1}', plain(status.agentName, 30), plain(status.title ?? '', 40));
+    pick.title = t('{0} needs permission in "{1}"', plain(status.agentName, 30), plain(status.title ?? '', 40));
     pick.placeholder = t('Choose with the arrow keys or the mouse. Escape decides later.');
     this.offer(rows);
 
@@ -44,7 +44,8 @@ export class PermissionPick {
       pick.onDidAccept(() => {
         const result = pick.selectedItems[0]?.result;
         if (pick.value) pick.hide();
-        else if (result && performance.now() - this.armedAt >= ACCEPT_DELAY_MS) resolve(result);
+        else if (performance.now() - this.armedAt < ACCEPT_DELAY_MS) pick.activeItems = rows.slice(0, 1);
+        else if (result) resolve(result);
       });
       pick.onDidHide(() => resolve({ kind: 'dismissed', typed: pick.value }));
     }).finally(() => pick.dispose());

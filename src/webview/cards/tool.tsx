@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import type { ComponentChild, VNode } from 'preact';
+import type { VNode } from 'preact';
 import type { AbridgedTool } from '../../model/abridge';
 import type { ToolStatus } from '../../model/entries';
 import { toolIcon, toolStatusLabel } from '../../model/labels';
@@ -28,7 +28,7 @@ export function ToolCard({ tool, nested }: { tool: AbridgedTool; nested: VNode[]
   const choice = chat.remember<boolean | undefined>(tool.id, 'open', undefined);
   const startsOpen = tool.command !== undefined || tool.diffs.length > 0 || tool.status === 'failed';
   const open = choice.value ?? (startsOpen || nested.length > 0);
-  const headline = <Headline tool={tool} />;
+  const headline = <Headline tool={tool} open={open} />;
   return (
     <article class={`tool ${tool.status}`} aria-label={tool.subagent ? t('Subagent') : t('Tool call')}>
       {hasDetails(tool) || nested.length > 0 ? (
@@ -45,13 +45,14 @@ export function ToolCard({ tool, nested }: { tool: AbridgedTool; nested: VNode[]
   );
 }
 
-function Headline({ tool }: { tool: AbridgedTool }): VNode {
+function Headline({ tool, open }: { tool: AbridgedTool; open: boolean }): VNode {
+  const folder = useChat().status('folder');
   const { status } = tool;
   const isQuiet = status === 'running' || status === 'completed';
   return (
     <>
       <Icon name={tool.subagent ? 'hubot' : toolIcon(tool.toolKind)} />
-      <span class="title">{titleOf(tool, useChat().status('folder'))}</span>
+      <span class="title">{open && tool.command ? t('Command') : titleOf(tool, folder)}</span>
       <span class="status" title={toolStatusLabel(status)}>
         <Icon name={STATUS_ICONS[status]} spin={status === 'running'} />
         <span class={isQuiet ? 'unseen' : undefined}>{toolStatusLabel(status)}</span>
@@ -61,7 +62,7 @@ function Headline({ tool }: { tool: AbridgedTool }): VNode {
 }
 
 /** Agents put paths and patterns in backticks. */
-function titleOf({ title, command }: AbridgedTool, folder: string | null): ComponentChild {
+function titleOf({ title, command }: AbridgedTool, folder: string | null): string {
   const text = command === undefined ? withoutFolder(title, folder).replace(/`([^`]+)`/g, '$1') : command;
   return revealHidden(text.slice(0, 300)) || t('Use a tool');
 }

@@ -1,0 +1,71 @@
+const { RpcError } = require('./wire');
+
+const MODES = [
+  { value: 'agent', name: 'Agent', description: 'Full agent capabilities with tool access' },
+  { value: 'plan', name: 'Plan', description: 'Designs before it builds' },
+  { value: 'ask', name: 'Ask', description: 'Answers without editing' },
+];
+const MODELS = [
+  { value: 'default', name: 'Auto' },
+  { value: 'scripted-large', name: 'Scripted Large' },
+  { value: 'scripted-small', name: 'Scripted Small' },
+];
+const EFFORTS = ['low', 'high'].map((value) => ({ value, name: value === 'low' ? 'Low' : 'High' }));
+
+/** The mode and model. As in Cursor, a chosen model becomes the default of later processes. */
+class Options {
+  parameterized = false;
+  values = { mode: 'agent', effort: 'high' };
+
+  constructor(stage) {
+    this.stage = stage;
+    this.values.model = this.#models.find(({ value }) => value === stage.read('model'))?.value ?? 'default';
+  }
+
+  get configOptions() {
+    const select = (id, name, category, options, currentValue = this.values[id]) => ({
+      id,
+      name,
+      category,
+      type: 'select',
+      currentValue,
+      options,
+    });
+    const models = this.#models.map(({ value, name }) => ({ value: this.#modelId(value), name }));
+    const hasEffort = this.parameterized && this.values.model === 'scripted-large';
+    return [
+      select('mode', 'Mode', 'mode', MODES),
+      select('model', 'Model', 'model', models, this.#modelId(this.values.model)),
+      ...(hasEffort ? [select('effort', 'Effort', 'thought_level', EFFORTS)] : []),
+    ];
+  }
+
+  get sessionSettings() {
+    const { configOptions } = this;
+    const availableModes = MODES.map(({ value, ...rest }) => ({ id: value, ...rest }));
+    const availableModels = configOptions[1].options.map(({ value, name }) => ({ modelId: value, name }));
+    return {
+      modes: { currentModeId: this.values.mode, availableModes },
+      models: { currentModelId: configOptions[1].currentValue, availableModels },
+      configOptions,
+    };
+  }
+
+  set(id, value) {
+    if (!this.configOptions.find((option) => option.id === id)?.options.some((choice) => choice.value === value)) {
+      throw new RpcError(-32602, 'Invalid params', { message: `Invalid ${id} value: ${value}` });
+    }
+    this.values[id] = value.replace('[]', '');
+    if (id === 'model') this.stage.write('model', this.values.model);
+  }
+
+  get #models() {
+    return MODELS.filter(({ value }) => value !== this.stage.behaviour.retiredModel);
+  }
+
+  #modelId(model) {
+    return this.parameterized ? model : `${model}[]`;
+  }
+}
+
+module.exports = { Options };

@@ -1,0 +1,80 @@
+const { Ajv2020 } = require('ajv/dist/2020');
+const schema = require('@agentclientprotocol/sdk/schema/v1/schema.json');
+
+const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema({ $defs: schema.$defs }, 'acp');
+
+/** Why `value` is not the official Request, Notification or Response of a method, if it is not. */
+function violation(method, suffix, value) {
+  const [name] =
+    Object.entries(schema.$defs).find(([key, def]) => def['x-method'] === method && key.endsWith(suffix)) ?? [];
+  if (!name) return suffix === 'Response' ? undefined : `ACP has no ${suffix} named ${method}`;
+  return ajv.validate(`acp#/$defs/${name}`, value) ? undefined : `${name}: ${ajv.errorsText()}`;
+}
+
+class RpcError extends Error {
+  constructor(code, message, data) {
+    super(message);
+    this.body = { code, message, data };
+  }
+}
+
+/** JSON-RPC on stdio. Everything that the client sends is checked and written to the journal. */
+class Wire {
+  #nextId = 0;
+  #asked = new Map();
+
+  constructor(record, handle) {
+    this.record = record;
+    this.handle = handle;
+    let rest = '';
+    process.stdin.setEncoding('utf8').on('data', (chunk) => {
+      const lines = (rest + chunk).split('\n');
+      rest = lines.pop();
+      for (const line of lines) void this.#receive(JSON.parse(line));
+    });
+  }
+
+  notify(method, params) {
+    this.#send({ method, params });
+  }
+
+  /** Resolves with the whole response, error or not. */
+  request(method, params) {
+    const id = this.#nextId++;
+    this.#send({ id, method, params });
+    return new Promise((resolve) => this.#asked.set(id, { method, resolve }));
+  }
+
+  #send(message) {
+    process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  }
+
+  #check(problem) {
+    if (problem) this.record({ violation: problem });
+  }
+
+  async #receive({ jsonrpc, id, method, params, result, error }) {
+    this.#check(jsonrpc !== '2.0' && 'The message is not JSON-RPC 2.0');
+    if (method === undefined) return this.#settle(id, result, error);
+    this.#check(violation(method, id === undefined ? 'Notification' : 'Request', params));
+    this.record({ method, params });
+    try {
+      const answer = await this.handle(method, params);
+      if (id !== undefined) this.#send({ id, result: answer });
+    } catch (thrown) {
+      if (!(thrown instanceof RpcError)) throw thrown;
+      this.#send({ id, error: thrown.body });
+    }
+  }
+
+  #settle(id, result, error) {
+    const asked = this.#asked.get(id);
+    this.#asked.delete(id);
+    if (!asked) return this.#check(`Request ${id} was answered twice, or never sent`);
+    this.#check(!error && violation(asked.method, 'Response', result));
+    this.record({ answerTo: asked.method, result, error });
+    asked.resolve({ result, error });
+  }
+}
+
+module.exports = { Wire, RpcError };

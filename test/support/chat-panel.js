@@ -1,0 +1,52 @@
+/** The chat's page, as a user works it. */
+class ChatPanel {
+  constructor(frame) {
+    this.frame = frame;
+    this.composer = frame.getByRole('textbox', { name: 'Message', exact: true });
+    this.transcript = frame.getByRole('region', { name: 'Conversation' });
+    this.tools = frame.getByRole('article', { name: 'Tool call' });
+    this.permissions = frame.getByRole('article', { name: 'Permission request' });
+    this.queue = frame.getByRole('region', { name: 'Queued messages' });
+  }
+
+  button(name, within = this.frame) {
+    return within.getByRole('button', { name, exact: true });
+  }
+
+  card(name) {
+    return this.frame.getByRole('article', { name, exact: true });
+  }
+
+  async send(text) {
+    await this.composer.click();
+    await this.composer.fill(text);
+    await this.composer.press('Enter');
+  }
+
+  shows(text) {
+    return this.frame.getByText(text).first().waitFor();
+  }
+
+  /** Waits for the agent's text, which the user's own message cannot stand in for. */
+  answered(text) {
+    return this.frame.locator('.answer').filter({ hasText: text }).first().waitFor();
+  }
+
+  composerHasFocus() {
+    return this.composer.evaluate((field) => document.hasFocus() && document.activeElement === field);
+  }
+
+  /** Enter and Escape, in both forms that an input method sends them. */
+  async pressWhileComposing(field) {
+    for (const key of ['Enter', 'Escape']) {
+      await field.dispatchEvent('keydown', { key, isComposing: true });
+      await field.dispatchEvent('keydown', { key, keyCode: 229 });
+    }
+  }
+
+  idle() {
+    return this.button('Stop').waitFor({ state: 'hidden' });
+  }
+}
+
+module.exports = { ChatPanel };

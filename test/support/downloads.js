@@ -1,0 +1,72 @@
+// Finds or fetches the programs that the tests need. What cannot be had is an error that names the remedy.
+const { spawnSync } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+const { chromium } = require('playwright-core');
+
+const CODE_SERVER = '4.114.0';
+const QWEN_CODE = '0.24.4';
+const ROOT = path.resolve(__dirname, '../..');
+const CACHE = path.join(ROOT, '.vscode-test');
+
+function onPath(...names) {
+  const folders = process.env.PATH.split(path.delimiter);
+  return names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(fs.existsSync);
+}
+
+function run(command, ...args) {
+  console.log(`> ${command} ${args.join(' ')}`);
+  return spawnSync(command, args, { stdio: ['ignore', 'ignore', 'inherit'] }).status === 0;
+}
+
+/** A folder that an interrupted download left behind is fetched again. */
+function cached(name, fetch, remedy) {
+  const folder = path.join(CACHE, name);
+  const receipt = path.join(folder, '.complete');
+  if (!fs.existsSync(receipt)) {
+    fs.rmSync(folder, { recursive: true, force: true });
+    if (!fetch(folder)) throw new Error(`Could not fetch ${name}. ${remedy}`);
+    fs.writeFileSync(receipt, '');
+  }
+  return folder;
+}
+
+/** Undefined means that desktop VS Code has to be used. */
+function codeServer() {
+  const installed = process.env.CODE_SERVER ?? onPath('code-server');
+  if (installed || !onPath('micromamba')) return installed;
+  const fetch = (folder) =>
+    run('micromamba', 'create', '-y', '-p', folder, '-c', 'conda-forge', `code-server=${CODE_SERVER}`);
+  const remedy = 'Check that conda-forge can be reached, or set CODE_SERVER to a code-server executable.';
+  return path.join(cached(`code-server-${CODE_SERVER}`, fetch, remedy), 'bin', 'code-server');
+}
+
+async function desktopCode() {
+  try {
+    return await require('@vscode/test-electron').downloadAndUnzipVSCode({ cachePath: CACHE });
+  } catch (cause) {
+    throw new Error('Could not download VS Code. Install micromamba or code-server, or set CODE_SERVER.', { cause });
+  }
+}
+
+function browser() {
+  const find = () =>
+    process.env.CHROMIUM ??
+    onPath('chromium', 'chromium-browser', 'google-chrome') ??
+    [chromium.executablePath()].find(fs.existsSync);
+  if (!find() && process.getuid?.() === 0 && onPath('apt-get') && run('apt-get', 'update')) {
+    run('apt-get', 'install', '-y', 'chromium', 'fonts-noto-cjk');
+  }
+  if (!find()) run('npx', 'playwright-core', 'install', 'chromium');
+  if (!find()) throw new Error('Could not get a browser. Install Chromium, or set CHROMIUM to its executable.');
+  return find();
+}
+
+function qwenCode() {
+  const fetch = (folder) =>
+    run('npm', 'install', '--prefix', folder, '--ignore-scripts', `@qwen-code/qwen-code@${QWEN_CODE}`);
+  const folder = cached(`qwen-code-${QWEN_CODE}`, fetch, 'Check that the npm registry can be reached.');
+  return path.join(folder, 'node_modules', '@qwen-code', 'qwen-code', 'cli-entry.js');
+}
+
+module.exports = { ROOT, CACHE, codeServer, desktopCode, browser, qwenCode };

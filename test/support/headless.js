@@ -1,0 +1,111 @@
+const { randomUUID } = require('node:crypto');
+const { Launcher } = require('../../src/agent/launcher');
+const { Redactor } = require('../../src/agent/redactor');
+const { Chats } = require('../../src/chat/chats');
+const { Profile } = require('./profile');
+const { until } = require('./until');
+
+/** All that lies below the editor, against the scripted agent. */
+class Headless {
+  settings = {};
+  credentials = {};
+  approvedEndpoints = [];
+  logged = [];
+  unsavable = [];
+  patience = { silenceMs: 60_000, stopMs: 5000 };
+
+  constructor() {
+    this.profile = Profile.create();
+    this.stage = this.profile.stage;
+    this.folder = this.profile.project;
+    this.machine = { platform: process.platform, home: this.profile.home, env: this.profile.env };
+    const redactor = new Redactor();
+    const write = (line) => this.logged.push(redactor.text(line));
+    const log = { info: write, warn: write, error: write, trace: (line) => write(line()) };
+    this.services = { log, redactor, version: '0.0.0', answerTimeoutMs: 15_000 };
+    const credentials = {
+      read: async () => (Object.values(this.credentials).forEach((secret) => redactor.add(secret)), this.credentials),
+      isApproved: (endpoint) => this.approvedEndpoints.includes(endpoint),
+    };
+    this.launcher = new Launcher(
+      { machine: () => this.machine, settings: () => this.settings, credentials },
+      this.services,
+    );
+    this.chats = this.newWindow();
+  }
+
+  newWindow() {
+    return new Chats({
+      services: this.services,
+      launcher: this.launcher,
+      saveFiles: async () => this.unsavable,
+      patience: this.patience,
+      defaults: () => ({ agentName: this.settings.defaultAgent ?? 'Cursor', folder: this.folder }),
+    });
+  }
+
+  get chat() {
+    return this.chats.active;
+  }
+
+  get status() {
+    return this.chat.status;
+  }
+
+  entries(kind) {
+    return this.chat.timeline.state.range().entries.filter((entry) => !kind || entry.kind === kind);
+  }
+
+  texts(kind) {
+    return this.entries(kind).map(({ text }) => text);
+  }
+
+  /** Sends a prompt that the agent answers with `script`, and returns the prompt. */
+  start(script, argument) {
+    const text = `Prompt ${randomUUID()}`;
+    this.stage.script(text, script, argument);
+    this.chat.sendDraft(text);
+    return text;
+  }
+
+  async run(script, argument) {
+    const text = this.start(script, argument);
+    await this.idle();
+    return text;
+  }
+
+  idle() {
+    return until(() => this.status.phase === 'idle' && !this.status.connecting);
+  }
+
+  decision(nth = 0) {
+    return until(() => this.status.decisions[nth]);
+  }
+
+  async choose(optionId) {
+    this.chat.decisions.answerPermission((await this.decision()).id, optionId);
+  }
+
+  async dispose() {
+    await this.chats.dispose();
+    try {
+      this.stage.assertProtocolKept();
+    } finally {
+      this.profile.remove();
+    }
+  }
+}
+
+/** `it`, for a test that takes a Headless of its own. */
+function chatTest(title, test) {
+  it(title, async () => {
+    const app = new Headless();
+    try {
+      await test(app);
+    } finally {
+      await app.dispose();
+    }
+  });
+}
+
+module.exports = { chatTest };

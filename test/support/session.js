@@ -1,0 +1,74 @@
+const fs = require('node:fs');
+const path = require('node:path');
+const { ChatPanel } = require('./chat-panel');
+const { CACHE } = require('./downloads');
+const { launchEditor } = require('./editor');
+const { Profile } = require('./profile');
+const { until } = require('./until');
+const { Workbench } = require('./workbench');
+
+/** A running editor with the VSIX installed, its chat and the scripted agent behind it. */
+class Session {
+  async start({ prepare, ...options } = {}) {
+    this.profile = Profile.create();
+    this.stage = this.profile.stage;
+    this.editor = await launchEditor(this.profile, { ...options, ...(await prepare?.(this.profile)) });
+    this.page = this.editor.page;
+    this.workbench = new Workbench(this.page);
+    if (!options.trust) await this.workbench.ready();
+    return this;
+  }
+
+  async openChat() {
+    await this.workbench.command('Cursor ACP: Open Chat');
+    return this.findChat();
+  }
+
+  async findChat() {
+    this.chat = new ChatPanel(await until(async () => (await this.workbench.chatFrames())[0], 60_000));
+    return this.chat;
+  }
+
+  async newChat() {
+    const old = await this.chat?.composer.elementHandle();
+    await this.workbench.command('Cursor ACP: New Chat');
+    await old?.waitForElementState('hidden');
+    return this.findChat();
+  }
+
+  /** A new chat whose agent is ready, with nothing left over from an earlier test. */
+  async freshChat() {
+    if (this.chat) await this.workbench.command('Notifications: Clear All Notifications');
+    if (await this.chat?.button('Stop').isVisible()) await this.workbench.command('Cursor ACP: Stop');
+    this.stage.reset();
+    const chat = await this.newChat();
+    await chat.button('Mode: Agent').waitFor();
+    return chat;
+  }
+
+  async stop() {
+    await this.editor?.close();
+    this.profile.remove();
+  }
+}
+
+/** Gives a suite one editor. A test that fails leaves a screenshot in .vscode-test/failures. */
+function useEditor(options) {
+  const session = new Session();
+  before(async function () {
+    this.timeout(600_000);
+    await session.start(options);
+  });
+  afterEach(async function () {
+    if (this.currentTest.state === 'failed') {
+      fs.mkdirSync(path.join(CACHE, 'failures'), { recursive: true });
+      const name = this.currentTest.title.replace(/\W+/g, '-').slice(0, 60);
+      await session.page.screenshot({ path: path.join(CACHE, 'failures', `${name}.png`) });
+    }
+    session.stage.assertProtocolKept();
+  });
+  after(() => session.stop());
+  return session;
+}
+
+module.exports = { Session, useEditor };

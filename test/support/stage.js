@@ -1,0 +1,87 @@
+const assert = require('node:assert/strict');
+const { spawnSync } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+const { Backstage } = require('./agent/backstage');
+const { until } = require('./until');
+
+/** Directs the scripted agent, and reads what it was sent. */
+class Stage extends Backstage {
+  constructor(folder) {
+    super(folder);
+    fs.mkdirSync(folder, { recursive: true });
+  }
+
+  /** Writes an executable that runs the scripted agent, and returns its path. */
+  install(folder, name = 'cursor-agent') {
+    const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
+    const command = [process.execPath, path.join(__dirname, 'agent', 'main.js')].map(quoted).join(' ');
+    const file = path.join(folder, name);
+    fs.mkdirSync(folder, { recursive: true });
+    fs.writeFileSync(file, `#!/bin/sh\nexport SCRIPTED_AGENT_STAGE=${quoted(this.folder)}\nexec ${command} "$@"\n`, {
+      mode: 0o755,
+    });
+    return file;
+  }
+
+  reset() {
+    for (const name of fs.readdirSync(this.folder)) fs.rmSync(path.join(this.folder, name), { force: true });
+  }
+
+  behave(behaviour) {
+    this.write('behaviour', behaviour);
+  }
+
+  /** `script(turn, argument)` runs in the agent's process, so it cannot see the test's variables. */
+  script(promptStart, script, argument) {
+    this.write('scripts', { ...this.read('scripts'), [promptStart]: { source: script.toString(), argument } });
+  }
+
+  open(gate) {
+    this.write(`gate-${gate}`, true);
+  }
+
+  get journal() {
+    const file = path.join(this.folder, 'journal.jsonl');
+    const lines = fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
+    return lines.map((line) => JSON.parse(line));
+  }
+
+  get starts() {
+    return this.journal.filter((event) => event.started).map(({ pid, started }) => ({ pid, ...started }));
+  }
+
+  /** The first text of each prompt so far. */
+  get prompts() {
+    return this.received('session/prompt').map(({ prompt }) => prompt[0].text);
+  }
+
+  received(method) {
+    return this.journal.filter((event) => event.method === method).map(({ params }) => params);
+  }
+
+  answers(method) {
+    return this.journal
+      .filter((event) => event.answerTo === method)
+      .map(({ result, error }) => error ?? result.outcome);
+  }
+
+  /** Waits for the client's answer to the agent's `nth` request of a kind. */
+  answer(method, nth = 0) {
+    return until(() => this.answers(method)[nth]);
+  }
+
+  assertProtocolKept() {
+    assert.deepEqual(
+      this.journal.filter((event) => event.violation),
+      [],
+    );
+  }
+}
+
+/** A zombie has ended; only its parent has yet to notice. */
+function isRunning(pid) {
+  return /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim());
+}
+
+module.exports = { Stage, isRunning };

@@ -1,0 +1,124 @@
+const path = require('node:path');
+const { until } = require('./until');
+
+/** VS Code's window, as a user works it. */
+class Workbench {
+  constructor(page) {
+    this.page = page;
+    this.keyboard = page.keyboard;
+    this.pick = page.locator('.quick-input-widget');
+    this.editor = page.locator('.editor-group-container.active .monaco-editor').first();
+    this.activeTab = page.locator('.editor-group-container.active .tab.active');
+    this.statusBar = page.locator('.part.statusbar');
+    this.badge = page.locator('.activitybar').getByRole('tab', { name: 'Cursor ACP' }).locator('.badge');
+    page.setDefaultTimeout(20_000);
+  }
+
+  async ready() {
+    await this.page.locator('.activitybar').getByRole('tab', { name: 'Cursor ACP' }).waitFor({ timeout: 90_000 });
+  }
+
+  pickRow(label) {
+    return this.pick
+      .locator('.monaco-list-row')
+      .filter({ has: this.page.locator('.label-name').getByText(label, { exact: true }) });
+  }
+
+  pickLabels() {
+    return this.pick.locator('.monaco-list-row .label-name').allInnerTexts();
+  }
+
+  notification(text) {
+    return this.page.locator('.notifications-toasts .notification-list-item').filter({ hasText: text });
+  }
+
+  /** The view with this title in the side bar. */
+  pane(title) {
+    return this.page
+      .locator('.part.sidebar .pane')
+      .filter({ has: this.page.locator('.pane-header .title', { hasText: title }) });
+  }
+
+  async treeLabels(title) {
+    const rows = this.pane(title).getByRole('treeitem');
+    return (await rows.evaluateAll((all) => all.map((row) => row.ariaLabel))).map((label) => label.trim());
+  }
+
+  /** An open palette never refreshes, so one that lacks the command is opened again. */
+  async command(title) {
+    await until(async () => {
+      await this.keyboard.press('F1');
+      await this.pick.locator('input[type=text]').fill(`>${title}`, { timeout: 2000 });
+      await this.pickRow(title).first().click({ timeout: 2000 });
+      return true;
+    }, 60_000);
+  }
+
+  async openFile(name) {
+    await this.command('Go to File...');
+    await this.pick.locator('input[type=text]').fill(name);
+    await this.pickRow(name).first().click();
+    await this.activeTab.getByText(name).waitFor();
+    await this.editor.locator('textarea:focus, .native-edit-context:focus').waitFor({ state: 'attached' });
+  }
+
+  /** The editor renders spaces as no-break spaces, and its lines in any order. */
+  editorText() {
+    return this.editor.locator('.view-line').evaluateAll((lines) =>
+      lines
+        .sort((a, b) => a.offsetTop - b.offsetTop)
+        .map((line) => line.textContent.replaceAll('\u00a0', ' '))
+        .join('\n'),
+    );
+  }
+
+  /** Clicks an option of a permission pick until the pick, which ignores early clicks, has moved on. */
+  async decide(label) {
+    await this.pickRow(label).waitFor();
+    const [asked] = await this.pickLabels();
+    const movedOn = async () => !(await this.pick.isVisible()) || (await this.pickLabels())[0] !== asked;
+    await until(async () => {
+      if (!(await movedOn())) await this.pickRow(label).click({ timeout: 1000 });
+      return until(movedOn, 700);
+    });
+  }
+
+  /** The dialog fills in a folder of its own first, and takes Enter only once it has listed the typed one. */
+  async chooseFile(file) {
+    const input = this.pick.locator('input[type=text]');
+    await until(async () => (await input.inputValue()).startsWith('/'));
+    await this.pickRow('..').waitFor();
+    await input.fill(`${path.dirname(file)}/`);
+    await this.pickRow(path.basename(file)).click();
+  }
+
+  async answerInput(value) {
+    await this.pick.locator('input[type=password]').fill(value);
+    await this.keyboard.press('Enter');
+  }
+
+  /** The frames that show a chat. */
+  async chatFrames() {
+    const frames = this.page.frames();
+    const counts = await Promise.all(
+      frames.map((frame) =>
+        frame
+          .locator('#composer')
+          .count()
+          .catch(() => 0),
+      ),
+    );
+    return frames.filter((_, index) => counts[index] > 0);
+  }
+
+  async setSidebarWidth(width) {
+    const box = await this.page.locator('.part.sidebar').boundingBox();
+    const y = box.y + 15;
+    await this.page.mouse.move(box.x + box.width, y);
+    await this.page.mouse.down();
+    await this.page.mouse.move(box.x + width, y, { steps: 4 });
+    await this.page.mouse.up();
+  }
+}
+
+module.exports = { Workbench };

@@ -1,0 +1,217 @@
+const assert = require('node:assert/strict');
+const { once } = require('node:events');
+const http = require('node:http');
+const { useEditor } = require('../support/session');
+const { eventually, until } = require('../support/until');
+
+describe('the chat', () => {
+  const session = useEditor();
+  let chat, stage, workbench, profile;
+
+  beforeEach(async () => {
+    ({ stage, workbench, profile } = session);
+    chat = await session.freshChat();
+  });
+
+  async function answerWith(markdown) {
+    stage.script('Answer', (turn, text) => turn.say(`${text}\n\nThe end.`), markdown);
+    await chat.send('Answer');
+    await chat.answered('The end.');
+  }
+
+  it('renders tables, task lists, Chinese bold and highlighted code that can be copied and inserted', async () => {
+    profile.write('target.txt', '');
+    await workbench.openFile('target.txt');
+    await answerWith(
+      '| a | b |\n|---|--:|\n| 1 | 2 |\n\n- [x] did\n- [ ] will\n\n**注意：**请先保存\n\n```js\nconst x = 1;\n```',
+    );
+    assert.deepEqual(await chat.frame.getByRole('cell').allInnerTexts(), ['1', '2']);
+    assert.deepEqual(await chat.frame.getByRole('checkbox').evaluateAll((boxes) => boxes.map((box) => box.checked)), [
+      true,
+      false,
+    ]);
+    assert.equal(await chat.frame.locator('strong').innerText(), '注意：');
+    assert.equal(await chat.frame.locator('.hljs-keyword').innerText(), 'const');
+    await chat.button('Copy').click();
+    await eventually(async () =>
+      assert.equal(await session.page.evaluate(() => navigator.clipboard.readText()), 'const x = 1;'),
+    );
+    await chat.button('Insert at Cursor').click();
+    await eventually(async () => assert.equal(await workbench.editorText(), 'const x = 1;'));
+  });
+
+  it('shows HTML, remote images and command links as text', async () => {
+    const requests = [];
+    const server = http
+      .createServer((request, response) => response.end(String(requests.push(request.url))))
+      .listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const url = `http://127.0.0.1:${server.address().port}`;
+    await answerWith(
+      `![pixel](${url}/a.png) <img src="${url}/b.png"> [quit](command:workbench.action.quit) <script>1</script>`,
+    );
+    await chat.answered('<script>1</script>');
+    assert.equal(await chat.transcript.locator('img, script, [href]').count(), 0);
+    assert.deepEqual(await chat.transcript.getByRole('link').allInnerTexts(), ['Image: pixel']);
+    // Even an image that did get into the page could not load.
+    await chat.frame.evaluate(
+      (src) =>
+        Object.assign(new Image(), { src })
+          .decode()
+          .catch(() => {}),
+      `${url}/c.png`,
+    );
+    server.close();
+    assert.deepEqual(requests, []);
+  });
+
+  it("collapses thoughts, and opens a tool's location at its line", async () => {
+    stage.script('Look', async (turn) => {
+      turn.think('A private musing.');
+      turn.read('greet.js', 5);
+      await turn.shell('echo broken >&2; exit 3', { ask: false });
+    });
+    await chat.send('Look');
+    await chat.shows('Exit code 3');
+    await chat.tools.last().getByText('Failed').waitFor();
+    assert.equal(await chat.frame.getByText('A private musing.').count(), 0);
+    await chat.button('Thought').click();
+    await chat.shows('A private musing.');
+    await chat.frame.getByRole('button', { name: 'Read greet.js' }).click();
+    await chat.frame.getByRole('link', { name: 'greet.js:5' }).click();
+    await workbench.statusBar.getByText('Ln 5, Col 1').waitFor();
+  });
+
+  it('cuts a large output, and opens it in full', async () => {
+    stage.script('Flood', (turn) => turn.shell('seq 1 5000', { ask: false }).then(() => {}));
+    await chat.send('Flood');
+    await chat.frame.getByRole('link', { name: 'Show in Full' }).click();
+    await workbench.editor.click();
+    await workbench.keyboard.press('ControlOrMeta+End');
+    await eventually(async () => assert.match(await workbench.editorText(), /4999\n5000/));
+  });
+
+  it('shows a disguised failure as one, and retries', async () => {
+    stage.script('Try', (turn) => turn.chunk('\n\nUpgrade your plan to continue'));
+    await chat.send('Try');
+    await chat.frame.getByRole('alert').getByText('Your Cursor plan is used up').waitFor();
+    stage.script('Try', (turn) => turn.say('It worked.'));
+    await chat.button('Retry').click();
+    await chat.answered('It worked.');
+  });
+
+  it('keeps the partial answer of an agent that dies, and goes on in its session', async () => {
+    stage.script('Crash', (turn) => (turn.say('Half an answer'), turn.crash(9, 'heap exhausted')));
+    await chat.send('Crash');
+    await chat.shows('exited unexpectedly with code 9');
+    await chat.shows('heap exhausted');
+    await answerWith('Back.');
+    assert.equal(await chat.frame.getByText('Half an answer').count(), 1);
+    assert.equal(stage.received('session/load').length, 1);
+  });
+
+  it('picks a model, and says that Cursor keeps it', async () => {
+    await chat.button('Model: Auto').click();
+    await workbench.pick.getByPlaceholder('Cursor saves this choice as its default everywhere').waitFor();
+    await workbench.pickRow('Scripted Small').click();
+    await chat.button('Model: Scripted Small').waitFor();
+    assert.equal(stage.read('model'), 'scripted-small');
+  });
+
+  it('queues a message that is sent during a turn', async () => {
+    stage.script('First', (turn) => turn.gate('go'));
+    stage.script('Second', (turn) => turn.say('Second answer'));
+    await chat.send('First');
+    await chat.send('Second');
+    await chat.queue.getByText('Second').waitFor();
+    stage.open('go');
+    await chat.answered('Second answer');
+    assert.equal(await chat.queue.count(), 0);
+  });
+
+  it('offers a restart when the agent ignores Stop', async () => {
+    stage.behave({ ignoresCancel: true });
+    stage.script('Hang', (turn) => (turn.say('Busy'), turn.gate('never')));
+    await chat.send('Hang');
+    await chat.answered('Busy');
+    await chat.composer.press('Escape');
+    await chat.frame.getByRole('link', { name: 'Restart Agent' }).click();
+    await chat.shows('Stopped.');
+    await answerWith('Back.');
+  });
+
+  it('breaks the line on Shift+Enter, and leaves Enter and Escape to an input method', async () => {
+    stage.script('Wait', (turn) => turn.gate('go').then(() => turn.say('Not stopped')));
+    await chat.send('Wait');
+    await chat.button('Stop').waitFor();
+    await workbench.keyboard.type('one');
+    await workbench.keyboard.press('Shift+Enter');
+    await workbench.keyboard.type('two');
+    await chat.pressWhileComposing(chat.composer);
+    stage.open('go');
+    await chat.answered('Not stopped');
+    assert.equal(await chat.composer.inputValue(), 'one\ntwo');
+    assert.deepEqual(stage.prompts, ['Wait']);
+  });
+
+  it('follows the stream until the user scrolls up', async () => {
+    stage.script('Stream', async (turn) => {
+      for (const part of ['A', 'B', 'C']) {
+        for (let line = 1; line <= 60; line++) turn.chunk(`${part}${line}.\n\n`);
+        await turn.gate(part);
+      }
+    });
+    const fromEnd = () => chat.transcript.evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight);
+    await chat.send('Stream');
+    await chat.answered('A60.');
+    await until(async () => (await fromEnd()) < 2);
+    await chat.transcript.hover();
+    await session.page.mouse.wheel(0, -10);
+    await chat.button('Scroll to the End').waitFor();
+    stage.open('A');
+    await chat.answered('B60.');
+    await until(async () => (await fromEnd()) > 1000);
+    await chat.button('Scroll to the End').click();
+    stage.open('B');
+    await chat.answered('C60.');
+    await until(async () => (await fromEnd()) < 2);
+    stage.open('C');
+  });
+
+  it('is rebuilt from the host, with its draft, its early rows and a pending request', async () => {
+    stage.script('Many', async (turn) => {
+      for (let count = 1; count <= 300; count++) turn.tool('read', `Read file ${count}.`).complete();
+      await turn.shell('echo survived');
+    });
+    await chat.send('Many');
+    await workbench.pickRow('Allow once').waitFor();
+    await chat.composer.click();
+    await chat.composer.fill('A draft');
+    await workbench.command('Developer: Reload Webviews');
+    await until(() => chat.frame.isDetached());
+    chat = await session.findChat();
+    assert.equal(await chat.composer.inputValue(), 'A draft');
+    await chat.button('Allow once').click();
+    await chat.shows('Exit code 0');
+    assert.ok((await chat.tools.count()) < 100);
+    await chat.transcript.press('Home');
+    await chat.shows('Read file 1.');
+  });
+
+  it('fits a side bar of 250 pixels', async () => {
+    stage.script('Wide', async (turn) => {
+      const word = 'unbroken'.repeat(30);
+      turn.say(`${word}\n\n|${word}|\n|-|\n\n\`\`\`\n${word}\n\`\`\``);
+      turn.edit(`${word}.txt`, word);
+      await turn.plan({ name: word, plan: word, todos: [{ id: '1', content: word, status: 'pending' }] });
+    });
+    await workbench.setSidebarWidth(250);
+    await chat.send('Wide');
+    await chat.button('Approve & Build').waitFor();
+    const widths = await chat.transcript.evaluate((box) => [innerWidth, box.scrollWidth, document.body.scrollWidth]);
+    assert.ok(
+      widths.every((width) => width <= 250),
+      String(widths),
+    );
+  });
+});

@@ -1,0 +1,106 @@
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { ROOT } = require('../support/downloads');
+const { useEditor } = require('../support/session');
+const { eventually } = require('../support/until');
+
+describe("Cursor's methods", () => {
+  const session = useEditor();
+  let chat, stage, workbench;
+
+  beforeEach(async () => {
+    ({ stage, workbench } = session);
+    chat = await session.freshChat();
+    stage.script('Plan', async (turn) => {
+      const todo = (content) => ({ id: content, content, status: 'pending' });
+      const phases = [
+        { name: 'Prepare', todos: [todo('Measure')] },
+        { name: 'Finish', todos: [todo('Cut'), todo('Sand')] },
+      ];
+      await turn.plan({ name: 'Shelf', overview: 'A small shelf', plan: 'Use **oak**.', phases });
+    });
+    stage.script('Implement', (turn) => turn.say(`Got: ${turn.prompt[1].text.includes('pine') ? 'pine' : 'oak'}`));
+  });
+
+  it('shows phases in the card and the tree; Approve leaves a Build button', async () => {
+    await chat.send('Plan');
+    await chat.card('Plan').getByRole('heading', { name: 'Finish' }).waitFor();
+    const rows = ['Prepare 0/1', 'Measure (To do)', 'Finish 0/2', 'Cut (To do)', 'Sand (To do)'];
+    await eventually(async () => assert.deepEqual(await workbench.treeLabels('Todos'), rows));
+    await chat.button('Approve').click();
+    await chat.idle();
+    assert.deepEqual([stage.answers('cursor/create_plan'), stage.prompts], [[{ outcome: 'accepted' }], ['Plan']]);
+    await chat.button('Build').click();
+    await chat.answered('Got: oak');
+  });
+
+  it('builds the edited plan, saved or not', async () => {
+    await chat.send('Plan');
+    await chat.button('Edit').click();
+    await eventually(async () => assert.equal(await workbench.editorText(), 'Use **oak**.'));
+    await workbench.editor.click();
+    await workbench.keyboard.press('ControlOrMeta+A');
+    await workbench.keyboard.insertText('Use pine.');
+    await workbench.activeTab.and(session.page.locator('.dirty')).waitFor();
+    await chat.button('Approve & Build').click();
+    await chat.answered('Got: pine');
+    await chat.card('Plan').getByText('Use pine.').waitFor();
+  });
+
+  it('rejects with feedback, but not from an input method', async () => {
+    await chat.send('Plan');
+    await chat.button('Reject').click();
+    const feedback = chat.frame.getByRole('textbox', { name: 'Feedback' });
+    await feedback.and(chat.frame.locator(':focus')).fill('太');
+    await chat.pressWhileComposing(feedback);
+    await feedback.fill('太大了');
+    await feedback.press('Enter');
+    assert.deepEqual(await stage.answer('cursor/create_plan'), { outcome: 'rejected', reason: '太大了' });
+    await chat.shows('Rejected: 太大了');
+    await workbench.pane('Todos').waitFor({ state: 'hidden' });
+  });
+
+  it('asks single and multiple choice questions, which can be skipped', async () => {
+    stage.script('Ask', async (turn) => {
+      const options = (...labels) => labels.map((label) => ({ id: label.toLowerCase(), label }));
+      await turn.ask('Materials', [
+        { id: 'wood', prompt: 'Which wood?', options: options('Oak', 'Pine') },
+        { id: 'finish', prompt: 'Which finishes?', options: options('Oil', 'Wax', 'Paint'), allowMultiple: true },
+      ]);
+      await turn.ask('More', [{ id: 'more', prompt: 'Anything else?', options: options('No') }]);
+    });
+    await chat.send('Ask');
+    for (const label of ['Oak', 'Pine', 'Oil', 'Wax']) await chat.frame.getByLabel(label).check();
+    await chat.button('Submit').click();
+    await chat.shows('Anything else?');
+    await chat.button('Skip').click();
+    await chat.idle();
+    const answers = [
+      { questionId: 'wood', selectedOptionIds: ['pine'] },
+      { questionId: 'finish', selectedOptionIds: ['oil', 'wax'] },
+    ];
+    assert.deepEqual(stage.answers('cursor/ask_question'), [{ outcome: 'answered', answers }, { outcome: 'skipped' }]);
+  });
+
+  it('shows a subagent, a picture that opens, and a picture that is missing', async () => {
+    fs.copyFileSync(path.join(ROOT, 'media', 'icon.png'), session.profile.file('图 1.png'));
+    stage.script('Draw', async (turn) => {
+      await turn.task({
+        description: 'Find a style',
+        prompt: 'Look around',
+        model: 'scripted-small',
+        durationMs: 2500,
+      });
+      await turn.image('A lost picture', 'lost.png');
+      await turn.image('A speech bubble', '图 1.png');
+    });
+    await chat.send('Draw');
+    await chat.card('Subagent').filter({ hasText: 'Find a style' }).getByText('scripted-small · 2.5 s').waitFor();
+    await chat.shows(/The image file is missing: .*lost\.png/);
+    const picture = chat.frame.getByRole('img', { name: 'A speech bubble' });
+    await eventually(async () => assert.equal(await picture.evaluate((image) => image.naturalWidth), 256));
+    await picture.click();
+    await workbench.activeTab.getByText('图 1.png').waitFor();
+  });
+});

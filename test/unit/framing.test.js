@@ -1,0 +1,53 @@
+const assert = require('node:assert/strict');
+const fc = require('fast-check');
+const { LineSplitter } = require('../../src/acp/framing');
+const { Redactor } = require('../../src/agent/redactor');
+const { cutAt, cuts, SEED } = require('../support/properties');
+
+describe('LineSplitter', () => {
+  it('gives the same lines wherever the bytes are cut', () => {
+    const line = fc.string({ unit: fc.constantFrom('a', '\r', '\u2028', '文', '😀'), minLength: 1 });
+    const property = fc.property(fc.array(line), cuts, (lines, positions) => {
+      const received = [];
+      const splitter = new LineSplitter((bytes) => received.push(bytes.toString()), assert.fail);
+      for (const chunk of cutAt(Buffer.from(lines.map((text) => `${text}\n`).join('')), positions))
+        splitter.write(chunk);
+      assert.deepEqual(received, lines);
+    });
+    fc.assert(property, SEED);
+  });
+
+  it('reports a long line once, before its end, and goes on after it', () => {
+    const events = [];
+    const splitter = new LineSplitter(
+      (bytes) => events.push(bytes.toString()),
+      () => events.push('too long'),
+      4,
+    );
+    for (const chunk of ['1234\n123', '45', '678']) splitter.write(Buffer.from(chunk));
+    assert.deepEqual(events, ['1234', 'too long']);
+    splitter.write(Buffer.from('\nok\n'));
+    assert.deepEqual(events, ['1234', 'too long', 'ok']);
+  });
+});
+
+describe('Redactor', () => {
+  it('masks a secret wherever the stream is cut', () => {
+    const redactor = new Redactor();
+    redactor.add('sec-sec-ret');
+    const text = fc.string({ unit: fc.constantFrom('sec-sec-ret', 'sec-', 's', ' ', 'ret') });
+    const property = fc.property(text, cuts, (whole, positions) => {
+      const stream = redactor.stream();
+      const written = cutAt(whole, positions).map((chunk) => stream.write(chunk));
+      assert.equal(written.join('') + stream.end(), whole.replaceAll('sec-sec-ret', '[redacted]'));
+    });
+    fc.assert(property, SEED);
+  });
+
+  it('holds back only what could start a secret', () => {
+    const redactor = new Redactor();
+    redactor.add('secret-key');
+    assert.equal(redactor.stream().write('all of this'.toUpperCase()), 'ALL OF THIS');
+    assert.equal(redactor.stream().write('a sec'), 'a ');
+  });
+});

@@ -1,0 +1,117 @@
+const assert = require('node:assert/strict');
+const fc = require('fast-check');
+const { plain } = require('../../src/editor/plain');
+const { abridge } = require('../../src/model/abridge');
+const { ChatState } = require('../../src/model/chat-state');
+const { EventBatch } = require('../../src/model/event-batch');
+const { fileTargets, linkKind } = require('../../src/model/links');
+const { initialStatus } = require('../../src/model/status');
+const { BlockParser } = require('../../src/webview/markdown/blocks');
+const { cutAt, cuts, SEED } = require('../support/properties');
+
+describe('streamed Markdown', () => {
+  const shape = (blocks) => JSON.stringify(blocks, (key, value) => (key === 'map' ? undefined : value));
+
+  it('parses as the whole text does, wherever it is cut', () => {
+    const parts = [
+      'text',
+      '\n',
+      '\n\n',
+      '\r\n',
+      '- ',
+      '1',
+      '. ',
+      '```',
+      '    ',
+      '# ',
+      '> ',
+      '---',
+      '|a|b|\n',
+      '|-|-|\n',
+      '**',
+      '[x]',
+      '[x]: /url',
+    ];
+    const property = fc.property(
+      fc.string({ unit: fc.constantFrom(...parts), maxLength: 40, size: 'max' }),
+      cuts,
+      (text, positions) => {
+        const parser = new BlockParser();
+        let soFar = '';
+        for (const chunk of cutAt(text, positions)) {
+          soFar += chunk;
+          assert.equal(shape(parser.parse(soFar)), shape(new BlockParser().parse(soFar)));
+        }
+      },
+    );
+    fc.assert(property, SEED);
+  });
+
+  it('does not parse a settled block again', () => {
+    const parser = new BlockParser();
+    const [first] = parser.parse('one\n\ntwo\n\nthree');
+    assert.equal(parser.parse('one\n\ntwo\n\nthree more\n\nfour')[0], first);
+  });
+});
+
+describe('a batch of events', () => {
+  it('leaves the page in the same state as the host', () => {
+    const step = fc.record({
+      type: fc.constantFrom('put', 'append', 'status', 'flush'),
+      id: fc.constantFrom('a', 'b', 'c'),
+      text: fc.string(),
+    });
+    const property = fc.property(fc.array(step, { size: 'medium' }), (steps) => {
+      const [host, page] = [0, 1].map(() => new ChatState(initialStatus('Agent', null)));
+      const batch = new EventBatch();
+      for (const { type, id, text } of [...steps, { type: 'flush' }]) {
+        if (type === 'flush') batch.take().forEach((event) => page.apply(event));
+        if (type === 'flush' || (type === 'append' && !host.get(id))) continue;
+        const put = { type: host.get(id) ? 'update' : 'add', entry: { id, kind: 'answer', text } };
+        const event = {
+          put,
+          append: { type, id, text },
+          status: { type, patch: { [id === 'a' ? 'title' : 'draft']: text } },
+        }[type];
+        host.apply(event);
+        batch.push(event);
+      }
+      assert.deepEqual([page.range(), page.status], [host.range(), host.status]);
+    });
+    fc.assert(property, SEED);
+  });
+});
+
+describe('outside text', () => {
+  it('is a link only to the web or to a local file', () => {
+    const kinds = {
+      'https://example.test': 'web',
+      'a.ts:12': 'file',
+      'C:\\a.ts': 'file',
+      'file:///a%20b.ts#L3': 'file',
+      'command:workbench.action.quit': undefined,
+      'javascript:alert(1)': undefined,
+      'vscode://file/a': undefined,
+      'file://host/share': undefined,
+      '\\\\host\\share': undefined,
+    };
+    for (const [href, kind] of Object.entries(kinds)) assert.equal(linkKind(href), kind, href);
+  });
+
+  it('names the same file and line however it is encoded', () => {
+    for (const href of ['文档/说明%20一.md#L3', `${encodeURI('文档/说明 一.md')}#L3-L5`, '文档/说明 一.md:3:7']) {
+      assert.deepEqual(fileTargets(href)[0], { path: '文档/说明 一.md', line: 3 });
+    }
+  });
+
+  it('cannot draw an icon, make a link or reorder a pick', () => {
+    assert.doesNotMatch(plain('$(check) [x](command:y)'), /\$\(|\]\(/);
+    assert.equal(plain('a\u202Eb\nc'), 'a⟨U+202E⟩b…');
+  });
+
+  it('is cut for the page, except for a command', () => {
+    const long = 'x'.repeat(50_000);
+    const tool = abridge({ kind: 'tool', command: long, output: long, diffs: [] });
+    assert.deepEqual([tool.command.length, tool.output.length, tool.cut], [50_000, 20_000, true]);
+  });
+});
