@@ -40,13 +40,13 @@ export function activate(context: vscode.ExtensionContext): { chats: Chats } | u
 
   const setup = new Setup(chats, credentials);
   const documents = new ChatDocuments(chats);
-  const targets = { setup, documents, showLogs: () => channel.show() };
-  const views = new ChatViews(chats, context.extensionUri, {
+  const views: ChatViews = new ChatViews(chats, context.extensionUri, {
     log,
     chat: (id) => chats.get(id),
     act: (chat, action) => void reportingErrors(log, () => perform(chat, action, targets)),
     answer,
   });
+  const targets = { setup, views, documents, showLogs: () => channel.show() };
   const requests = new PendingRequests(chats, views, documents);
 
   context.subscriptions.push(
@@ -55,7 +55,7 @@ export function activate(context: vscode.ExtensionContext): { chats: Chats } | u
     setup.watchSettings(),
     documents.register(),
     views.register(),
-    registerCommands({ ...targets, chats, views, requests, log }),
+    registerCommands({ ...targets, chats, requests, log }),
   );
   return context.extensionMode === vscode.ExtensionMode.Test ? { chats } : undefined;
 }

@@ -3,6 +3,7 @@ import type { Chat } from '../chat/chat';
 import { answerQuestion } from '../chat/questions';
 import type { Action, Query, Replies } from '../model/messages';
 import type { ChatDocuments } from './chat-documents';
+import type { ChatViews } from './chat-views';
 import { loadImage } from './images';
 import { openFile, openLink, resolvePath } from './links';
 import { pickOption } from './option-pick';
@@ -12,6 +13,7 @@ import { insertAtCursor } from './workspace';
 
 export interface ActionTargets {
   setup: Setup;
+  views: ChatViews;
   documents: ChatDocuments;
   showLogs: () => void;
 }
@@ -19,7 +21,7 @@ export interface ActionTargets {
 type Effects = { [Type in Action['type']]: (action: Action & { type: Type }) => unknown };
 
 /** Does what the user asked for in the page. */
-export function perform(chat: Chat, action: Action, { setup, documents, showLogs }: ActionTargets): unknown {
+export function perform(chat: Chat, action: Action, { setup, views, documents, showLogs }: ActionTargets): unknown {
   const effects: Effects = {
     draft: ({ text }) => chat.timeline.patch({ draft: text }),
     send: ({ text }) => chat.sendDraft(text),
@@ -29,7 +31,7 @@ export function perform(chat: Chat, action: Action, { setup, documents, showLogs
     continueInNewSession: () => chat.continueInNewSession(),
     removeQueued: ({ id }) => chat.removeQueued(id),
     resumeQueue: () => chat.resumeQueue(),
-    pickOption: ({ id }) => pickOption(chat, id),
+    pickOption: ({ id }) => pickOption(chat, id, views),
 
     answerPermission: ({ id, optionId }) => chat.decisions.answerPermission(id, optionId),
     answerQuestion: ({ id, answers }) => answerQuestion(chat, id, answers),
@@ -53,11 +55,11 @@ export function perform(chat: Chat, action: Action, { setup, documents, showLogs
     authenticate: ({ id }) => chat.signIn.authenticate(id),
     signInTerminal: () => chat.signIn.inTerminal(runInTerminal),
     cancelSignIn: () => chat.signIn.cancel(),
-    setApiKey: () => setup.setCredential('apiKey'),
-    setAuthToken: () => setup.setCredential('authToken'),
+    setApiKey: () => views.borrowFocus(chat, () => setup.setCredential('apiKey')),
+    setAuthToken: () => views.borrowFocus(chat, () => setup.setCredential('authToken')),
     clearCredentials: () => setup.clearCredentials(),
     approveEndpoint: ({ text }) => setup.approveEndpoint(chat, text),
-    locateCli: () => setup.locateCli(),
+    locateCli: () => views.borrowFocus(chat, () => setup.locateCli()),
     openInstallGuide: () => setup.openInstallGuide(),
     openFolder: () => vscode.commands.executeCommand('vscode.openFolder'),
     openSettings,

@@ -2,12 +2,14 @@ import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat';
 import type { Chats } from '../chat/chats';
 import { ChatPage, type PageHandlers } from './chat-page';
+import { FocusLoan } from './focus-loan';
 import { loadPage } from './page-html';
 
 const VIEW_ID = 'cursorAcp.chat';
 
 /** Where chats are on screen. */
 export class ChatViews {
+  readonly focusLoan = new FocusLoan();
   private sidebar?: { view: vscode.WebviewView; page: ChatPage };
   private badge?: vscode.ViewBadge;
 
@@ -44,6 +46,11 @@ export class ChatViews {
     await vscode.commands.executeCommand(`${VIEW_ID}.focus`);
     this.sidebar?.page.post({ type: 'focusComposer' });
     if (entryId) this.sidebar?.page.post({ type: 'reveal', entryId });
+  }
+
+  /** Shows a pick that takes the focus from a chat, and returns the focus afterwards. */
+  borrowFocus<T>(_chat: Chat, ask: () => Promise<T>): Promise<T> {
+    return this.focusLoan.lend(() => this.sidebar?.page.post({ type: 'focusComposer' }), ask);
   }
 
   setBadge(value: number, tooltip: string): void {

@@ -2,14 +2,12 @@ import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats';
 import type { Log } from '../model/log';
 import type { ActionTargets } from './actions';
-import type { ChatViews } from './chat-views';
 import { reportingErrors } from './errors';
 import type { PendingRequests } from './pending-requests';
 import { openSettings } from './settings';
 
 interface CommandTargets extends ActionTargets {
   chats: Chats;
-  views: ChatViews;
   requests: PendingRequests;
   log: Log;
 }
@@ -28,6 +26,7 @@ export function registerCommands({ chats, views, requests, setup, showLogs, log 
     setAuthToken: () => setup.setCredential('authToken'),
     clearCredentials: () => setup.clearCredentials(),
     restartAgent: () => chats.active.restart(),
+    closePick: () => views.focusLoan.escape(),
     showLogs,
     openSettings,
   };

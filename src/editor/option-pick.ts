@@ -1,13 +1,19 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat';
+import type { ConfigOption } from '../model/status';
+import type { ChatViews } from './chat-views';
 import { plain } from './plain';
 
 type Item = vscode.QuickPickItem & { value?: string };
 
 /** Lets the user choose a mode, a model or any other of the agent's options. */
-export async function pickOption(chat: Chat, id: string): Promise<void> {
+export async function pickOption(chat: Chat, id: string, views: ChatViews): Promise<void> {
   const option = chat.status.options.find((offered) => offered.id === id);
-  if (!option) return;
+  const chosen = option && (await views.borrowFocus(chat, () => choose(option)));
+  if (chosen?.value !== undefined) await chat.setOption(id, chosen.value);
+}
+
+async function choose(option: ConfigOption): Promise<Item | undefined> {
   const items = option.choices.flatMap(({ value, name, description, group }, index): Item[] => [
     ...(group && group !== option.choices[index - 1]?.group
       ? [{ label: plain(group), kind: vscode.QuickPickItemKind.Separator }]
@@ -31,5 +37,5 @@ export async function pickOption(chat: Chat, id: string): Promise<void> {
     pick.show();
   });
   pick.dispose();
-  if (chosen?.value !== undefined) await chat.setOption(id, chosen.value);
+  return chosen;
 }

@@ -73,7 +73,7 @@ export class PendingRequests implements vscode.Disposable {
     // An open pick leads on to the next request by itself.
     if (!this.waiting.has(decision.id) || (this.pick && decision.kind === 'permission')) return;
     if (free) {
-      await this.ask(chat);
+      await this.views.borrowFocus(chat, () => this.ask(chat));
     } else if (decision.kind === 'permission' || !this.views.isVisible(chat)) {
       const isFirst = chat.status.decisions[0]?.id === decision.id;
       if (isFirst && (await vscode.window.showWarningMessage(summary(chat, decision), t('Review'))))
@@ -81,11 +81,14 @@ export class PendingRequests implements vscode.Disposable {
     }
   }
 
-  /** Shows the chat's permission requests one after another, and then the other chats', until one is left open. */
-  private async ask(first: Chat): Promise<void> {
+  /**
+   * Shows the chat's permission requests one after another, and then the other chats'. Resolves to false if the
+   * user went elsewhere.
+   */
+  private async ask(first: Chat): Promise<boolean> {
     const permissions = [...this.waiting.values()].filter(({ decision }) => decision.kind === 'permission');
     const { chat, decision } = permissions.find((request) => request.chat === first) ?? permissions[0] ?? {};
-    if (!chat || decision?.kind !== 'permission') return;
+    if (!chat || decision?.kind !== 'permission') return true;
     const pick = new PermissionPick(decision, chat.status);
     this.pick = pick;
     const result = await pick.result;
@@ -93,12 +96,11 @@ export class PendingRequests implements vscode.Disposable {
 
     if (result.kind === 'answered') {
       chat.decisions.answerPermission(decision.id, result.optionId);
-      await this.ask(chat);
-    } else if (result.kind === 'showInFull') {
-      await this.documents.openInFull(chat, decision.id);
-    } else if (result.typed) {
-      chat.timeline.patch({ draft: chat.status.draft + result.typed });
+      return this.ask(chat);
     }
+    if (result.kind === 'showInFull') await this.documents.openInFull(chat, decision.id);
+    else if (result.typed) chat.timeline.patch({ draft: chat.status.draft + result.typed });
+    return result.kind === 'closed';
   }
 }
 

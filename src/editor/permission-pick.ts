@@ -12,8 +12,8 @@ const VISIBLE_COLUMNS = 60;
 export type PickResult =
   | { kind: 'answered'; optionId: string }
   | { kind: 'showInFull' }
-  /** `typed` is what the user wrote into the pick, probably meant for the composer. */
-  | { kind: 'dismissed'; typed: string };
+  /** `typed` is what the user wrote into the pick, probably meant for the composer. We close; the user dismisses. */
+  | { kind: 'closed' | 'dismissed'; typed: string };
 
 type Item = vscode.QuickPickItem & { result?: PickResult };
 
@@ -26,6 +26,7 @@ export class PermissionPick {
   readonly result: Promise<PickResult>;
   private readonly pick = vscode.window.createQuickPick<Item>();
   private armedAt = 0;
+  private closed = false;
 
   constructor(
     readonly decision: PermissionDecision,
@@ -43,23 +44,30 @@ export class PermissionPick {
       pick.onDidChangeValue((value) => this.offer(value ? [typing] : rows));
       pick.onDidAccept(() => {
         const result = pick.selectedItems[0]?.result;
-        if (pick.value) pick.hide();
-        else if (performance.now() - this.armedAt < ACCEPT_DELAY_MS) pick.activeItems = rows.slice(0, 1);
+        if (pick.value) this.close();
+        else if (performance.now() - this.armedAt < ACCEPT_DELAY_MS) this.rest();
         else if (result) resolve(result);
       });
-      pick.onDidHide(() => resolve({ kind: 'dismissed', typed: pick.value }));
+      pick.onDidHide(() => resolve({ kind: this.closed ? 'closed' : 'dismissed', typed: pick.value }));
     }).finally(() => pick.dispose());
     pick.show();
   }
 
   close(): void {
+    this.closed = true;
     this.pick.hide();
   }
 
   private offer(items: Item[]): void {
     this.pick.items = items;
-    this.pick.activeItems = items.slice(0, 1);
     this.armedAt = performance.now();
+    this.rest();
+  }
+
+  /** Goes back to the inert row. A row that stayed selected would not take another click. */
+  private rest(): void {
+    this.pick.selectedItems = [];
+    this.pick.activeItems = this.pick.items.slice(0, 1);
   }
 }
 

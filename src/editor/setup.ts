@@ -22,10 +22,12 @@ export class Setup {
     });
   }
 
-  async setCredential(kind: 'apiKey' | 'authToken'): Promise<void> {
-    if (!(await this.credentials.ask(kind))) return;
+  /** Resolves to whether the user gave one. */
+  async setCredential(kind: 'apiKey' | 'authToken'): Promise<boolean> {
+    if (!(await this.credentials.ask(kind))) return false;
     vscode.window.setStatusBarMessage(t('Cursor ACP: credential saved'), 4000);
     this.retryBlocked('signIn');
+    return true;
   }
 
   async clearCredentials(): Promise<void> {
@@ -45,12 +47,14 @@ export class Setup {
     this.retryBlocked('endpoint');
   }
 
-  async locateCli(): Promise<void> {
+  /** Resolves to whether the user chose a file. */
+  async locateCli(): Promise<boolean> {
     const picked = await vscode.window.showOpenDialog({
       title: t("Locate Cursor's CLI"),
       openLabel: t('Use This Program'),
     });
     if (picked?.[0]) await saveCliPath(picked[0].fsPath);
+    return picked !== undefined;
   }
 
   async openInstallGuide(): Promise<void> {

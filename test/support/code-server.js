@@ -28,10 +28,10 @@ class CodeServer {
     execFileSync(this.executable, [...this.arguments, '--install-extension', vsix], { env: this.env, stdio: 'pipe' });
   }
 
-  async start({ trust = false, auth = 'none' } = {}) {
+  async start({ trust = false } = {}) {
     const flags = [
       '--auth',
-      auth,
+      'none',
       '--bind-addr',
       '127.0.0.1:0',
       '--disable-telemetry',

@@ -25,7 +25,7 @@ class Workbench {
   }
 
   pickLabels() {
-    return this.pick.locator('.monaco-list-row .label-name').allInnerTexts();
+    return this.pick.locator('.quick-input-list-row:first-child .label-name').allInnerTexts();
   }
 
   notification(text) {

@@ -116,6 +116,7 @@ describe('the chat', () => {
     await workbench.pickRow('Scripted Small').click();
     await chat.button('Model: Scripted Small').waitFor();
     assert.equal(stage.read('model'), 'scripted-small');
+    await until(() => chat.composerHasFocus());
   });
 
   it('queues a message that is sent during a turn', async () => {

@@ -27,7 +27,7 @@ describe('permissions', () => {
   }
 
   /** The card's guard runs as long as the pick's, so this outlasts both. */
-  const armed = () => chat.button('Allow once').first().click({ trial: true });
+  const armed = () => until(() => chat.button('Allow once').first().isEnabled());
 
   /** Rejects from the card. Had anything been approved before, that would be the answer instead. */
   async function assertUndecided() {
@@ -119,6 +119,7 @@ describe('permissions', () => {
     await request(['echo 1', 'echo 2', 'echo 3']);
     await workbench.pickRow('echo 1').waitFor();
     await workbench.keyboard.press('Escape');
+    await until(() => chat.composerHasFocus());
     await workbench.command('Cursor ACP: Review Pending Request');
     await workbench.pickRow('echo 1').waitFor();
     await workbench.command('Cursor ACP: Review Pending Request');
