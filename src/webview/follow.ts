@@ -30,7 +30,15 @@ export function follow(scroller: HTMLElement, content: HTMLElement, following: S
     if (moved > 0 && atEnd()) following.value = true;
     else if (moved < 0 && !atEnd() && performance.now() < gestureEnd) following.value = false;
   };
+  // The browser would animate these jumps, and rows that are measured on the way cut the animation short.
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.target !== scroller || (event.key !== 'Home' && event.key !== 'End')) return;
+    event.preventDefault();
+    following.value = event.key === 'End';
+    if (event.key === 'Home') scroller.scrollTop = 0;
+  };
 
+  scroller.addEventListener('keydown', onKeyDown, { signal: stopped.signal });
   scroller.addEventListener('wheel', onWheel, options);
   scroller.addEventListener('scroll', onScroll, options);
   scroller.addEventListener('pointerdown', () => (gestureEnd = Infinity), options);

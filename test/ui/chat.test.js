@@ -52,7 +52,7 @@ describe('the chat', () => {
     );
     await chat.answered('<script>1</script>');
     assert.equal(await chat.transcript.locator('img, script, [href]').count(), 0);
-    assert.deepEqual(await chat.transcript.getByRole('link').allInnerTexts(), ['Image: pixel']);
+    assert.deepEqual(await chat.transcript.getByRole('link').allInnerTexts(), ['Image: pixel', `${url}/b.png`]);
     // Even an image that did get into the page could not load.
     await chat.frame.evaluate(
       (src) =>
@@ -86,6 +86,8 @@ describe('the chat', () => {
     stage.script('Flood', (turn) => turn.shell('seq 1 5000', { ask: false }).then(() => {}));
     await chat.send('Flood');
     await chat.frame.getByRole('link', { name: 'Show in Full' }).click();
+    await workbench.activeTab.getByText('Tool call.txt').waitFor();
+    await eventually(async () => assert.match(await workbench.editorText(), /^seq 1 5000/));
     await workbench.editor.click();
     await workbench.keyboard.press('ControlOrMeta+End');
     await eventually(async () => assert.match(await workbench.editorText(), /4999\n5000/));
