@@ -7,9 +7,10 @@ const layers = {
   model: [],
   acp: ['model'],
   agent: ['acp', 'model'],
+  git: ['agent', 'model'],
   chat: ['agent', 'model'],
   webview: ['model'],
-  editor: ['chat', 'agent', 'model'],
+  editor: ['chat', 'git', 'agent', 'model'],
 };
 
 const layerRules = Object.entries(layers).map(([layer, allowed]) => {

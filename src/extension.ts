@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { version } from '../package.json';
@@ -5,59 +6,100 @@ import { thisMachine } from './agent/executables';
 import { Launcher } from './agent/launcher';
 import { Redactor } from './agent/redactor';
 import { Chats } from './chat/chats';
-import { answer, perform } from './editor/actions';
+import { History } from './chat/history';
+import { ChatStore } from './chat/store/chat-store';
+import { perform, type ActionTargets } from './editor/actions';
 import { ChatDocuments } from './editor/chat-documents';
+import { ChatManagement } from './editor/chat-management';
 import { ChatViews } from './editor/chat-views';
 import { registerCommands } from './editor/commands';
+import { AddToChat } from './editor/context/add-to-chat';
+import { FileAttacher } from './editor/context/attachments';
+import { Mentions } from './editor/context/mentions';
+import { EditorOffer } from './editor/context/offer';
 import { Credentials } from './editor/credentials';
 import { reportingErrors } from './editor/errors';
+import { announceFinishedChats } from './editor/finished-chats';
 import { redactedLog } from './editor/log';
 import { PendingRequests } from './editor/pending-requests';
-import { defaultAgent, launchSettings } from './editor/settings';
+import { plain } from './editor/plain';
+import { answer } from './editor/queries';
+import { defaultAgent, idleMs, launchSettings } from './editor/settings';
 import { Setup } from './editor/setup';
 import { TodosTree } from './editor/todos-tree';
-import { currentFolder, saveFiles } from './editor/workspace';
+import { currentFolder, folders, hasFolder, saveFiles, workspaceId } from './editor/workspace';
+import { FileLister } from './git/file-lister';
+import { Git } from './git/git';
 
-let shutDown: (() => Promise<void>) | undefined;
+let shutDown: (() => Promise<unknown>) | undefined;
 
-/** Returns the chats for the tests that run in the extension host. That is not an API for other extensions. */
-export function activate(context: vscode.ExtensionContext): { chats: Chats } | undefined {
+/** Returns its parts for the tests that run in the extension host. That is not an API for other extensions. */
+export async function activate(context: vscode.ExtensionContext): Promise<ActionTargets | undefined> {
   l10n.config({ contents: vscode.l10n.bundle ?? {} });
   const redactor = new Redactor();
   const channel = vscode.window.createOutputChannel('Cursor ACP', { log: true });
   const log = redactedLog(channel, redactor);
   const services = { log, redactor, version, answerTimeoutMs: 60_000 };
   const credentials = new Credentials(context.secrets, context.globalState, redactor);
+  // A key can be pasted into a restored chat, and so be stored, before any agent has needed it.
+  credentials.read().catch(() => log.warn('Could not read the secret storage'));
+  const storage = context.globalStorageUri.fsPath;
+  const store = new ChatStore(storage);
+  const git = new Git(thisMachine);
+  const lister = new FileLister(git, join(storage, 'empty-repository'));
+  const launcher = new Launcher({ machine: thisMachine, settings: launchSettings, credentials }, services);
 
   const chats = new Chats({
     services,
-    launcher: new Launcher({ machine: thisMachine, settings: launchSettings, credentials }, services),
+    launcher,
+    store,
+    workspaceId: workspaceId(),
+    hasFolder,
     saveFiles,
+    idleMs,
     patience: { silenceMs: 60_000, stopMs: 5000 },
     defaults: () => ({ agentName: defaultAgent(), folder: currentFolder() }),
   });
-  shutDown = () => chats.dispose();
+  shutDown = () => Promise.all([chats.dispose(), launcher.dispose()]);
+  for (const problem of await chats.restore()) void vscode.window.showWarningMessage(plain(problem, 500));
 
-  const setup = new Setup(chats, credentials);
-  const documents = new ChatDocuments(chats);
+  const history = new History(chats, store);
   const views: ChatViews = new ChatViews(chats, context.extensionUri, {
     log,
     chat: (id) => chats.get(id),
     act: (chat, action) => void reportingErrors(log, () => perform(chat, action, targets)),
-    answer,
+    answer: (chat, query) => answer(chat, query, targets),
   });
-  const targets = { setup, views, documents, showLogs: () => channel.show() };
-  const requests = new PendingRequests(chats, views, documents);
+  const targets: ActionTargets = {
+    chats,
+    views,
+    setup: new Setup(chats, credentials),
+    documents: new ChatDocuments(chats),
+    management: new ChatManagement(chats, history),
+    files: new FileAttacher(store),
+    mentions: new Mentions(git, lister),
+    offer: new EditorOffer((offer) => views.surround({ offer })),
+    showLogs: () => channel.show(),
+  };
+  const addToChat = new AddToChat(chats, views, targets.files);
+  const requests = new PendingRequests(chats, views, targets.documents);
+  const showFolders = (): void => views.surround({ multiRoot: folders().length > 1 });
+  showFolders();
+  announceFinishedChats(chats, views);
 
   context.subscriptions.push(
     requests,
+    targets.mentions,
+    targets.offer,
     new TodosTree(chats),
-    setup.watchSettings(),
-    documents.register(),
+    targets.setup.watchSettings(),
+    targets.documents.register(),
     views.register(),
-    registerCommands({ ...targets, chats, requests, log }),
+    addToChat.registerQuickFix(),
+    vscode.workspace.onDidChangeWorkspaceFolders(showFolders),
+    registerCommands({ ...targets, history, addToChat, requests, log }),
   );
-  return context.extensionMode === vscode.ExtensionMode.Test ? { chats } : undefined;
+  return context.extensionMode === vscode.ExtensionMode.Test ? targets : undefined;
 }
 
 export async function deactivate(): Promise<void> {

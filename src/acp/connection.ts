@@ -93,7 +93,7 @@ export class Connection {
 
   private receive(line: Buffer): void {
     const message = parseObject(line.toString());
-    if (message && ('method' in message || 'id' in message)) {
+    if (message && isRpc(message)) {
       this.log.trace(() => `← ${JSON.stringify(message, hideChunkText)}`);
       this.frames.write(toFrame(line));
     } else if (line.length <= MAX_LOGGED_CHARACTERS) {
@@ -124,6 +124,12 @@ function parseObject(text: string): object | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** A JSON log line can have an `id` too, and would be taken for the answer to a request. */
+function isRpc(message: object): boolean {
+  if ('method' in message) return typeof message.method === 'string';
+  return 'id' in message && ('result' in message || 'error' in message || 'jsonrpc' in message);
 }
 
 /** Streamed text stays out of the trace, where a key split across two chunks would escape redaction. */

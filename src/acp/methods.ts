@@ -11,6 +11,7 @@ export interface Params {
   authenticate: acp.AuthenticateRequest;
   'session/new': acp.NewSessionRequest;
   'session/load': acp.LoadSessionRequest;
+  'session/list': acp.ListSessionsRequest;
   'session/prompt': acp.PromptRequest;
   'session/set_mode': acp.SetSessionModeRequest;
   'session/set_config_option': acp.SetSessionConfigOptionRequest;
@@ -47,6 +48,7 @@ export const results = {
     agentCapabilities: maybe(
       z.object({
         loadSession: flag,
+        sessionCapabilities: maybe(z.object({ list: maybe(z.object({})) })),
         promptCapabilities: maybe(z.object({ image: flag, embeddedContext: flag })),
       }),
     ),
@@ -55,6 +57,10 @@ export const results = {
   authenticate: z.unknown(),
   'session/new': sessionSettingsSchema.extend({ sessionId: z.string() }),
   'session/load': sessionSettingsSchema.catch({}),
+  'session/list': z.object({
+    sessions: listOf(z.object({ sessionId: z.string(), title: text, updatedAt: maybe(z.coerce.date()) })),
+    nextCursor: text,
+  }),
   'session/prompt': z.object({ stopReason: text }).catch({}),
   'session/set_mode': z.unknown(),
   'session/set_config_option': sessionSettingsSchema.catch({}),

@@ -16,6 +16,11 @@ export interface AgentOwner {
   onActivity: () => void;
 }
 
+/** A session that the agent has stored. */
+export type AgentSession = Result<'session/list'>['sessions'][number];
+
+const MAX_SESSION_PAGES = 20;
+
 /** One agent process with its one session. Methods fail only with Blocked or Failure. */
 export class Agent {
   readonly ended: Promise<Failure>;
@@ -47,6 +52,14 @@ export class Agent {
 
   get options(): ConfigOption[] {
     return this.session.options.all;
+  }
+
+  get canLoad(): boolean {
+    return this.info?.agentCapabilities?.loadSession ?? false;
+  }
+
+  get acceptsImages(): boolean {
+    return this.info?.agentCapabilities?.promptCapabilities?.image ?? false;
   }
 
   get signInBlocker(): Extract<Blocker, { kind: 'signIn' }> {
@@ -86,7 +99,7 @@ export class Agent {
   }
 
   async loadSession(sessionId: string, replay: Replay): Promise<void> {
-    if (!this.info?.agentCapabilities?.loadSession) {
+    if (!this.canLoad) {
       throw new Blocked({ kind: 'loadFailed', reason: t('This agent cannot reopen its sessions.') });
     }
     this.session.id = sessionId;
@@ -102,6 +115,23 @@ export class Agent {
     } finally {
       this.session.setReplay(undefined);
     }
+  }
+
+  async listSessions(cwd: string): Promise<AgentSession[]> {
+    if (!this.canLoad || !this.info?.agentCapabilities?.sessionCapabilities?.list) return [];
+    const sessions: AgentSession[] = [];
+    try {
+      let cursor: string | undefined;
+      for (let page = 0; page < MAX_SESSION_PAGES && (page === 0 || cursor); page++) {
+        // No deadline, which would end an agent that is busy with a turn.
+        const result = await this.client.request('session/list', { cwd, cursor });
+        sessions.push(...result.sessions);
+        cursor = result.nextCursor;
+      }
+    } catch (error) {
+      throw this.problem(error, t('The agent could not list its sessions.'));
+    }
+    return sessions;
   }
 
   async setOption({ id, name, category }: ConfigOption, value: string): Promise<void> {

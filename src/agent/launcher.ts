@@ -24,6 +24,10 @@ export class Launcher {
     this.locator = new CliLocator(services);
   }
 
+  dispose(): Promise<void> {
+    return this.locator.dispose();
+  }
+
   async resolve(agentName: string): Promise<Launch> {
     const { redactor } = this.services;
     const settings = parseSettings(this.sources.settings());

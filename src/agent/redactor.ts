@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+
 const MASK = '[redacted]';
 /** Masking anything shorter would riddle ordinary text. */
 const MIN_SECRET_LENGTH = 6;
@@ -19,9 +21,10 @@ export class Redactor {
     this.secrets = [...new Set([...this.secrets, secret, asJson])].sort((a, b) => b.length - a.length);
   }
 
+  /** A variable such as SSH_KEY may hold the path of a secret, which is none itself. */
   addFromEnvironment(environment: Record<string, string | undefined>): void {
     for (const [name, value = ''] of Object.entries(environment)) {
-      if (SECRET_NAME.test(name) && value.length >= MIN_GUESSED_SECRET_LENGTH) this.add(value);
+      if (SECRET_NAME.test(name) && value.length >= MIN_GUESSED_SECRET_LENGTH && !existsSync(value)) this.add(value);
     }
   }
 

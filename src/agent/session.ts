@@ -117,7 +117,7 @@ export class Session {
         this.options.take(update);
         return;
       case 'session_info_update':
-        if (update.title) transcript.patch({ title: update.title });
+        if (update.title && !transcript.status.renamed) transcript.patch({ title: update.title });
         return;
       case 'usage_update':
         transcript.patch({ usage: { used: update.used, size: update.size, cost: update.cost } });

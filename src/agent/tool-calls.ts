@@ -12,7 +12,7 @@ interface Call {
   /** The agent has reported its end. */
   ended: boolean;
   hasResult: boolean;
-  verdict?: 'rejected' | 'failed';
+  verdict?: 'rejected' | 'failed' | 'cancelled';
 }
 
 /** Turns an agent's reports of its tool calls into cards whose status is what really happened. */
@@ -62,9 +62,12 @@ export class ToolCalls {
     if (!card) throw new Error('The new card is missing');
     // The request's text is its reason, not the call's output.
     const content = report.content?.filter((item) => item.type === 'diff');
-    const tool = mergeCall(card, { ...report, content }, this.dialect);
-    this.put(tool);
-    return tool;
+    const tool = mergeCall({ ...card, command: undefined }, { ...report, content }, this.dialect);
+    // What is asked about counts, unless it is only the start of what was announced.
+    const isWhole = tool.command !== undefined && !card.command?.startsWith(tool.command.replace(/(…|\.{3})$/, ''));
+    this.put(isWhole ? tool : mergeCall(card, { ...report, content }, this.dialect));
+    // Read back, because the transcript has redacted it.
+    return this.card(card.id) ?? card;
   }
 
   recordDecision(entryId: string, option: PermissionOption | undefined): void {
@@ -73,6 +76,15 @@ export class ToolCalls {
     const decision = option && { label: option.label, allowed: option.allows };
     const refused = option ? 'rejected' : 'cancelled';
     this.put({ ...tool, decision, status: tool.status === 'running' && !option?.allows ? refused : tool.status });
+  }
+
+  /** Sets the outcome of a call, whatever the agent goes on to report. */
+  overrule(toolCallId: string, verdict: 'failed' | 'cancelled'): void {
+    const call = this.calls.get(toolCallId);
+    const tool = this.card(call?.entryId);
+    if (!call || !tool) return;
+    call.verdict = verdict;
+    this.put({ ...tool, status: verdict });
   }
 
   /** Cursor sends no last update for the calls that a turn leaves open. */

@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import { Agent } from '../agent/agent';
+import { Agent, type AgentSession } from '../agent/agent';
 import type { Services } from '../agent/client';
 import { isSameLaunch } from '../agent/launch';
 import type { Launcher } from '../agent/launcher';
@@ -11,6 +11,8 @@ import type { Timeline } from './timeline';
 export interface AgentSupply {
   launcher: Launcher;
   services: Services;
+  /** Whether a folder is part of this window's workspace, and so is trusted. */
+  hasFolder(folder: string): boolean;
 }
 
 /** A chat's agent process: started when needed, replaced when it dies or its settings change. */
@@ -31,6 +33,16 @@ export class AgentLink {
     return this.agent?.alive ?? false;
   }
 
+  /** Unlike the status, knows a session that has had no prompt yet. */
+  get sessionId(): string | undefined {
+    return this.agent?.sessionId;
+  }
+
+  /** Whether the process can be ended without losing the session. */
+  get canResume(): boolean {
+    return this.timeline.status.sessionId === null || (this.agent?.canLoad ?? true);
+  }
+
   /** An agent that runs with today's settings and has answered `initialize`. */
   started(): Promise<Agent> {
     return this.inOrder(() => this.start());
@@ -47,6 +59,12 @@ export class AgentLink {
       const agent = this.agent?.alive && this.agent.sessionId ? this.agent : await this.open();
       await agent.setOption(option, value);
     });
+  }
+
+  /** Leaves a running agent as it is, too. */
+  async listSessions(folder: string): Promise<AgentSession[]> {
+    const agent = await this.inOrder(async () => (this.agent?.alive ? this.agent : this.start()));
+    return agent.listSessions(folder);
   }
 
   async stop(): Promise<void> {
@@ -71,6 +89,7 @@ export class AgentLink {
     const { timeline, decisions, onActivity } = this;
     const { folder, agentName } = timeline.status;
     if (folder === null) throw new Blocked({ kind: 'noFolder' });
+    if (!this.supply.hasFolder(folder)) throw new Blocked({ kind: 'folderNotOpen', folder });
     const launch = await this.supply.launcher.resolve(agentName);
     if (!this.agent?.alive || this.agent.folder !== folder || !isSameLaunch(this.agent.launch, launch)) {
       await this.stop();
@@ -86,6 +105,7 @@ export class AgentLink {
     }
     const { agent } = this;
     await agent.initialize();
+    timeline.patch({ acceptsImages: agent.acceptsImages });
     return agent;
   }
 
@@ -93,8 +113,13 @@ export class AgentLink {
     const agent = await this.start();
     if (agent.sessionId) return agent;
     const { sessionId, options } = this.timeline.status;
+    const { rows } = this.timeline.state;
     if (sessionId === null) await agent.newSession();
-    else await agent.loadSession(sessionId, this.timeline.state.rows.length > 0 ? 'skip' : 'show');
+    else await agent.loadSession(sessionId, rows.length > 0 ? 'skip' : 'show');
+    if (sessionId !== null && rows.length === 0) {
+      const text = t('The agent reopened this session without showing its earlier messages.');
+      this.timeline.notice({ level: 'info', text });
+    }
     await this.restore(agent, options);
     return agent;
   }

@@ -1,18 +1,19 @@
-import { randomUUID } from 'node:crypto';
+import { t } from '@vscode/l10n';
 import { Dismissed } from '../agent/problems';
 import type { ChatState } from '../model/chat-state';
 import { Emitter } from '../model/emitter';
-import type { Prompt, UserEntry } from '../model/entries';
+import type { Attachment, NoticeEntry, Prompt, UserEntry } from '../model/entries';
 import type { ChatStatus } from '../model/status';
+import { TITLE_LENGTH } from '../model/summary';
 import { oneLine } from '../model/text';
 import { AgentLink, type AgentSupply } from './agent-link';
 import { Decisions } from './decisions';
+import { Draft } from './draft';
 import { Plans } from './plans';
+import { Queue } from './queue';
 import { SignIn } from './sign-in';
 import { Timeline } from './timeline';
 import { endOf, Turn, type TurnEnd, type TurnHost } from './turn';
-
-const TITLE_LENGTH = 60;
 
 export type ChatHost = AgentSupply & TurnHost;
 
@@ -21,6 +22,8 @@ export class Chat {
   readonly timeline: Timeline;
   readonly decisions: Decisions;
   readonly link: AgentLink;
+  readonly draft: Draft;
+  readonly queue: Queue;
   readonly plans: Plans;
   readonly signIn: SignIn;
   private readonly rested = new Emitter<TurnEnd>();
@@ -29,6 +32,7 @@ export class Chat {
   private turn?: Turn;
   /** The message that a blocker holds up. It is already in the transcript. */
   private waiting?: Prompt;
+  private disposed = false;
 
   constructor(
     readonly id: string,
@@ -38,7 +42,12 @@ export class Chat {
     this.timeline = new Timeline(state, host.services.redactor);
     this.decisions = new Decisions(this.timeline);
     this.link = new AgentLink(this.timeline, this.decisions, host, () => this.turn?.noteActivity());
-    this.plans = new Plans(this.timeline, this.decisions, () => this.advance());
+    this.draft = new Draft(this.timeline);
+    this.queue = new Queue(this.timeline);
+    this.plans = new Plans(this.timeline, this.decisions, {
+      advance: () => this.advance(),
+      send: (prompt) => this.send(prompt),
+    });
     this.signIn = new SignIn(this.timeline, this.link, () => this.resume(this.failedPrompt()));
     this.timeline.onEvent((event) => {
       if (event.type === 'status' && event.patch.decisions) this.turn?.noteActivity();
@@ -51,8 +60,8 @@ export class Chat {
 
   /** Starts the agent ahead of a message, so that the pickers fill and anything in the way shows early. */
   async connect(): Promise<void> {
-    if (this.turn || this.status.connecting) return;
-    this.timeline.patch({ connecting: true, blocker: null, retryId: null });
+    if (this.turn || this.status.connecting || this.disposed) return;
+    this.timeline.patch({ connecting: true, blocker: null, retryId: this.failedPrompt() ? this.status.retryId : null });
     const end = await this.link.ready().then(
       () => ({}),
       (error: unknown) => (error instanceof Dismissed ? {} : endOf(error)),
@@ -62,12 +71,9 @@ export class Chat {
     if (this.status.phase === 'idle') this.show(end);
   }
 
-  /** Sends what is in the composer. */
-  sendDraft(text: string): void {
-    const { attachments } = this.status;
-    if (!text.trim() && attachments.length === 0) return;
-    this.timeline.patch({ draft: '', attachments: [] });
-    this.send({ id: randomUUID(), text, attachments });
+  /** Sends what is in the composer, and the part of the editor that was `offered` beside it. */
+  sendDraft(text: string, offered?: Attachment): void {
+    this.draft.submit(text, offered, (prompt) => this.send(prompt));
   }
 
   send(prompt: Prompt): void {
@@ -75,32 +81,51 @@ export class Chat {
       this.begin(prompt);
       return;
     }
-    const { queue, queueHeld } = this.status;
-    this.timeline.patch({ queue: [...queue, prompt], queueHeld: queueHeld && queue.length > 0 });
+    this.queue.add(prompt);
     if (!this.turn && !this.signIn.inProgress) this.resume();
   }
 
-  removeQueued(id: string): void {
-    this.timeline.patch({ queue: this.status.queue.filter((prompt) => prompt.id !== id) });
+  editQueued(id: string): void {
+    const prompt = this.queue.remove(id);
+    if (prompt) this.draft.takeBack(prompt);
   }
 
-  resumeQueue(): void {
-    this.timeline.patch({ queueHeld: false });
+  /** Stops the running turn for a queued message. */
+  sendQueuedNow(id: string): void {
+    if (!this.queue.has(id)) return;
+    this.stop();
+    this.queue.hurry(id);
     this.advance();
   }
 
+  resumeQueue(): void {
+    this.queue.release();
+    this.advance();
+  }
+
+  /** Ends the turn, or withdraws the message that a blocker holds up. */
   stop(): void {
-    this.turn?.stop();
-    this.decisions.refusing = this.turn !== undefined;
-    this.decisions.cancelAll();
-    this.timeline.patch({ nextBuild: null });
+    this.interrupt();
+    if (!this.waiting) return;
+    this.plans.onWithdrawn(this.waiting.id);
+    this.waiting = undefined;
+    this.queue.hold();
+    this.timeline.notice({ level: 'info', text: t('Not sent.') });
+    this.timeline.patch({ promptId: null });
+  }
+
+  /** The folder is part of the agent's session, so it is fixed once the chat has begun. */
+  moveTo(folder: string): void {
+    if (this.timeline.state.rows.length > 0 || this.status.sessionId !== null) return;
+    this.timeline.patch({ folder, blocker: null });
+    void this.connect();
   }
 
   /** Tries again whatever failed or is held up, in a new process if the old one wanted credentials. */
   retry(): void {
     if (this.turn) return;
     this.signIn.cancel();
-    if (this.status.blocker?.kind === 'signIn') void this.link.stop();
+    if (this.status.blocker?.kind === 'signIn' || this.failure()?.remedy === 'signIn') void this.link.stop();
     this.resume(this.failedPrompt());
   }
 
@@ -112,7 +137,7 @@ export class Chat {
   }
 
   async restart(): Promise<void> {
-    this.stop();
+    this.interrupt();
     this.signIn.cancel();
     await this.link.stop();
     // Lets the interrupted turn or start-up finish reporting first.
@@ -127,15 +152,24 @@ export class Chat {
   }
 
   dispose(): Promise<void> {
-    this.stop();
+    this.disposed = true;
+    this.interrupt();
     this.signIn.cancel();
     return this.link.dispose();
+  }
+
+  private interrupt(): void {
+    this.queue.hurry(undefined);
+    this.turn?.stop();
+    this.decisions.refusing = this.turn !== undefined;
+    this.decisions.cancelAll();
+    this.timeline.patch({ nextBuild: null });
   }
 
   /** Goes on after a blocker or a failure. */
   private resume(failed?: Prompt): void {
     if (this.turn) return;
-    if (failed) this.timeline.patch({ queueHeld: false });
+    if (failed) this.queue.release();
     const prompt = this.waiting ?? failed;
     if (prompt) void this.run(prompt);
     else void this.connect();
@@ -143,19 +177,16 @@ export class Chat {
 
   /** Starts the next message, if one is due. */
   private advance(): void {
-    if (this.turn || this.waiting) return;
-    const [queued] = this.status.queueHeld ? [] : this.status.queue;
-    const next = this.plans.takeBuild() ?? queued;
-    if (!next) return;
-    this.removeQueued(next.id);
-    this.begin(next);
+    if (this.turn || this.waiting || this.disposed) return;
+    const next = this.plans.takeBuild() ?? this.queue.takeNext();
+    if (next) this.begin(next);
   }
 
   private begin(prompt: Prompt): void {
     const entry = this.host.services.redactor.deep<UserEntry>({ ...prompt, kind: 'user' });
     this.timeline.put(entry);
     const title = oneLine(entry.text || (entry.attachments[0]?.label ?? ''), TITLE_LENGTH);
-    if (this.status.title === null) this.timeline.patch({ title });
+    this.timeline.patch({ title: this.status.title ?? title, promptId: entry.id });
     // A sign-in that is under way must not lose its process; its end sends the message.
     if (this.signIn.inProgress) this.waiting = entry;
     else void this.run(entry);
@@ -166,16 +197,18 @@ export class Chat {
     this.turn = turn;
     this.waiting = undefined;
     this.decisions.refusing = false;
-    this.timeline.patch({ phase: 'starting', blocker: null, retryId: null });
+    this.timeline.patch({ phase: 'starting', promptId: prompt.id, blocker: null, retryId: null, unseen: null });
     const end = await turn.run(prompt);
     this.turn = undefined;
     if (end.blocker) this.waiting = prompt;
+    if (turn.stopped && !turn.sent) this.plans.onWithdrawn(prompt.id);
     if (end.blocker ?? end.notice) {
       this.decisions.cancelAll();
-      this.timeline.patch({ nextBuild: null, queueHeld: !end.blocker || this.status.queueHeld });
+      this.timeline.patch({ nextBuild: null });
+      if (!end.blocker) this.queue.hold();
     }
     this.show(end, prompt.id);
-    this.timeline.patch({ phase: 'idle', stall: null });
+    this.timeline.patch({ phase: 'idle', stall: null, promptId: this.waiting?.id ?? null });
     this.advance();
     if (this.status.phase === 'idle' && !turn.stopped) this.rested.fire(end);
   }
@@ -188,9 +221,13 @@ export class Chat {
     if (notice.level === 'error') this.timeline.patch({ retryId: id });
   }
 
-  private failedPrompt(): Prompt | undefined {
+  private failure(): NoticeEntry | undefined {
     const notice = this.timeline.get(this.status.retryId ?? '');
-    const prompt = notice?.kind === 'notice' ? this.timeline.get(notice.promptId ?? '') : undefined;
+    return notice?.kind === 'notice' ? notice : undefined;
+  }
+
+  private failedPrompt(): Prompt | undefined {
+    const prompt = this.timeline.get(this.failure()?.promptId ?? '');
     return prompt?.kind === 'user' ? prompt : undefined;
   }
 }

@@ -1,52 +1,209 @@
 import { randomUUID } from 'node:crypto';
 import { ChatState } from '../model/chat-state';
-import { Emitter } from '../model/emitter';
+import { Emitter, type Subscription } from '../model/emitter';
 import { initialStatus, type ChatStatus } from '../model/status';
+import { activityOf, isBlank } from '../model/summary';
+import { errorMessage } from '../model/text';
 import { Chat, type ChatHost } from './chat';
+import { stopWhenIdle } from './idle-stop';
+import { recover } from './recover';
+import { ChatFile, type Tenancy } from './store/chat-file';
+import type { ChatStore } from './store/chat-store';
+import type { TurnEnd } from './turn';
+
+/** Beyond this many, the chats that were used longest ago and have nothing pending are left to the history. */
+const MAX_OPEN = 8;
 
 export interface ChatsHost extends ChatHost {
+  store: ChatStore;
+  /** Tells this window's open chats from those of other workspaces. */
+  workspaceId: string;
   defaults(): { agentName: string; folder: string | null };
+  idleMs(): number;
 }
 
-/** The window's chats, and which of them is active. */
+interface Opened {
+  chat: Chat;
+  file: ChatFile;
+  idleStop: Subscription;
+  lastUsed: number;
+}
+
+/** The window's open chats, and which of them is active. */
 export class Chats {
-  private readonly activeChanged = new Emitter<Chat>();
-  readonly onActiveChange = this.activeChanged.on;
+  private readonly changed = new Emitter<void>();
+  /** A chat was opened, closed or replaced by a fresh copy, or another became active. */
+  readonly onChange = this.changed.on;
   private readonly statusChanged = new Emitter<{ chat: Chat; patch: Partial<ChatStatus> }>();
   readonly onStatus = this.statusChanged.on;
-  private readonly open = new Map<string, Chat>();
-  private current?: Chat;
+  private readonly rested = new Emitter<{ chat: Chat; end: TurnEnd }>();
+  readonly onRest = this.rested.on;
+  /** A chat that is on screen is never closed unasked. */
+  isShown: (chat: Chat) => boolean = () => false;
+  private readonly opened = new Map<string, Opened>();
+  /** By chat, the opening or closing that is under way. */
+  private readonly transitions = new Map<string, Promise<unknown>>();
+  private activeId?: string;
+  private remembering: Promise<void> = Promise.resolve();
+  private disposed = false;
 
   constructor(private readonly host: ChatsHost) {}
 
   get active(): Chat {
-    return this.current ?? this.create();
+    return this.get(this.activeId) ?? this.create();
   }
 
   get all(): Chat[] {
-    return [...this.open.values()];
+    return [...this.opened.values()].map(({ chat }) => chat);
   }
 
-  get(id: string): Chat | undefined {
-    return this.open.get(id);
+  /** The last used first. */
+  get recent(): Chat[] {
+    return [...this.opened.values()].sort((a, b) => b.lastUsed - a.lastUsed).map(({ chat }) => chat);
   }
 
-  create(): Chat {
-    void this.dispose();
+  get(id: string | undefined): Chat | undefined {
+    return this.opened.get(id ?? '')?.chat;
+  }
+
+  /** Brings back the chats that were open in this workspace. Returns why any could not be. Starts no agent. */
+  async restore(): Promise<string[]> {
+    const { store, workspaceId } = this.host;
+    const { open, active } = await store.openChatsOf(workspaceId).catch(() => ({ open: [], active: undefined }));
+    const problems: string[] = [];
+    for (const id of open) {
+      try {
+        if (await store.has(id)) await this.load(id);
+      } catch (error) {
+        problems.push(errorMessage(error));
+      }
+    }
+    const last = this.get(active) ?? this.all.at(-1);
+    if (last) this.activate(last);
+    return problems;
+  }
+
+  create(start: Partial<ChatStatus> = {}, date?: Date): Chat {
     const { agentName, folder } = this.host.defaults();
-    const chat = new Chat(randomUUID(), new ChatState(initialStatus(agentName, folder)), this.host);
-    chat.timeline.onEvent((event) => {
-      if (event.type === 'status') this.statusChanged.fire({ chat, patch: event.patch });
-    });
-    this.open.set(chat.id, chat);
-    this.current = chat;
-    this.activeChanged.fire(chat);
+    const id = randomUUID();
+    const state = new ChatState({ ...initialStatus(agentName, folder), ...start });
+    return this.activate(this.adopt(id, state, this.host.store.reserve(id, date?.toISOString())));
+  }
+
+  /** Opens a stored chat without making it the active one. */
+  load(id: string): Promise<Chat> {
+    return this.inTurn(id, async () => this.get(id) ?? (await this.read(id, false)));
+  }
+
+  /** Takes a chat from the window that has it. */
+  takeOver(id: string): Promise<void> {
+    return this.reread(id, true);
+  }
+
+  activate(chat: Chat): Chat {
+    const opened = this.opened.get(chat.id);
+    if (!opened || this.activeId === chat.id) return chat;
+    opened.lastUsed = performance.now();
+    this.activeId = chat.id;
+    this.announce();
+    this.closeUnwanted();
     return chat;
   }
 
-  async dispose(): Promise<void> {
-    const closing = this.all.map((chat) => chat.dispose());
-    this.open.clear();
-    await Promise.all(closing);
+  close(chat: Chat): Promise<void> {
+    const opened = this.opened.get(chat.id);
+    if (!opened) return Promise.resolve();
+    this.opened.delete(chat.id);
+    if (this.activeId === chat.id) this.activeId = this.recent[0]?.id;
+    const closing = this.inTurn(chat.id, () => this.shutDown(opened));
+    this.announce();
+    return closing;
   }
+
+  /** Resolves when all that has happened so far is on disk. */
+  async flush(): Promise<void> {
+    await Promise.all([this.remembering, ...[...this.opened.values()].map(({ file }) => file.flush())]);
+  }
+
+  async dispose(): Promise<void> {
+    this.disposed = true;
+    const closing = [...this.opened].map(([id, opened]) => this.inTurn(id, () => this.shutDown(opened)));
+    await Promise.allSettled([...closing, ...this.transitions.values(), this.remembering]);
+  }
+
+  private async read(id: string, takeOver: boolean): Promise<Chat> {
+    const { state, tenancy } = await this.host.store.open(id, takeOver);
+    state.status.folder ??= this.host.defaults().folder;
+    const chat = this.adopt(id, state, tenancy);
+    if (tenancy.access === 'elsewhere') yieldToOtherWindow(chat);
+    else recover(chat.timeline);
+    this.announce();
+    return chat;
+  }
+
+  /** Replaces the copy of a chat that another window has been writing. */
+  private reread(id: string, takeOver: boolean): Promise<void> {
+    return this.inTurn(id, async () => {
+      const stale = this.opened.get(id);
+      if (!stale?.chat.status.elsewhere || this.disposed) return;
+      await this.read(id, takeOver);
+      await this.shutDown(stale);
+    });
+  }
+
+  private adopt(id: string, state: ChatState, tenancy: Tenancy): Chat {
+    const chat = new Chat(id, state, this.host);
+    const file = new ChatFile(tenancy, chat.timeline, {
+      onLost: () => yieldToOtherWindow(chat),
+      // It cannot be read again if the other window has deleted it.
+      onFreed: () => void this.reread(id, false).catch(() => this.close(chat)),
+    });
+    chat.timeline.onEvent((event) => {
+      if (event.type === 'status') this.statusChanged.fire({ chat, patch: event.patch });
+    });
+    chat.onRest((end) => this.rested.fire({ chat, end }));
+    const idleStop = stopWhenIdle(chat, () => this.host.idleMs());
+    this.opened.set(id, { chat, file, idleStop, lastUsed: performance.now() });
+    return chat;
+  }
+
+  /** The file first, so that a running turn is stored as cut off and not as stopped by the user. */
+  private async shutDown({ chat, file, idleStop }: Opened): Promise<void> {
+    idleStop.dispose();
+    await file.close().catch((error: unknown) => this.host.services.log.warn(errorMessage(error)));
+    await chat.dispose();
+  }
+
+  private closeUnwanted(): void {
+    this.recent.forEach((chat, rank) => {
+      const { status } = chat;
+      const pending = activityOf(status) !== 'idle' || status.saveProblem !== null || status.queue.length > 0;
+      const unwanted = isBlank(chat.timeline.state) || (rank >= MAX_OPEN && !status.draft);
+      if (unwanted && !pending && chat.id !== this.activeId && !this.isShown(chat)) void this.close(chat);
+    });
+  }
+
+  private announce(): void {
+    if (this.disposed) return;
+    const { store, workspaceId, services } = this.host;
+    this.changed.fire();
+    const open = { open: [...this.opened.keys()], active: this.activeId };
+    this.remembering = store
+      .saveOpenChats(workspaceId, open)
+      .catch((error: unknown) => services.log.warn(errorMessage(error)));
+  }
+
+  private inTurn<T>(id: string, task: () => Promise<T>): Promise<T> {
+    const result = (this.transitions.get(id) ?? Promise.resolve()).then(task);
+    const settled = Promise.allSettled([result]).then(() => {
+      if (this.transitions.get(id) === settled) this.transitions.delete(id);
+    });
+    this.transitions.set(id, settled);
+    return result;
+  }
+}
+
+function yieldToOtherWindow(chat: Chat): void {
+  chat.timeline.patch({ elsewhere: true, retryId: null });
+  void chat.dispose();
 }

@@ -8,10 +8,12 @@ const BUILD_MODE = 'agent';
 
 /** What the buttons of a plan do. Cursor builds nothing when a plan is accepted; that takes a further prompt. */
 export class Plans {
+  private building?: { planId: string; promptId: string };
+
   constructor(
     private readonly timeline: Timeline,
     private readonly decisions: Decisions,
-    private readonly onBuildDue: () => void,
+    private readonly chat: { advance(): void; send(prompt: Prompt): void },
   ) {}
 
   get(id: string): PlanEntry | undefined {
@@ -32,7 +34,7 @@ export class Plans {
     if (!status || status === 'rejected' || status === 'sent') return;
     this.timeline.patch({ nextBuild: id });
     this.approve(id);
-    this.onBuildDue();
+    this.chat.advance();
   }
 
   reject(id: string, feedback: string): void {
@@ -42,12 +44,25 @@ export class Plans {
     this.timeline.put({ ...plan, status: 'rejected', feedback: reason });
     const proposed = new Set(plan.todos.map((todo) => todo.content));
     this.timeline.patch({ todos: this.timeline.status.todos.filter((todo) => !proposed.has(todo.content)) });
-    this.decisions.settle('plan', id, { outcome: 'rejected', reason });
+    const heard = this.decisions.settle('plan', id, { outcome: 'rejected', reason });
+    // A plan that came as a notification has no reply for the feedback to travel in.
+    if (!heard && reason) this.chat.send({ id: randomUUID(), text: reason, attachments: [] });
+  }
+
+  /** A plan that has been sent is the record of what was built. */
+  isEditable(id: string): boolean {
+    return (this.get(id)?.status ?? 'sent') !== 'sent';
+  }
+
+  /** The user stopped a message before the agent had it. If it was to build a plan, that can be built again. */
+  onWithdrawn(promptId: string): void {
+    const plan = this.building?.promptId === promptId ? this.get(this.building.planId) : undefined;
+    if (plan) this.timeline.put({ ...plan, status: 'approved' });
   }
 
   edit(id: string, text: string): void {
     const plan = this.get(id);
-    if (plan) this.timeline.put({ ...plan, edited: text === plan.text ? undefined : text });
+    if (plan && this.isEditable(id)) this.timeline.put({ ...plan, edited: text === plan.text ? undefined : text });
   }
 
   /** The prompt for the plan that is due, if one is. */
@@ -56,8 +71,9 @@ export class Plans {
     if (!plan) return undefined;
     this.timeline.patch({ nextBuild: null });
     this.timeline.put({ ...plan, status: 'sent' });
+    this.building = { planId: plan.id, promptId: randomUUID() };
     return {
-      id: randomUUID(),
+      id: this.building.promptId,
       mode: BUILD_MODE,
       text:
         plan.edited === undefined

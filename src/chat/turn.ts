@@ -30,6 +30,8 @@ export function endOf(error: unknown): TurnEnd {
 
 /** One prompt, from getting the agent ready to its stop reason. */
 export class Turn {
+  /** The agent has had the prompt. */
+  sent = false;
   private readonly stopper = new AbortController();
   private watchdog?: NodeJS.Timeout;
 
@@ -86,6 +88,7 @@ export class Turn {
   }
 
   private onSent(agent: Agent): void {
+    this.sent = true;
     this.timeline.patch({ phase: 'working', sessionId: agent.sessionId ?? null });
     this.watchdog = setTimeout(() => {
       if (this.timeline.status.decisions.length === 0) this.timeline.patch({ stall: 'silent' });

@@ -1,17 +1,26 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat';
+import type { Chats } from '../chat/chats';
 import { answerQuestion } from '../chat/questions';
-import type { Action, Query, Replies } from '../model/messages';
+import type { Action } from '../model/messages';
 import type { ChatDocuments } from './chat-documents';
+import type { ChatManagement } from './chat-management';
 import type { ChatViews } from './chat-views';
-import { loadImage } from './images';
-import { openFile, openLink, resolvePath } from './links';
+import type { FileAttacher } from './context/attachments';
+import type { Mentions } from './context/mentions';
+import type { EditorOffer } from './context/offer';
+import { openFile, openLink } from './links';
 import { pickOption } from './option-pick';
 import { openSettings } from './settings';
 import { runInTerminal, type Setup } from './setup';
 import { insertAtCursor } from './workspace';
 
 export interface ActionTargets {
+  chats: Chats;
+  management: ChatManagement;
+  files: FileAttacher;
+  mentions: Mentions;
+  offer: EditorOffer;
   setup: Setup;
   views: ChatViews;
   documents: ChatDocuments;
@@ -20,18 +29,52 @@ export interface ActionTargets {
 
 type Effects = { [Type in Action['type']]: (action: Action & { type: Type }) => unknown };
 
+/** All that can be done with a chat that another window has. */
+const READ_ONLY: Action['type'][] = [
+  'takeOver',
+  'switchChat',
+  'closeChat',
+  'copy',
+  'insert',
+  'openLink',
+  'openFile',
+  'openInFull',
+];
+
 /** Does what the user asked for in the page. */
-export function perform(chat: Chat, action: Action, { setup, views, documents, showLogs }: ActionTargets): unknown {
+export function perform(chat: Chat, action: Action, targets: ActionTargets): unknown {
+  if (chat.status.elsewhere && !READ_ONLY.includes(action.type)) return undefined;
+  const { chats, management, files, mentions, offer, setup, views, documents, showLogs } = targets;
   const effects: Effects = {
     draft: ({ text }) => chat.timeline.patch({ draft: text }),
-    send: ({ text }) => chat.sendDraft(text),
+    send: ({ text, offerId }) => chat.sendDraft(text, offer.take(offerId)),
     stop: () => chat.stop(),
     retry: () => chat.retry(),
     restart: () => chat.restart(),
     continueInNewSession: () => chat.continueInNewSession(),
-    removeQueued: ({ id }) => chat.removeQueued(id),
+    removeQueued: ({ id }) => chat.queue.remove(id),
+    editQueued: ({ id }) => chat.editQueued(id),
+    sendQueuedNow: ({ id }) => chat.sendQueuedNow(id),
     resumeQueue: () => chat.resumeQueue(),
     pickOption: ({ id }) => pickOption(chat, id, views),
+
+    attachMention: ({ mention }) => chat.draft.attach(() => mentions.resolve(chat, mention)),
+    attachImage: ({ name, base64 }) => files.attachImage(chat, name, Buffer.from(base64, 'base64')),
+    attachUris: ({ text }) =>
+      files.attachUris(chat, text.match(/^[^#\s].*/gm)?.map((uri) => vscode.Uri.parse(uri)) ?? []),
+    pickAttachments: () => views.borrowFocus(chat, () => files.pick(chat)),
+    refuseAttachment: ({ text }) => chat.draft.attach(() => Promise.reject(new Error(text))),
+    detach: ({ id }) => chat.draft.detach(id),
+    dismissDraftProblem: () => chat.timeline.patch({ draftProblem: null }),
+
+    switchChat: ({ id }) => views.reveal(chats.get(id) ?? chat),
+    closeChat: ({ id }) => management.close(chats.get(id)),
+    takeOver: () => chats.takeOver(chat.id),
+    pickFolder: () => views.borrowFocus(chat, () => management.pickFolder(chat)),
+    openChatFolder: () =>
+      vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(chat.status.folder ?? ''), {
+        forceNewWindow: true,
+      }),
 
     answerPermission: ({ id, optionId }) => chat.decisions.answerPermission(id, optionId),
     answerQuestion: ({ id, answers }) => answerQuestion(chat, id, answers),
@@ -66,13 +109,4 @@ export function perform(chat: Chat, action: Action, { setup, views, documents, s
     showLogs,
   };
   return (effects[action.type] as (action: Action) => unknown)(action);
-}
-
-export async function answer(chat: Chat, query: Query): Promise<Replies[keyof Replies]> {
-  switch (query.type) {
-    case 'image':
-      return loadImage(resolvePath(chat.status.folder, query.path));
-    case 'rowOf':
-      return chat.timeline.state.rowOf(query.id);
-  }
 }

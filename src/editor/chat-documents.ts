@@ -42,7 +42,7 @@ export class ChatDocuments implements vscode.FileSystemProvider {
     const times = { ctime: 0, mtime: 0 };
     if (uri.path.split('/').length < 4) return { ...times, type: vscode.FileType.Directory, size: 0 };
     const { chat, id } = this.locate(uri);
-    const permissions = chat.plans.get(id) ? undefined : vscode.FilePermission.Readonly;
+    const permissions = chat.plans.isEditable(id) ? undefined : vscode.FilePermission.Readonly;
     return { ...times, type: vscode.FileType.File, size: this.readFile(uri).length, permissions };
   }
 
@@ -57,7 +57,7 @@ export class ChatDocuments implements vscode.FileSystemProvider {
 
   writeFile(uri: vscode.Uri, content: Uint8Array): void {
     const { chat, id } = this.locate(uri);
-    if (!chat.plans.get(id)) throw vscode.FileSystemError.NoPermissions(uri);
+    if (!chat.plans.isEditable(id)) throw vscode.FileSystemError.NoPermissions(uri);
     chat.plans.edit(id, new TextDecoder().decode(content));
   }
 

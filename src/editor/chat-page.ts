@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type * as vscode from 'vscode';
 import type { Chat } from '../chat/chat';
 import { abridge, abridgeStatus } from '../model/abridge';
@@ -5,7 +6,15 @@ import type { ChatEvent, RowRange } from '../model/chat-state';
 import type { Subscription } from '../model/emitter';
 import { EventBatch } from '../model/event-batch';
 import type { Log } from '../model/log';
-import { pageMessageSchema, type Action, type HostMessage, type Query, type Replies } from '../model/messages';
+import {
+  pageMessageSchema,
+  type Action,
+  type HostMessage,
+  type Query,
+  type Replies,
+  type Surroundings,
+} from '../model/messages';
+import { errorMessage } from '../model/text';
 
 const BATCH_MS = 16;
 const FIRST_ROWS = 40;
@@ -27,13 +36,15 @@ export class ChatPage implements vscode.Disposable {
   /** Messages for a page that has not loaded yet; undefined once it has. */
   private early?: HostMessage[] = [];
   private focusProbes: ((free: boolean) => void)[] = [];
-  /** The page already has what it is telling us, and an echo would overwrite newer typing. */
-  private mutingDraft = false;
+  /** The draft that the page is telling us of. An echo of it would overwrite newer typing. */
+  private pageDraft?: string;
+  private surroundings: Partial<Surroundings> = {};
 
   constructor(
     private readonly webview: vscode.Webview,
     public chat: Chat,
     private readonly handlers: PageHandlers,
+    private readonly onFocus: () => void,
   ) {
     this.listener = webview.onDidReceiveMessage((message: unknown) => this.receive(message));
   }
@@ -41,6 +52,13 @@ export class ChatPage implements vscode.Disposable {
   show(chat: Chat): void {
     this.chat = chat;
     if (!this.early) this.sendSnapshot();
+  }
+
+  surround(patch: Partial<Surroundings>): void {
+    const surroundings = { ...this.surroundings, ...patch };
+    if (isDeepStrictEqual(surroundings, this.surroundings)) return;
+    this.surroundings = surroundings;
+    if (!this.early) this.post({ type: 'surroundings', patch });
   }
 
   post(message: HostMessage): void {
@@ -77,8 +95,11 @@ export class ChatPage implements vscode.Disposable {
       const early = this.early ?? [];
       this.early = undefined;
       this.focusProbes = [];
+      this.post({ type: 'surroundings', patch: this.surroundings });
       this.sendSnapshot();
       for (const held of early) this.post(held);
+    } else if (message.type === 'focused') {
+      this.onFocus();
     } else if (message.type === 'focus') {
       this.focusProbes.shift()?.(message.free);
     } else if (message.type === 'rows') {
@@ -92,13 +113,17 @@ export class ChatPage implements vscode.Disposable {
   }
 
   private act(chat: Chat, action: Action): void {
-    this.mutingDraft = action.type === 'draft' || action.type === 'send';
+    this.pageDraft = action.type === 'draft' ? action.text : action.type === 'send' ? '' : undefined;
     this.handlers.act(chat, action);
-    this.mutingDraft = false;
+    this.pageDraft = undefined;
   }
 
   private async reply(chat: Chat, queryId: number, query: Query): Promise<void> {
-    this.post({ type: 'reply', queryId, reply: await this.handlers.answer(chat, query) });
+    try {
+      this.post({ type: 'reply', queryId, reply: await this.handlers.answer(chat, query) });
+    } catch (error) {
+      this.handlers.log.error(`Could not answer the page's ${query.type} query: ${errorMessage(error)}`);
+    }
   }
 
   private sendSnapshot(): void {
@@ -116,7 +141,7 @@ export class ChatPage implements vscode.Disposable {
   }
 
   private enqueue(event: ChatEvent): void {
-    if (event.type === 'status' && this.mutingDraft) {
+    if (event.type === 'status' && this.pageDraft !== undefined && event.patch.draft === this.pageDraft) {
       const patch = { ...event.patch };
       delete patch.draft;
       if (Object.keys(patch).length === 0) return;

@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
@@ -16,10 +17,14 @@ export function resolvePath(folder: string | null, path: string): string {
   return resolve(folder ?? homedir(), path.replace(/^~(?=[\\/])/, homedir));
 }
 
+export function existing(path: string): Promise<Stats | undefined> {
+  return stat(path).catch(() => undefined);
+}
+
 export async function findFile(folder: string | null, targets: FileTarget[]): Promise<Found | undefined> {
   for (const { path, line } of targets) {
     const file = resolvePath(folder, path);
-    const stats = await stat(file).catch(() => undefined);
+    const stats = await existing(file);
     if (stats) return { uri: vscode.Uri.file(file), line, isFolder: stats.isDirectory() };
   }
   return undefined;

@@ -2,6 +2,8 @@ import * as vscode from 'vscode';
 import { CURSOR, launchSettingNames } from '../agent/settings';
 
 const SECTION = 'cursorAcp';
+/** A timer cannot wait much longer. */
+const MAX_IDLE_MINUTES = 30_000;
 
 function configuration(): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration(SECTION);
@@ -20,8 +22,14 @@ export function defaultAgent(): string {
   return typeof name === 'string' && name.trim() ? name : CURSOR;
 }
 
-export function isEnabled(name: 'saveBeforeTurn'): boolean {
+export function isEnabled(name: 'saveBeforeTurn' | 'notifyWhenDone' | 'offerActiveFile'): boolean {
   return configuration().get(name) !== false;
+}
+
+/** Zero means never. */
+export function idleMs(): number {
+  const minutes = configuration().get('idleMinutes');
+  return typeof minutes === 'number' ? Math.min(minutes, MAX_IDLE_MINUTES) * 60_000 : 0;
 }
 
 export async function saveCliPath(path: string): Promise<void> {

@@ -17,9 +17,12 @@ export class Setup {
   ) {}
 
   watchSettings(): vscode.Disposable {
-    return vscode.workspace.onDidChangeConfiguration((event) => {
-      if (affectsLaunch(event)) this.retryBlocked('cliMissing', 'endpoint', 'signIn');
-    });
+    return vscode.Disposable.from(
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (affectsLaunch(event)) this.retryBlocked('cliMissing', 'endpoint', 'signIn');
+      }),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.retryBlocked('folderNotOpen')),
+    );
   }
 
   /** Resolves to whether the user gave one. */

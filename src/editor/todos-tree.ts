@@ -16,11 +16,10 @@ export class TodosTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
   private working = false;
 
   constructor(chats: Chats) {
-    chats.onActiveChange(({ status }) => this.show(status.todos, status.phase === 'working'));
-    chats.onStatus(({ chat, patch }) => {
-      if (chat === chats.active && (patch.todos ?? patch.phase))
-        this.show(chat.status.todos, chat.status.phase === 'working');
-    });
+    const update = (): void => this.show(chats.active.status.todos, chats.active.status.phase === 'working');
+    chats.onChange(update);
+    chats.onStatus(({ chat, patch }) => (patch.todos ?? patch.phase) && chat === chats.active && update());
+    update();
   }
 
   getChildren(node?: Node): Node[] {

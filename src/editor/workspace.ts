@@ -8,6 +8,19 @@ export function isInside(folder: string, path: string): boolean {
   return route.split(sep)[0] !== '..' && !isAbsolute(route);
 }
 
+export function folders(): { name: string; path: string }[] {
+  const onDisk = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
+  return onDisk.map(({ name, uri }) => ({ name, path: uri.fsPath }));
+}
+
+export function hasFolder(folder: string): boolean {
+  return folders().some(({ path }) => isInside(path, folder));
+}
+
+export function workspaceId(): string {
+  return vscode.workspace.workspaceFile?.toString() ?? folders()[0]?.path ?? '';
+}
+
 /** The folder of the active file, or else the first one. */
 export function currentFolder(): string | null {
   const file = vscode.window.activeTextEditor?.document.uri;

@@ -54,10 +54,15 @@ export class ChatState {
     return this.nested.get(id) ?? [];
   }
 
+  /** An entry's id, followed by those of the entries that it is nested under. */
+  lineageOf(id: string): string[] {
+    const parentId = this.get(id)?.parentId;
+    return parentId === undefined ? [id] : [id, ...this.lineageOf(parentId)];
+  }
+
   /** The row that shows an entry, itself or nested; -1 if there is none. */
   rowOf(id: string): number {
-    const parentId = this.get(id)?.parentId;
-    return parentId === undefined ? this.rows.lastIndexOf(id) : this.rowOf(parentId);
+    return this.rows.lastIndexOf(this.lineageOf(id).at(-1));
   }
 
   range(start = 0, end = this.rows.length): RowRange {

@@ -32,3 +32,33 @@ function percentDecoded(text: string): string {
     return text;
   }
 }
+
+/** Whether a piece of inline code is worth looking for on disk. */
+export function mayBePath(code: string): boolean {
+  const path = code.replace(LINE_SUFFIX, '');
+  return (
+    path.length < 260 && /\w\/|\.[a-z\d]{1,10}$/i.test(path) && !/[<>|*?"=;{}`]/.test(path) && linkKind(code) === 'file'
+  );
+}
+
+/** A link whose spaces kept it from being one, or a path with a folder or a line. */
+const PATH_IN_TEXT =
+  /\[([^[\]]{1,200})\]\(([^()]{1,260})\)|(?<![\w.%@~/:-])(?:[\p{L}\p{N}_.%@~-]{0,40}\/(?:[\p{L}\p{N}_.%@-]{1,100}\/){0,20}[\p{L}\p{N}_.%@-]{1,100}\.[a-z\d]{1,10}(?::\d+){0,2}|[\w.-]{1,100}\.[a-z\d]{1,10}(?::\d+){1,2})(?![\w/])/giu;
+
+export interface PathMention {
+  written: string;
+  label: string;
+  href: string;
+}
+
+/** Splits prose into its plain parts and those that may name a file. */
+export function splitPaths(text: string): (string | PathMention)[] {
+  const parts: (string | PathMention)[] = [];
+  let end = 0;
+  if (!/[/(]|:\d/.test(text)) return [text];
+  for (const { 0: written, 1: label = written, 2: href = written, index } of text.matchAll(PATH_IN_TEXT)) {
+    parts.push(text.slice(end, index), { written, label, href });
+    end = index + written.length;
+  }
+  return [...parts, text.slice(end)];
+}

@@ -1,11 +1,17 @@
 import * as z from 'zod';
 import type { ChatEvent, RowRange } from './chat-state';
-import { answersSchema } from './entries';
+import { answersSchema, type Attachment } from './entries';
+import type { Hits } from './search';
 import type { ChatStatus } from './status';
+import type { ChatSummary } from './summary';
 
 const id = z.string();
 const text = z.string();
 const index = z.int().nonnegative();
+
+/** What `@` can name. `path` is relative to the chat's folder. */
+const mentionSchema = z.object({ kind: z.enum(['file', 'folder', 'problems', 'changes']), path: text });
+export type Mention = z.infer<typeof mentionSchema>;
 
 /** What the user did in a chat. The page can name one of these and nothing else: no command, no program. */
 const actionSchema = z.discriminatedUnion('type', [
@@ -27,14 +33,31 @@ const actionSchema = z.discriminatedUnion('type', [
       'clearCredentials',
       'continueInNewSession',
       'resumeQueue',
+      'takeOver',
+      'openChatFolder',
+      'pickFolder',
+      'pickAttachments',
+      'dismissDraftProblem',
     ]),
   }),
-  z.object({ type: z.enum(['send', 'draft', 'copy', 'insert', 'openLink', 'approveEndpoint']), text }),
+  z.object({
+    type: z.enum(['draft', 'copy', 'insert', 'openLink', 'approveEndpoint', 'attachUris', 'refuseAttachment']),
+    text,
+  }),
+  /** `offerId` names the part of the editor that was shown beside the message. */
+  z.object({ type: z.literal('send'), text, offerId: id.optional() }),
+  z.object({ type: z.literal('attachMention'), mention: mentionSchema }),
+  z.object({ type: z.literal('attachImage'), name: text, base64: text }),
   z.object({
     type: z.enum([
       'authenticate',
       'pickOption',
       'removeQueued',
+      'editQueued',
+      'sendQueuedNow',
+      'detach',
+      'switchChat',
+      'closeChat',
       'approvePlan',
       'buildPlan',
       'editPlan',
@@ -53,17 +76,36 @@ export type Action = z.infer<typeof actionSchema>;
 /** What the page asks the host, and below, what it gets back. */
 const querySchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('image'), path: text }),
-  z.object({ type: z.literal('rowOf'), id }),
+  z.object({ type: z.literal('place'), id }),
+  z.object({ type: z.enum(['find', 'mentions', 'isFile']), text }),
+  z.object({ type: z.literal('prompts') }),
 ]);
 export type Query = z.infer<typeof querySchema>;
 
 export interface Replies {
   image: { url: string } | { problem: string };
-  rowOf: number;
+  /** An entry's row, and its id followed by those of the cards that it is nested in. */
+  place: { row: number; lineage: string[] };
+  find: Hits[];
+  /** `partial` says that asking again will bring more. */
+  mentions: { mentions: Mention[]; partial: boolean };
+  isFile: boolean;
+  /** The latest first. */
+  prompts: string[];
+}
+
+/** What a page shows of the window around its chat. */
+export interface Surroundings {
+  /** The open chats; none for a page in an editor tab. */
+  chats: ChatSummary[];
+  /** The active file or selection. */
+  offer: Attachment | null;
+  multiRoot: boolean;
 }
 
 export const pageMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
+  z.object({ type: z.literal('focused') }),
   /** Answers `probeFocus`: the page has the focus, and the user is not writing anything in it. */
   z.object({ type: z.literal('focus'), free: z.boolean() }),
   z.object({ type: z.literal('rows'), chatId: id, start: index, end: index }),
@@ -78,4 +120,5 @@ export type HostMessage =
   | { type: 'rows'; range: RowRange }
   | { type: 'reply'; queryId: number; reply: Replies[keyof Replies] }
   | { type: 'reveal'; entryId: string }
-  | { type: 'probeFocus' | 'focusComposer' };
+  | { type: 'surroundings'; patch: Partial<Surroundings> }
+  | { type: 'probeFocus' | 'focusComposer' | 'find' };

@@ -1,22 +1,21 @@
+import * as z from 'zod';
 import type { Attachment, Prompt, Todo, ToolEntry } from './entries';
 
-export interface Choice {
-  value: string;
-  name: string;
-  description?: string;
-  group?: string;
-}
+const text = z.string();
+const choiceSchema = z.object({ value: text, name: text, description: text.optional(), group: text.optional() });
+export type Choice = z.infer<typeof choiceSchema>;
 
 /** A picker that the agent offers: its mode, its model or anything else. */
-export interface ConfigOption {
-  id: string;
-  name: string;
-  category?: string;
-  value: string;
-  choices: Choice[];
+export const configOptionSchema = z.object({
+  id: text,
+  name: text,
+  category: text.optional(),
+  value: text,
+  choices: z.array(choiceSchema),
   /** What the user should know before changing it. */
-  note?: string;
-}
+  note: text.optional(),
+});
+export type ConfigOption = z.infer<typeof configOptionSchema>;
 
 export interface PermissionOption {
   id: string;
@@ -46,6 +45,7 @@ export interface SignInMethod {
 /** Something that the user must settle before the agent can work. */
 export type Blocker =
   | { kind: 'noFolder' }
+  | { kind: 'folderNotOpen'; folder: string }
   | { kind: 'cliMissing'; searched: string[] }
   | { kind: 'endpoint'; endpoint: string }
   | { kind: 'loadFailed'; reason: string }
@@ -57,27 +57,39 @@ export type Blocker =
       waitingFor?: 'browser' | 'terminal';
     };
 
-export interface Usage {
-  used: number;
-  size: number;
-  cost?: { amount: number; currency: string };
-}
+export const usageSchema = z.object({
+  used: z.number(),
+  size: z.number(),
+  cost: z.object({ amount: z.number(), currency: text }).optional(),
+});
+export type Usage = z.infer<typeof usageSchema>;
 
 /** All that is true of a chat besides its transcript. Absent values are null, so that a patch can clear them. */
 export interface ChatStatus {
   title: string | null;
+  /** The user chose the title, so the agent's is not wanted. */
+  renamed: boolean;
   folder: string | null;
   agentName: string;
   /** Set once the agent has had a prompt, since Cursor cannot load a session before that. */
   sessionId: string | null;
   phase: 'idle' | 'starting' | 'working' | 'stopping';
+  /** The message that is being answered, or that a blocker holds up. */
+  promptId: string | null;
   connecting: boolean;
   blocker: Blocker | null;
   /** The agent has said nothing for a minute, or has ignored Stop. */
   stall: 'silent' | 'ignoresStop' | null;
   /** The notice that offers Retry. */
   retryId: string | null;
+  /** How the last turn ended, if the user has not looked since. */
+  unseen: 'finished' | 'failed' | null;
+  /** Another window has the chat, so here it can only be read. */
+  elsewhere: boolean;
+  saveProblem: string | null;
   insecureTls: boolean;
+  /** Null until an agent has said. */
+  acceptsImages: boolean | null;
   options: ConfigOption[];
   commands: { name: string; description: string }[];
   usage: Usage | null;
@@ -89,20 +101,28 @@ export interface ChatStatus {
   queueHeld: boolean;
   draft: string;
   attachments: Attachment[];
+  /** Why something could not be attached or sent. */
+  draftProblem: string | null;
 }
 
 export function initialStatus(agentName: string, folder: string | null): ChatStatus {
   return {
     title: null,
+    renamed: false,
     folder,
     agentName,
     sessionId: null,
     phase: 'idle',
+    promptId: null,
     connecting: false,
     blocker: null,
     stall: null,
     retryId: null,
+    unseen: null,
+    elsewhere: false,
+    saveProblem: null,
     insecureTls: false,
+    acceptsImages: null,
     options: [],
     commands: [],
     usage: null,
@@ -113,6 +133,7 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
     queueHeld: false,
     draft: '',
     attachments: [],
+    draftProblem: null,
   };
 }
 

@@ -18,6 +18,10 @@ export function withoutFolder(text: string, folder: string | null): string {
   return folder && folder.length > 1 ? text.replaceAll(`${folder}/`, '').replaceAll(`${folder}\\`, '') : text;
 }
 
+export function lastName(path: string): string {
+  return path.replace(/.*[\\/](?=.)/, '');
+}
+
 /** A Markdown code block that no backticks in the text can close. */
 export function fenced(text: string, language = ''): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);

@@ -1,24 +1,36 @@
+import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import type { Attachment } from '../model/entries';
 import { useChat } from './chat-view';
-import { Icon, Link } from './controls';
+import { Icon, IconButton, Link } from './controls';
 
 const ICONS = { file: 'file', folder: 'folder', image: 'file-media', text: 'list-selection' };
 
-export function AttachmentChip({ attachment }: { attachment: Attachment }): VNode {
+interface Props {
+  attachment: Attachment;
+  /** It follows the editor, and was not attached by the user. */
+  offered?: boolean;
+  onRemove?: () => void;
+}
+
+export function AttachmentChip({ attachment, offered, onRemove }: Props): VNode {
   const chat = useChat();
   const { kind, label, path } = attachment;
   const line = kind === 'text' ? attachment.line : undefined;
   return (
-    <span class="chip">
+    <span class={offered ? 'chip offered' : 'chip'}>
       <Icon name={ICONS[kind]} />
       {path ? (
-        <Link title={path} onOpen={() => chat.act({ type: 'openFile', path, line })}>
+        <Link
+          title={offered ? t('{0} is active in the editor, and goes with your message', path) : path}
+          onOpen={() => chat.act({ type: 'openFile', path, line })}
+        >
           {label}
         </Link>
       ) : (
         <span title={label}>{label}</span>
       )}
+      {onRemove && <IconButton icon="close" label={t('Remove {0}', label)} onClick={onRemove} />}
     </span>
   );
 }

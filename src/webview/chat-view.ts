@@ -17,7 +17,7 @@ export class ChatView {
   /** Whether the transcript stays at its end as it grows. */
   readonly following = signal(true);
   /** The row to bring into view. */
-  readonly wantedRow = signal<{ row: number } | undefined>(undefined);
+  readonly wantedRow = signal<{ row: number; stay: boolean } | undefined>(undefined);
   private readonly state: ChatState;
   private readonly wholeStatus: Signal<ChatStatus>;
   private readonly fields = new Map<keyof ChatStatus, ReadonlySignal<unknown>>();
@@ -57,6 +57,10 @@ export class ChatView {
     return this.state.rows;
   }
 
+  peekRow(row: number): string | undefined {
+    return this.state.rows[row];
+  }
+
   /** State of a card that must outlive it, since a row that scrolls away is unmounted. */
   remember<T>(entryId: string, name: string, initial: T): Signal<T> {
     const key = `${entryId}:${name}`;
@@ -78,9 +82,11 @@ export class ChatView {
     this.act({ type: 'draft', text });
   }
 
-  async reveal(entryId: string): Promise<void> {
-    const row = await this.ask({ type: 'rowOf', id: entryId });
-    if (row >= 0) this.wantedRow.value = { row };
+  /** Opens an entry's card and scrolls to it. With `stay`, the view does not follow the stream even from the last row. */
+  async reveal(entryId: string, stay = false): Promise<void> {
+    const { row, lineage } = await this.ask({ type: 'place', id: entryId });
+    for (const id of lineage) this.remember<boolean | undefined>(id, 'open', undefined).value = true;
+    if (row >= 0) this.wantedRow.value = { row, stay };
   }
 
   requestRow(row: number): void {

@@ -21,11 +21,17 @@ export function Button({ label, onClick, inert, primary }: ButtonProps & { prima
   );
 }
 
-export function IconButton({ label, onClick, inert, icon }: ButtonProps & { icon: string }): VNode {
+export function IconButton({
+  label,
+  onClick,
+  inert,
+  icon,
+  hint,
+}: ButtonProps & { icon: string; hint?: string }): VNode {
   return (
     <button
       class="icon-button"
-      title={label}
+      title={hint ? `${label}\n${hint}` : label}
       aria-label={label}
       aria-disabled={inert}
       onClick={inert ? undefined : onClick}

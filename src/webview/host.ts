@@ -1,10 +1,21 @@
-import type { PageMessage, Query, Replies } from '../model/messages';
+import { signal } from '@preact/signals';
+import type { PageMessage, Query, Replies, Surroundings } from '../model/messages';
 
-declare function acquireVsCodeApi(): { postMessage(message: PageMessage): void };
+declare function acquireVsCodeApi(): {
+  postMessage(message: PageMessage): void;
+  setState(state: { chatId: string }): void;
+};
 
 const api = acquireVsCodeApi();
 const awaited = new Map<number, (reply: never) => void>();
 let lastQueryId = 0;
+
+export const surroundings = signal<Surroundings>({ chats: [], offer: null, multiRoot: false });
+
+/** Lets an editor tab find its chat again after a reload. */
+export function rememberChat(chatId: string): void {
+  api.setState({ chatId });
+}
 
 export function post(message: PageMessage): void {
   api.postMessage(message);

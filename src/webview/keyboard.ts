@@ -9,6 +9,19 @@ export function guardComposition(): void {
   window.addEventListener('keydown', guard, { capture: true });
 }
 
+/** Takes Ctrl+F, or Cmd+F on a Mac, before VS Code opens the find widget of some editor. */
+export function onFindKey(find: () => void): void {
+  const isMac = navigator.userAgent.includes('Mac');
+  const listener = (event: KeyboardEvent): void => {
+    if (event.key.toLowerCase() !== 'f' || !(isMac ? event.metaKey : event.ctrlKey) || event.shiftKey || event.altKey)
+      return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    find();
+  };
+  window.addEventListener('keydown', listener, { capture: true });
+}
+
 export function isPlainEnter(event: KeyboardEvent): boolean {
   return event.key === 'Enter' && !event.shiftKey && !event.altKey;
 }

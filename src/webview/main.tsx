@@ -2,9 +2,12 @@ import * as l10n from '@vscode/l10n';
 import { render } from 'preact';
 import type { HostMessage } from '../model/messages';
 import { ChatContext, ChatView } from './chat-view';
+import { acceptDroppedFiles } from './file-transfer';
+import { FindBar, openFind } from './find/find-bar';
 import { Footer } from './footer/footer';
-import { deliverReply, post } from './host';
-import { focusComposer, guardComposition, hasFreeFocus } from './keyboard';
+import { deliverReply, post, rememberChat, surroundings } from './host';
+import { focusComposer, guardComposition, hasFreeFocus, onFindKey } from './keyboard';
+import { Switcher } from './switcher';
 import { Transcript } from './transcript';
 
 let chat: ChatView | undefined;
@@ -12,9 +15,12 @@ let chat: ChatView | undefined;
 function show(view: ChatView): void {
   const hadFocus = document.hasFocus();
   chat = view;
+  rememberChat(view.id);
   render(null, document.body);
   render(
     <ChatContext.Provider value={view}>
+      <Switcher />
+      <FindBar />
       <Transcript />
       <Footer />
     </ChatContext.Provider>,
@@ -40,6 +46,12 @@ function receive(message: HostMessage): void {
     case 'reveal':
       void chat?.reveal(message.entryId);
       break;
+    case 'surroundings':
+      surroundings.value = { ...surroundings.value, ...message.patch };
+      break;
+    case 'find':
+      if (chat) openFind(chat);
+      break;
     case 'probeFocus':
       post({ type: 'focus', free: hasFreeFocus() });
       break;
@@ -51,5 +63,9 @@ function receive(message: HostMessage): void {
 
 l10n.config({ contents: document.getElementById('translations')?.textContent ?? '{}' });
 guardComposition();
+onFindKey(() => chat && openFind(chat));
+acceptDroppedFiles(() => chat);
+// Not on `focus`, which VS Code also fires while it hands the focus from one view to another.
+for (const type of ['pointerdown', 'keydown']) window.addEventListener(type, () => post({ type: 'focused' }), true);
 window.addEventListener('message', (event: MessageEvent<HostMessage>) => receive(event.data));
 post({ type: 'ready' });

@@ -3,6 +3,7 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
+import { lastName } from '../model/text';
 import { Card } from './cards/card';
 import { useChat } from './chat-view';
 import { Icon, IconButton } from './controls';
@@ -22,7 +23,9 @@ export function Transcript(): VNode {
   useSignalEffect(() => {
     const wanted = chat.wantedRow.value;
     if (!wanted) return;
-    chat.following.value = wanted.row === chat.rowCount.peek() - 1;
+    chat.following.value = !wanted.stay && wanted.row === chat.rowCount.peek() - 1;
+    // A search places its match more exactly, once the row is in the page.
+    if (wanted.stay && document.getElementById(chat.peekRow(wanted.row) ?? '')) return;
     if (!chat.following.peek()) list.current?.scrollToIndex(wanted.row, { align: 'start' });
   });
 
@@ -71,7 +74,7 @@ function Welcome(): VNode {
       <h1>{t('Work with {0}', chat.status('agentName'))}</h1>
       {folder && (
         <p title={folder}>
-          {t('The agent reads and edits the files in {0}. Review what it changes.', folder.replace(/.*[\\/](?=.)/, ''))}
+          {t('The agent reads and edits the files in {0}. Review what it changes.', lastName(folder))}
         </p>
       )}
     </div>

@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const vscode = require('vscode');
 const { useHost } = require('../support/host');
-const { isRunning } = require('../support/stage');
+const { isRunning } = require('../support/processes');
 const { until } = require('../support/until');
 
 describe('the extension in its host', () => {

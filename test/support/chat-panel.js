@@ -7,6 +7,8 @@ class ChatPanel {
     this.tools = frame.getByRole('article', { name: 'Tool call' });
     this.permissions = frame.getByRole('article', { name: 'Permission request' });
     this.queue = frame.getByRole('region', { name: 'Queued messages' });
+    this.switcher = frame.getByRole('navigation', { name: 'Open chats' });
+    this.attachments = frame.getByRole('group', { name: 'Attachments' }).locator('.chip');
   }
 
   button(name, within = this.frame) {
@@ -15,6 +17,25 @@ class ChatPanel {
 
   card(name) {
     return this.frame.getByRole('article', { name, exact: true });
+  }
+
+  suggestion(name) {
+    return this.frame.getByRole('option', { name });
+  }
+
+  /** Hands files to the page as the browser does for a paste or a drop. */
+  transfer(type, files, data = {}) {
+    return this.composer.evaluate(
+      (field, given) => {
+        const transfer = new DataTransfer();
+        for (const { name, mimeType, bytes, size } of given.files)
+          transfer.items.add(new File([new Uint8Array(bytes ?? size)], name, { type: mimeType }));
+        for (const [format, text] of Object.entries(given.data)) transfer.setData(format, text);
+        const options = { bubbles: true, cancelable: true, clipboardData: transfer, dataTransfer: transfer };
+        field.dispatchEvent(new (given.type === 'paste' ? ClipboardEvent : DragEvent)(given.type, options));
+      },
+      { type, files, data },
+    );
   }
 
   async send(text) {

@@ -1,8 +1,8 @@
 const { execFileSync, spawn } = require('node:child_process');
-const { once } = require('node:events');
 const path = require('node:path');
 const { chromium } = require('playwright-core');
 const { browser } = require('./downloads');
+const { familyOf, isRunning, kill } = require('./processes');
 const { until } = require('./until');
 
 const BROWSER_FLAGS = [
@@ -61,11 +61,13 @@ class CodeServer {
   }
 
   async stop() {
+    // Agents have process groups of their own, and one that lingered would write into a profile that is being removed.
+    const family = familyOf(this.child.pid);
     await this.browser?.close();
     process.off('exit', this.kill);
-    const exited = once(this.child, 'exit');
-    this.kill();
-    await exited;
+    family.push(...familyOf(this.child.pid));
+    family.filter(isRunning).forEach(kill);
+    await until(() => !family.some(isRunning));
   }
 }
 

@@ -1,7 +1,10 @@
 const { randomUUID } = require('node:crypto');
+const path = require('node:path');
 const { Launcher } = require('../../src/agent/launcher');
 const { Redactor } = require('../../src/agent/redactor');
 const { Chats } = require('../../src/chat/chats');
+const { History } = require('../../src/chat/history');
+const { ChatStore } = require('../../src/chat/store/chat-store');
 const { Profile } = require('./profile');
 const { until } = require('./until');
 
@@ -12,6 +15,8 @@ class Headless {
   approvedEndpoints = [];
   logged = [];
   unsavable = [];
+  windows = [];
+  idleMs = 0;
   patience = { silenceMs: 60_000, stopMs: 5000 };
 
   constructor() {
@@ -31,17 +36,42 @@ class Headless {
       { machine: () => this.machine, settings: () => this.settings, credentials },
       this.services,
     );
+    this.storage = path.join(this.profile.root, 'storage');
+    this.store = new ChatStore(this.storage);
     this.chats = this.newWindow();
   }
 
   newWindow() {
-    return new Chats({
+    const chats = new Chats({
+      store: this.store,
+      workspaceId: 'workspace',
+      hasFolder: (folder) => folder === this.folder,
+      idleMs: () => this.idleMs,
       services: this.services,
       launcher: this.launcher,
       saveFiles: async () => this.unsavable,
       patience: this.patience,
       defaults: () => ({ agentName: this.settings.defaultAgent ?? 'Cursor', folder: this.folder }),
     });
+    this.windows.push(chats);
+    return chats;
+  }
+
+  /** Closes the window and opens another. Returns what could not be restored. */
+  async reload(whileClosed) {
+    await this.chats.dispose();
+    await whileClosed?.();
+    this.chats = this.newWindow();
+    return this.chats.restore();
+  }
+
+  get history() {
+    return new History(this.chats, this.store);
+  }
+
+  /** The path of one of the active chat's files. */
+  stored(name = '', id = this.chat.id) {
+    return path.join(this.storage, 'chats', id, name);
   }
 
   get chat() {
@@ -87,7 +117,7 @@ class Headless {
   }
 
   async dispose() {
-    await this.chats.dispose();
+    await Promise.all(this.windows.map((chats) => chats.dispose()));
     try {
       this.stage.assertProtocolKept();
     } finally {

@@ -88,6 +88,13 @@ class Profile {
     return fs.existsSync(this.file(name));
   }
 
+  /** The transcripts that the extension has stored. */
+  storedChats() {
+    const chats = path.join(this.userData, 'User', 'globalStorage', 'cursor-acp.cursor-acp', 'chats');
+    const files = fs.readdirSync(chats).map((id) => path.join(chats, id, 'transcript.jsonl'));
+    return files.filter((file) => fs.existsSync(file)).map((file) => fs.readFileSync(file, 'utf8'));
+  }
+
   remove() {
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }

@@ -29,6 +29,13 @@ class Session {
     return this.chat;
   }
 
+  /** Reloads the window, and finds the chat that comes back. */
+  async reload() {
+    await Promise.all([this.page.waitForEvent('load'), this.workbench.command('Developer: Reload Window')]);
+    await this.workbench.ready();
+    return this.findChat();
+  }
+
   async newChat() {
     const old = await this.chat?.composer.elementHandle();
     await this.workbench.command('Cursor ACP: New Chat');

@@ -1,5 +1,4 @@
 const assert = require('node:assert/strict');
-const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { Backstage } = require('./agent/backstage');
@@ -79,9 +78,4 @@ class Stage extends Backstage {
   }
 }
 
-/** A zombie has ended; only its parent has yet to notice. */
-function isRunning(pid) {
-  return /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim());
-}
-
-module.exports = { Stage, isRunning };
+module.exports = { Stage };

@@ -92,6 +92,13 @@ class Workbench {
     await this.pickRow(path.basename(file)).click();
   }
 
+  /** A menu ignores the mouse for a moment after it opens, but not the keyboard. */
+  async contextMenu(target, label) {
+    await target.click({ button: 'right' });
+    await this.page.getByRole('menuitem', { name: label }).hover();
+    await this.keyboard.press('Enter');
+  }
+
   async answerInput(value) {
     await this.pick.locator('input[type=password]').fill(value);
     await this.keyboard.press('Enter');

@@ -17,6 +17,26 @@ async function propose(app) {
 }
 
 describe('a plan', () => {
+  chatTest('can be built again if its prompt was stopped before it left', async (app) => {
+    app.start((turn) => turn.plan({ name: 'Plan', plan: 'Steps' }).then(() => {}));
+    const { id } = await app.decision();
+    app.chat.plans.approve(id);
+    await app.idle();
+    app.chat.plans.build(id);
+    assert.equal(app.chat.plans.isEditable(id), false);
+    app.chat.stop();
+    await app.idle();
+    assert.deepEqual([app.entries('plan')[0].status, app.stage.prompts.length], ['approved', 1]);
+  });
+
+  chatTest('that came as a notification gets its feedback as a message', async (app) => {
+    app.stage.script('Use SQLite', () => {});
+    await app.run((turn) => turn.notify('cursor/create_plan', { name: 'Plan', plan: 'Steps' }));
+    app.chat.plans.reject(app.entries('plan')[0].id, 'Use SQLite');
+    await app.idle();
+    assert.equal(app.stage.prompts.at(-1), 'Use SQLite');
+  });
+
   chatTest('is built after its turn, in agent mode, ahead of the queue', async (app) => {
     const { prompt, id } = await propose(app);
     const queued = app.start(() => {});

@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { chatTest } = require('../support/headless');
-const { isRunning } = require('../support/stage');
+const { isRunning } = require('../support/processes');
 const { until } = require('../support/until');
 
 async function blocked(app, behaviour) {

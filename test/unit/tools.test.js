@@ -62,6 +62,17 @@ describe('permission requests', () => {
     );
   });
 
+  chatTest('show the command that is asked about, with no credential in it', async (app) => {
+    app.credentials.apiKey = 'key_0123456789abcdef';
+    app.start((turn) => {
+      const { toolCallId } = turn.tool('execute', 'Terminal', { rawInput: { command: 'git status' } });
+      return turn.permission({ toolCallId, title: `\`git status && echo ${process.env.CURSOR_API_KEY}\`` });
+    });
+    const { id, subject } = await app.decision();
+    const expected = 'git status && echo [redacted]';
+    assert.deepEqual([subject.command, app.chat.decisions.subjectOf(id).command], [expected, expected]);
+  });
+
   chatTest('need no announced call, and offer Allow once first', async (app) => {
     app.start((turn) =>
       turn.permission({ toolCallId: 'unannounced', title: '`make`', kind: 'execute' }, [

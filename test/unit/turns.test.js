@@ -24,6 +24,31 @@ describe('a turn', () => {
     );
   });
 
+  chatTest('is not ended by a log line that has its id', async (app) => {
+    await app.run((turn) => {
+      for (let id = 0; id < 9; id++) process.stdout.write(`${JSON.stringify({ id, level: 'info' })}\n`);
+      turn.say('Still here');
+    });
+    assert.deepEqual([app.texts('answer'), app.texts('notice')], [['Still here'], []]);
+  });
+
+  chatTest('that waits for a sign-in can be withdrawn', async (app) => {
+    app.stage.behave({ signedOut: true });
+    await app.run(() => {});
+    app.chat.stop();
+    await app.chat.signIn.authenticate('cursor_login');
+    await app.idle();
+    assert.deepEqual([app.stage.prompts, app.texts('notice'), app.status.blocker], [[], ['Not sent.'], null]);
+  });
+
+  chatTest('gives the agent a path as written, although a variable named like a key holds it', async (app) => {
+    app.settings.env = { SSH_KEY: app.profile.file('greet.js') };
+    await app.chat.connect();
+    app.chat.sendDraft(app.settings.env.SSH_KEY);
+    await until(() => app.stage.prompts.length);
+    assert.deepEqual(app.stage.prompts, [app.settings.env.SSH_KEY]);
+  });
+
   chatTest('explains every stop reason but the normal one', async (app) => {
     for (const reason of ['end_turn', 'max_tokens', 'max_turn_requests', 'refusal', 'new_reason'])
       await app.run((_, stop) => stop, reason);
@@ -50,8 +75,8 @@ describe('a turn', () => {
   ]) {
     chatTest(`fails when it ends on ${JSON.stringify(text)}`, async (app) => {
       const prompt = app.start((turn, failure) => {
-        if (turn.server.retried) return turn.say('It worked.');
-        turn.server.retried = true;
+        if (turn.server.stage.read('retried')) return turn.say('It worked.');
+        turn.server.stage.write('retried', true);
         turn.tool('read', 'Read File');
         turn.chunk(failure);
       }, text);
@@ -90,7 +115,7 @@ describe('a turn', () => {
       app.status.queue.map(({ text }) => text),
       [second, removed, third],
     );
-    app.chat.removeQueued(app.status.queue[1].id);
+    app.chat.queue.remove(app.status.queue[1].id);
     app.stage.open('go');
     await app.idle();
     assert.deepEqual(app.stage.prompts, [first, second, third]);

@@ -2,13 +2,16 @@ import { t } from '@vscode/l10n';
 import type { Dialect } from '../dialect';
 import { failureIn } from './failures';
 import { handlerFor } from './methods';
+import { onSubagentUpdate } from './subagents';
 import { needsResult, refineTool, repairDiff } from './tools';
 
 export const cursorDialect: Dialect = {
+  capabilities: { subagents: true, parameterizedModelPicker: true },
   modelNote: () => t('Cursor saves this choice as its default everywhere on this machine.'),
   allowAlwaysNote: () => t('Cursor keeps this rule for every project.'),
   permissionIdsDiffer: true,
   handlerFor,
+  onUnknownUpdate: onSubagentUpdate,
   repairDiff,
   refineTool,
   needsResult,

@@ -41,27 +41,36 @@ export function cliCandidates(machine: Machine, cliPath: string): string[] {
 /** Finds Cursor's CLI. Another vendor also installs an `agent`, so one of that name must prove what it is. */
 export class CliLocator {
   private readonly verdicts = new Map<string, boolean>();
+  private readonly probes = new Set<Client>();
 
   constructor(private readonly services: Services) {}
 
   async find(machine: Machine, cliPath: string): Promise<Program> {
-    const impostors: string[] = [];
+    const impostors = new Map<string, string>();
     for (const file of cliCandidates(machine, cliPath)) {
       if (!(await isExecutable(file))) continue;
       const program = (machine.platform === 'win32' && (await behindWindowsShim(file))) || { command: file, args: [] };
+      const { ino, mtimeMs } = await stat(file);
+      const identity = `${file}:${ino}:${mtimeMs}`;
       const ambiguous = pathsOf(machine).parse(file).name.toLowerCase() === 'agent';
-      if (!ambiguous || (await this.isCursor(file, program, machine))) return program;
-      impostors.push(t("{0} (did not answer as Cursor's CLI)", file));
+      if (!ambiguous || (await this.isCursor(identity, program, machine))) {
+        // With Cursor found, a silent program need not be waited for again.
+        for (const silent of impostors.keys()) this.verdicts.set(silent, false);
+        return program;
+      }
+      impostors.set(identity, t("{0} (did not answer as Cursor's CLI)", file));
     }
     const places = cliPath
       ? [t('{0} (the setting cursorAcp.cliPath)', cliPath)]
       : new Set([...pathFolders(machine), ...installFolders(machine)]);
-    throw new Blocked({ kind: 'cliMissing', searched: [...impostors, ...places] });
+    throw new Blocked({ kind: 'cliMissing', searched: [...impostors.values(), ...places] });
   }
 
-  private async isCursor(file: string, program: Program, machine: Machine): Promise<boolean> {
-    const { ino, mtimeMs } = await stat(file);
-    const identity = `${file}:${ino}:${mtimeMs}`;
+  async dispose(): Promise<void> {
+    await Promise.all([...this.probes].map((probe) => probe.stop()));
+  }
+
+  private async isCursor(identity: string, program: Program, machine: Machine): Promise<boolean> {
     const verdict = this.verdicts.get(identity) ?? (await this.probe(program, machine));
     // No answer is not remembered: Cursor may merely have been slow.
     if (verdict !== undefined) this.verdicts.set(identity, verdict);
@@ -76,12 +85,13 @@ export class CliLocator {
       { handlerFor: () => undefined, onActivity: () => undefined },
       { ...this.services, answerTimeoutMs: Math.min(PROBE_TIMEOUT_MS, this.services.answerTimeoutMs) },
     );
+    this.probes.add(client);
     try {
       return (await client.initialize()).authMethods.some(({ id }) => id === LOGIN_METHOD);
     } catch {
       return undefined;
     } finally {
-      void client.stop();
+      void client.stop().then(() => this.probes.delete(client));
     }
   }
 }

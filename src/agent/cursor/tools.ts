@@ -39,5 +39,5 @@ export function refineTool(tool: ToolEntry, call: ToolCall): ToolEntry {
 
 /** A call that one of Cursor's rules blocks ends as a bare "completed". */
 export function needsResult({ toolKind }: ToolEntry): boolean {
-  return ['execute', 'edit', 'delete', 'fetch'].includes(toolKind);
+  return ['execute', 'read', 'edit', 'delete', 'fetch'].includes(toolKind);
 }

@@ -9,7 +9,15 @@ import { ThoughtCard } from './thought';
 import { ToolCard } from './tool';
 import { UserCard } from './user';
 
-export function Card({ id }: { id: string }): VNode | null {
+export function Card({ id }: { id: string }): VNode {
+  return (
+    <div id={id} class="entry">
+      <Content id={id} />
+    </div>
+  );
+}
+
+function Content({ id }: { id: string }): VNode | null {
   const chat = useChat();
   const entry = chat.entry(id);
   switch (entry?.kind) {

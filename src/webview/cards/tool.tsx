@@ -52,7 +52,11 @@ function Headline({ tool, open }: { tool: AbridgedTool; open: boolean }): VNode 
   return (
     <>
       <Icon name={tool.subagent ? 'hubot' : toolIcon(tool.toolKind)} />
-      <span class="title">{open && tool.command ? t('Command') : titleOf(tool, folder)}</span>
+      {open && tool.command ? (
+        <span class="title">{t('Command')}</span>
+      ) : (
+        <span class="title searched">{titleOf(tool, folder)}</span>
+      )}
       <span class="status" title={toolStatusLabel(status)}>
         <Icon name={STATUS_ICONS[status]} spin={status === 'running'} />
         <span class={isQuiet ? 'unseen' : undefined}>{toolStatusLabel(status)}</span>

@@ -6,10 +6,19 @@ import { Icon, Link } from '../controls';
 export function Banners(): VNode {
   const chat = useChat();
   const stall = chat.status('stall');
+  const saveProblem = chat.status('saveProblem');
   const [decision] = chat.status('decisions');
   const isOutOfSight = decision && (!chat.following.value || chat.rows.at(-1) !== decision.entryId);
   return (
     <>
+      {saveProblem && (
+        <div class="notice error banner" role="alert">
+          <Icon name="error" />
+          <p>
+            {t('This chat cannot be saved ({0}). Keep this window open; saving is tried until it works.', saveProblem)}
+          </p>
+        </div>
+      )}
       {chat.status('insecureTls') && (
         <Banner
           icon="unlock"

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import type { Action } from '../../model/messages';
 import type { Blocker } from '../../model/status';
 import { useChat } from '../chat-view';
-import { Button, Icon } from '../controls';
+import { Button, Icon, Link } from '../controls';
 import { useArmed } from '../use-armed';
 
 interface Explanation {
@@ -38,6 +38,12 @@ function Explained({ blocker }: { blocker: Blocker }): VNode {
           <Button key={label} primary={index === 0} label={label} inert={inert} onClick={() => chat.act(action)} />
         ))}
       </div>
+      {chat.status('promptId') !== null && (
+        <p class="facts">
+          {t('Your message is sent afterwards.')}{' '}
+          <Link onOpen={() => chat.act({ type: 'stop' })}>{t("Don't Send")}</Link>
+        </p>
+      )}
     </section>
   );
 }
@@ -50,6 +56,14 @@ function explain(blocker: Blocker, agentName: string): Explanation {
         title: t('No folder is open'),
         text: t('The agent needs a folder to work in.'),
         choices: [[t('Open Folder'), { type: 'openFolder' }]],
+      };
+    case 'folderNotOpen':
+      return {
+        icon: 'folder',
+        title: t("This chat's folder is not open"),
+        text: t('The agent works only in folders of this window. Open the folder to continue the chat there.'),
+        detail: blocker.folder,
+        choices: [[t('Open in a New Window'), { type: 'openChatFolder' }]],
       };
     case 'cliMissing':
       return {

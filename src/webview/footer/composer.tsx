@@ -2,17 +2,20 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useChat } from '../chat-view';
 import { IconButton } from '../controls';
-import { COMPOSER_ID, focusComposer, isPlainEnter } from '../keyboard';
+import { focusComposer } from '../keyboard';
+import { currentOffer, DraftAttachments } from './draft-attachments';
+import { MessageBox } from './message-box';
 import { Pickers } from './pickers';
+import { UsageMeter } from './usage-meter';
 
 export function Composer(): VNode {
   const chat = useChat();
-  const text = chat.draft.value;
   const busy = chat.status('phase') !== 'idle';
-  const isEmpty = !text.trim() && chat.status('attachments').length === 0;
+  const isEmpty = (): boolean => !chat.draft.value.trim() && chat.status('attachments').length === 0;
 
   const send = (): void => {
-    chat.act({ type: 'send', text: chat.draft.value });
+    if (isEmpty()) return;
+    chat.act({ type: 'send', text: chat.draft.value, offerId: currentOffer(chat)?.id });
     chat.draft.value = '';
     chat.following.value = true;
     focusComposer();
@@ -21,29 +24,30 @@ export function Composer(): VNode {
     chat.act({ type: 'stop' });
     focusComposer();
   };
-  const onKeyDown = (event: KeyboardEvent): void => {
-    // Escape also puts off a permission pick, and a second press must not end the turn.
-    if (event.key === 'Escape' && busy && !event.repeat && chat.status('decisions').length === 0) stop();
-    if (!isPlainEnter(event)) return;
-    event.preventDefault();
-    if (chat.draft.value.trim() || !isEmpty) send();
+  // Escape also puts off a permission pick, and a second press must not end the turn.
+  const onEscape = (): void => {
+    if (busy && chat.status('decisions').length === 0) stop();
   };
 
   return (
     <div class="composer">
-      <textarea
-        id={COMPOSER_ID}
-        aria-label={t('Message')}
-        placeholder={busy ? t('Queue a message') : t('Ask, plan or build')}
-        rows={1}
-        value={text}
-        onInput={(event) => chat.setDraft(event.currentTarget.value)}
-        onKeyDown={onKeyDown}
+      <DraftAttachments />
+      <MessageBox
+        placeholder={busy ? t('Queue a message') : t('Ask, plan or build. @ adds context')}
+        onEnter={send}
+        onEscape={onEscape}
       />
       <div class="toolbar">
         <Pickers />
+        <UsageMeter />
+        <IconButton
+          icon="attach"
+          label={t('Attach Files or Images')}
+          hint={t('You can also paste an image, or hold Shift and drop files here.')}
+          onClick={() => chat.act({ type: 'pickAttachments' })}
+        />
         {busy && <IconButton icon="stop-circle" label={t('Stop')} onClick={stop} />}
-        <IconButton key="send" icon="send" label={t('Send')} inert={isEmpty} onClick={send} />
+        <IconButton key="send" icon="send" label={t('Send')} inert={isEmpty()} onClick={send} />
       </div>
     </div>
   );

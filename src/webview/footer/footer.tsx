@@ -1,18 +1,42 @@
+import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { useChat } from '../chat-view';
+import { Button, Icon } from '../controls';
 import { Banners } from './banners';
 import { BlockerPanel } from './blocker';
 import { Composer } from './composer';
+import { DraftProblem } from './draft-attachments';
 import { Queue } from './queue';
 
 export function Footer(): VNode {
+  if (useChat().status('elsewhere')) return <Elsewhere />;
   return (
     <footer>
       <div class="above-composer">
         <BlockerPanel />
         <Banners />
         <Queue />
+        <DraftProblem />
       </div>
       <Composer />
+    </footer>
+  );
+}
+
+function Elsewhere(): VNode {
+  const chat = useChat();
+  return (
+    <footer>
+      <section class="panel" role="alert">
+        <header>
+          <Icon name="multiple-windows" />
+          <h2>{t('This chat is open in another window')}</h2>
+        </header>
+        <p>{t('Using it here stops any work that it is doing there.')}</p>
+        <div class="buttons">
+          <Button primary label={t('Use in This Window')} onClick={() => chat.act({ type: 'takeOver' })} />
+        </div>
+      </section>
     </footer>
   );
 }

@@ -1,8 +1,10 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { chosenName } from '../../model/status';
+import { lastName } from '../../model/text';
 import { useChat } from '../chat-view';
 import { Icon } from '../controls';
+import { surroundings } from '../host';
 
 /** The agent's mode, model and other options. Each opens a native pick. */
 export function Pickers(): VNode {
@@ -10,6 +12,7 @@ export function Pickers(): VNode {
   const options = chat.status('options');
   return (
     <div class="pickers">
+      <FolderPicker />
       {options.length === 0 && chat.status('connecting') && <span class="facts">{t('Starting…')}</span>}
       {options.map((option) => {
         const label = t('{0}: {1}', option.name, chosenName(option));
@@ -29,5 +32,25 @@ export function Pickers(): VNode {
         );
       })}
     </div>
+  );
+}
+
+function FolderPicker(): VNode | null {
+  const chat = useChat();
+  const folder = chat.status('folder');
+  if (!surroundings.value.multiRoot || folder === null) return null;
+  const isFixed = chat.rowCount.value > 0 || chat.status('sessionId') !== null;
+  return (
+    <button
+      class="picker"
+      aria-label={t('Folder: {0}', lastName(folder))}
+      aria-disabled={isFixed}
+      title={isFixed ? t('This chat works in {0}. Start a new chat for another folder.', folder) : folder}
+      onClick={isFixed ? undefined : () => chat.act({ type: 'pickFolder' })}
+    >
+      <Icon name="folder" />
+      <span class="title">{lastName(folder)}</span>
+      {!isFixed && <Icon name="chevron-down" />}
+    </button>
   );
 }

@@ -2,11 +2,12 @@ import { t } from '@vscode/l10n';
 import type { Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { linkKind } from '../../model/links';
+import { linkKind, mayBePath, splitPaths } from '../../model/links';
 import { useChat } from '../chat-view';
 import { Link } from '../controls';
 import { BlockParser, type Block } from './blocks';
 import { CodeBlock } from './code-block';
+import { PathLink } from './path-link';
 
 const TASK_MARK = /^\[([ xX])\] /;
 
@@ -38,8 +39,10 @@ function toNodes(tokens: Token[]): ComponentChild[] {
       nodes = siblings;
     } else if (token.type === 'inline') {
       nodes.push(...inline(token, tokens[index - 2]?.type === 'list_item_open'));
-    } else {
+    } else if (outer.some(({ opening }) => opening.tag === 'a')) {
       nodes.push(leaf(token));
+    } else {
+      nodes.push(...withPathLinks(token));
     }
   });
   return nodes;
@@ -60,6 +63,16 @@ function container(opening: Token, children: ComponentChild[]): ComponentChild {
   if (opening.tag === 'a') return <MarkdownLink href={attribute('href') ?? ''}>{children}</MarkdownLink>;
   const element = h(opening.tag, { start: attribute('start'), style: attribute('style') }, children);
   return opening.tag === 'table' ? <div class="table">{element}</div> : element;
+}
+
+function withPathLinks(token: Token): ComponentChild[] {
+  const { type, content } = token;
+  if (type === 'code_inline' && mayBePath(content))
+    return [<PathLink href={content} linked={leaf(token)} otherwise={leaf(token)} />];
+  if (type !== 'text') return [leaf(token)];
+  return splitPaths(content).map((part) =>
+    typeof part === 'string' ? part : <PathLink href={part.href} linked={part.label} otherwise={part.written} />,
+  );
 }
 
 function leaf(token: Token): ComponentChild {

@@ -1,0 +1,47 @@
+import { setImmediate as pause, setTimeout as delay } from 'node:timers/promises';
+import fuzzysort, { type Prepared } from 'fuzzysort';
+
+const PREPARED_AT_ONCE = 2000;
+/** How long a search waits for a listing before it answers from the one before. */
+const PATIENCE_MS = 30;
+
+/** A folder's paths, for fuzzy search. Those of folders end in a slash. */
+export class FileIndex {
+  private targets = new Map<string, Prepared>();
+  private searched: Prepared[] = [];
+  private listing?: Promise<void>;
+  private stale = true;
+
+  constructor(private readonly list: () => Promise<string[]>) {}
+
+  invalidate(): void {
+    this.stale = true;
+  }
+
+  /** `partial` says that a newer listing is on its way. */
+  async search(text: string, limit: number): Promise<{ paths: string[]; partial: boolean }> {
+    if (this.stale) this.listing ??= this.refresh().finally(() => (this.listing = undefined));
+    if (this.listing) await Promise.race([this.listing, delay(PATIENCE_MS)]);
+    const found = text ? fuzzysort.go(text, this.searched, { limit, threshold: 0 }) : this.topLevel().slice(0, limit);
+    return { paths: found.map(({ target }) => target), partial: this.listing !== undefined };
+  }
+
+  private topLevel(): Prepared[] {
+    return this.searched.filter(({ target }) => !/^\.|\/./.test(target));
+  }
+
+  private async refresh(): Promise<void> {
+    this.stale = false;
+    const targets = new Map<string, Prepared>();
+    const add = (path: string): void => void targets.set(path, this.targets.get(path) ?? fuzzysort.prepare(path));
+    for (const [index, file] of (await this.list()).entries()) {
+      for (let end = file.indexOf('/'); end !== -1; end = file.indexOf('/', end + 1)) {
+        if (!targets.has(file.slice(0, end + 1))) add(file.slice(0, end + 1));
+      }
+      add(file);
+      if (index % PREPARED_AT_ONCE === 0) await pause();
+    }
+    this.targets = targets;
+    this.searched = [...targets.values()];
+  }
+}

@@ -1,0 +1,70 @@
+import type { AgentSession } from '../agent/agent';
+import type { ChatState } from '../model/chat-state';
+import { toMarkdown } from '../model/markdown-export';
+import { snippetIn } from '../model/search';
+import { titleOf } from '../model/summary';
+import type { Chat } from './chat';
+import type { Chats } from './chats';
+import type { ChatStore, StoredChat } from './store/chat-store';
+
+/** A session that an agent has and we do not. */
+export type ForeignSession = AgentSession & { agentName: string; folder: string };
+
+/** All chats, open or stored. Only `foreignSessions` can start an agent. */
+export class History {
+  constructor(
+    private readonly chats: Chats,
+    private readonly store: ChatStore,
+  ) {}
+
+  async list(): Promise<StoredChat[]> {
+    await this.chats.flush();
+    return this.store.list();
+  }
+
+  /** The passage of a chat that holds a text, if one does. */
+  async snippet(id: string, text: string): Promise<string | undefined> {
+    const state = await this.stateOf(id).catch(() => undefined);
+    return state && snippetIn(state.range().entries, text);
+  }
+
+  async foreignSessions(through: Chat, folders: string[]): Promise<ForeignSession[]> {
+    const { agentName } = through.status;
+    const listed = await Promise.all(
+      folders.map(async (folder) =>
+        (await through.link.listSessions(folder)).map((session) => ({ ...session, agentName, folder })),
+      ),
+    );
+    const ours = [...(await this.store.list()), ...this.chats.all.map(({ status }) => status)];
+    const known = new Set(ours.map(({ sessionId }) => sessionId));
+    for (const { link } of this.chats.all) known.add(link.sessionId ?? null);
+    return this.store.withoutDeleted(listed.flat().filter(({ sessionId }) => !known.has(sessionId)));
+  }
+
+  /** Its transcript comes from the agent, when the chat connects. */
+  adopt({ sessionId, title, agentName, folder, updatedAt }: ForeignSession): Chat {
+    return this.chats.create({ sessionId, title: title ?? null, agentName, folder }, updatedAt);
+  }
+
+  async rename(id: string, title: string): Promise<void> {
+    const chat = this.chats.get(id);
+    if (chat && !chat.status.elsewhere) chat.timeline.patch({ title, renamed: true });
+    else await this.store.rename(id, title);
+  }
+
+  async delete(id: string): Promise<void> {
+    const chat = this.chats.get(id);
+    if (chat) await this.chats.close(chat);
+    if (await this.store.has(id)) await this.store.delete(id);
+  }
+
+  async markdown(id: string): Promise<{ title: string; text: string }> {
+    const state = await this.stateOf(id);
+    const title = titleOf(state.status);
+    return { title, text: `# ${title}\n\n${toMarkdown(state.range().entries)}\n` };
+  }
+
+  private async stateOf(id: string): Promise<ChatState> {
+    return this.chats.get(id)?.timeline.state ?? (await this.store.read(id)).state;
+  }
+}

@@ -1,0 +1,132 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { ChatEvent } from '../../model/chat-state';
+import type { Subscription } from '../../model/emitter';
+import { isBlank } from '../../model/summary';
+import { errorMessage } from '../../model/text';
+import type { Timeline } from '../timeline';
+import { FILES, metaJson, stateJson, type Dates } from './format';
+import type { Lock } from './lock';
+import { writePrivate } from './private-files';
+import { TranscriptWriter } from './transcript-writer';
+
+const SAVE_MS = 250;
+const LOCK_CHECK_MS = 500;
+
+/** A chat's place on disk, and whether it is ours to write. `unclaimed` is a new chat, or one on a full disk. */
+export interface Tenancy {
+  folder: string;
+  lock: Lock;
+  access: 'held' | 'unclaimed' | 'elsewhere';
+  dates: Dates;
+}
+
+export interface LockWatcher {
+  /** Another window has taken the chat. Nothing more is written. */
+  onLost(): void;
+  /** The other window has let go of it. */
+  onFreed(): void;
+}
+
+/** Keeps a chat's files up to date with its timeline. A failed write is shown, and tried again. */
+export class ChatFile {
+  private readonly transcript: TranscriptWriter;
+  private readonly subscription: Subscription;
+  private readonly ticker = setInterval(() => this.tick(), LOCK_CHECK_MS).unref();
+  private readonly written = new Map<string, string>();
+  private timer?: NodeJS.Timeout;
+  private work: Promise<void> = Promise.resolve();
+  private dirty = false;
+  private working = false;
+  private ticking = false;
+  private closed = false;
+
+  constructor(
+    private readonly tenancy: Tenancy,
+    private readonly timeline: Timeline,
+    private readonly watcher: LockWatcher,
+  ) {
+    this.transcript = new TranscriptWriter(join(tenancy.folder, FILES.transcript), timeline.state);
+    this.subscription = timeline.onEvent((event) => this.note(event));
+  }
+
+  /** Resolves when all that has happened so far is on disk, or has failed to get there. */
+  flush(): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.work = this.work.then(async () => {
+      const saveProblem = await this.save().then(
+        () => null,
+        (error: unknown) => {
+          this.dirty = true;
+          return errorMessage(error).replace(/, \w+ '.*/s, '');
+        },
+      );
+      if (saveProblem !== this.timeline.status.saveProblem) this.timeline.patch({ saveProblem });
+    });
+    return this.work;
+  }
+
+  /** Saves for the last time. A chat with nothing in it leaves nothing behind. */
+  async close(): Promise<void> {
+    if (this.closed) return;
+    this.closed = true;
+    this.subscription.dispose();
+    clearInterval(this.ticker);
+    await this.flush();
+    const { access, folder, lock } = this.tenancy;
+    if (access !== 'held') return;
+    if (isBlank(this.timeline.state)) await rm(folder, { recursive: true, force: true });
+    else await lock.release();
+  }
+
+  private note(event: ChatEvent): void {
+    if (event.type !== 'status') {
+      this.transcript.note(event);
+    } else if (event.patch.phase) {
+      // Only work moves a chat up the history; opening it, or failing to, does not.
+      if (this.working || event.patch.phase === 'working') this.tenancy.dates.updatedAt = new Date().toISOString();
+      this.working = event.patch.phase === 'working';
+    }
+    this.dirty = true;
+    this.timer ??= setTimeout(() => void this.flush(), SAVE_MS);
+  }
+
+  private tick(): void {
+    if (this.ticking) return;
+    this.ticking = true;
+    void this.flush().then(() => (this.ticking = false));
+  }
+
+  private async save(): Promise<void> {
+    if (!(await this.mayWrite()) || !this.dirty) return;
+    this.dirty = false;
+    // In this order a crash can leave a message in both the transcript and the draft, but never in neither.
+    const { status } = this.timeline;
+    await this.replace(FILES.meta, metaJson(status, this.tenancy.dates));
+    await this.transcript.write();
+    await this.replace(FILES.state, stateJson(status));
+  }
+
+  private async mayWrite(): Promise<boolean> {
+    const { tenancy } = this;
+    if (tenancy.access === 'unclaimed' && isBlank(this.timeline.state)) return false;
+    const holder = await tenancy.lock.holder();
+    if (tenancy.access === 'elsewhere') {
+      if (holder === 'nobody' && !this.closed) this.watcher.onFreed();
+    } else if (tenancy.access === 'unclaimed' && holder === 'nobody') {
+      await tenancy.lock.claim();
+      tenancy.access = 'held';
+    } else if (holder !== 'us') {
+      tenancy.access = 'elsewhere';
+      this.watcher.onLost();
+    }
+    return tenancy.access === 'held';
+  }
+
+  private async replace(name: string, json: string): Promise<void> {
+    if (this.written.get(name) === json) return;
+    await writePrivate(join(this.tenancy.folder, name), json);
+    this.written.set(name, json);
+  }
+}

@@ -1,0 +1,72 @@
+// The stored format, which docs/storage.md describes. It and the schemas that it uses are a promise to users.
+import * as z from 'zod';
+import { ChatState } from '../../model/chat-state';
+import { attachmentSchema, entrySchema, promptSchema, todoSchema } from '../../model/entries';
+import { configOptionSchema, initialStatus, usageSchema, type ChatStatus } from '../../model/status';
+
+export const FORMAT = 1;
+export const FILES = { meta: 'meta.json', state: 'state.json', transcript: 'transcript.jsonl', lock: 'lock' };
+
+const textOrNull = z.string().nullable().catch(null);
+const date = z.iso.datetime().catch(new Date(0).toISOString());
+const list = <T>(item: z.ZodType<T>): z.ZodType<T[]> => z.array(item).catch([]);
+
+/** Lenient, so that a chat of a newer format can still be listed. */
+export const metaSchema = z.object({
+  format: z.int(),
+  title: textOrNull,
+  renamed: z.boolean().catch(false),
+  folder: textOrNull,
+  agentName: z.string().catch(''),
+  sessionId: textOrNull,
+  createdAt: date,
+  updatedAt: date,
+});
+export type Meta = z.infer<typeof metaSchema>;
+export type Dates = Pick<Meta, 'createdAt' | 'updatedAt'>;
+
+const stateSchema = z.object({
+  draft: z.string().catch(''),
+  attachments: list(attachmentSchema),
+  queue: list(promptSchema),
+  todos: list(todoSchema),
+  options: list(configOptionSchema),
+  commands: list(z.object({ name: z.string(), description: z.string() })),
+  usage: usageSchema.nullable().catch(null),
+  acceptsImages: z.boolean().nullable().catch(null),
+  promptId: textOrNull,
+  retryId: textOrNull,
+});
+
+const lineSchema = z.union([z.object({ put: entrySchema }), z.object({ append: z.string(), text: z.string() })]);
+export type Line = z.infer<typeof lineSchema>;
+
+export function metaJson(status: ChatStatus, dates: Dates): string {
+  return JSON.stringify(metaSchema.parse({ ...status, ...dates, format: FORMAT }));
+}
+
+export function stateJson(status: ChatStatus): string {
+  return JSON.stringify(stateSchema.parse(status));
+}
+
+export function parseJson<T>(schema: z.ZodType<T>, text: string): T | undefined {
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/** A line that cannot be read costs only itself. */
+export function foldChat(meta: Meta, stateText: string, transcript: string): ChatState {
+  const { title, renamed, folder, agentName, sessionId } = meta;
+  const stored = parseJson(stateSchema, stateText);
+  const state = new ChatState({ ...initialStatus(agentName, folder), title, renamed, sessionId, ...stored });
+  for (const text of transcript.split('\n')) {
+    const line = text ? parseJson(lineSchema, text) : undefined;
+    if (!line) continue;
+    if ('put' in line) state.apply({ type: state.get(line.put.id) ? 'update' : 'add', entry: line.put });
+    else state.apply({ type: 'append', id: line.append, text: line.text });
+  }
+  return state;
+}

@@ -1,0 +1,48 @@
+import type { ChatEvent, ChatState } from '../../model/chat-state';
+import type { Line } from './format';
+import { appendPrivate } from './private-files';
+
+const WHOLE = Symbol('whole');
+
+/** Appends to a transcript what has changed since the last write: one line for each entry. */
+export class TranscriptWriter {
+  /** By entry, the text that it has gained, unless it must be written whole. */
+  private changed = new Map<string, string | typeof WHOLE>();
+  /** After a crash or a failed write, the file may end in half a line. */
+  private mayBeTorn = true;
+
+  constructor(
+    private readonly path: string,
+    private readonly state: ChatState,
+  ) {}
+
+  note(event: Exclude<ChatEvent, { type: 'status' }>): void {
+    if (event.type !== 'append') {
+      this.changed.set(event.entry.id, WHOLE);
+      return;
+    }
+    const gained = this.changed.get(event.id) ?? '';
+    if (gained !== WHOLE) this.changed.set(event.id, gained + event.text);
+  }
+
+  async write(): Promise<void> {
+    const taken = this.changed;
+    if (taken.size === 0) return;
+    this.changed = new Map();
+    const lines = [...taken].flatMap(([id, gained]): Line[] => {
+      const entry = this.state.get(id);
+      if (!entry) return [];
+      return [gained === WHOLE ? { put: entry } : { append: id, text: gained }];
+    });
+    try {
+      const text = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
+      await appendPrivate(this.path, this.mayBeTorn ? `\n${text}` : text);
+      this.mayBeTorn = false;
+    } catch (error) {
+      // Some of the lines may have been written, and only a whole entry is safe to write twice.
+      this.changed = new Map([...taken.keys(), ...this.changed.keys()].map((id) => [id, WHOLE]));
+      this.mayBeTorn = true;
+      throw error;
+    }
+  }
+}

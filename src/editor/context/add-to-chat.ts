@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto';
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Chat } from '../../chat/chat';
+import type { Chats } from '../../chat/chats';
+import type { ChatViews } from '../chat-views';
+import { isInside } from '../workspace';
+import { describeProblem, rangeAttachment, textAttachment, type FileAttacher } from './attachments';
+
+const LINES_AROUND_PROBLEM = 5;
+
+/** The ways into a chat from the editor, the explorer and the terminal. */
+export class AddToChat {
+  constructor(
+    private readonly chats: Chats,
+    private readonly views: ChatViews,
+    private readonly files: FileAttacher,
+  ) {}
+
+  registerQuickFix(): vscode.Disposable {
+    const provideCodeActions = (
+      { uri }: vscode.TextDocument,
+      _range: vscode.Range,
+      { diagnostics }: vscode.CodeActionContext,
+    ): vscode.CodeAction[] => {
+      const problems = diagnostics.filter(({ severity }) => severity !== vscode.DiagnosticSeverity.Hint);
+      if (problems.length === 0) return [];
+      const action = new vscode.CodeAction(t('Fix with Cursor ACP'), vscode.CodeActionKind.QuickFix);
+      action.diagnostics = problems;
+      action.command = { command: 'cursorAcp.fixProblems', title: action.title, arguments: [uri, problems] };
+      return [action];
+    };
+    const providedCodeActionKinds = [vscode.CodeActionKind.QuickFix];
+    return vscode.languages.registerCodeActionsProvider(
+      { scheme: 'file' },
+      { provideCodeActions },
+      { providedCodeActionKinds },
+    );
+  }
+
+  /** The selections, or the whole file if there is none. */
+  async fromEditor(): Promise<void> {
+    const editor = vscode.window.activeTextEditor;
+    if (!editor) throw new Error(t('Open a file first.'));
+    const { document } = editor;
+    const selected = editor.selections.filter(({ isEmpty }) => !isEmpty);
+    if (selected.length === 0 && document.uri.scheme === 'file') return this.fromExplorer([document.uri]);
+    const ranges =
+      selected.length > 0 ? selected : [document.validateRange(new vscode.Range(0, 0, document.lineCount, 0))];
+    const chat = this.writableChat();
+    await chat.draft.attach(...ranges.map((range) => () => rangeAttachment(document, range)));
+    await this.views.reveal(chat);
+  }
+
+  async fromExplorer(uris: vscode.Uri[]): Promise<void> {
+    const chat = this.writableChat();
+    await this.files.attachUris(chat, uris);
+    await this.views.reveal(chat);
+  }
+
+  /** The stable API gives a terminal's selection only by way of the clipboard. */
+  async fromTerminal(): Promise<void> {
+    const { clipboard } = vscode.env;
+    const before = await clipboard.readText();
+    let text: string;
+    try {
+      await clipboard.writeText('');
+      await vscode.commands.executeCommand('workbench.action.terminal.copySelection');
+      text = await clipboard.readText();
+    } finally {
+      await clipboard.writeText(before);
+    }
+    if (!text.trim()) throw new Error(t('Select some text in the terminal first.'));
+    const chat = this.writableChat();
+    await chat.draft.attach(() => textAttachment(t('Terminal'), text));
+    await this.views.reveal(chat);
+  }
+
+  /** Sends at once, and leaves the draft alone. */
+  async fix(uri: vscode.Uri, problems: vscode.Diagnostic[]): Promise<void> {
+    const document = await vscode.workspace.openTextDocument(uri);
+    const { start, end } = problems.map(({ range }) => range).reduce((all, range) => all.union(range));
+    const around = new vscode.Range(
+      Math.max(0, start.line - LINES_AROUND_PROBLEM),
+      0,
+      end.line + LINES_AROUND_PROBLEM + 1,
+      0,
+    );
+    const folder = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
+    const current = this.writableChat();
+    const fits = !folder || isInside(current.status.folder ?? '', uri.fsPath);
+    const chat = fits ? current : this.chats.create({ folder });
+    const list = problems.map((problem) => describeProblem(vscode.workspace.asRelativePath(uri, false), problem));
+    chat.send({
+      id: randomUUID(),
+      text: t('Fix this: {0}', list.join('\n')),
+      attachments: [rangeAttachment(document, document.validateRange(around))],
+    });
+    await this.views.reveal(chat);
+  }
+
+  private writableChat(): Chat {
+    return this.chats.active.status.elsewhere ? this.chats.create() : this.chats.active;
+  }
+}

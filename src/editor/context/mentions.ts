@@ -1,0 +1,88 @@
+import { join, relative, resolve, sep } from 'node:path';
+import { t } from '@vscode/l10n';
+import picomatch from 'picomatch';
+import * as vscode from 'vscode';
+import type { Chat } from '../../chat/chat';
+import { FileIndex } from '../../chat/file-index';
+import type { FileLister } from '../../git/file-lister';
+import type { Git } from '../../git/git';
+import { uncommittedChanges } from '../../git/uncommitted';
+import type { Attachment } from '../../model/entries';
+import type { Mention, Replies } from '../../model/messages';
+import { existing } from '../links';
+import { hasFolder } from '../workspace';
+import { linkAttachment, problemsAttachment, textAttachment } from './attachments';
+
+const MAX_RESULTS = 30;
+
+/** What `@` completes to. A folder is indexed when it is first searched. */
+export class Mentions implements vscode.Disposable {
+  private readonly indexes = new Map<string, FileIndex>();
+  private readonly watchers: vscode.Disposable[] = [];
+
+  constructor(
+    private readonly git: Git,
+    private readonly lister: FileLister,
+  ) {}
+
+  async complete({ status: { folder } }: Chat, text: string): Promise<Replies['mentions']> {
+    if (folder === null || !hasFolder(folder)) return { mentions: [], partial: false };
+    const { paths, partial } = await this.indexOf(folder).search(text, MAX_RESULTS);
+    const named = (kind: Mention['kind'], ...names: string[]): Mention[] =>
+      names.some((name) => name.toLowerCase().startsWith(text.toLowerCase())) ? [{ kind, path: kind }] : [];
+    // Git still lists a tracked file that has been deleted.
+    const present = await Promise.all(paths.map((path) => existing(join(folder, path))));
+    const files = paths.filter((_, index) => present[index]);
+    const mentions = [
+      ...named('problems', 'problems', t('Problems')),
+      ...named('changes', 'changes', 'git', t('Git Changes')),
+      ...files.map((path): Mention => ({ kind: path.endsWith('/') ? 'folder' : 'file', path })),
+    ];
+    return { mentions, partial };
+  }
+
+  async resolve({ status }: Chat, { kind, path }: Mention): Promise<Attachment> {
+    const { folder } = status;
+    if (folder === null || !hasFolder(folder)) throw new Error(t('The agent needs a folder to work in.'));
+    if (kind === 'problems') return problemsAttachment(folder);
+    if (kind === 'changes') return textAttachment(t('Git Changes'), await uncommittedChanges(this.git, folder));
+    return linkAttachment(kind, resolve(folder, path));
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...this.watchers).dispose();
+  }
+
+  private indexOf(folder: string): FileIndex {
+    const known = this.indexes.get(folder);
+    if (known) return known;
+    const index = new FileIndex(() => this.list(vscode.Uri.file(folder)));
+    const watcher = vscode.workspace.createFileSystemWatcher('**');
+    const invalidate = (): void => index.invalidate();
+    watcher.onDidCreate((uri) => !uri.path.includes('/.git/') && invalidate());
+    watcher.onDidChange((uri) => uri.path.endsWith('/.gitignore') && invalidate());
+    this.watchers.push(watcher, vscode.workspace.onDidChangeConfiguration(invalidate));
+    this.indexes.set(folder, index);
+    return index;
+  }
+
+  /** The files that Go to File would offer. VS Code's own listing applies neither `search.exclude` nor ignore files. */
+  private async list(folder: vscode.Uri): Promise<string[]> {
+    const settings = vscode.workspace.getConfiguration(undefined, folder);
+    const excludes = { ...settings.get<object>('files.exclude'), ...settings.get<object>('search.exclude') };
+    const globs = Object.entries(excludes).flatMap(([glob, on]) =>
+      on === true && glob ? [glob.replace(/\/$/, '')] : [],
+    );
+    const isExcluded = picomatch(
+      globs.flatMap((glob) => [glob, `${glob}/**`]),
+      { dot: true, nonegate: true },
+    );
+    const usesGit = settings.get('search.useIgnoreFiles') !== false && (await this.git.isInstalled());
+    const paths = usesGit
+      ? await this.lister.list(folder.fsPath)
+      : (await vscode.workspace.findFiles(new vscode.RelativePattern(folder, '**'))).map(({ fsPath }) =>
+          relative(folder.fsPath, fsPath).replaceAll(sep, '/'),
+        );
+    return paths.filter((path) => !isExcluded(path));
+  }
+}

@@ -1,0 +1,61 @@
+import * as vscode from 'vscode';
+import type { Attachment } from '../../model/entries';
+import { MAX_ATTACHED_CHARACTERS } from '../../model/limits';
+import { isEnabled } from '../settings';
+import { linkAttachment, rangeAttachment } from './attachments';
+
+const SETTLE_MS = 50;
+
+/** Follows the active file or selection, which the composer offers to send along. */
+export class EditorOffer implements vscode.Disposable {
+  private offer?: Attachment;
+  private editor?: vscode.TextEditor;
+  private timer?: NodeJS.Timeout;
+  private readonly listeners: vscode.Disposable;
+
+  constructor(private readonly onChange: (offer: Attachment | null) => void) {
+    const soon = (): void => {
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.update(), SETTLE_MS);
+    };
+    this.listeners = vscode.Disposable.from(
+      vscode.window.onDidChangeActiveTextEditor(soon),
+      vscode.window.onDidChangeVisibleTextEditors(soon),
+      vscode.window.onDidChangeTextEditorSelection(soon),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => document === this.editor?.document && soon()),
+      vscode.workspace.onDidChangeConfiguration(soon),
+    );
+    this.update();
+  }
+
+  /** Nothing, if the user saw another offer than the present one. */
+  take(id: string | undefined): Attachment | undefined {
+    return this.offer?.id === id ? this.offer : undefined;
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.listeners.dispose();
+  }
+
+  private update(): void {
+    // A chat in a tab makes no text editor active, although the file is still in view beside it.
+    const { activeTextEditor, visibleTextEditors } = vscode.window;
+    this.editor = [activeTextEditor, this.editor].find(
+      (editor) =>
+        editor && visibleTextEditors.includes(editor) && ['file', 'untitled'].includes(editor.document.uri.scheme),
+    );
+    this.offer = this.editor && isEnabled('offerActiveFile') ? offerFor(this.editor) : undefined;
+    this.onChange(this.offer?.kind === 'text' ? { ...this.offer, text: '' } : (this.offer ?? null));
+  }
+}
+
+/** The id stays the same while the offer does, so that one the user has removed stays away. */
+function offerFor({ document, selection }: vscode.TextEditor): Attachment | undefined {
+  const length = document.offsetAt(selection.end) - document.offsetAt(selection.start);
+  const offer =
+    length > 0 && length <= MAX_ATTACHED_CHARACTERS
+      ? rangeAttachment(document, selection)
+      : document.uri.scheme === 'file' && linkAttachment('file', document.uri.fsPath);
+  return offer ? { ...offer, id: `${document.uri.toString()} ${offer.label}` } : undefined;
+}

@@ -1,0 +1,40 @@
+import { t } from '@vscode/l10n';
+import type { ChatState } from './chat-state';
+import type { ChatStatus } from './status';
+import { oneLine } from './text';
+
+export const TITLE_LENGTH = 60;
+
+export type Activity = 'idle' | 'working' | 'waiting' | 'finished' | 'failed';
+
+/** A chat as the switcher shows it. */
+export interface ChatSummary {
+  id: string;
+  title: string;
+  activity: Activity;
+}
+
+export function titleOf({ title }: Pick<ChatStatus, 'title'>): string {
+  return title ? oneLine(title, 2 * TITLE_LENGTH) : t('New Chat');
+}
+
+export function activityOf({ decisions, phase, blocker, promptId, unseen }: ChatStatus): Activity {
+  if (decisions.length > 0 || (blocker && promptId)) return 'waiting';
+  return phase === 'idle' ? (unseen ?? 'idle') : 'working';
+}
+
+/** The label, and the name of a codicon. */
+export function describeActivity(activity: Activity): { label: string; icon: string } {
+  return {
+    idle: { label: '', icon: 'comment' },
+    working: { label: t('Working'), icon: 'loading' },
+    waiting: { label: t('Needs your answer'), icon: 'bell-dot' },
+    finished: { label: t('Finished'), icon: 'circle-filled' },
+    failed: { label: t('Failed'), icon: 'error' },
+  }[activity];
+}
+
+/** Whether closing the chat for good would lose nothing. */
+export function isBlank({ rows, status: { draft, attachments, queue, renamed } }: ChatState): boolean {
+  return rows.length === 0 && !draft.trim() && attachments.length + queue.length === 0 && !renamed;
+}

@@ -1,0 +1,17 @@
+/** The `@name` or `/command` that the caret is at the end of. */
+export interface Trigger {
+  sign: '@' | '/';
+  start: number;
+  text: string;
+}
+
+const MAX_LENGTH = 300;
+
+/** An address such as a@b.c is no mention, but Chinese has no space before one. */
+export function triggerAt(draft: string, caret: number): Trigger | undefined {
+  const from = Math.max(0, caret - MAX_LENGTH);
+  const before = draft.slice(from, caret);
+  if (from === 0 && /^\/[^\s/]*$/.test(before)) return { sign: '/', start: 0, text: before.slice(1) };
+  const mention = /(?<![\w.@])@([^\s@]*)$/.exec(before);
+  return mention ? { sign: '@', start: from + mention.index, text: mention[1] ?? '' } : undefined;
+}

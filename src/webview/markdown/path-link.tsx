@@ -1,0 +1,29 @@
+import type { ComponentChild, VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { useChat } from '../chat-view';
+import { Link } from '../controls';
+
+/** Text that may name a file. It becomes a link once the host has found one. */
+export function PathLink({
+  href,
+  linked,
+  otherwise,
+}: {
+  href: string;
+  linked: ComponentChild;
+  otherwise: ComponentChild;
+}): VNode {
+  const chat = useChat();
+  const [found, setFound] = useState<string | undefined>(undefined);
+  // The agent often names a file before it creates it.
+  const isIdle = chat.status('phase') === 'idle';
+  useEffect(() => {
+    void chat.ask({ type: 'isFile', text: href }).then((isFile) => isFile && setFound(href));
+  }, [chat, href, isIdle]);
+  if (found !== href) return <>{otherwise}</>;
+  return (
+    <Link title={href} onOpen={() => chat.act({ type: 'openLink', text: href })}>
+      {linked}
+    </Link>
+  );
+}

@@ -1,0 +1,124 @@
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { ChatPanel } = require('../support/chat-panel');
+const { useEditor } = require('../support/session');
+const { eventually, until } = require('../support/until');
+
+describe('several chats in a workspace with two folders', () => {
+  const session = useEditor({
+    prepare({ root, project }) {
+      fs.mkdirSync(path.join(root, 'second'));
+      fs.writeFileSync(path.join(root, 'second', 'other.txt'), '');
+      const open = path.join(root, 'both.code-workspace');
+      fs.writeFileSync(open, JSON.stringify({ folders: [{ path: project }, { path: 'second' }] }));
+      return { open };
+    },
+  });
+  let chat, stage, workbench, profile;
+
+  beforeEach(async () => {
+    ({ stage, workbench, profile } = session);
+    chat = await session.freshChat();
+  });
+
+  const tab = (name) => chat.button(name, chat.switcher);
+
+  it('wait on permissions at once, and each is answered in its own name', async () => {
+    const work = async (turn, name) => {
+      await turn.todos([{ id: '1', content: `Todo of ${name}`, status: 'pending' }]);
+      await turn.gate('ask');
+      await turn.shell(`touch ${name}`);
+      turn.say(`${name} is done`);
+    };
+    for (const name of ['Alpha', 'Beta']) stage.script(name, work, name);
+    await chat.send('Alpha');
+    await chat.composer.fill('Draft of Alpha');
+    chat = await session.newChat();
+    await chat.send('Beta');
+    await chat.composer.fill('Draft of Beta');
+    await tab('Alpha (Working)').waitFor();
+    await eventually(async () => assert.deepEqual(await workbench.treeLabels('Todos'), ['Todo of Beta (To do)']));
+    stage.open('ask');
+    await tab('Alpha (Needs your answer)').waitFor();
+    await tab('Beta (Needs your answer)').waitFor();
+    await workbench.statusBar.getByText('2 requests waiting').click();
+    for (let answered = 0; answered < 2; answered++) {
+      await workbench.pickRow('Allow once').waitFor();
+      const name = (await workbench.pickLabels())[0].replace('touch ', '');
+      await workbench.pick.getByText(`Cursor needs permission in "${name}"`).waitFor();
+      await workbench.decide(name === 'Alpha' ? 'Allow once' : 'Reject');
+    }
+    await chat.answered('Beta is done');
+    await workbench.notification('"Alpha" has finished.').waitFor();
+    assert.deepEqual([profile.has('Alpha'), profile.has('Beta')], [true, false]);
+    assert.equal(await workbench.notification('has finished').count(), 1);
+
+    await tab('Alpha (Finished)').click();
+    await chat.answered('Alpha is done');
+    await tab('Alpha').waitFor();
+    assert.equal(await chat.composer.inputValue(), 'Draft of Alpha');
+    await eventually(async () => assert.deepEqual(await workbench.treeLabels('Todos'), ['Todo of Alpha (To do)']));
+    await tab('Beta').click();
+    await eventually(async () => assert.equal(await chat.composer.inputValue(), 'Draft of Beta'));
+  });
+
+  it('mark an unseen failure, without a notification if that is turned off', async () => {
+    profile.configure({ 'cursorAcp.notifyWhenDone': false, 'workbench.colorTheme': 'Default Light Modern' });
+    await chat.frame.locator('.vscode-light').waitFor();
+    stage.script('Doomed', (turn) => turn.gate('go').then(() => turn.crash(1, 'no')));
+    await chat.send('Doomed');
+    chat = await session.newChat();
+    stage.open('go');
+    await tab('Doomed (Failed)').click();
+    await chat.button('Retry').waitFor();
+    assert.equal(await workbench.notification('Doomed').count(), 0);
+  });
+
+  it('take the folder of the active file, which can be changed until the first message', async () => {
+    stage.script('Where', (turn) => turn.say(`In ${process.cwd()}.`));
+    await workbench.openFile('other.txt');
+    chat = await session.newChat();
+    await chat.button('Folder: second').click();
+    await workbench.pickRow('sample-project').click();
+    await chat.button('Folder: sample-project').waitFor();
+    await chat.send('Where');
+    await chat.answered(`In ${profile.project}.`);
+    assert.equal(await chat.button('Folder: sample-project').isDisabled(), true);
+    await workbench.command('View: Close All Editors');
+  });
+
+  it('move to an editor tab, which comes back after a reload', async () => {
+    const inTab = async () => {
+      const showsIt = async (frame) =>
+        (await frame.locator('.answer', { hasText: 'Roomy' }).count()) &&
+        !(await frame.getByRole('navigation').count());
+      for (const frame of await workbench.chatFrames()) if (await showsIt(frame)) return new ChatPanel(frame);
+    };
+    stage.script('Tabbed', (turn) => turn.say('Roomy'));
+    stage.script('Again', (turn) => turn.shell('true').then(() => turn.say('Allowed')));
+    await chat.send('Tabbed');
+    await chat.answered('Roomy');
+    await workbench.command('Cursor ACP: Open Chat in Editor');
+    await workbench.activeTab.getByText('Tabbed').waitFor();
+    await until(inTab);
+    await chat.frame.getByText('Roomy').waitFor({ state: 'hidden' });
+    await session.reload();
+    const tabbed = await until(inTab);
+    await tabbed.send('Again');
+    await workbench.decide('Allow once');
+    await tabbed.answered('Allowed');
+  });
+});
+
+describe('a window with no folder', () => {
+  const session = useEditor({ open: '' });
+
+  it('says so, and offers to open one', async () => {
+    const chat = await session.openChat();
+    await chat.shows('No folder is open');
+    await chat.button('Open Folder').click();
+    await session.workbench.pick.getByText('Open Folder').waitFor();
+    assert.deepEqual(session.stage.starts, []);
+  });
+});

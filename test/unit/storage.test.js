@@ -1,0 +1,261 @@
+const assert = require('node:assert/strict');
+const { spawnSync } = require('node:child_process');
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const fc = require('fast-check');
+const { Redactor } = require('../../src/agent/redactor');
+const { foldChat } = require('../../src/chat/store/format');
+const { TranscriptWriter } = require('../../src/chat/store/transcript-writer');
+const { Timeline } = require('../../src/chat/timeline');
+const { ChatState } = require('../../src/model/chat-state');
+const { initialStatus } = require('../../src/model/status');
+const { chatTest } = require('../support/headless');
+const { SEED } = require('../support/properties');
+const { until } = require('../support/until');
+
+const FIXTURE = path.join(__dirname, '../fixtures/format-1');
+const plainData = (value) => JSON.parse(JSON.stringify(value));
+const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
+const contentsOf = (folder) =>
+  fs.readdirSync(folder).map((name) => [name, fs.readFileSync(path.join(folder, name), 'utf8')]);
+
+describe('a stored chat', () => {
+  chatTest('comes back whole, starts no agent, and is private', async (app) => {
+    await app.run(async (turn) => {
+      turn.think('Hm.');
+      await turn.todos([{ id: '1', content: '写测试', status: 'in_progress' }]);
+      turn.edit('greet.js', 'changed\n');
+      turn.say('Line\u2028separator 😀');
+    });
+    await app.chat.draft.attach(() => ({ id: 'a', kind: 'text', label: 'Note', text: 'attached' }));
+    app.chat.timeline.patch({ draft: 'half a thought' });
+    const kept = ({ title, sessionId, todos, draft, attachments, options }) =>
+      plainData([title, sessionId, todos, draft, attachments, options, app.entries()]);
+    const before = kept(app.status);
+    assert.deepEqual(await app.reload(), []);
+    assert.deepEqual(kept(app.status), before);
+    assert.equal(app.stage.starts.length, 1);
+    const modes = ['', ...fs.readdirSync(app.stored())].map((name) => fs.statSync(app.stored(name)).mode & 0o077);
+    assert.deepEqual(modes, [0, 0, 0, 0, 0]);
+  });
+
+  chatTest('of format 1 opens', async (app) => {
+    fs.cpSync(path.join(FIXTURE, 'chats'), path.join(app.storage, 'chats'), { recursive: true });
+    const [{ id }] = await app.history.list();
+    const { status, timeline } = await app.chats.load(id);
+    const expected = readJson(path.join(FIXTURE, 'expected.json'));
+    assert.deepEqual(plainData(timeline.state.range().entries), expected.entries);
+    for (const [name, value] of Object.entries(expected.status)) assert.deepEqual(plainData(status[name]), value, name);
+  });
+
+  chatTest('marks a turn that was cut off, holds its queue, and stores no pending request', async (app) => {
+    const prompt = app.start(async (turn) => {
+      turn.say('Half');
+      await Promise.all([turn.shell('touch never'), turn.plan({ name: 'Plan', plan: 'Steps' })]);
+    });
+    app.chat.sendDraft('Queued');
+    await app.decision(1);
+    await app.reload();
+    assert.deepEqual(
+      app.entries().map(({ text, status }) => status ?? text),
+      [prompt, 'Half', 'unknown', 'cancelled', 'This turn was cut off before it finished.'],
+    );
+    const { queue, queueHeld, decisions, phase } = app.status;
+    assert.deepEqual([queue.map(({ text }) => text), queueHeld, decisions, phase], [['Queued'], true, [], 'idle']);
+    await app.reload();
+    assert.equal(app.entries('notice').length, 1);
+    app.stage.script(prompt, (turn) => turn.say('Whole'));
+    app.chat.retry();
+    await until(() => app.stage.prompts.at(-1) === 'Queued');
+    assert.equal(app.texts('answer')[1], 'Whole');
+  });
+
+  chatTest('loses only a torn last line, and goes on after it', async (app) => {
+    const first = await app.run((turn) => turn.say('One'));
+    const file = app.stored('transcript.jsonl');
+    await app.reload(() => fs.appendFileSync(file, '{"put":{"id":"x","kind":"answer","te'));
+    const second = await app.run((turn) => turn.say('Two'));
+    await app.reload();
+    assert.deepEqual(app.texts(), [first, 'One', second, 'Two']);
+  });
+
+  chatTest('says when it cannot be saved, and catches up', async (app) => {
+    app.start(async (turn) => {
+      turn.say('Saved, ');
+      await turn.gate('full');
+      turn.say('then not.');
+    });
+    await until(() => app.texts('answer')[0] === 'Saved, ');
+    await app.chats.flush();
+    const file = app.stored('transcript.jsonl');
+    fs.renameSync(file, `${file}.aside`);
+    fs.mkdirSync(file);
+    app.stage.open('full');
+    await app.idle();
+    assert.match(await until(() => app.status.saveProblem), /^EISDIR/);
+    fs.rmdirSync(file);
+    fs.renameSync(`${file}.aside`, file);
+    await until(() => app.status.saveProblem === null);
+    await app.reload();
+    assert.deepEqual(app.texts('answer'), ['Saved, then not.']);
+  });
+
+  chatTest('of a newer version is listed, refused and left untouched', async (app) => {
+    await app.run((turn) => turn.say('Hello'));
+    const { id } = app.chat;
+    const folder = app.stored();
+    let before;
+    const [problem] = await app.reload(() => {
+      const meta = path.join(folder, 'meta.json');
+      fs.writeFileSync(meta, JSON.stringify({ ...readJson(meta), format: 2, folder: { new: 'shape' } }));
+      before = contentsOf(folder);
+    });
+    assert.match(problem, /newer version/);
+    assert.equal((await app.history.list())[0].id, id);
+    await assert.rejects(app.history.rename(id, 'x'), /newer version/);
+    await assert.rejects(app.history.delete(id), /newer version/);
+    assert.deepEqual(contentsOf(folder), before);
+  });
+
+  chatTest('has one writer, whom another window can replace', async (app) => {
+    const first = app.start((turn) => (turn.say('One'), turn.gate('never')));
+    await until(() => app.texts('answer')[0] === 'One');
+    await app.chats.flush();
+    const [oldWindow, oldChat] = [app.chats, app.chat];
+    app.chats = app.newWindow();
+    await app.chats.restore();
+    assert.deepEqual([app.status.elsewhere, app.texts()], [true, [first, 'One']]);
+    await assert.rejects(app.history.rename(oldChat.id, 'x'), /another window/);
+
+    await app.chats.takeOver(oldChat.id);
+    oldChat.timeline.notice({ level: 'info', text: 'Too late' });
+    await until(() => oldChat.status.elsewhere && !oldChat.link.running);
+    const second = await app.run((turn) => turn.say('Two'));
+    await app.chats.dispose();
+    app.chats = oldWindow;
+    await until(() => !app.status.elsewhere);
+    assert.deepEqual(app.texts(), [first, 'One', 'This turn was cut off before it finished.', second, 'Two']);
+  });
+
+  chatTest('is not locked by a window that died', async (app) => {
+    await app.run((turn) => turn.say('Hello'));
+    const lock = app.stored('lock');
+    const claim = { token: 'dead', host: os.hostname(), pid: spawnSync('true').pid };
+    await app.reload(() => fs.writeFileSync(lock, JSON.stringify(claim)));
+    assert.equal(app.status.elsewhere, false);
+  });
+
+  chatTest('leaves nothing behind if it is blank', async (app) => {
+    app.chat.timeline.patch({ draft: 'x' });
+    await app.chats.flush();
+    assert.equal((await app.history.list()).length, 1);
+    app.chat.timeline.patch({ draft: '' });
+    await app.reload();
+    assert.deepEqual(fs.readdirSync(path.join(app.storage, 'chats')), []);
+  });
+
+  chatTest('holds no credential', async (app) => {
+    const key = (app.credentials.apiKey = 'key_0123456789abcdef');
+    await app.run((turn) => (turn.say(process.env.CURSOR_API_KEY), turn.shell('echo $CURSOR_API_KEY', { ask: false })));
+    app.chat.timeline.patch({ draft: key });
+    await app.chats.flush();
+    const everything = JSON.stringify([contentsOf(app.stored()), await app.history.markdown(app.chat.id)]);
+    assert.deepEqual([everything.includes(key), everything.includes('[redacted]')], [false, true]);
+  });
+
+  chatTest('folds to the live state, however its writes fall and fail', async (app) => {
+    const step = fc.record({
+      act: fc.constantFrom('put', 'append', 'append', 'write', 'fail'),
+      id: fc.constantFrom('a', 'b', 'c'),
+      text: fc.string({ unit: 'grapheme', maxLength: 5 }),
+    });
+    let run = 0;
+    const property = fc.asyncProperty(fc.array(step, { maxLength: 30, size: 'max' }), async (steps) => {
+      const folder = path.join(app.profile.root, `run-${run++}`);
+      const file = path.join(folder, 'transcript');
+      fs.mkdirSync(folder);
+      fs.writeFileSync(file, '');
+      const timeline = new Timeline(new ChatState(initialStatus('', null)), new Redactor());
+      const writer = new TranscriptWriter(file, timeline.state);
+      timeline.onEvent((event) => writer.note(event));
+      for (const { act, id, text } of steps) {
+        if (act === 'put') timeline.put({ id, kind: 'answer', text });
+        if (act === 'append' && timeline.get(id)) timeline.append(id, text);
+        if (act === 'write') await writer.write();
+        if (act !== 'fail') continue;
+        fs.renameSync(folder, `${folder}.away`);
+        await writer.write().catch(() => fs.appendFileSync(path.join(`${folder}.away`, 'transcript'), '{"append":"a'));
+        fs.renameSync(`${folder}.away`, folder);
+      }
+      await writer.write();
+      assert.deepEqual(foldChat({}, '', fs.readFileSync(file, 'utf8')).range(), timeline.state.range());
+    });
+    await fc.assert(property, SEED);
+  });
+});
+
+describe('continuing a stored chat', () => {
+  for (const replay of ['all', 'part', 'none']) {
+    chatTest(`shows its history once if the agent replays ${replay}`, async (app) => {
+      const first = await app.run((turn) => (turn.read('greet.js'), turn.say('One')));
+      app.stage.behave({ replay });
+      await app.reload();
+      const second = await app.run((turn) => turn.say('Two'));
+      assert.deepEqual(
+        app.entries().map(({ text, title }) => text ?? title),
+        [first, 'Read greet.js', 'One', second, 'Two'],
+      );
+      assert.equal(app.stage.received('session/load').length, 1);
+    });
+  }
+
+  chatTest('keeps its id and date through a failed load', async (app) => {
+    await app.run((turn) => turn.say('One'));
+    await app.reload();
+    const before = readJson(app.stored('meta.json'));
+    app.stage.behave({ replay: 'fails' });
+    await app.run((turn) => turn.say('Two'));
+    assert.match(app.status.blocker.reason, /Session ".*" not found/);
+    await app.reload();
+    assert.deepEqual(readJson(app.stored('meta.json')), before);
+    app.stage.behave({});
+    app.chat.retry();
+    await app.idle();
+    assert.deepEqual([app.texts('answer'), app.status.sessionId], [['One', 'Two'], before.sessionId]);
+  });
+
+  chatTest('can go on in a new session that is given the transcript', async (app) => {
+    await app.run((turn) => turn.say('The password is swordfish.'));
+    app.stage.behave({ replay: 'fails' });
+    await app.reload();
+    await app.run((turn) => turn.say(/swordfish/.test(turn.prompt[1].text) ? 'I remember.' : 'I forgot.'));
+    app.chat.continueInNewSession();
+    await app.idle();
+    assert.equal(app.texts('answer').at(-1), 'I remember.');
+  });
+
+  chatTest('returns to its mode, model and parameters, or says that the model is gone', async (app) => {
+    const chosen = () => app.status.options.map(({ value }) => value);
+    await app.chat.connect();
+    for (const [id, value] of Object.entries({ mode: 'ask', model: 'scripted-large', effort: 'low' }))
+      await app.chat.setOption(id, value);
+    await app.run(() => {});
+    await app.reload();
+    await app.run((turn) => turn.say(Object.values(turn.server.options.values).join()));
+    assert.deepEqual(app.texts('answer'), ['ask,low,scripted-large']);
+    app.stage.behave({ retiredModel: 'scripted-large' });
+    await app.reload();
+    await app.run(() => {});
+    assert.deepEqual(chosen(), ['ask', 'default']);
+    assert.deepEqual(app.texts('notice'), ['Scripted Large is no longer offered, so this chat now uses Auto.']);
+  });
+
+  chatTest('starts no agent in a folder that the window does not have', async (app) => {
+    await app.run(() => {});
+    app.folder = app.profile.home;
+    await app.reload();
+    await app.run(() => {});
+    assert.deepEqual([app.status.blocker.kind, app.stage.starts.length], ['folderNotOpen', 1]);
+  });
+});
