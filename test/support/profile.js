@@ -11,6 +11,7 @@ const QUIET_EDITOR = {
   'chat.disableAIFeatures': true,
   'extensions.ignoreRecommendations': true,
   'files.autoSave': 'off',
+  'terminal.integrated.gpuAcceleration': 'off',
   'git.enabled': false,
   'telemetry.telemetryLevel': 'off',
   'typescript.disableAutomaticTypeAcquisition': true,

@@ -87,7 +87,7 @@ describe('chats that last', () => {
     await chat.answered('neck bones');
 
     await workbench.command('Cursor ACP: Export Chat as Markdown');
-    await workbench.pickRow('greet.js').waitFor();
+    await workbench.pickRow('..').waitFor();
     await workbench.pick.getByRole('button', { name: 'OK' }).click();
     await eventually(() => assert.match(profile.read('Giraffes.md'), /^# Giraffes\n.*Tell me.*长颈鹿/s));
     await workbench.activeTab.getByText('Giraffes.md').waitFor();
