@@ -91,7 +91,7 @@ describe('chats that last', () => {
     await workbench.pick.getByRole('button', { name: 'OK' }).click();
     await eventually(() => assert.match(profile.read('Giraffes.md'), /^# Giraffes\n.*Tell me.*长颈鹿/s));
     await workbench.activeTab.getByText('Giraffes.md').waitFor();
-    assert.equal(stage.starts.length, 1);
+    assert.deepEqual(stage.received('session/load'), []);
 
     await history('Giraffes');
     await rowButton('Giraffes', 'Delete');
