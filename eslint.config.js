@@ -7,10 +7,11 @@ const layers = {
   model: [],
   acp: ['model'],
   agent: ['acp', 'model'],
-  git: ['agent', 'model'],
-  chat: ['agent', 'model'],
+  files: ['agent', 'model'],
+  review: ['files', 'model'],
+  chat: ['review', 'files', 'agent', 'model'],
   webview: ['model'],
-  editor: ['chat', 'git', 'agent', 'model'],
+  editor: ['chat', 'review', 'files', 'agent', 'model'],
 };
 
 const layerRules = Object.entries(layers).map(([layer, allowed]) => {

@@ -7,6 +7,7 @@ import { Launcher } from './agent/launcher';
 import { Redactor } from './agent/redactor';
 import { Chats } from './chat/chats';
 import { History } from './chat/history';
+import { Pruner } from './chat/pruner';
 import { ChatStore } from './chat/store/chat-store';
 import { perform, type ActionTargets } from './editor/actions';
 import { ChatDocuments } from './editor/chat-documents';
@@ -24,12 +25,19 @@ import { redactedLog } from './editor/log';
 import { PendingRequests } from './editor/pending-requests';
 import { plain } from './editor/plain';
 import { answer } from './editor/queries';
+import { ChangeDocuments } from './editor/review/change-documents';
+import { ChangesTree } from './editor/review/changes-tree';
+import { HunkMarks } from './editor/review/hunk-marks';
+import { ReviewActions } from './editor/review/review-actions';
+import { unsavedFiles } from './editor/review/unsaved-files';
+import { followUserWrites } from './editor/review/user-writes';
 import { defaultAgent, idleMs, launchSettings } from './editor/settings';
 import { Setup } from './editor/setup';
 import { TodosTree } from './editor/todos-tree';
 import { currentFolder, folders, hasFolder, saveFiles, workspaceId } from './editor/workspace';
-import { FileLister } from './git/file-lister';
-import { Git } from './git/git';
+import { FileLister } from './files/file-lister';
+import { Git } from './files/git';
+import { Snapshots } from './review/snapshots';
 
 let shutDown: (() => Promise<unknown>) | undefined;
 
@@ -43,16 +51,23 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   const credentials = new Credentials(context.secrets, context.globalState, redactor);
   // A key can be pasted into a restored chat, and so be stored, before any agent has needed it.
   credentials.read().catch(() => log.warn('Could not read the secret storage'));
+  redactor.addFromEnvironment({
+    CURSOR_API_KEY: process.env.CURSOR_API_KEY,
+    CURSOR_AUTH_TOKEN: process.env.CURSOR_AUTH_TOKEN,
+  });
   const storage = context.globalStorageUri.fsPath;
   const store = new ChatStore(storage);
   const git = new Git(thisMachine);
   const lister = new FileLister(git, join(storage, 'empty-repository'));
+  const snapshots = new Snapshots(storage, git, lister);
   const launcher = new Launcher({ machine: thisMachine, settings: launchSettings, credentials }, services);
 
   const chats = new Chats({
     services,
     launcher,
     store,
+    snapshots,
+    unsaved: unsavedFiles,
     workspaceId: workspaceId(),
     hasFolder,
     saveFiles,
@@ -63,7 +78,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   shutDown = () => Promise.all([chats.dispose(), launcher.dispose()]);
   for (const problem of await chats.restore()) void vscode.window.showWarningMessage(plain(problem, 500));
 
-  const history = new History(chats, store);
+  const history = new History(chats, store, redactor);
+  const changeDocuments = new ChangeDocuments(chats);
+  const pruner = new Pruner(chats, store, snapshots, log);
   const views: ChatViews = new ChatViews(chats, context.extensionUri, {
     log,
     chat: (id) => chats.get(id),
@@ -75,7 +92,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     views,
     setup: new Setup(chats, credentials),
     documents: new ChatDocuments(chats),
-    management: new ChatManagement(chats, history),
+    management: new ChatManagement(chats, history, () => void pruner.run()),
+    changeDocuments,
+    review: new ReviewActions(chats, changeDocuments, log),
     files: new FileAttacher(store),
     mentions: new Mentions(git, lister),
     offer: new EditorOffer((offer) => views.surround({ offer })),
@@ -92,6 +111,11 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     targets.mentions,
     targets.offer,
     new TodosTree(chats),
+    new ChangesTree(chats),
+    new HunkMarks(chats),
+    changeDocuments.register(),
+    followUserWrites(chats, snapshots),
+    pruner.schedule(),
     targets.setup.watchSettings(),
     targets.documents.register(),
     views.register(),

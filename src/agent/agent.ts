@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import { isAuthRequired, isRefusal, reasonOf } from '../acp/errors';
 import type { Result } from '../acp/methods';
+import { isAborted } from '../model/abort';
 import type { Prompt } from '../model/entries';
 import type { Blocker, ConfigOption } from '../model/status';
 import { Client, type Services } from './client';
@@ -212,9 +213,4 @@ export class Agent {
     const reason = reasonOf(error);
     return this.launch.dialect.failureIn?.(reason, 'error') ?? new Failure(summary, reason);
   }
-}
-
-/** Read through a call, because the type checker does not know that a signal changes across an await. */
-function isAborted(signal: AbortSignal): boolean {
-  return signal.aborted;
 }

@@ -4,7 +4,9 @@ import type { Services } from '../agent/client';
 import { isSameLaunch } from '../agent/launch';
 import type { Launcher } from '../agent/launcher';
 import { Blocked, Dismissed } from '../agent/problems';
+import { Sequence } from '../model/sequence';
 import { chosenName, type ConfigOption } from '../model/status';
+import { hasBegun } from '../model/summary';
 import type { Decisions } from './decisions';
 import type { Timeline } from './timeline';
 
@@ -19,7 +21,8 @@ export interface AgentSupply {
 export class AgentLink {
   private agent?: Agent;
   private stopping: Promise<unknown> = Promise.resolve();
-  private work: Promise<unknown> = Promise.resolve();
+  /** So that a prompt cannot overtake the mode change that came just before it. */
+  private readonly work = new Sequence();
   private disposed = false;
 
   constructor(
@@ -38,6 +41,11 @@ export class AgentLink {
     return this.agent?.sessionId;
   }
 
+  /** The session's messages are known only to the agent, and a new one must come after them. */
+  get awaitsHistory(): boolean {
+    return this.timeline.status.sessionId !== null && !hasBegun(this.timeline.state) && this.sessionId === undefined;
+  }
+
   /** Whether the process can be ended without losing the session. */
   get canResume(): boolean {
     return this.timeline.status.sessionId === null || (this.agent?.canLoad ?? true);
@@ -45,17 +53,17 @@ export class AgentLink {
 
   /** An agent that runs with today's settings and has answered `initialize`. */
   started(): Promise<Agent> {
-    return this.inOrder(() => this.start());
+    return this.work.run(() => this.start());
   }
 
   /** The same, with this chat's session open. */
   ready(): Promise<Agent> {
-    return this.inOrder(() => this.open());
+    return this.work.run(() => this.open());
   }
 
   /** Leaves a running agent as it is, since it may be in the middle of a turn. */
   setOption(option: ConfigOption, value: string): Promise<void> {
-    return this.inOrder(async () => {
+    return this.work.run(async () => {
       const agent = this.agent?.alive && this.agent.sessionId ? this.agent : await this.open();
       await agent.setOption(option, value);
     });
@@ -63,7 +71,7 @@ export class AgentLink {
 
   /** Leaves a running agent as it is, too. */
   async listSessions(folder: string): Promise<AgentSession[]> {
-    const agent = await this.inOrder(async () => (this.agent?.alive ? this.agent : this.start()));
+    const agent = await this.work.run(async () => (this.agent?.alive ? this.agent : this.start()));
     return agent.listSessions(folder);
   }
 
@@ -76,13 +84,6 @@ export class AgentLink {
   dispose(): Promise<void> {
     this.disposed = true;
     return this.stop();
-  }
-
-  /** So that a prompt cannot overtake the mode change that came just before it. */
-  private inOrder<T>(task: () => Promise<T>): Promise<T> {
-    const result = this.work.then(task);
-    this.work = result.catch(() => undefined);
-    return result;
   }
 
   private async start(): Promise<Agent> {
@@ -113,10 +114,10 @@ export class AgentLink {
     const agent = await this.start();
     if (agent.sessionId) return agent;
     const { sessionId, options } = this.timeline.status;
-    const { rows } = this.timeline.state;
+    const { state } = this.timeline;
     if (sessionId === null) await agent.newSession();
-    else await agent.loadSession(sessionId, rows.length > 0 ? 'skip' : 'show');
-    if (sessionId !== null && rows.length === 0) {
+    else await agent.loadSession(sessionId, hasBegun(state) ? 'skip' : 'show');
+    if (sessionId !== null && !hasBegun(state)) {
       const text = t('The agent reopened this session without showing its earlier messages.');
       this.timeline.notice({ level: 'info', text });
     }

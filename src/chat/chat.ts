@@ -4,9 +4,11 @@ import type { ChatState } from '../model/chat-state';
 import { Emitter } from '../model/emitter';
 import type { Attachment, NoticeEntry, Prompt, UserEntry } from '../model/entries';
 import type { ChatStatus } from '../model/status';
-import { TITLE_LENGTH } from '../model/summary';
+import { hasBegun, TITLE_LENGTH } from '../model/summary';
 import { oneLine } from '../model/text';
+import type { Ledger } from '../review/ledger';
 import { AgentLink, type AgentSupply } from './agent-link';
+import { Changes, type ChangesHost } from './changes';
 import { Decisions } from './decisions';
 import { Draft } from './draft';
 import { Plans } from './plans';
@@ -15,7 +17,7 @@ import { SignIn } from './sign-in';
 import { Timeline } from './timeline';
 import { endOf, Turn, type TurnEnd, type TurnHost } from './turn';
 
-export type ChatHost = AgentSupply & TurnHost;
+export type ChatHost = AgentSupply & TurnHost & ChangesHost;
 
 /** One live chat. It decides which message goes to the agent next, and never lets two turns overlap. */
 export class Chat {
@@ -24,6 +26,7 @@ export class Chat {
   readonly link: AgentLink;
   readonly draft: Draft;
   readonly queue: Queue;
+  readonly changes: Changes;
   readonly plans: Plans;
   readonly signIn: SignIn;
   private readonly rested = new Emitter<TurnEnd>();
@@ -37,6 +40,7 @@ export class Chat {
   constructor(
     readonly id: string,
     state: ChatState,
+    ledger: Ledger,
     private readonly host: ChatHost,
   ) {
     this.timeline = new Timeline(state, host.services.redactor);
@@ -44,6 +48,7 @@ export class Chat {
     this.link = new AgentLink(this.timeline, this.decisions, host, () => this.turn?.noteActivity());
     this.draft = new Draft(this.timeline);
     this.queue = new Queue(this.timeline);
+    this.changes = new Changes(this.timeline, this.draft, ledger, host);
     this.plans = new Plans(this.timeline, this.decisions, {
       advance: () => this.advance(),
       send: (prompt) => this.send(prompt),
@@ -69,6 +74,7 @@ export class Chat {
     this.timeline.patch({ connecting: false });
     // A message that was sent meanwhile meets the same problem and reports it.
     if (this.status.phase === 'idle') this.show(end);
+    if (this.link.sessionId !== undefined) this.advance();
   }
 
   /** Sends what is in the composer, and the part of the editor that was `offered` beside it. */
@@ -77,7 +83,7 @@ export class Chat {
   }
 
   send(prompt: Prompt): void {
-    if (!this.turn && !this.waiting) {
+    if (!this.turn && !this.waiting && !this.link.awaitsHistory) {
       this.begin(prompt);
       return;
     }
@@ -116,8 +122,9 @@ export class Chat {
 
   /** The folder is part of the agent's session, so it is fixed once the chat has begun. */
   moveTo(folder: string): void {
-    if (this.timeline.state.rows.length > 0 || this.status.sessionId !== null) return;
+    if (hasBegun(this.timeline.state) || this.status.sessionId !== null) return;
     this.timeline.patch({ folder, blocker: null });
+    this.changes.prepare();
     void this.connect();
   }
 
@@ -132,7 +139,7 @@ export class Chat {
   /** Gives up a session that cannot be loaded. The next message carries the transcript instead. */
   continueInNewSession(): void {
     if (this.status.blocker?.kind !== 'loadFailed') return;
-    this.timeline.patch({ sessionId: null });
+    this.timeline.patch({ sessionId: null, owesTranscript: true });
     this.resume();
   }
 
@@ -153,6 +160,7 @@ export class Chat {
 
   dispose(): Promise<void> {
     this.disposed = true;
+    this.changes.tracker.dispose();
     this.interrupt();
     this.signIn.cancel();
     return this.link.dispose();
@@ -193,7 +201,7 @@ export class Chat {
   }
 
   private async run(prompt: Prompt): Promise<void> {
-    const turn = new Turn(this.timeline, this.link, this.host);
+    const turn = new Turn(this.timeline, this.link, this.changes, this.host);
     this.turn = turn;
     this.waiting = undefined;
     this.decisions.refusing = false;

@@ -4,6 +4,7 @@ import { Emitter, type Subscription } from '../model/emitter';
 import { initialStatus, type ChatStatus } from '../model/status';
 import { activityOf, isBlank } from '../model/summary';
 import { errorMessage } from '../model/text';
+import { Ledger } from '../review/ledger';
 import { Chat, type ChatHost } from './chat';
 import { stopWhenIdle } from './idle-stop';
 import { recover } from './recover';
@@ -36,6 +37,8 @@ export class Chats {
   readonly onChange = this.changed.on;
   private readonly statusChanged = new Emitter<{ chat: Chat; patch: Partial<ChatStatus> }>();
   readonly onStatus = this.statusChanged.on;
+  private readonly ledgerChanged = new Emitter<Chat>();
+  readonly onLedgerChange = this.ledgerChanged.on;
   private readonly rested = new Emitter<{ chat: Chat; end: TurnEnd }>();
   readonly onRest = this.rested.on;
   /** A chat that is on screen is never closed unasked. */
@@ -73,7 +76,7 @@ export class Chats {
     const problems: string[] = [];
     for (const id of open) {
       try {
-        if (await store.has(id)) await this.load(id);
+        if (await store.has(id)) await this.inTurn(id, () => this.read(id, false));
       } catch (error) {
         problems.push(errorMessage(error));
       }
@@ -87,12 +90,16 @@ export class Chats {
     const { agentName, folder } = this.host.defaults();
     const id = randomUUID();
     const state = new ChatState({ ...initialStatus(agentName, folder), ...start });
-    return this.activate(this.adopt(id, state, this.host.store.reserve(id, date?.toISOString())));
+    return this.activate(this.adopt(id, state, new Ledger(), this.host.store.reserve(id, date?.toISOString())));
   }
 
   /** Opens a stored chat without making it the active one. */
   load(id: string): Promise<Chat> {
-    return this.inTurn(id, async () => this.get(id) ?? (await this.read(id, false)));
+    return this.inTurn(id, async () => {
+      const chat = this.get(id) ?? (await this.read(id, false));
+      this.announce();
+      return chat;
+    });
   }
 
   /** Takes a chat from the window that has it. */
@@ -132,12 +139,11 @@ export class Chats {
   }
 
   private async read(id: string, takeOver: boolean): Promise<Chat> {
-    const { state, tenancy } = await this.host.store.open(id, takeOver);
+    const { state, ledger, tenancy } = await this.host.store.open(id, takeOver);
     state.status.folder ??= this.host.defaults().folder;
-    const chat = this.adopt(id, state, tenancy);
+    const chat = this.adopt(id, state, ledger, tenancy);
     if (tenancy.access === 'elsewhere') yieldToOtherWindow(chat);
-    else recover(chat.timeline);
-    this.announce();
+    else recover(chat, this.host.services.log);
     return chat;
   }
 
@@ -147,13 +153,14 @@ export class Chats {
       const stale = this.opened.get(id);
       if (!stale?.chat.status.elsewhere || this.disposed) return;
       await this.read(id, takeOver);
+      this.changed.fire();
       await this.shutDown(stale);
     });
   }
 
-  private adopt(id: string, state: ChatState, tenancy: Tenancy): Chat {
-    const chat = new Chat(id, state, this.host);
-    const file = new ChatFile(tenancy, chat.timeline, {
+  private adopt(id: string, state: ChatState, ledger: Ledger, tenancy: Tenancy): Chat {
+    const chat = new Chat(id, state, ledger, this.host);
+    const file = new ChatFile(tenancy, chat.timeline, ledger, {
       onLost: () => yieldToOtherWindow(chat),
       // It cannot be read again if the other window has deleted it.
       onFreed: () => void this.reread(id, false).catch(() => this.close(chat)),
@@ -161,6 +168,7 @@ export class Chats {
     chat.timeline.onEvent((event) => {
       if (event.type === 'status') this.statusChanged.fire({ chat, patch: event.patch });
     });
+    ledger.changed.on(() => this.ledgerChanged.fire(chat));
     chat.onRest((end) => this.rested.fire({ chat, end }));
     const idleStop = stopWhenIdle(chat, () => this.host.idleMs());
     this.opened.set(id, { chat, file, idleStop, lastUsed: performance.now() });
@@ -188,8 +196,8 @@ export class Chats {
     const { store, workspaceId, services } = this.host;
     this.changed.fire();
     const open = { open: [...this.opened.keys()], active: this.activeId };
-    this.remembering = store
-      .saveOpenChats(workspaceId, open)
+    this.remembering = this.remembering
+      .then(() => store.saveOpenChats(workspaceId, open))
       .catch((error: unknown) => services.log.warn(errorMessage(error)));
   }
 

@@ -53,9 +53,16 @@ export class Draft {
         send({ id: randomUUID(), text, attachments: joined(attachments, offered ? [offered] : []) });
       }
     };
-    this.timeline.patch({ draft: '' });
-    if (this.attaching) void this.attaching.then(finish);
-    else finish(true);
+    if (!this.attaching) {
+      this.timeline.patch({ draft: '' });
+      finish(true);
+      return;
+    }
+    // Until then the text stays in the stored draft, where a reload or a new chat cannot lose it.
+    void this.attaching.then((attached) => {
+      if (this.timeline.status.draft === text) this.timeline.patch({ draft: '' });
+      finish(attached);
+    });
   }
 
   /** Puts a message into the composer, before what is there. */

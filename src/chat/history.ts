@@ -1,4 +1,5 @@
 import type { AgentSession } from '../agent/agent';
+import type { Redactor } from '../agent/redactor';
 import type { ChatState } from '../model/chat-state';
 import { toMarkdown } from '../model/markdown-export';
 import { snippetIn } from '../model/search';
@@ -15,6 +16,7 @@ export class History {
   constructor(
     private readonly chats: Chats,
     private readonly store: ChatStore,
+    private readonly redactor: Redactor,
   ) {}
 
   async list(): Promise<StoredChat[]> {
@@ -61,7 +63,7 @@ export class History {
   async markdown(id: string): Promise<{ title: string; text: string }> {
     const state = await this.stateOf(id);
     const title = titleOf(state.status);
-    return { title, text: `# ${title}\n\n${toMarkdown(state.range().entries)}\n` };
+    return this.redactor.deep({ title, text: `# ${title}\n\n${toMarkdown(state.range().entries)}\n` });
   }
 
   private async stateOf(id: string): Promise<ChatState> {

@@ -1,8 +1,11 @@
 import { t } from '@vscode/l10n';
-import type { Timeline } from './timeline';
+import type { Log } from '../model/log';
+import { errorMessage } from '../model/text';
+import type { Chat } from './chat';
 
 /** Closes what a chat left open when its window went away. Nothing starts again until the user says so. */
-export function recover(timeline: Timeline): void {
+export function recover({ timeline, changes }: Chat, log: Log): void {
+  changes.recover().catch((error: unknown) => log.warn(errorMessage(error)));
   const { state, status } = timeline;
   const promptRow = status.promptId === null ? -1 : state.rowOf(status.promptId);
   for (const entry of state.range().entries) {

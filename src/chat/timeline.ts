@@ -22,6 +22,11 @@ export class Timeline implements Transcript {
     return this.state.status;
   }
 
+  /** Redacted again, since a secret can be learnt after it has been typed. */
+  get storableStatus(): ChatStatus {
+    return this.redactor.deep(this.status);
+  }
+
   get(id: string): Entry | undefined {
     return this.state.get(id);
   }

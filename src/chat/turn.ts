@@ -2,10 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import type { Agent } from '../agent/agent';
 import { Blocked } from '../agent/problems';
-import type { Notice, Prompt } from '../model/entries';
+import type { Attachment, Notice, Prompt } from '../model/entries';
 import { toMarkdown } from '../model/markdown-export';
 import type { Blocker } from '../model/status';
 import type { AgentLink } from './agent-link';
+import type { Changes } from './changes';
 import { failureNotice, stoppedNotice, stopReasonNotice } from './notices';
 import type { Timeline } from './timeline';
 
@@ -38,6 +39,7 @@ export class Turn {
   constructor(
     private readonly timeline: Timeline,
     private readonly link: AgentLink,
+    private readonly changes: Changes,
     private readonly host: TurnHost,
   ) {}
 
@@ -50,11 +52,18 @@ export class Turn {
     const stopped = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)));
     try {
       const agent = await Promise.race([this.prepare(prompt), stopped]);
-      const stopReason = await agent?.prompt(this.withEarlierTurns(prompt), signal, () => this.onSent(agent));
+      const stopReason = await agent?.prompt(this.withBackground(prompt), signal, () => this.onSent(agent));
+      if (stopReason === 'end_turn') {
+        // Only now is it certain that the agent has taken the background in.
+        this.changes.markNewsTold();
+        this.timeline.patch({ owesTranscript: false });
+      }
       return { notice: this.stopped || stopReason === undefined ? stoppedNotice() : stopReasonNotice(stopReason) };
     } catch (error) {
       return this.stopped ? { notice: stoppedNotice() } : endOf(error);
     } finally {
+      clearTimeout(this.watchdog);
+      await this.changes.tracker.end();
       clearTimeout(this.watchdog);
     }
   }
@@ -74,7 +83,7 @@ export class Turn {
     if (this.timeline.status.stall) this.timeline.patch({ stall: null });
   }
 
-  private async prepare({ mode }: Prompt): Promise<Agent | undefined> {
+  private async prepare({ id, mode }: Prompt): Promise<Agent | undefined> {
     const agent = await this.link.ready();
     if (this.stopped) return undefined;
     const unsaved = await this.host.saveFiles(agent.folder);
@@ -84,6 +93,7 @@ export class Turn {
     }
     const modes = agent.options.find(({ category }) => category === 'mode');
     if (mode && modes && modes.value !== mode) await agent.setOption(modes, mode);
+    await this.changes.tracker.begin(agent.folder, id, this.stopper.signal);
     return agent;
   }
 
@@ -95,17 +105,21 @@ export class Turn {
     }, this.host.patience.silenceMs);
   }
 
+  private withBackground(prompt: Prompt): Prompt {
+    return { ...prompt, attachments: [...prompt.attachments, ...this.changes.news, ...this.earlierTurns(prompt)] };
+  }
+
   /** A chat that goes on in a new session tells the agent what was said in the old one. */
-  private withEarlierTurns(prompt: Prompt): Prompt {
+  private earlierTurns(prompt: Prompt): Attachment[] {
     const { state, status } = this.timeline;
-    if (status.sessionId !== null) return prompt;
+    if (!status.owesTranscript) return [];
     const earlier = state.range(0, state.rowOf(prompt.id)).entries;
-    if (earlier.every(({ kind }) => kind === 'user' || kind === 'notice')) return prompt;
+    if (earlier.every(({ kind }) => kind === 'user' || kind === 'notice')) return [];
     const brief = earlier
       .filter(({ kind }) => kind !== 'thought' && kind !== 'notice')
       .map((entry) => (entry.kind === 'tool' ? { ...entry, output: undefined } : entry));
     const text = toMarkdown(brief).slice(-MAX_CARRIED_CHARACTERS);
     const label = 'Our conversation so far, from an earlier session';
-    return { ...prompt, attachments: [...prompt.attachments, { id: randomUUID(), kind: 'text', label, text }] };
+    return [{ id: randomUUID(), kind: 'text', label, text }];
   }
 }

@@ -11,6 +11,8 @@ import type { Mentions } from './context/mentions';
 import type { EditorOffer } from './context/offer';
 import { openFile, openLink } from './links';
 import { pickOption } from './option-pick';
+import type { ChangeDocuments } from './review/change-documents';
+import type { ReviewActions } from './review/review-actions';
 import { openSettings } from './settings';
 import { runInTerminal, type Setup } from './setup';
 import { insertAtCursor } from './workspace';
@@ -21,6 +23,8 @@ export interface ActionTargets {
   files: FileAttacher;
   mentions: Mentions;
   offer: EditorOffer;
+  review: ReviewActions;
+  changeDocuments: ChangeDocuments;
   setup: Setup;
   views: ChatViews;
   documents: ChatDocuments;
@@ -39,6 +43,7 @@ const READ_ONLY: Action['type'][] = [
   'openLink',
   'openFile',
   'openInFull',
+  'openChanges',
 ];
 
 /** Does what the user asked for in the page. */
@@ -66,6 +71,10 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     refuseAttachment: ({ text }) => chat.draft.attach(() => Promise.reject(new Error(text))),
     detach: ({ id }) => chat.draft.detach(id),
     dismissDraftProblem: () => chat.timeline.patch({ draftProblem: null }),
+
+    skipSnapshot: () => chat.changes.tracker.skip(),
+    openChanges: ({ id }) => targets.changeDocuments.openTurn(chat, id),
+    rewind: ({ id }) => views.borrowFocus(chat, () => targets.review.rewind(chat, id)),
 
     switchChat: ({ id }) => views.reveal(chats.get(id) ?? chat),
     closeChat: ({ id }) => management.close(chats.get(id)),

@@ -4,6 +4,7 @@ import type { Chat } from '../chat/chat';
 import type { Chats } from '../chat/chats';
 import type { ToolEntry } from '../model/entries';
 import { revealHidden } from '../model/text';
+import { ReadOnlyFiles } from './read-only-files';
 
 const SCHEME = 'cursor-acp';
 
@@ -11,10 +12,10 @@ const SCHEME = 'cursor-acp';
  * Parts of a chat as documents, at `/<chat>/<entry or decision>/<name>`. A plan can be edited, and saving it writes
  * to the chat; a tool call in full is read-only.
  */
-export class ChatDocuments implements vscode.FileSystemProvider {
-  readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
-
-  constructor(private readonly chats: Chats) {}
+export class ChatDocuments extends ReadOnlyFiles {
+  constructor(private readonly chats: Chats) {
+    super();
+  }
 
   register(): vscode.Disposable {
     return vscode.workspace.registerFileSystemProvider(SCHEME, this, { isCaseSensitive: true });
@@ -55,23 +56,11 @@ export class ChatDocuments implements vscode.FileSystemProvider {
     throw vscode.FileSystemError.FileNotFound(uri);
   }
 
-  writeFile(uri: vscode.Uri, content: Uint8Array): void {
+  override readonly writeFile = (uri: vscode.Uri, content: Uint8Array): void => {
     const { chat, id } = this.locate(uri);
     if (!chat.plans.isEditable(id)) throw vscode.FileSystemError.NoPermissions(uri);
     chat.plans.edit(id, new TextDecoder().decode(content));
-  }
-
-  watch(): vscode.Disposable {
-    return vscode.Disposable.from();
-  }
-
-  readDirectory(): [] {
-    return [];
-  }
-
-  readonly createDirectory = refuse;
-  readonly delete = refuse;
-  readonly rename = refuse;
+  };
 
   private locate(uri: vscode.Uri): { chat: Chat; id: string } {
     const [, chatId = '', id = ''] = uri.path.split('/');
@@ -79,10 +68,6 @@ export class ChatDocuments implements vscode.FileSystemProvider {
     if (!chat) throw vscode.FileSystemError.FileNotFound(uri);
     return { chat, id };
   }
-}
-
-function refuse(uri: vscode.Uri): never {
-  throw vscode.FileSystemError.NoPermissions(uri);
 }
 
 async function show(chat: Chat, id: string, name: string): Promise<void> {

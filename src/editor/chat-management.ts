@@ -14,6 +14,7 @@ export class ChatManagement {
   constructor(
     private readonly chats: Chats,
     private readonly history: History,
+    private readonly onDeleted: () => void,
   ) {}
 
   async rename(id: string, title: string | null): Promise<void> {
@@ -23,11 +24,12 @@ export class ChatManagement {
 
   async delete(id: string, title: string): Promise<void> {
     const detail = t(
-      'This cannot be undone. Your files stay as they are, and the agent keeps its own copy of the session.',
+      'This cannot be undone. Your files stay as they are and can no longer be rewound, and the agent keeps its own copy of the session.',
     );
     const question = t('Delete the chat "{0}"?', plain(title, 60));
     if (await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Delete'))) {
       await this.history.delete(id);
+      this.onDeleted();
     }
   }
 

@@ -187,6 +187,7 @@ function show(page: ChatPage, chat: Chat): void {
 
 /** A new chat needs its agent for the pickers. An old one starts none until it is used. */
 function warmUp(chat: Chat): void {
+  chat.changes.prepare();
   const { options, blocker, sessionId } = chat.status;
   const needsAgent = options.length === 0 || sessionId !== null;
   if (chat.timeline.state.rows.length === 0 && needsAgent && !blocker) void chat.connect();

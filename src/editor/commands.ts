@@ -19,6 +19,7 @@ interface CommandTargets extends ActionTargets {
 export function registerCommands(targets: CommandTargets): vscode.Disposable {
   const { chats, history, management, addToChat, views, requests, setup, showLogs, log } = targets;
   const commands: Record<string, (...args: never[]) => unknown> = {
+    ...targets.review.commands,
     openChat: () => views.reveal(chats.active),
     newChat: () => views.reveal(chats.create()),
     chatHistory: async () => {

@@ -128,6 +128,17 @@ const noticeSchema = z.object({
 export type NoticeEntry = z.infer<typeof noticeSchema>;
 export type Notice = Omit<NoticeEntry, 'id' | 'kind'>;
 
+/** The sum of what a turn changed. Its id is that of the turn in the chat's ledger. */
+const changesSchema = z.object({
+  ...entry,
+  kind: z.literal('changes'),
+  files: z.number(),
+  unreported: z.number(),
+  added: z.number(),
+  removed: z.number(),
+});
+export type ChangesEntry = z.infer<typeof changesSchema>;
+
 export const entrySchema = z.discriminatedUnion('kind', [
   userSchema,
   textSchema,
@@ -136,5 +147,6 @@ export const entrySchema = z.discriminatedUnion('kind', [
   questionSchema,
   imageSchema,
   noticeSchema,
+  changesSchema,
 ]);
 export type Entry = z.infer<typeof entrySchema>;

@@ -19,6 +19,10 @@ export function todoStatusLabel(status: Todo['status']): string {
   ];
 }
 
+export function changedFilesLabel(count: number): string {
+  return count === 1 ? t('1 file changed') : t('{0} files changed', count);
+}
+
 const toolIcons = new Map([
   ['read', 'file'],
   ['edit', 'edit'],

@@ -4,7 +4,7 @@ export interface FileTarget {
   line?: number;
 }
 
-const LINE_SUFFIX = /(?:#L?(\d+)(?:[-,:C]L?\d+)*|:(\d+)(?:[-:]\d+)*)$/;
+const LINE_SUFFIX = /(?:#L?(\d+)(?:[-,:C]L?\d+){0,3}|:(\d+)(?:[-:]\d+){0,3})$/;
 
 /** Anything that is neither the web nor a file, such as `command:`, is no link at all. */
 export function linkKind(href: string): 'web' | 'file' | undefined {
@@ -43,7 +43,7 @@ export function mayBePath(code: string): boolean {
 
 /** A link whose spaces kept it from being one, or a path with a folder or a line. */
 const PATH_IN_TEXT =
-  /\[([^[\]]{1,200})\]\(([^()]{1,260})\)|(?<![\w.%@~/:-])(?:[\p{L}\p{N}_.%@~-]{0,40}\/(?:[\p{L}\p{N}_.%@-]{1,100}\/){0,20}[\p{L}\p{N}_.%@-]{1,100}\.[a-z\d]{1,10}(?::\d+){0,2}|[\w.-]{1,100}\.[a-z\d]{1,10}(?::\d+){1,2})(?![\w/])/giu;
+  /\[([^[\]]{1,200})\]\(([^()]{1,260})\)|(?<![\w.%@~/:-])(?:(?:[\w.%@~-]{0,40}|\p{Script=Han}{1,20})\/(?:[\p{L}\p{N}_.%@-]{1,100}\/){0,20}[\p{L}\p{N}_.%@-]{1,100}\.[a-z\d]{1,10}(?::\d+){0,2}|[\w.-]{1,100}\.[a-z\d]{1,10}(?::\d+){1,2})(?![\w/])/giu;
 
 export interface PathMention {
   written: string;

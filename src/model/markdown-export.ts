@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Entry, QuestionEntry, ToolEntry } from './entries';
-import { toolStatusLabel } from './labels';
+import { changedFilesLabel, toolStatusLabel } from './labels';
 import { fenced } from './text';
 
 export function toMarkdown(entries: readonly Entry[]): string {
@@ -52,6 +52,8 @@ function section(entry: Entry): string {
       return answersAsText(entry);
     case 'image':
       return paragraphs(`**${t('Image')}** ${entry.description}`, entry.path);
+    case 'changes':
+      return `*${changedFilesLabel(entry.files)} +${entry.added} −${entry.removed}*`;
     case 'notice':
       return quoted(paragraphs(entry.text, entry.detail && fenced(entry.detail)));
   }

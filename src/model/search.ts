@@ -57,6 +57,8 @@ function partsOf(entry: Entry): (string | undefined)[] {
       ];
     case 'image':
       return [entry.description];
+    case 'changes':
+      return [];
     case 'notice':
       return [entry.text, entry.detail];
   }

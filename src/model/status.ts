@@ -73,6 +73,8 @@ export interface ChatStatus {
   agentName: string;
   /** Set once the agent has had a prompt, since Cursor cannot load a session before that. */
   sessionId: string | null;
+  /** The session is a new one, and has yet to be told what was said in the old one. */
+  owesTranscript: boolean;
   phase: 'idle' | 'starting' | 'working' | 'stopping';
   /** The message that is being answered, or that a blocker holds up. */
   promptId: string | null;
@@ -87,6 +89,8 @@ export interface ChatStatus {
   /** Another window has the chat, so here it can only be read. */
   elsewhere: boolean;
   saveProblem: string | null;
+  /** Set while a slow snapshot is being taken. */
+  snapshotPercent: number | null;
   insecureTls: boolean;
   /** Null until an agent has said. */
   acceptsImages: boolean | null;
@@ -112,6 +116,7 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
     folder,
     agentName,
     sessionId: null,
+    owesTranscript: false,
     phase: 'idle',
     promptId: null,
     connecting: false,
@@ -121,6 +126,7 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
     unseen: null,
     elsewhere: false,
     saveProblem: null,
+    snapshotPercent: null,
     insecureTls: false,
     acceptsImages: null,
     options: [],

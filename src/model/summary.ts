@@ -34,7 +34,13 @@ export function describeActivity(activity: Activity): { label: string; icon: str
   }[activity];
 }
 
+/** A notice that the agent could not start is no beginning. */
+export function hasBegun(state: ChatState): boolean {
+  return state.rows.some((id) => state.get(id)?.kind !== 'notice');
+}
+
 /** Whether closing the chat for good would lose nothing. */
-export function isBlank({ rows, status: { draft, attachments, queue, renamed } }: ChatState): boolean {
-  return rows.length === 0 && !draft.trim() && attachments.length + queue.length === 0 && !renamed;
+export function isBlank(state: ChatState): boolean {
+  const { draft, attachments, queue, renamed, sessionId } = state.status;
+  return !hasBegun(state) && sessionId === null && !draft.trim() && attachments.length + queue.length === 0 && !renamed;
 }

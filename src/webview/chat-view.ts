@@ -5,6 +5,7 @@ import { ChatState, type ChatEvent, type RowRange } from '../model/chat-state';
 import type { Entry } from '../model/entries';
 import type { Action, HostMessage, Query, Replies } from '../model/messages';
 import type { ChatStatus } from '../model/status';
+import { hasBegun } from '../model/summary';
 import { ask, post } from './host';
 
 const ROWS_PER_REQUEST = 40;
@@ -55,6 +56,10 @@ export class ChatView {
     watch(this.rowCount);
     watch(this.fills);
     return this.state.rows;
+  }
+
+  get hasBegun(): boolean {
+    return this.rowCount.value > 0 && hasBegun(this.state);
   }
 
   peekRow(row: number): string | undefined {

@@ -1,3 +1,4 @@
+const { execFileSync } = require('node:child_process');
 const { randomUUID } = require('node:crypto');
 const path = require('node:path');
 const { Launcher } = require('../../src/agent/launcher');
@@ -5,6 +6,9 @@ const { Redactor } = require('../../src/agent/redactor');
 const { Chats } = require('../../src/chat/chats');
 const { History } = require('../../src/chat/history');
 const { ChatStore } = require('../../src/chat/store/chat-store');
+const { FileLister } = require('../../src/files/file-lister');
+const { Git } = require('../../src/files/git');
+const { Snapshots } = require('../../src/review/snapshots');
 const { Profile } = require('./profile');
 const { until } = require('./until');
 
@@ -42,7 +46,11 @@ class Headless {
   }
 
   newWindow() {
+    const git = new Git(() => this.machine);
+    this.snapshots = new Snapshots(this.storage, git, new FileLister(git, path.join(this.storage, 'empty')));
     const chats = new Chats({
+      snapshots: this.snapshots,
+      unsaved: { read: async () => undefined, save: async () => true },
       store: this.store,
       workspaceId: 'workspace',
       hasFolder: (folder) => folder === this.folder,
@@ -66,7 +74,7 @@ class Headless {
   }
 
   get history() {
-    return new History(this.chats, this.store);
+    return new History(this.chats, this.store, this.services.redactor);
   }
 
   /** The path of one of the active chat's files. */
@@ -106,6 +114,24 @@ class Headless {
 
   idle() {
     return until(() => this.status.phase === 'idle' && !this.status.connecting);
+  }
+
+  git(...args) {
+    const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.test'];
+    return execFileSync('git', [...identity, ...args], {
+      cwd: this.profile.project,
+      env: this.profile.env,
+      stdio: 'pipe',
+    });
+  }
+
+  /** The origin of each change that awaits review. */
+  get pending() {
+    return Object.fromEntries([...this.chat.changes.ledger.pending].map(([name, { origin }]) => [name, origin]));
+  }
+
+  undo(names = Object.keys(this.pending)) {
+    return this.chat.changes.restore((review) => review.undo(names));
   }
 
   decision(nth = 0) {

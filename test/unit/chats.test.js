@@ -20,7 +20,7 @@ describe('several chats', () => {
   chatTest('are left to the history when they are many, unless they hold something', async (app) => {
     const chats = Array.from({ length: 12 }, (_, index) => {
       const chat = app.chats.create();
-      chat.timeline.notice({ level: 'info', text: 'Not blank' });
+      chat.timeline.put({ id: 'a', kind: 'answer', text: 'Not blank' });
       if (index === 1) chat.timeline.patch({ draft: 'Unsent' });
       return chat;
     });
@@ -82,9 +82,11 @@ describe('the history', () => {
     await app.run(() => {});
     const [session, ...others] = await app.history.foreignSessions(app.chat, [app.folder]);
     assert.deepEqual([session.title, others], ['From elsewhere', []]);
-    await app.history.adopt(session).connect();
+    app.history.adopt(session);
+    const prompt = app.start((turn) => turn.say('More'));
+    await until(() => app.texts('answer').includes('More'));
+    await app.idle();
     await app.reload();
-    const prompt = await app.run((turn) => turn.say('More'));
     assert.deepEqual(app.texts(), ['Question', 'Answer', prompt, 'More']);
     assert.deepEqual(await app.history.foreignSessions(app.chat, [app.folder]), []);
   });

@@ -1,10 +1,9 @@
 const assert = require('node:assert/strict');
-const { execFileSync } = require('node:child_process');
 const path = require('node:path');
-const { FileIndex } = require('../../src/chat/file-index');
-const { FileLister } = require('../../src/git/file-lister');
-const { Git } = require('../../src/git/git');
-const { uncommittedChanges } = require('../../src/git/uncommitted');
+const { FileIndex } = require('../../src/files/file-index');
+const { FileLister } = require('../../src/files/file-lister');
+const { Git } = require('../../src/files/git');
+const { uncommittedChanges } = require('../../src/files/uncommitted');
 const { mayBePath, splitPaths } = require('../../src/model/links');
 const { triggerAt } = require('../../src/model/trigger');
 const { chatTest } = require('../support/headless');
@@ -69,7 +68,7 @@ describe('listing files', () => {
     return {
       git,
       list: async (folder = '') => (await lister.list(app.profile.file(folder))).sort(),
-      run: (...args) => execFileSync('git', args, { cwd: app.folder, env: app.machine.env, stdio: 'pipe' }),
+      run: (...args) => app.git(...args),
     };
   };
 
@@ -129,6 +128,7 @@ describe('text that may name something', () => {
       '文档/说明.md',
       'my file.md#L2',
     ]);
+    assert.deepEqual(hrefs('请修改src/a.ts:12这一行'), ['src/a.ts:12']);
     assert.deepEqual(['a b/说明 一.md:3', 'x = a.b', 'run()', '//host/share.txt', 'command:a.b'].filter(mayBePath), [
       'a b/说明 一.md:3',
     ]);

@@ -134,8 +134,30 @@ describe('a stored chat', () => {
     const second = await app.run((turn) => turn.say('Two'));
     await app.chats.dispose();
     app.chats = oldWindow;
-    await until(() => !app.status.elsewhere);
+    await app.chats.flush();
+    assert.equal(fs.existsSync(app.stored('lock')), false);
+    await app.chats.takeOver(oldChat.id);
     assert.deepEqual(app.texts(), [first, 'One', 'This turn was cut off before it finished.', second, 'Two']);
+  });
+
+  chatTest('passes to a window that opened it just before the old one closed', async (app) => {
+    await app.run((turn) => turn.say('Hello'));
+    await app.chats.flush();
+    const oldWindow = app.chats;
+    app.chats = app.newWindow();
+    await app.chats.restore();
+    assert.equal(app.status.elsewhere, true);
+    await oldWindow.dispose();
+    await until(() => !app.status.elsewhere);
+  });
+
+  chatTest('is kept for its session when its transcript is unreadable', async (app) => {
+    await app.run((turn) => turn.say('Hello'));
+    const file = app.stored('transcript.jsonl');
+    await app.reload(() => fs.writeFileSync(file, Buffer.alloc(99)));
+    await app.reload();
+    await app.chat.connect();
+    assert.deepEqual(app.texts('answer'), ['Hello']);
   });
 
   chatTest('is not locked by a window that died', async (app) => {
@@ -229,8 +251,11 @@ describe('continuing a stored chat', () => {
     await app.run((turn) => turn.say('The password is swordfish.'));
     app.stage.behave({ replay: 'fails' });
     await app.reload();
-    await app.run((turn) => turn.say(/swordfish/.test(turn.prompt[1].text) ? 'I remember.' : 'I forgot.'));
+    const prompt = await app.run((turn) => turn.fail(-32603, 'Try again'));
     app.chat.continueInNewSession();
+    await app.idle();
+    app.stage.script(prompt, (turn) => turn.say(/swordfish/.test(turn.prompt[1].text) ? 'I remember.' : 'I forgot.'));
+    app.chat.retry();
     await app.idle();
     assert.equal(app.texts('answer').at(-1), 'I remember.');
   });

@@ -2,16 +2,23 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ChatEvent } from '../../model/chat-state';
 import type { Subscription } from '../../model/emitter';
+import type { ChatStatus } from '../../model/status';
 import { isBlank } from '../../model/summary';
 import { errorMessage } from '../../model/text';
+import type { Ledger } from '../../review/ledger';
 import type { Timeline } from '../timeline';
 import { FILES, metaJson, stateJson, type Dates } from './format';
 import type { Lock } from './lock';
-import { writePrivate } from './private-files';
+import { writePrivate } from '../../files/private-files';
 import { TranscriptWriter } from './transcript-writer';
 
 const SAVE_MS = 250;
 const LOCK_CHECK_MS = 500;
+/**
+ * In a reload the old host may let go after the new one has started. A lock that comes free later is left alone, or a
+ * forgotten window would seize the chat whenever the one in use reloads.
+ */
+const HANDOVER_MS = 10_000;
 
 /** A chat's place on disk, and whether it is ours to write. `unclaimed` is a new chat, or one on a full disk. */
 export interface Tenancy {
@@ -24,30 +31,40 @@ export interface Tenancy {
 export interface LockWatcher {
   /** Another window has taken the chat. Nothing more is written. */
   onLost(): void;
-  /** The other window has let go of it. */
+  /** The window that had it when it was opened has let go soon after. */
   onFreed(): void;
 }
 
 /** Keeps a chat's files up to date with its timeline. A failed write is shown, and tried again. */
 export class ChatFile {
   private readonly transcript: TranscriptWriter;
-  private readonly subscription: Subscription;
+  private readonly subscriptions: Subscription[];
   private readonly ticker = setInterval(() => this.tick(), LOCK_CHECK_MS).unref();
   private readonly written = new Map<string, string>();
   private timer?: NodeJS.Timeout;
   private work: Promise<void> = Promise.resolve();
   private dirty = false;
+  private ledgerIsDirty = false;
   private working = false;
+  private handoverEnd = performance.now() + HANDOVER_MS;
   private ticking = false;
-  private closed = false;
+  /** Set on closing. What happens later is not in the transcript, so it must not be in the status. */
+  private lastStatus?: ChatStatus;
 
   constructor(
     private readonly tenancy: Tenancy,
     private readonly timeline: Timeline,
+    private readonly ledger: Ledger,
     private readonly watcher: LockWatcher,
   ) {
     this.transcript = new TranscriptWriter(join(tenancy.folder, FILES.transcript), timeline.state);
-    this.subscription = timeline.onEvent((event) => this.note(event));
+    this.subscriptions = [
+      timeline.onEvent((event) => this.note(event)),
+      ledger.changed.on(() => {
+        this.ledgerIsDirty = true;
+        this.saveSoon();
+      }),
+    ];
   }
 
   /** Resolves when all that has happened so far is on disk, or has failed to get there. */
@@ -58,7 +75,7 @@ export class ChatFile {
       const saveProblem = await this.save().then(
         () => null,
         (error: unknown) => {
-          this.dirty = true;
+          this.dirty = this.ledgerIsDirty = true;
           return errorMessage(error).replace(/, \w+ '.*/s, '');
         },
       );
@@ -69,9 +86,9 @@ export class ChatFile {
 
   /** Saves for the last time. A chat with nothing in it leaves nothing behind. */
   async close(): Promise<void> {
-    if (this.closed) return;
-    this.closed = true;
-    this.subscription.dispose();
+    if (this.lastStatus) return;
+    this.lastStatus = this.timeline.storableStatus;
+    for (const subscription of this.subscriptions) subscription.dispose();
     clearInterval(this.ticker);
     await this.flush();
     const { access, folder, lock } = this.tenancy;
@@ -88,6 +105,10 @@ export class ChatFile {
       if (this.working || event.patch.phase === 'working') this.tenancy.dates.updatedAt = new Date().toISOString();
       this.working = event.patch.phase === 'working';
     }
+    this.saveSoon();
+  }
+
+  private saveSoon(): void {
     this.dirty = true;
     this.timer ??= setTimeout(() => void this.flush(), SAVE_MS);
   }
@@ -102,10 +123,13 @@ export class ChatFile {
     if (!(await this.mayWrite()) || !this.dirty) return;
     this.dirty = false;
     // In this order a crash can leave a message in both the transcript and the draft, but never in neither.
-    const { status } = this.timeline;
+    const status = this.lastStatus ?? this.timeline.storableStatus;
     await this.replace(FILES.meta, metaJson(status, this.tenancy.dates));
     await this.transcript.write();
     await this.replace(FILES.state, stateJson(status));
+    if (!this.ledgerIsDirty) return;
+    this.ledgerIsDirty = false;
+    await this.replace(FILES.ledger, this.ledger.toJson());
   }
 
   private async mayWrite(): Promise<boolean> {
@@ -113,12 +137,13 @@ export class ChatFile {
     if (tenancy.access === 'unclaimed' && isBlank(this.timeline.state)) return false;
     const holder = await tenancy.lock.holder();
     if (tenancy.access === 'elsewhere') {
-      if (holder === 'nobody' && !this.closed) this.watcher.onFreed();
+      if (holder === 'nobody' && !this.lastStatus && performance.now() < this.handoverEnd) this.watcher.onFreed();
     } else if (tenancy.access === 'unclaimed' && holder === 'nobody') {
       await tenancy.lock.claim();
       tenancy.access = 'held';
     } else if (holder !== 'us') {
       tenancy.access = 'elsewhere';
+      this.handoverEnd = 0;
       this.watcher.onLost();
     }
     return tenancy.access === 'held';

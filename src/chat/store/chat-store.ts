@@ -3,12 +3,15 @@ import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as z from 'zod';
+import { inParallel } from '../../files/slices';
 import type { ChatState } from '../../model/chat-state';
+import { parseJson } from '../../model/json';
 import { titleOf } from '../../model/summary';
+import { Ledger } from '../../review/ledger';
 import type { Tenancy } from './chat-file';
-import { FILES, foldChat, FORMAT, metaSchema, parseJson, type Meta } from './format';
+import { FILES, foldChat, FORMAT, metaSchema, type Meta } from './format';
 import { Lock } from './lock';
-import { appendPrivate, readIfPresent, writePrivate } from './private-files';
+import { appendPrivate, readIfPresent, writePrivate } from '../../files/private-files';
 
 /** Reading a thousand at once could run out of file descriptors. */
 const LISTED_AT_ONCE = 64;
@@ -27,11 +30,10 @@ export class ChatStore {
   async list(): Promise<StoredChat[]> {
     const ids = await readdir(join(this.root, 'chats')).catch(() => []);
     const listed: StoredChat[] = [];
-    for (let start = 0; start < ids.length; start += LISTED_AT_ONCE) {
-      const batch = ids.slice(start, start + LISTED_AT_ONCE);
-      const metas = await Promise.all(batch.map((id) => this.meta(id).catch(() => undefined)));
-      listed.push(...metas.filter((meta) => meta !== undefined));
-    }
+    await inParallel(ids, LISTED_AT_ONCE, async (id) => {
+      const meta = await this.meta(id).catch(() => undefined);
+      if (meta) listed.push(meta);
+    });
     return listed.sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
   }
 
@@ -45,7 +47,7 @@ export class ChatStore {
   }
 
   /** Reads a chat, having become its writer unless another window is and `takeOver` is not set. */
-  async open(id: string, takeOver: boolean): Promise<{ state: ChatState; tenancy: Tenancy }> {
+  async open(id: string, takeOver: boolean): Promise<{ state: ChatState; ledger: Ledger; tenancy: Tenancy }> {
     await this.supportedMeta(id);
     const lock = this.lockOf(id);
     const access =
@@ -58,11 +60,15 @@ export class ChatStore {
     try {
       const { meta, state } = await this.read(id);
       const dates = { createdAt: meta.createdAt, updatedAt: meta.updatedAt };
-      return { state, tenancy: { folder: this.pathOf(id), lock, access, dates } };
+      return { state, ledger: await this.ledgerOf(id), tenancy: { folder: this.pathOf(id), lock, access, dates } };
     } catch (error) {
       await lock.release();
       throw error;
     }
+  }
+
+  async ledgerOf(id: string): Promise<Ledger> {
+    return new Ledger(await readIfPresent(this.pathOf(id, FILES.ledger)));
   }
 
   /** The place for a new chat. Nothing is written until it has something in it. */

@@ -1,11 +1,18 @@
 // The stored format, which docs/storage.md describes. It and the schemas that it uses are a promise to users.
 import * as z from 'zod';
 import { ChatState } from '../../model/chat-state';
+import { parseJson } from '../../model/json';
 import { attachmentSchema, entrySchema, promptSchema, todoSchema } from '../../model/entries';
 import { configOptionSchema, initialStatus, usageSchema, type ChatStatus } from '../../model/status';
 
 export const FORMAT = 1;
-export const FILES = { meta: 'meta.json', state: 'state.json', transcript: 'transcript.jsonl', lock: 'lock' };
+export const FILES = {
+  meta: 'meta.json',
+  state: 'state.json',
+  transcript: 'transcript.jsonl',
+  ledger: 'changes.json',
+  lock: 'lock',
+};
 
 const textOrNull = z.string().nullable().catch(null);
 const date = z.iso.datetime().catch(new Date(0).toISOString());
@@ -34,6 +41,7 @@ const stateSchema = z.object({
   commands: list(z.object({ name: z.string(), description: z.string() })),
   usage: usageSchema.nullable().catch(null),
   acceptsImages: z.boolean().nullable().catch(null),
+  owesTranscript: z.boolean().catch(false),
   promptId: textOrNull,
   retryId: textOrNull,
 });
@@ -47,14 +55,6 @@ export function metaJson(status: ChatStatus, dates: Dates): string {
 
 export function stateJson(status: ChatStatus): string {
   return JSON.stringify(stateSchema.parse(status));
-}
-
-export function parseJson<T>(schema: z.ZodType<T>, text: string): T | undefined {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }
 
 /** A line that cannot be read costs only itself. */

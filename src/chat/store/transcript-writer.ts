@@ -1,8 +1,10 @@
 import type { ChatEvent, ChatState } from '../../model/chat-state';
+import type { Entry } from '../../model/entries';
 import type { Line } from './format';
-import { appendPrivate } from './private-files';
+import { appendPrivate } from '../../files/private-files';
 
 const WHOLE = Symbol('whole');
+const RUNNING_OUTPUT_CHARACTERS = 4000;
 
 /** Appends to a transcript what has changed since the last write: one line for each entry. */
 export class TranscriptWriter {
@@ -32,7 +34,7 @@ export class TranscriptWriter {
     const lines = [...taken].flatMap(([id, gained]): Line[] => {
       const entry = this.state.get(id);
       if (!entry) return [];
-      return [gained === WHOLE ? { put: entry } : { append: id, text: gained }];
+      return [gained === WHOLE ? { put: storable(entry) } : { append: id, text: gained }];
     });
     try {
       const text = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
@@ -45,4 +47,13 @@ export class TranscriptWriter {
       throw error;
     }
   }
+}
+
+/** A growing output is written again with each update, so until the call ends only its end is. */
+function storable(entry: Entry): Entry {
+  if (entry.kind !== 'tool' || entry.status !== 'running') return entry;
+  const { output = '' } = entry;
+  return output.length > RUNNING_OUTPUT_CHARACTERS
+    ? { ...entry, output: `…${output.slice(-RUNNING_OUTPUT_CHARACTERS)}` }
+    : entry;
 }

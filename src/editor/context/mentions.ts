@@ -1,12 +1,13 @@
-import { join, relative, resolve, sep } from 'node:path';
+import { join, resolve } from 'node:path';
 import { t } from '@vscode/l10n';
 import picomatch from 'picomatch';
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
-import { FileIndex } from '../../chat/file-index';
-import type { FileLister } from '../../git/file-lister';
-import type { Git } from '../../git/git';
-import { uncommittedChanges } from '../../git/uncommitted';
+import { FileIndex } from '../../files/file-index';
+import type { FileLister } from '../../files/file-lister';
+import type { Git } from '../../files/git';
+import { nameIn } from '../../files/paths';
+import { uncommittedChanges } from '../../files/uncommitted';
 import type { Attachment } from '../../model/entries';
 import type { Mention, Replies } from '../../model/messages';
 import { existing } from '../links';
@@ -77,12 +78,12 @@ export class Mentions implements vscode.Disposable {
       globs.flatMap((glob) => [glob, `${glob}/**`]),
       { dot: true, nonegate: true },
     );
-    const usesGit = settings.get('search.useIgnoreFiles') !== false && (await this.git.isInstalled());
-    const paths = usesGit
-      ? await this.lister.list(folder.fsPath)
-      : (await vscode.workspace.findFiles(new vscode.RelativePattern(folder, '**'))).map(({ fsPath }) =>
-          relative(folder.fsPath, fsPath).replaceAll(sep, '/'),
-        );
+    const usesGit = settings.get('search.useIgnoreFiles') !== false;
+    const paths =
+      (usesGit ? await this.lister.list(folder.fsPath).catch(() => undefined) : undefined) ??
+      (await vscode.workspace.findFiles(new vscode.RelativePattern(folder, '**'))).map(({ fsPath }) =>
+        nameIn(folder.fsPath, fsPath),
+      );
     return paths.filter((path) => !isExcluded(path));
   }
 }

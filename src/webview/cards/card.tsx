@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useChat } from '../chat-view';
 import { Markdown } from '../markdown/markdown';
+import { ChangesCard } from './changes';
 import { ImageCard } from './image';
 import { NoticeCard } from './notice';
 import { PlanCard } from './plan';
@@ -48,6 +49,8 @@ function Content({ id }: { id: string }): VNode | null {
       return <QuestionCard question={entry} />;
     case 'image':
       return <ImageCard image={entry} />;
+    case 'changes':
+      return <ChangesCard changes={entry} />;
     case 'notice':
       return <NoticeCard notice={entry} />;
   }

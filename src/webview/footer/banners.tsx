@@ -7,6 +7,7 @@ export function Banners(): VNode {
   const chat = useChat();
   const stall = chat.status('stall');
   const saveProblem = chat.status('saveProblem');
+  const snapshotPercent = chat.status('snapshotPercent');
   const [decision] = chat.status('decisions');
   const isOutOfSight = decision && (!chat.following.value || chat.rows.at(-1) !== decision.entryId);
   return (
@@ -26,6 +27,22 @@ export function Banners(): VNode {
           link={t('Open Settings')}
           onOpen={() => chat.act({ type: 'openSettings' })}
         />
+      )}
+      {snapshotPercent !== null && (
+        <div class="notice info banner">
+          <Icon name="loading" spin />
+          <p>
+            {t('Taking a snapshot for undo… {0}%', snapshotPercent)}{' '}
+            {chat.status('phase') === 'starting' && (
+              <Link
+                title={t('The changes of this turn cannot then be undone.')}
+                onOpen={() => chat.act({ type: 'skipSnapshot' })}
+              >
+                {t('Skip')}
+              </Link>
+            )}
+          </p>
+        </div>
       )}
       {stall && (
         <Banner

@@ -30,7 +30,7 @@ function Elsewhere(): VNode {
       <section class="panel" role="alert">
         <header>
           <Icon name="multiple-windows" />
-          <h2>{t('This chat is open in another window')}</h2>
+          <h2>{t('This chat was opened in another window')}</h2>
         </header>
         <p>{t('Using it here stops any work that it is doing there.')}</p>
         <div class="buttons">

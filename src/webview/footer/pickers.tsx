@@ -39,7 +39,7 @@ function FolderPicker(): VNode | null {
   const chat = useChat();
   const folder = chat.status('folder');
   if (!surroundings.value.multiRoot || folder === null) return null;
-  const isFixed = chat.rowCount.value > 0 || chat.status('sessionId') !== null;
+  const isFixed = chat.status('promptId') !== null || chat.status('sessionId') !== null || chat.hasBegun;
   return (
     <button
       class="picker"

@@ -4,6 +4,7 @@ import { t } from '@vscode/l10n';
 import { findExecutable, type Machine } from '../agent/executables';
 
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
+const TIMEOUT_MS = 60_000;
 
 /** Runs git commands that only read. */
 export class Git {
@@ -20,8 +21,13 @@ export class Git {
     // An inherited GIT_DIR or GIT_INDEX_FILE would point git at another repository.
     const env = Object.fromEntries(Object.entries(machine.env).filter(([name]) => !/^GIT_/i.test(name)));
     const harmless = ['--no-optional-locks', '-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false'];
-    const options = { cwd, env, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
+    const options = { cwd, env, maxBuffer: MAX_OUTPUT_BYTES, timeout: TIMEOUT_MS, windowsHide: true };
     return (await promisify(execFile)(git, [...harmless, ...args], options)).stdout;
+  }
+
+  /** Undefined outside a repository, and before its first commit. */
+  async head(folder: string): Promise<string | undefined> {
+    return (await this.run(folder, 'rev-parse', '--verify', '--quiet', 'HEAD').catch(() => '')).trim() || undefined;
   }
 
   async isInRepository(folder: string): Promise<boolean> {

@@ -1,7 +1,7 @@
-import { setImmediate as pause, setTimeout as delay } from 'node:timers/promises';
+import { setTimeout as delay } from 'node:timers/promises';
 import fuzzysort, { type Prepared } from 'fuzzysort';
+import { inSlices } from './slices';
 
-const PREPARED_AT_ONCE = 2000;
 /** How long a search waits for a listing before it answers from the one before. */
 const PATIENCE_MS = 30;
 
@@ -20,7 +20,10 @@ export class FileIndex {
 
   /** `partial` says that a newer listing is on its way. */
   async search(text: string, limit: number): Promise<{ paths: string[]; partial: boolean }> {
-    if (this.stale) this.listing ??= this.refresh().finally(() => (this.listing = undefined));
+    if (this.stale)
+      this.listing ??= this.refresh()
+        .catch(() => void (this.stale = true))
+        .finally(() => (this.listing = undefined));
     if (this.listing) await Promise.race([this.listing, delay(PATIENCE_MS)]);
     const found = text ? fuzzysort.go(text, this.searched, { limit, threshold: 0 }) : this.topLevel().slice(0, limit);
     return { paths: found.map(({ target }) => target), partial: this.listing !== undefined };
@@ -34,13 +37,12 @@ export class FileIndex {
     this.stale = false;
     const targets = new Map<string, Prepared>();
     const add = (path: string): void => void targets.set(path, this.targets.get(path) ?? fuzzysort.prepare(path));
-    for (const [index, file] of (await this.list()).entries()) {
+    await inSlices(await this.list(), (file) => {
       for (let end = file.indexOf('/'); end !== -1; end = file.indexOf('/', end + 1)) {
         if (!targets.has(file.slice(0, end + 1))) add(file.slice(0, end + 1));
       }
       add(file);
-      if (index % PREPARED_AT_ONCE === 0) await pause();
-    }
+    });
     this.targets = targets;
     this.searched = [...targets.values()];
   }

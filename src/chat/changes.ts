@@ -1,0 +1,141 @@
+import { randomUUID } from 'node:crypto';
+import { t } from '@vscode/l10n';
+import type { Attachment } from '../model/entries';
+import type { Log } from '../model/log';
+import { Sequence } from '../model/sequence';
+import { oneLine } from '../model/text';
+import type { Blobs } from '../review/blobs';
+import type { Ledger } from '../review/ledger';
+import type { Refusal, UnsavedFiles } from '../review/restorer';
+import { Review, type Outcome } from '../review/review';
+import { filesToRewind, type RewoundFile } from '../review/rewind';
+import type { Snapshots } from '../review/snapshots';
+import { ChangeTracker } from './change-tracker';
+import type { Draft } from './draft';
+import type { Timeline } from './timeline';
+
+export interface ChangesHost {
+  snapshots: Snapshots;
+  unsaved: UnsavedFiles;
+  services: { log: Log };
+  hasFolder(folder: string): boolean;
+}
+
+export interface RewindPreview {
+  files: RewoundFile[];
+  refused: Refusal[];
+  /** Another commit is checked out than when the message was sent. */
+  headMoved: boolean;
+}
+
+/** What a chat has changed in its folder, and the ways to review it. */
+export class Changes {
+  readonly tracker: ChangeTracker;
+  private readonly work = new Sequence();
+
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly draft: Draft,
+    readonly ledger: Ledger,
+    private readonly host: ChangesHost,
+  ) {
+    this.tracker = new ChangeTracker(timeline, ledger, this.work, host.snapshots, host.services.log);
+  }
+
+  get blobs(): Blobs {
+    return this.host.snapshots.of(this.timeline.status.folder ?? '').blobs;
+  }
+
+  /** Starts what can be done ahead of a turn, in a folder that this window trusts. */
+  prepare(): void {
+    const { folder, elsewhere } = this.timeline.status;
+    if (folder !== null && !elsewhere && this.host.hasFolder(folder)) this.tracker.warmUp(folder);
+  }
+
+  async recover(): Promise<void> {
+    const { folder } = this.timeline.status;
+    if (folder !== null && this.host.hasFolder(folder)) await this.tracker.recover(folder);
+  }
+
+  /** For looking. It need not wait for what is being recorded. */
+  get view(): Pick<Review, 'hunksOf' | 'original' | 'preview'> {
+    return this.review;
+  }
+
+  keep<T>(task: (review: Pick<Review, 'keep' | 'keepHunk' | 'dropIfRestored'>) => T | Promise<T>): Promise<T> {
+    return this.work.run(() => {
+      if (this.timeline.status.elsewhere) throw new Error(t('This chat was opened in another window'));
+      return task(this.review);
+    });
+  }
+
+  /** For what writes files, which must not race the agent. */
+  restore(task: (review: Review) => Promise<Outcome>): Promise<Outcome> {
+    return this.keep(() => {
+      this.assertCanRestore();
+      return task(this.review);
+    });
+  }
+
+  assertCanRestore(): void {
+    const { phase, folder } = this.timeline.status;
+    if (phase !== 'idle') throw new Error(t('The agent is still working. Stop it, or wait for the turn to end.'));
+    if (!this.host.hasFolder(folder ?? '')) throw new Error(t("This chat's folder is not open"));
+  }
+
+  async previewRewind(promptId: string): Promise<RewindPreview> {
+    this.assertCanRestore();
+    const steps = await this.work.run(() => this.ledger.steps.slice(this.firstStepFrom(promptId)));
+    const head = await this.host.snapshots.git.head(this.timeline.status.folder ?? '');
+    const preview: RewindPreview = { files: [], refused: [], headMoved: steps.length > 0 && steps[0]?.head !== head };
+    for (const file of filesToRewind(steps)) {
+      const result = await this.review.preview(file);
+      if (result === true) preview.files.push(file);
+      else if (result) preview.refused.push(result);
+    }
+    return preview;
+  }
+
+  /** Restores files to before a message, and puts the message back in the composer. */
+  rewind(promptId: string, files: RewoundFile[]): Promise<Outcome> {
+    return this.restore(async (review) => {
+      const message = this.timeline.get(promptId);
+      if (message?.kind !== 'user') return { done: [], refused: [] };
+      const start = oneLine(message.text, 60);
+      this.ledger.note(`I rewound to before my message "${start}". Disregard it and all that followed.`);
+      const outcome = await review.rewind(files, this.firstStepFrom(promptId));
+      const text = t('Rewound to before "{0}". Files restored: {1}.', start, outcome.done.length);
+      this.timeline.notice({ level: 'info', text });
+      this.timeline.patch({ retryId: null, queueHeld: true });
+      this.draft.takeBack(message);
+      return outcome;
+    });
+  }
+
+  /** The agent cannot forget its work, so it is told what became of it. */
+  get news(): Attachment[] {
+    const { notes } = this.ledger;
+    const label = 'Since your last turn (read these files again before you rely on them)';
+    return notes.length > 0 ? [{ id: randomUUID(), kind: 'text', label, text: notes.join('\n') }] : [];
+  }
+
+  markNewsTold(): void {
+    if (this.ledger.notes.length === 0) return;
+    this.ledger.notes = [];
+    this.ledger.changed.fire();
+  }
+
+  private get review(): Review {
+    const { snapshots, unsaved } = this.host;
+    const onWrite = (path: string): void => snapshots.writes.fire({ path, by: this.tracker });
+    return new Review(this.ledger, snapshots.of(this.timeline.status.folder ?? ''), unsaved, onWrite);
+  }
+
+  /** A message that never reached the agent has no step of its own. */
+  private firstStepFrom(promptId: string): number {
+    const { state } = this.timeline;
+    const later = new Set(state.rows.slice(Math.max(0, state.rowOf(promptId))));
+    const index = this.ledger.steps.findIndex((step) => step.kind === 'turn' && later.has(step.promptId));
+    return index === -1 ? this.ledger.steps.length : index;
+  }
+}

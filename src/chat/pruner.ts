@@ -1,0 +1,52 @@
+import type { Subscription } from '../model/emitter';
+import type { Log } from '../model/log';
+import { errorMessage } from '../model/text';
+import type { Needed, Snapshots } from '../review/snapshots';
+import type { Chats } from './chats';
+import type { ChatStore } from './store/chat-store';
+import { FORMAT } from './store/format';
+
+/** Another window may have written a copy that its chat's file does not name yet. */
+const GRACE_MS = 60 * 60_000;
+const FIRST_RUN_MS = 2 * 60_000;
+
+/** Removes the copies of files that no chat needs any more. */
+export class Pruner {
+  constructor(
+    private readonly chats: Chats,
+    private readonly store: ChatStore,
+    private readonly snapshots: Snapshots,
+    private readonly log: Log,
+  ) {}
+
+  schedule(): Subscription {
+    const run = (): void => void this.run();
+    const timers = [setTimeout(run, FIRST_RUN_MS), setInterval(run, GRACE_MS)];
+    return { dispose: () => timers.forEach(clearTimeout) };
+  }
+
+  async run(graceMs = GRACE_MS): Promise<void> {
+    const beforeMs = Date.now() - graceMs;
+    try {
+      const needed = await this.needed();
+      if (needed) await this.snapshots.prune(needed, beforeMs);
+    } catch (error) {
+      this.log.warn(`Could not prune the snapshots: ${errorMessage(error)}`);
+    }
+  }
+
+  /** Undefined if a newer version has stored a chat, whose needs cannot be known. */
+  private async needed(): Promise<Map<string, Needed> | undefined> {
+    const needed = new Map<string, Needed>();
+    const add = (folder: string | null, more: Needed): void => {
+      const { blobs = [], snapshots = [] } = needed.get(folder ?? '') ?? {};
+      needed.set(folder ?? '', { blobs: blobs.concat(more.blobs), snapshots: snapshots.concat(more.snapshots) });
+    };
+    for (const { id, folder, format } of await this.store.list()) {
+      if (format > FORMAT) return undefined;
+      add(folder, (await this.store.ledgerOf(id)).needed);
+    }
+    for (const { status, changes } of this.chats.all) add(status.folder, changes.ledger.needed);
+    return needed;
+  }
+}

@@ -1,0 +1,133 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Chat } from '../../chat/chat';
+import type { Chats } from '../../chat/chats';
+import { nameIn } from '../../files/paths';
+import { fenced } from '../../model/text';
+import { lengthOf } from '../../review/hunks';
+import type { PendingHunk } from '../../review/review';
+import type { ChangeNode } from './changes-tree';
+
+const SETTLE_MS = 100;
+const MAX_HOVER_CHARACTERS = 4000;
+
+export interface HunkTarget extends ChangeNode {
+  path: string;
+  hunkId?: string;
+}
+
+/** The active chat's pending change to a file, if it has one. */
+export function pendingIn(chat: Chat, uri: vscode.Uri | undefined): HunkTarget | undefined {
+  const path = uri?.scheme === 'file' ? nameIn(chat.status.folder ?? '', uri.fsPath) : '';
+  return chat.changes.ledger.pending.has(path) ? { chat, path } : undefined;
+}
+
+export function hunksOf({ chat, path }: HunkTarget): Promise<PendingHunk[]> {
+  return chat.changes.view.hunksOf(path).catch(() => []);
+}
+
+/** Marks the pending hunks in ordinary editors, each with its Keep and Undo. */
+export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeCodeLenses = this.changed.event;
+  private readonly added = vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new vscode.ThemeColor('diffEditor.insertedLineBackground'),
+    outline: '1px dashed',
+    outlineColor: new vscode.ThemeColor('diffEditor.insertedTextBorder'),
+    overviewRulerColor: new vscode.ThemeColor('editorOverviewRuler.addedForeground'),
+    overviewRulerLane: vscode.OverviewRulerLane.Left,
+  });
+  private readonly removed = vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    borderStyle: 'solid',
+    borderWidth: '2px 0 0 0',
+    borderColor: new vscode.ThemeColor('editorGutter.deletedBackground'),
+    overviewRulerColor: new vscode.ThemeColor('editorOverviewRuler.deletedForeground'),
+    overviewRulerLane: vscode.OverviewRulerLane.Left,
+  });
+  private readonly listeners: vscode.Disposable;
+  private timer?: NodeJS.Timeout;
+
+  constructor(private readonly chats: Chats) {
+    const soon = (): void => {
+      this.timer ??= setTimeout(() => this.update(), SETTLE_MS);
+    };
+    this.listeners = vscode.Disposable.from(
+      chats.onChange(soon),
+      chats.onLedgerChange(soon),
+      vscode.languages.registerCodeLensProvider({ scheme: 'file' }, this),
+      vscode.window.onDidChangeVisibleTextEditors(soon),
+      vscode.window.onDidChangeActiveTextEditor(soon),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => pendingIn(chats.active, document.uri) && soon()),
+    );
+    soon();
+  }
+
+  async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
+    const file = pendingIn(this.chats.active, document.uri);
+    if (!file) return [];
+    const lens = (line: number, title: string, command: string, target: object): vscode.CodeLens =>
+      new vscode.CodeLens(document.validateRange(new vscode.Range(line, 0, line, 0)), {
+        title,
+        command: `cursorAcp.${command}`,
+        arguments: [target],
+      });
+    const hunks = await hunksOf(file);
+    if (hunks.length === 0) {
+      return [
+        lens(0, `$(check) ${t('Keep File')}`, 'keepFile', file),
+        lens(0, `$(discard) ${t('Undo File')}`, 'undoFile', file),
+      ];
+    }
+    return hunks.flatMap(({ id, live: { start }, before, after, conflict }) => {
+      const target = { ...file, hunkId: id };
+      const size = `+${lengthOf(after)} −${lengthOf(before)}`;
+      return [
+        lens(start, `$(check) ${t('Keep')}`, 'keepHunk', target),
+        lens(start, conflict ? `$(warning) ${t('Edited Since')}` : `$(discard) ${t('Undo')}`, 'undoHunk', target),
+        lens(start, t('Compare {0}', size), 'openChange', { ...file, line: start }),
+      ];
+    });
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    vscode.Disposable.from(this.listeners, this.added, this.removed, this.changed).dispose();
+  }
+
+  private update(): void {
+    const { activeTextEditor, visibleTextEditors } = vscode.window;
+    this.timer = undefined;
+    this.changed.fire();
+    const isPending = pendingIn(this.chats.active, activeTextEditor?.document.uri) !== undefined;
+    void vscode.commands.executeCommand('setContext', 'cursorAcp.fileHasChanges', isPending);
+    for (const editor of visibleTextEditors) void this.decorate(editor);
+  }
+
+  private async decorate(editor: vscode.TextEditor): Promise<void> {
+    // The side of a diff has no column, and is marked already.
+    const file = editor.viewColumn === undefined ? undefined : pendingIn(this.chats.active, editor.document.uri);
+    const hunks = file ? await hunksOf(file) : [];
+    const { encoding } = editor.document;
+    const marks = await Promise.all(
+      hunks.map(async ({ live, removed }) => {
+        const text = await vscode.workspace.decode(removed, { encoding }).then(String, () => '');
+        const was = fenced(text.slice(0, MAX_HOVER_CHARACTERS), editor.document.languageId);
+        return {
+          range: new vscode.Range(live.start, 0, Math.max(live.start, live.end - 1), Number.MAX_SAFE_INTEGER),
+          hoverMessage: text ? new vscode.MarkdownString(`${t('Before:')}\n${was}`) : undefined,
+          isRemoval: lengthOf(live) === 0,
+        };
+      }),
+    );
+    editor.setDecorations(
+      this.added,
+      marks.filter(({ isRemoval }) => !isRemoval),
+    );
+    editor.setDecorations(
+      this.removed,
+      marks.filter(({ isRemoval }) => isRemoval),
+    );
+  }
+}

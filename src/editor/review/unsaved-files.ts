@@ -1,0 +1,34 @@
+import * as vscode from 'vscode';
+import { resolveLinks } from '../../review/disk';
+import type { UnsavedFiles } from '../../review/restorer';
+
+export const unsavedFiles: UnsavedFiles = {
+  async read(path) {
+    const document = await dirtyDocument(path);
+    return document && Buffer.from(await vscode.workspace.encode(document.getText(), { encoding: document.encoding }));
+  },
+
+  async save(path) {
+    const document = await dirtyDocument(path);
+    return !document || ((await isReadFaithfully(document)) && (await document.save()));
+  },
+};
+
+async function dirtyDocument(path: string): Promise<vscode.TextDocument | undefined> {
+  for (const document of vscode.workspace.textDocuments) {
+    if (!document.isDirty || document.uri.scheme !== 'file') continue;
+    if ((await resolveLinks(document.uri.fsPath)) === (await resolveLinks(path))) return document;
+  }
+  return undefined;
+}
+
+/** Saving a file that was opened in the wrong encoding destroys its text. That is not for an undo to decide. */
+async function isReadFaithfully({ uri, encoding }: vscode.TextDocument): Promise<boolean> {
+  try {
+    const bytes = await vscode.workspace.fs.readFile(uri);
+    const text = await vscode.workspace.decode(bytes, { encoding });
+    return Buffer.compare(await vscode.workspace.encode(text, { encoding }), bytes) === 0;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,168 @@
+import { diffArrays } from 'diff';
+import { isEnded, startsWithMark, toBytes, toLines, type Lines } from './lines';
+import { isLink, isSameContent, type Content } from './version';
+
+/** Diffing is quadratic in the number of changed lines; past this, all from the first to the last is one hunk. */
+const MAX_EDIT_LENGTH = 1000;
+
+/** Lines from `start` up to `end`, counted from 0. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+interface Difference {
+  from: Span;
+  to: Span;
+}
+
+/** One change of the agent's, and where it is in the file as it is now. */
+export interface Hunk {
+  before: Span;
+  after: Span;
+  live: Span;
+  /** The user has edited these lines since. */
+  conflict: boolean;
+}
+
+export function differences(from: string[], to: string[]): Difference[] {
+  let start = 0;
+  let [fromEnd, toEnd] = [from.length, to.length];
+  while (start < fromEnd && start < toEnd && from[start] === to[start]) start++;
+  while (start < fromEnd && start < toEnd && from[fromEnd - 1] === to[toEnd - 1])
+    [fromEnd, toEnd] = [fromEnd - 1, toEnd - 1];
+  const parts = diffArrays(from.slice(start, fromEnd), to.slice(start, toEnd), { maxEditLength: MAX_EDIT_LENGTH });
+  if (!parts) return [{ from: { start, end: fromEnd }, to: { start, end: toEnd } }];
+
+  const found: Difference[] = [];
+  let [fromAt, toAt] = [start, start];
+  let open: Difference | undefined;
+  for (const { added, removed, count } of parts) {
+    if (!added && !removed) open = undefined;
+    else if (!open) found.push((open = { from: { start: fromAt, end: fromAt }, to: { start: toAt, end: toAt } }));
+    if (!added) fromAt += count;
+    if (!removed) toAt += count;
+    if (open) [open.from.end, open.to.end] = [fromAt, toAt];
+  }
+  return found;
+}
+
+export function countLines(before: Content, after: Content): { added: number; removed: number } {
+  const [from, to] = [before, after].map((content) => (content ? toLines(content)?.lines : []));
+  const found = from && to ? differences(from, to) : [];
+  const sum = (side: 'from' | 'to'): number => found.reduce((total, { [side]: span }) => total + lengthOf(span), 0);
+  return { added: sum('to'), removed: sum('from') };
+}
+
+/** A text before and after the agent's work, and as it is now that the user may have edited it too. */
+export class Comparison {
+  /** Without those that the user has already taken back by hand. */
+  readonly hunks: Hunk[];
+
+  private constructor(
+    private readonly units: Lines['units'],
+    private readonly before: string[],
+    private readonly after: string[],
+    private readonly live: string[],
+  ) {
+    // The editor gives a whole file one kind of line ending when it saves, which is no edit of every line.
+    const evenly = (lines: string[]): string[] => lines.map((line) => line.replace(/\r\n?$/, '\n'));
+    const edits = differences(evenly(after), evenly(live));
+    this.hunks = differences(before, after).flatMap((difference) => this.locate(difference, edits) ?? []);
+  }
+
+  /** Undefined unless all three are text of one kind. */
+  static of(before: Content, after: Content, live: Content): Comparison | undefined {
+    const [a, b, c] = [before, after, live].map(toLines);
+    if (!a || !b || !c || a.units !== b.units || b.units !== c.units) return undefined;
+    return new Comparison(a.units, a.lines, b.lines, c.lines);
+  }
+
+  removedBy({ before }: Hunk): Buffer {
+    return toBytes({ units: this.units, lines: this.before.slice(before.start, before.end) });
+  }
+
+  beforeWith(hunk: Hunk): Buffer {
+    return this.splice(this.before, [{ at: hunk.before, put: hunk.after }], this.after);
+  }
+
+  afterWithout(hunk: Hunk): Buffer {
+    return this.splice(this.after, [{ at: hunk.after, put: hunk.before }], this.before);
+  }
+
+  liveWithout(hunks: Hunk[]): Buffer {
+    return this.splice(
+      this.live,
+      hunks.map(({ live, before }) => ({ at: live, put: before })),
+      this.before,
+    );
+  }
+
+  private splice(lines: string[], swaps: { at: Span; put: Span }[], source: string[]): Buffer {
+    const pieces: string[][] = [];
+    let done = 0;
+    for (const { at, put } of swaps) {
+      pieces.push(lines.slice(done, at.start), source.slice(put.start, put.end));
+      done = Math.max(done, at.end);
+    }
+    return toBytes({ units: this.units, lines: [...pieces, lines.slice(done)].flat() });
+  }
+
+  private locate({ from: before, to: after }: Difference, edits: Difference[]): Hunk | undefined {
+    const growth = (some: Difference[]): number =>
+      some.reduce((sum, { from, to }) => sum + lengthOf(to) - lengthOf(from), 0);
+    const overlapping = edits.filter(({ from }) => from.start < after.end && after.start < from.end);
+    const shift = growth(edits.filter(({ from }) => from.end <= after.start));
+    const start = Math.min(after.start, overlapping[0]?.from.start ?? Infinity) + shift;
+    const end = Math.max(after.end, overlapping.at(-1)?.from.end ?? 0) + shift + growth(overlapping);
+
+    const restored = this.before.slice(before.start, before.end);
+    const standsAt = (at: number): boolean =>
+      at >= 0 && restored.every((line, index) => this.live[at + index] === line);
+    const retyped =
+      lengthOf(after) === 0 &&
+      edits.some(
+        ({ from, to }) =>
+          from.end === after.start &&
+          lengthOf(to) - lengthOf(from) === restored.length &&
+          standsAt(to.end - restored.length),
+      );
+    if (retyped || (overlapping.length > 0 && end - start === restored.length && standsAt(start))) return undefined;
+
+    const [first, last] = [restored[0], restored.at(-1)];
+    const joinsLines =
+      (last !== undefined && !isEnded(last) && end < this.live.length) ||
+      (first !== undefined && !isEnded(this.live[start - 1] ?? '\n'));
+    const movesMark =
+      start > 0
+        ? before.start === 0 && startsWithMark(first ?? '')
+        : first !== undefined && startsWithMark(this.live[end] ?? '');
+    return { before, after, live: { start, end }, conflict: overlapping.length > 0 || joinsLines || movesMark };
+  }
+}
+
+/** `line` counts from 0. */
+export class Conflict extends Error {
+  constructor(readonly line?: number) {
+    super('The change has been edited since');
+  }
+}
+
+/** Takes the change from `before` to `after` out of `live`, leaving every other edit. Throws Conflict if it cannot. */
+export function revert(before: Content, after: Content, live: Content): Content {
+  if (isSameContent(live, after)) return before;
+  if (isSameContent(live, before)) return live;
+  if (!before || !after || !live) throw new Conflict();
+  if (isLink(before) || isLink(after) || isLink(live)) throw new Conflict();
+  const mode = live.mode === after.mode ? before.mode : live.mode;
+  if (live.bytes.equals(after.bytes)) return { bytes: before.bytes, mode };
+  if (before.bytes.equals(after.bytes) || before.bytes.equals(live.bytes)) return { bytes: live.bytes, mode };
+  const comparison = Comparison.of(before, after, live);
+  const conflict = comparison?.hunks.find((hunk) => hunk.conflict);
+  if (!comparison || conflict) throw new Conflict(conflict?.live.start);
+  return { bytes: comparison.liveWithout(comparison.hunks), mode };
+}
+
+export function lengthOf({ start, end }: Span): number {
+  return end - start;
+}

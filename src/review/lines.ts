@@ -1,0 +1,48 @@
+import { isUtf8 } from 'node:buffer';
+import { isLink, type Content } from './version';
+
+const BINARY_PROBE_BYTES = 8000;
+
+/**
+ * A file as lines, each with its own ending. Every byte, or every UTF-16 unit, is one character here, so lines can be
+ * compared and spliced in any encoding and put together again without loss.
+ */
+export interface Lines {
+  units: 'bytes' | 'utf16le' | 'utf16be';
+  lines: string[];
+}
+
+/** Undefined for anything that is not text. */
+export function toLines(content: Content): Lines | undefined {
+  if (!content || isLink(content)) return undefined;
+  const { bytes } = content;
+  const mark = bytes.length % 2 === 0 ? bytes.toString('hex', 0, 2) : '';
+  const units = mark === 'fffe' ? 'utf16le' : mark === 'feff' ? 'utf16be' : 'bytes';
+  if (units === 'bytes' && bytes.subarray(0, BINARY_PROBE_BYTES).includes(0)) return undefined;
+  const text = (units === 'utf16be' ? Buffer.from(bytes).swap16() : bytes).toString(encodingOf(units));
+  return { units, lines: text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [] };
+}
+
+export function toBytes({ units, lines }: Lines): Buffer {
+  const bytes = Buffer.from(lines.join(''), encodingOf(units));
+  return units === 'utf16be' ? bytes.swap16() : bytes;
+}
+
+/** The text of a line, unless it is in an encoding that only the editor knows. */
+export function readable(line: string, units: Lines['units']): string | undefined {
+  if (units !== 'bytes') return line;
+  const bytes = Buffer.from(line, 'latin1');
+  return isUtf8(bytes) ? bytes.toString() : undefined;
+}
+
+export function isEnded(line: string): boolean {
+  return /[\r\n]$/.test(line);
+}
+
+export function startsWithMark(line: string): boolean {
+  return /^(\uFEFF|\xEF\xBB\xBF)/.test(line);
+}
+
+function encodingOf(units: Lines['units']): BufferEncoding {
+  return units === 'bytes' ? 'latin1' : 'utf16le';
+}

@@ -1,0 +1,22 @@
+import { t } from '@vscode/l10n';
+import type { VNode } from 'preact';
+import type { ChangesEntry } from '../../model/entries';
+import { changedFilesLabel } from '../../model/labels';
+import { useChat } from '../chat-view';
+import { Icon } from '../controls';
+
+export function ChangesCard({ changes: { id, files, unreported, added, removed } }: { changes: ChangesEntry }): VNode {
+  const chat = useChat();
+  return (
+    <button
+      class="headline changes"
+      title={t('Open the changes of this turn')}
+      onClick={() => chat.act({ type: 'openChanges', id })}
+    >
+      <Icon name="diff-multiple" />
+      <span>{changedFilesLabel(files)}</span> <span class="count-added">+{added}</span>{' '}
+      <span class="count-removed">−{removed}</span>{' '}
+      {unreported > 0 && <span class="title">{t('{0} not reported by the agent', unreported)}</span>}
+    </button>
+  );
+}

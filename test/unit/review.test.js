@@ -1,0 +1,329 @@
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { Pruner } = require('../../src/chat/pruner');
+const { treeOf } = require('../support/files');
+const { chatTest } = require('../support/headless');
+const { until } = require('../support/until');
+
+const numbered = (count) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('');
+const shell = (turn, command) => turn.shell(command, { ask: false }).then(() => {});
+const replace = (app, name, from, to) => app.profile.write(name, app.profile.read(name).replace(from, to));
+const redo = (app) => app.chat.changes.restore((review) => review.redo());
+const hunks = (app, name) => app.chat.changes.view.hunksOf(name);
+
+describe('the list of changes', () => {
+  chatTest("tells the agent's edits from the rest, as the turn goes", async (app) => {
+    for (const name of ['edited', 'mixed', 'saved', 'deleted', 'untouched']) app.profile.write(name, numbered(9));
+    app.start(async (turn) => {
+      for (const name of ['edited', 'mixed', 'saved'])
+        turn.edit(name, (text) => text.replace('line 1', 'agent\nagent'));
+      await turn.gate('go');
+      turn.edit('新 文件/new.txt', 'one\n');
+      turn.remove('deleted');
+      await turn.shell('echo generated >> mixed; echo x > generated', { ask: false });
+    });
+    await until(() => app.pending.saved);
+    await assert.rejects(app.undo(), /still working/);
+    app.snapshots.writes.fire({ path: app.profile.file('saved'), by: 'user' });
+    app.stage.open('go');
+    await app.idle();
+    const origins = {
+      edited: 'agent',
+      mixed: 'mixed',
+      saved: 'mixed',
+      deleted: 'agent',
+      '新 文件/new.txt': 'agent',
+      generated: 'other',
+    };
+    assert.deepEqual(app.pending, origins);
+    const [{ files, unreported, added, removed }] = app.entries('changes');
+    assert.deepEqual([files, unreported, added, removed], [6, 1, 9, 12]);
+    await app.reload();
+    assert.deepEqual(app.pending, origins);
+  });
+
+  chatTest('marks a file that another chat also edited', async (app) => {
+    const first = app.chat;
+    app.start(async (turn) => (turn.edit('greet.js', (text) => `// one\n${text}`), turn.gate('go')));
+    await until(() => app.pending['greet.js']);
+    app.chats.create();
+    await app.run((turn) => turn.edit('greet.js', (text) => `${text}// two\n`));
+    app.stage.open('go');
+    app.chats.activate(first);
+    await app.idle();
+    assert.deepEqual(app.pending, { 'greet.js': 'mixed' });
+  });
+
+  chatTest('understands an agent that reports only the words it replaced', async (app) => {
+    await app.run(async (turn) => {
+      const call = turn.tool('edit', 'Edit');
+      await turn.shell("sed 's/Hello/Hi/' greet.js > tmp && mv tmp greet.js", { ask: false });
+      call.complete({ content: [{ type: 'diff', path: 'greet.js', oldText: 'Hello', newText: 'Hi' }] });
+    });
+    assert.deepEqual(app.pending, { 'greet.js': 'agent' });
+  });
+
+  chatTest('is completed after a turn that was cut off', async (app) => {
+    const before = treeOf(app.folder);
+    app.start(async (turn) => (turn.edit('greet.js', 'changed\n'), turn.gate('never')));
+    await until(() => app.pending['greet.js']);
+    await app.reload(() => app.profile.write('late.txt', 'written as the window closed'));
+    await until(() => app.entries('changes').length);
+    assert.deepEqual(app.pending, { 'greet.js': 'agent', 'late.txt': 'other' });
+    await app.undo();
+    assert.deepEqual(treeOf(app.folder), before);
+  });
+});
+
+describe('undo', () => {
+  chatTest('gives back exact bytes, modes, links and folders, and can itself be undone', async (app) => {
+    const files = {
+      crlf: 'a\r\nb\r\n',
+      'mixed endings': 'a\r\nb\nc\r',
+      bom: '\ufeffa\n',
+      '注释 gbk': Buffer.from([0xd7, 0xa2, 0xca, 0xcd, 10]),
+      utf16: Buffer.from('\ufeff上\r\n', 'utf16le'),
+      unended: 'a',
+      binary: Buffer.from([0, 255, 10, 13]),
+      empty: '',
+    };
+    for (const [name, content] of Object.entries({ ...files, script: '', private: 'x', swap: 'file' }))
+      app.profile.write(`d/${name}`, content);
+    fs.chmodSync(app.profile.file('d/script'), 0o755);
+    fs.chmodSync(app.profile.file('d/private'), 0o600);
+    fs.symlinkSync('crlf', app.profile.file('d/link'));
+    fs.mkdirSync(app.profile.file('hollow'));
+    const before = treeOf(app.folder);
+    const appends = Object.keys(files).map((name) => `echo more >> '${name}'`);
+    const others =
+      'chmod 644 script; rm private link swap; echo x > link; ln -s bom new-link; mkdir -p swap a/b; touch swap/in a/b/c ../hollow/in';
+    await app.run(shell, ['cd d', ...appends, others].join(';'));
+    const after = treeOf(app.folder);
+    assert.deepEqual((await app.undo()).refused, []);
+    assert.deepEqual([treeOf(app.folder), app.pending], [before, {}]);
+    await app.reload();
+    assert.deepEqual((await redo(app)).refused, []);
+    assert.deepEqual(treeOf(app.folder), after);
+  });
+
+  chatTest('keeps later hand edits, and changes nothing where they overlap', async (app) => {
+    app.profile.write('a', numbered(20));
+    await app.run((turn) =>
+      turn.edit('a', (text) => text.replace('line 1\n', 'agent 1\n').replace('line 9', 'agent 9')),
+    );
+    replace(app, 'a', 'line 20', 'mine');
+    replace(app, 'a', 'agent 9', 'agent 9, corrected');
+    await app.reload();
+    const edited = app.profile.read('a');
+    assert.deepEqual((await app.undo()).refused, [
+      { path: 'a', reason: 'It has been edited since, at line 9.', conflict: { line: 8 } },
+    ]);
+    assert.equal(app.profile.read('a'), edited);
+    const [, overlapped] = await hunks(app, 'a');
+    await app.chat.changes.keep((review) => review.keepHunk('a', overlapped.id));
+    await app.undo();
+    assert.equal(app.profile.read('a'), edited.replace('agent 1', 'line 1'));
+  });
+
+  chatTest('spans turns without taking the hand edits between them', async (app) => {
+    app.profile.write('a', numbered(9));
+    await app.run((turn) => turn.edit('a', (text) => text.replace('line 1', 'first')));
+    replace(app, 'a', 'line 5', 'mine');
+    await app.run((turn) => turn.edit('a', (text) => text.replace('line 9', 'second')));
+    assert.deepEqual([app.pending, (await hunks(app, 'a')).length], [{ a: 'agent' }, 2]);
+    await app.undo();
+    assert.equal(app.profile.read('a'), numbered(9).replace('line 5', 'mine'));
+    await app.run(() => {});
+    await app.run(() => {});
+    const told = app.stage
+      .received('session/prompt')
+      .map(({ prompt }) => /I undid the changes to a\./.test(prompt[1]?.text));
+    assert.deepEqual(told, [false, false, true, false]);
+  });
+
+  chatTest('never deletes what has no snapshot, even when the ignore rules go', async (app) => {
+    app.git('init');
+    app.profile.write('.gitignore', '.env\n*.log\nbuild/\n');
+    for (const name of ['.env', 'untracked/deep/.env', 'build/out', 'edited.log'])
+      app.profile.write(name, 'precious\n');
+    app.profile.write('large', 'x'.repeat(10 * 2 ** 20 + 1));
+    await app.run(async (turn) => {
+      for (const name of ['edited.log', 'new.log', '../outside']) turn.edit(name, 'agent\n');
+      await turn.shell('echo >> large', { ask: false });
+    });
+    await app.run(async (turn) => {
+      turn.edit('.gitignore', '\n');
+      turn.edit('untracked/deep/.env', 'agent\n');
+    });
+    const before = treeOf(app.folder);
+    const { done, refused } = await app.undo();
+    assert.deepEqual(done, ['.gitignore']);
+    assert.deepEqual(
+      Object.fromEntries(refused.map(({ path: name, reason }) => [name, /ignored|larger|outside/.exec(reason)[0]])),
+      {
+        'edited.log': 'ignored',
+        'new.log': 'ignored',
+        'untracked/deep/.env': 'ignored',
+        [path.join(app.profile.root, 'outside')]: 'outside',
+        large: 'larger',
+      },
+    );
+    assert.deepEqual(Object.keys(treeOf(app.folder)), Object.keys(before));
+  });
+
+  chatTest('does not write through a folder that has become a link', async (app) => {
+    app.profile.write('sub/a', 'old\n');
+    await app.run((turn) => turn.edit('sub/a', 'new\n'));
+    fs.renameSync(app.profile.file('sub'), path.join(app.profile.root, 'moved'));
+    fs.symlinkSync('../moved', app.profile.file('sub'));
+    assert.match((await app.undo()).refused[0].reason, /link/);
+    assert.equal(app.profile.read('sub/a'), 'new\n');
+  });
+
+  chatTest('refuses a copy that is damaged', async (app) => {
+    await app.run((turn) => turn.edit('greet.js', 'new\n'));
+    const { hash } = app.chat.changes.ledger.pending.get('greet.js').before;
+    const [copy] = fs.readdirSync(app.storage, { recursive: true }).filter((name) => name.endsWith(hash.slice(2)));
+    fs.writeFileSync(path.join(app.storage, copy), 'garbage');
+    assert.match((await app.undo()).refused[0].reason, /damaged/);
+    assert.equal(app.profile.read('greet.js'), 'new\n');
+  });
+
+  for (const [layout, folder] of Object.entries({ repository: '', subfolder: 'sub', worktree: '../tree' })) {
+    chatTest(`leaves the git state of a ${layout} alone, and runs none of its hooks or filters`, async (app) => {
+      const marker = path.join(app.profile.root, 'ran');
+      app.profile.write('sub/tracked', 'old\n');
+      app.profile.write('.gitattributes', '* filter=spy\n');
+      app.git('init');
+      app.git('add', '.');
+      app.git('commit', '-m', 'First');
+      app.git('worktree', 'add', '../tree');
+      app.folder = app.profile.file(folder);
+      app.git('init', path.join(app.folder, 'nested'));
+      app.profile.write(path.join(folder, 'nested/file'), 'old\n');
+      for (const key of ['filter.spy.clean', 'filter.spy.smudge', 'core.fsmonitor'])
+        app.git('config', key, `touch ${marker}; cat`);
+      fs.writeFileSync(app.profile.file('.git/hooks/post-index-change'), `#!/bin/sh\ntouch ${marker}`, { mode: 0o755 });
+      app.machine.env.GIT_INDEX_FILE = app.profile.file('.git/index');
+      const everything = () => [treeOf(app.profile.project), treeOf(app.folder)];
+      const before = everything();
+      await app.run(
+        (turn, tracked) => [tracked, 'nested/file', 'new'].forEach((name) => turn.edit(name, 'new\n')),
+        folder === 'sub' ? 'tracked' : 'sub/tracked',
+      );
+      assert.equal((await app.undo()).done.length, 3);
+      assert.deepEqual([everything(), fs.existsSync(marker)], [before, false]);
+    });
+  }
+});
+
+describe('rewind', () => {
+  chatTest('previews, restores what is chosen, and tells the agent', async (app) => {
+    app.profile.write('a', numbered(9));
+    app.git('init');
+    await app.run((turn) => turn.edit('a', (text) => text.replace('line 1', 'first')));
+    const second = await app.run(async (turn) => {
+      turn.edit('a', (text) => text.replace('line 9', 'second'));
+      await turn.shell('touch generated', { ask: false });
+    });
+    await app.run((turn) => (turn.edit('a', (text) => text.replace('second', 'third')), turn.edit('b', 'new\n')));
+    replace(app, 'a', 'line 5', 'mine');
+    app.profile.write('mine', 'committed');
+    app.git('add', 'mine');
+    app.git('commit', '-m', 'Mine');
+
+    const { id } = app.entries('user')[1];
+    const { files, headMoved } = await app.chat.changes.previewRewind(id);
+    assert.deepEqual(
+      [files.map((file) => [file.path, file.origin]), headMoved],
+      [
+        [
+          ['a', 'agent'],
+          ['generated', 'other'],
+          ['b', 'agent'],
+        ],
+        true,
+      ],
+    );
+    await app.chat.changes.rewind(
+      id,
+      files.filter(({ origin }) => origin === 'agent'),
+    );
+    assert.equal(app.profile.read('a'), numbered(9).replace('line 1', 'first').replace('line 5', 'mine'));
+    assert.deepEqual(
+      ['b', 'generated', 'mine'].map((name) => app.profile.has(name)),
+      [false, true, true],
+    );
+    assert.deepEqual(
+      [app.status.draft, app.pending, (await hunks(app, 'a')).length],
+      [second, { a: 'agent', generated: 'other' }, 1],
+    );
+    await app.run(() => {});
+    assert.match(app.stage.received('session/prompt').at(-1).prompt[1].text, /I rewound to before .*I restored a /s);
+  });
+
+  chatTest('has nothing to do for what has been undone already', async (app) => {
+    for (const text of ['one\n', 'two\n']) await app.run((turn, given) => turn.edit('greet.js', given), text);
+    await app.undo();
+    assert.deepEqual(await app.chat.changes.previewRewind(app.entries('user')[0].id), {
+      files: [],
+      refused: [],
+      headMoved: false,
+    });
+  });
+});
+
+describe('a snapshot', () => {
+  const installGit = (app, script) =>
+    fs.writeFileSync(path.join(app.profile.bin, 'git'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+
+  chatTest('that fails is reported once, and the chat works', async (app) => {
+    installGit(app, 'echo broken >&2; exit 1');
+    for (const name of ['a', 'b']) await app.run((turn, given) => turn.edit(given, 'new\n'), name);
+    assert.deepEqual(app.texts('notice'), ['No snapshot could be taken, so changes cannot be undone.']);
+    assert.deepEqual(
+      (await app.undo()).refused.map(({ path: name }) => name),
+      ['a', 'b'],
+    );
+    assert.equal(app.profile.has('a'), true);
+  });
+
+  chatTest('that is slow shows progress, and can be skipped', async (app) => {
+    const gate = path.join(app.profile.root, 'gate');
+    installGit(
+      app,
+      `case "$*" in *ls-files*) while [ -d ${app.profile.root} -a ! -e ${gate} ]; do sleep 0.02; done;; esac; exec /usr/bin/git "$@"`,
+    );
+    app.start((turn) => turn.edit('a', 'new\n'));
+    await until(() => app.status.snapshotPercent === 0);
+    app.chat.changes.tracker.skip();
+    await app.idle();
+    assert.match((await app.undo()).refused[0].reason, /No snapshot/);
+    fs.writeFileSync(gate, '');
+    await app.run((turn) => turn.edit('b', 'new\n'));
+    assert.deepEqual([(await app.undo()).done, app.status.snapshotPercent], [['b'], null]);
+  });
+
+  chatTest('is pruned with its chat, and not before', async (app) => {
+    const prune = () => new Pruner(app.chats, app.store, app.snapshots, app.services.log).run(-1000);
+    const isStored = () =>
+      JSON.stringify(treeOf(path.join(app.storage, 'snapshots'))).includes('only in the first version');
+    app.profile.write('a', 'only in the first version');
+    await app.run((turn) => turn.edit('a', 'new\n'));
+    const { id } = app.chat;
+    await app.chats.close(app.chat);
+    await app.run((turn) => turn.edit('a', 'newer\n'));
+    await prune();
+    assert.equal(isStored(), true);
+    await app.history.delete(id);
+    await prune();
+    assert.equal(isStored(), false);
+    await app.undo();
+    assert.equal(app.profile.read('a'), 'new\n');
+    await app.history.delete(app.chat.id);
+    await app.reload();
+    await prune();
+    assert.deepEqual(fs.readdirSync(path.join(app.storage, 'snapshots')), []);
+  });
+});
