@@ -77,9 +77,9 @@ export class Chat {
     if (this.link.sessionId !== undefined) this.advance();
   }
 
-  /** Sends what is in the composer, and the part of the editor that was `offered` beside it. */
-  sendDraft(text: string, offered?: Attachment): void {
-    this.draft.submit(text, offered, (prompt) => this.send(prompt));
+  /** Sends what is in the composer, and what is `implied`: the offered part of the editor, and files that it names. */
+  sendDraft(text: string, ...implied: Attachment[]): void {
+    this.draft.submit(text, implied, (prompt) => this.send(prompt));
   }
 
   send(prompt: Prompt): void {
@@ -146,7 +146,7 @@ export class Chat {
   async restart(): Promise<void> {
     this.interrupt();
     this.signIn.cancel();
-    await this.link.stop();
+    await Promise.all([this.link.stop(), this.turn?.ended]);
     // Lets the interrupted turn or start-up finish reporting first.
     await new Promise(setImmediate);
     this.resume();

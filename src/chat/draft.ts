@@ -31,6 +31,13 @@ export class Draft {
     return attaching;
   }
 
+  /** An attachment goes with its mention. */
+  write(draft: string): void {
+    const { attachments } = this.timeline.status;
+    const kept = attachments.filter(({ mention }) => mention === undefined || draft.includes(mention));
+    this.timeline.patch(kept.length < attachments.length ? { draft, attachments: kept } : { draft });
+  }
+
   assertTakesImages(): void {
     if (this.timeline.status.acceptsImages === false) throw new Error(noImages());
   }
@@ -41,7 +48,7 @@ export class Draft {
   }
 
   /** Empties the draft into a prompt for `send`, unless it cannot be sent as it is. */
-  submit(text: string, offered: Attachment | undefined, send: (prompt: Prompt) => void): void {
+  submit(text: string, implied: Attachment[], send: (prompt: Prompt) => void): void {
     const finish = (attached: boolean): void => {
       const { attachments, acceptsImages } = this.timeline.status;
       const refused = acceptsImages === false && attachments.some(({ kind }) => kind === 'image');
@@ -50,7 +57,7 @@ export class Draft {
         this.takeBack({ text, attachments: [] });
       } else if (text.trim() || attachments.length > 0) {
         this.timeline.patch({ attachments: [], draftProblem: null });
-        send({ id: randomUUID(), text, attachments: joined(attachments, offered ? [offered] : []) });
+        send({ id: randomUUID(), text, attachments: joined(attachments, implied) });
       }
     };
     if (!this.attaching) {
@@ -90,7 +97,7 @@ function noImages(): string {
 }
 
 function joined(first: Attachment[], second: Attachment[]): Attachment[] {
-  return [...first, ...second.filter((attachment) => !first.some((other) => isSame(other, attachment)))];
+  return second.reduce((all, next) => (all.some((other) => isSame(other, next)) ? all : [...all, next]), first);
 }
 
 function isSame(a: Attachment, b: Attachment): boolean {

@@ -24,10 +24,10 @@ export class History {
     return this.store.list();
   }
 
-  /** The passage of a chat that holds a text, if one does. */
+  /** The passage of a chat that holds a text, or else one of its words if the chat has them all. */
   async snippet(id: string, text: string): Promise<string | undefined> {
     const state = await this.stateOf(id).catch(() => undefined);
-    return state && snippetIn(state.range().entries, text);
+    return state && snippetIn(state, text);
   }
 
   async foreignSessions(through: Chat, folders: string[]): Promise<ForeignSession[]> {

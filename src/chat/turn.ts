@@ -33,6 +33,7 @@ export function endOf(error: unknown): TurnEnd {
 export class Turn {
   /** The agent has had the prompt. */
   sent = false;
+  ended?: Promise<TurnEnd>;
   private readonly stopper = new AbortController();
   private watchdog?: NodeJS.Timeout;
 
@@ -47,7 +48,27 @@ export class Turn {
     return this.stopper.signal.aborted;
   }
 
-  async run(prompt: Prompt): Promise<TurnEnd> {
+  run(prompt: Prompt): Promise<TurnEnd> {
+    this.ended = this.perform(prompt);
+    return this.ended;
+  }
+
+  stop(): void {
+    if (this.stopped) return;
+    this.timeline.patch({ phase: 'stopping', stall: null });
+    clearTimeout(this.watchdog);
+    this.watchdog = setTimeout(() => this.timeline.patch({ stall: 'ignoresStop' }), this.host.patience.stopMs);
+    this.stopper.abort();
+  }
+
+  /** The agent has said something, or has been given something to go on with. */
+  noteActivity(): void {
+    if (this.stopped) return;
+    this.watchdog?.refresh();
+    if (this.timeline.status.stall) this.timeline.patch({ stall: null });
+  }
+
+  private async perform(prompt: Prompt): Promise<TurnEnd> {
     const { signal } = this.stopper;
     const stopped = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)));
     try {
@@ -66,21 +87,6 @@ export class Turn {
       await this.changes.tracker.end();
       clearTimeout(this.watchdog);
     }
-  }
-
-  stop(): void {
-    if (this.stopped) return;
-    this.timeline.patch({ phase: 'stopping', stall: null });
-    clearTimeout(this.watchdog);
-    this.watchdog = setTimeout(() => this.timeline.patch({ stall: 'ignoresStop' }), this.host.patience.stopMs);
-    this.stopper.abort();
-  }
-
-  /** The agent has said something, or has been given something to go on with. */
-  noteActivity(): void {
-    if (this.stopped) return;
-    this.watchdog?.refresh();
-    if (this.timeline.status.stall) this.timeline.patch({ stall: null });
   }
 
   private async prepare({ id, mode }: Prompt): Promise<Agent | undefined> {

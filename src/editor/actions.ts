@@ -51,8 +51,8 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
   if (chat.status.elsewhere && !READ_ONLY.includes(action.type)) return undefined;
   const { chats, management, files, mentions, offer, setup, views, documents, showLogs } = targets;
   const effects: Effects = {
-    draft: ({ text }) => chat.timeline.patch({ draft: text }),
-    send: ({ text, offerId }) => chat.sendDraft(text, offer.take(offerId)),
+    draft: ({ text }) => chat.draft.write(text),
+    send: ({ text, offerId }) => chat.sendDraft(text, ...mentions.namedIn(chat, text), ...offer.take(offerId)),
     stop: () => chat.stop(),
     retry: () => chat.retry(),
     restart: () => chat.restart(),
@@ -63,7 +63,8 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     resumeQueue: () => chat.resumeQueue(),
     pickOption: ({ id }) => pickOption(chat, id, views),
 
-    attachMention: ({ mention }) => chat.draft.attach(() => mentions.resolve(chat, mention)),
+    attachMention: ({ mention, text }) =>
+      chat.draft.attach(async () => ({ ...(await mentions.resolve(chat, mention)), mention: text })),
     attachImage: ({ name, base64 }) => files.attachImage(chat, name, Buffer.from(base64, 'base64')),
     attachUris: ({ text }) =>
       files.attachUris(chat, text.match(/^[^#\s].*/gm)?.map((uri) => vscode.Uri.parse(uri)) ?? []),

@@ -17,9 +17,11 @@ export class ChatManagement {
     private readonly onDeleted: () => void,
   ) {}
 
-  async rename(id: string, title: string | null): Promise<void> {
+  /** Resolves to whether the user went through with it. */
+  async rename(id: string, title: string | null): Promise<boolean> {
     const entered = await vscode.window.showInputBox({ title: t('Rename Chat'), value: oneLine(title ?? '', 200) });
     if (entered?.trim()) await this.history.rename(id, entered.trim());
+    return entered !== undefined;
   }
 
   async delete(id: string, title: string): Promise<void> {

@@ -1,10 +1,11 @@
+import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Chat } from '../chat/chat';
 import type { Chats } from '../chat/chats';
 import { Emitter } from '../model/emitter';
 import type { HostMessage, Surroundings } from '../model/messages';
-import { activityOf, titleOf } from '../model/summary';
+import { activityOf, describeActivity, isBlank, titleOf } from '../model/summary';
 import { ChatPage, type PageHandlers } from './chat-page';
 import { FocusLoan } from './focus-loan';
 import { loadPage } from './page-html';
@@ -62,6 +63,10 @@ export class ChatViews {
 
   get sidebarChat(): Chat {
     return this.sidebar?.page.chat ?? this.chats.active;
+  }
+
+  get activeTabChat(): Chat | undefined {
+    return [...this.tabs.values()].find(({ frame }) => frame.active)?.page.chat;
   }
 
   isVisible(chat: Chat): boolean {
@@ -137,7 +142,12 @@ export class ChatViews {
     });
     frame.onDidDispose(() => {
       page.dispose();
-      if (this.tabs.delete(chat.id)) this.followChats();
+      if (!this.tabs.has(chat.id)) return;
+      // The chat stays open, but does not push aside one that is in use in the side bar.
+      const beside = this.sidebar?.page.chat;
+      if (beside && !isBlank(beside.timeline.state)) this.chats.activate(beside);
+      this.tabs.delete(chat.id);
+      this.followChats();
     });
     this.followChats();
   }
@@ -175,7 +185,11 @@ export class ChatViews {
       activity: activityOf(status),
     }));
     this.sidebar?.page.surround({ chats });
-    for (const { frame, page } of this.tabs.values()) frame.title = plain(titleOf(page.chat.status), 30);
+    for (const { frame, page } of this.tabs.values()) {
+      const title = plain(titleOf(page.chat.status), 30);
+      const { label } = describeActivity(activityOf(page.chat.status));
+      frame.title = label ? t('{0} ({1})', title, label) : title;
+    }
   }
 }
 

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Chat } from '../chat/chat';
 import type { History } from '../chat/history';
 import type { Log } from '../model/log';
 import { titleOf } from '../model/summary';
@@ -9,6 +10,8 @@ import { HistoryPick } from './history-pick';
 import type { PendingRequests } from './pending-requests';
 import { openSettings } from './settings';
 
+type ChatCommand = (chat: Chat) => Promise<unknown>;
+
 interface CommandTargets extends ActionTargets {
   history: History;
   addToChat: AddToChat;
@@ -18,23 +21,39 @@ interface CommandTargets extends ActionTargets {
 
 export function registerCommands(targets: CommandTargets): vscode.Disposable {
   const { chats, history, management, addToChat, views, requests, setup, showLogs, log } = targets;
-  const commands: Record<string, (...args: never[]) => unknown> = {
-    ...targets.review.commands,
-    openChat: () => views.reveal(chats.active),
-    newChat: () => views.reveal(chats.create()),
+  /** They ask with a pick, and resolve to something falsy if that is left. */
+  const asking: Record<string, ChatCommand> = {
     chatHistory: async () => {
       const chat = await new HistoryPick(chats, history, management).choose();
       if (chat) await views.reveal(chat);
     },
+    renameChat: ({ id, status }) => management.rename(id, status.title),
+    exportChat: ({ id }) => management.export(id),
+  };
+  const chatCommands: Record<string, ChatCommand> = {
+    ...asking,
+    findInChat: async (chat) => {
+      await views.reveal(chat);
+      views.post(chat, { type: 'find' });
+    },
+    signIn: async (chat) => {
+      await views.reveal(chat);
+      await chat.signIn.offer();
+    },
+    restartAgent: (chat) => chat.restart(),
+  };
+  const neighbour = (by: number): Promise<void> =>
+    views.reveal(chats.all.at((chats.all.indexOf(chats.active) + by) % chats.all.length) ?? chats.active);
+
+  const commands: Record<string, (...args: never[]) => unknown> = {
+    ...targets.review.commands,
+    openChat: () => views.reveal(chats.active),
+    newChat: () => views.reveal(chats.create()),
+    nextChat: () => neighbour(1),
+    previousChat: () => neighbour(-1),
     openInEditor: () => views.openInTab(views.sidebarChat),
-    renameChat: () => management.rename(chats.active.id, chats.active.status.title),
-    exportChat: () => management.export(chats.active.id),
     closeChat: () => management.close(chats.active),
     deleteChat: () => management.delete(chats.active.id, titleOf(chats.active.status)),
-    findInChat: async () => {
-      await views.reveal(chats.active);
-      views.post(chats.active, { type: 'find' });
-    },
     addToChat: () => addToChat.fromEditor(),
     addFilesToChat: (clicked?: vscode.Uri, selected?: unknown) =>
       clicked
@@ -45,18 +64,21 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
 
     stop: () => chats.active.stop(),
     reviewPendingRequest: () => requests.review(),
-    signIn: async () => {
-      await views.reveal(chats.active);
-      await chats.active.signIn.offer();
-    },
     setApiKey: () => setup.setCredential('apiKey'),
     setAuthToken: () => setup.setCredential('authToken'),
     clearCredentials: () => setup.clearCredentials(),
-    restartAgent: () => chats.active.restart(),
     closePick: () => views.focusLoan.escape(),
     showLogs,
     openSettings,
   };
+  for (const [name, run] of Object.entries(chatCommands)) {
+    // The menu of an editor tab passes the tab's address. That of a view passes nothing, so it has commands of its own.
+    commands[name] = (tab?: unknown) => run((tab instanceof vscode.Uri && views.activeTabChat) || chats.active);
+    commands[`sidebar.${name}`] = () => {
+      const chat = views.sidebarChat;
+      return name in asking ? views.borrowFocus(chat, () => run(chat)) : run(chat);
+    };
+  }
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`cursorAcp.${name}`, (...args: never[]) =>

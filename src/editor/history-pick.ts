@@ -16,7 +16,7 @@ import { folders, hasFolder } from './workspace';
 const TYPING_PAUSE_MS = 150;
 
 type Item = vscode.QuickPickItem & { stored?: StoredChat; foreign?: ForeignSession; asksAgent?: boolean };
-type Button = vscode.QuickInputButton & { run(stored: StoredChat): Promise<void>; returns: boolean };
+type Button = vscode.QuickInputButton & { run(stored: StoredChat): Promise<unknown>; returns: boolean };
 
 /** Chat History. Titles are filtered at once; matches in the transcripts join them as they are found. */
 export class HistoryPick {
@@ -158,7 +158,7 @@ export class HistoryPick {
     const folder = stored.folder && (folders().length > 1 || !hasFolder(stored.folder)) && basename(stored.folder);
     return {
       stored,
-      label: plain(titleOf(stored)),
+      label: plain(stored.draft ? t('Draft: {0}', stored.draft) : titleOf(stored)),
       description: plain([label, ago(new Date(stored.updatedAt)), folder].filter(Boolean).join(' · ')),
       detail: snippet && plain(snippet),
       alwaysShow: snippet !== undefined,

@@ -8,7 +8,8 @@ export const todoSchema = z.object({
 });
 export type Todo = z.infer<typeof todoSchema>;
 
-const attachment = { id: z.string(), label: z.string() };
+/** `mention` is the `@name` in the message that stands for it. */
+const attachment = { id: z.string(), label: z.string(), mention: z.string().optional() };
 export const attachmentSchema = z.discriminatedUnion('kind', [
   z.object({ ...attachment, kind: z.enum(['file', 'folder']), path: z.string() }),
   z.object({ ...attachment, kind: z.literal('image'), path: z.string(), mimeType: z.string() }),

@@ -15,3 +15,10 @@ export function triggerAt(draft: string, caret: number): Trigger | undefined {
   const mention = /(?<![\w.@])@([^\s@]*)$/.exec(before);
   return mention ? { sign: '@', start: from + mention.index, text: mention[1] ?? '' } : undefined;
 }
+
+/** What follows each `@` of a finished message, without the punctuation of its sentence. */
+export function mentionedPaths(text: string): string[] {
+  return [...text.matchAll(/(?<![\w.@])@(?:"([^"\n]{1,300})"|([^\s@"，。；：！？、]{1,300}))/g)].map(
+    ([, quoted, bare = '']) => quoted ?? bare.replace(/[.,;:!?)]+$/, ''),
+  );
+}

@@ -1,10 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
 import type { Attachment } from '../model/entries';
 import { useChat } from './chat-view';
 import { Icon, IconButton, Link } from './controls';
 
-const ICONS = { file: 'file', folder: 'folder', image: 'file-media', text: 'list-selection' };
+const ICONS = { file: 'file', folder: 'folder', text: 'list-selection' };
 
 interface Props {
   attachment: Attachment;
@@ -19,7 +20,7 @@ export function AttachmentChip({ attachment, offered, onRemove }: Props): VNode 
   const line = kind === 'text' ? attachment.line : undefined;
   return (
     <span class={offered ? 'chip offered' : 'chip'}>
-      <Icon name={ICONS[kind]} />
+      {kind === 'image' ? <Thumbnail path={path} /> : <Icon name={ICONS[kind]} />}
       {path ? (
         <Link
           title={offered ? t('{0} is active in the editor, and goes with your message', path) : path}
@@ -33,4 +34,13 @@ export function AttachmentChip({ attachment, offered, onRemove }: Props): VNode 
       {onRemove && <IconButton icon="close" label={t('Remove {0}', label)} onClick={onRemove} />}
     </span>
   );
+}
+
+function Thumbnail({ path }: { path: string }): VNode {
+  const chat = useChat();
+  const [url, setUrl] = useState<string | undefined>(undefined);
+  useEffect(() => {
+    void chat.ask({ type: 'image', path }).then((reply) => setUrl('url' in reply ? reply.url : undefined));
+  }, [chat, path]);
+  return url ? <img src={url} alt="" onError={() => setUrl(undefined)} /> : <Icon name="file-media" />;
 }

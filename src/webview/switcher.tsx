@@ -11,7 +11,11 @@ export function Switcher(): VNode | null {
   const { chats } = surroundings.value;
   if (chats.length < 2) return null;
   return (
-    <nav class="switcher" aria-label={t('Open chats')}>
+    <nav
+      class="switcher"
+      aria-label={t('Open chats')}
+      onWheel={({ currentTarget, deltaY }) => currentTarget.scrollBy(deltaY, 0)}
+    >
       {chats.map((summary) => (
         <Tab key={summary.id} summary={summary} />
       ))}

@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
+const { violation } = require('./acp-schema');
 const { Backstage } = require('./agent/backstage');
 const { until } = require('./until');
 
@@ -71,10 +72,11 @@ class Stage extends Backstage {
   }
 
   assertProtocolKept() {
-    assert.deepEqual(
-      this.journal.filter((event) => event.violation),
-      [],
-    );
+    const problemOf = ({ method, id, params, answerTo, result, error, ...event }) =>
+      (method && violation(method, id === undefined ? 'Notification' : 'Request', params)) ||
+      (answerTo && !error && violation(answerTo, 'Response', result)) ||
+      event.violation;
+    assert.deepEqual(this.journal.map(problemOf).filter(Boolean), []);
   }
 }
 

@@ -99,6 +99,13 @@ class Workbench {
     await this.keyboard.press('Enter');
   }
 
+  /** Chooses from the "…" menu of the side bar's title. */
+  async viewMenu(label) {
+    await this.page.locator('.part.sidebar .composite.title').getByRole('button', { name: 'More Actions...' }).click();
+    await this.page.getByRole('menuitem', { name: label }).hover();
+    await this.keyboard.press('Enter');
+  }
+
   async answerInput(value) {
     await this.pick.locator('input[type=password]').fill(value);
     await this.keyboard.press('Enter');

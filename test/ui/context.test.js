@@ -63,6 +63,18 @@ describe("the editor's context", () => {
     });
   });
 
+  it('drops a chip with its mention, and attaches a mention that was typed out', async () => {
+    await chat.composer.pressSequentially('@greet.te');
+    await chat.suggestion('greet.test.js').click();
+    await chips('greet.test.js');
+    await chat.composer.fill('See @docs/notes.md, @"文档/说明 一.md", @../stage and me@greet.js. ');
+    await chips();
+    assert.deepEqual(
+      (await sentAlong()).map(({ uri }) => uri),
+      ['docs/notes.md', '文档/说明 一.md'].map(uriOf),
+    );
+  });
+
   it('offers the active file or selection, which can be removed', async () => {
     await workbench.openFile('notes.md');
     await chips('notes.md');

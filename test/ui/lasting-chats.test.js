@@ -77,7 +77,7 @@ describe('chats that last', () => {
     await workbench.command('Cursor ACP: Close Chat');
     await until(() => !isRunning(stage.starts[0].pid));
 
-    await history('长颈鹿');
+    await history('长颈鹿 tell');
     await workbench.pickRow('Tell me').getByText('has seven neck bones').waitFor();
     await rowButton('Tell me', 'Rename');
     await workbench.pick.getByText('Rename Chat').waitFor();
@@ -141,6 +141,8 @@ describe('chats that last', () => {
     await chat.shows('This match is in the part that is cut off.');
     await chat.pressWhileComposing(chat.frame.getByRole('textbox', { name: 'Find' }));
     await chat.shows('2 of 3');
+    await chat.frame.getByRole('textbox', { name: 'Find' }).fill('one needle here');
+    await chat.shows('1 of 1');
     await workbench.keyboard.press('Escape');
     await until(() => chat.composerHasFocus());
   });

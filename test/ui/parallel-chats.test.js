@@ -108,6 +108,14 @@ describe('several chats in a workspace with two folders', () => {
     await tabbed.send('Again');
     await workbench.decide('Allow once');
     await tabbed.answered('Allowed');
+
+    await workbench.viewMenu('Rename Chat');
+    await workbench.pick.getByText('Rename Chat').waitFor();
+    await workbench.pick.locator('input[type=text]').fill('Beside');
+    await workbench.keyboard.press('Enter');
+    const [beside] = (await workbench.chatFrames()).filter((frame) => frame !== tabbed.frame);
+    await beside.getByRole('button', { name: 'Beside' }).waitFor();
+    await workbench.activeTab.getByText('Tabbed').waitFor();
   });
 });
 

@@ -6,7 +6,7 @@ const { ChatState } = require('../../src/model/chat-state');
 const { EventBatch } = require('../../src/model/event-batch');
 const { fileTargets, linkKind } = require('../../src/model/links');
 const { initialStatus } = require('../../src/model/status');
-const { BlockParser } = require('../../src/webview/markdown/blocks');
+const { BlockParser } = require('../../src/model/markdown-blocks');
 const { cutAt, cuts, SEED } = require('../support/properties');
 
 describe('streamed Markdown', () => {

@@ -37,7 +37,7 @@ describe('a stored chat', () => {
     assert.deepEqual(kept(app.status), before);
     assert.equal(app.stage.starts.length, 1);
     const modes = ['', ...fs.readdirSync(app.stored())].map((name) => fs.statSync(app.stored(name)).mode & 0o077);
-    assert.deepEqual(modes, [0, 0, 0, 0, 0]);
+    assert.deepEqual([...new Set(modes)], [0]);
   });
 
   chatTest('of format 1 opens', async (app) => {

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { writePrivate } from '../../files/private-files';
 import type { ChatEvent } from '../../model/chat-state';
 import type { Subscription } from '../../model/emitter';
 import type { ChatStatus } from '../../model/status';
@@ -9,7 +10,6 @@ import type { Ledger } from '../../review/ledger';
 import type { Timeline } from '../timeline';
 import { FILES, metaJson, stateJson, type Dates } from './format';
 import type { Lock } from './lock';
-import { writePrivate } from '../../files/private-files';
 import { TranscriptWriter } from './transcript-writer';
 
 const SAVE_MS = 250;

@@ -3,6 +3,7 @@ import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as z from 'zod';
+import { appendPrivate, readIfPresent, writePrivate } from '../../files/private-files';
 import { inParallel } from '../../files/slices';
 import type { ChatState } from '../../model/chat-state';
 import { parseJson } from '../../model/json';
@@ -11,7 +12,6 @@ import { Ledger } from '../../review/ledger';
 import type { Tenancy } from './chat-file';
 import { FILES, foldChat, FORMAT, metaSchema, type Meta } from './format';
 import { Lock } from './lock';
-import { appendPrivate, readIfPresent, writePrivate } from '../../files/private-files';
 
 /** Reading a thousand at once could run out of file descriptors. */
 const LISTED_AT_ONCE = 64;

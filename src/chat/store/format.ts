@@ -1,9 +1,11 @@
 // The stored format, which docs/storage.md describes. It and the schemas that it uses are a promise to users.
 import * as z from 'zod';
 import { ChatState } from '../../model/chat-state';
-import { parseJson } from '../../model/json';
 import { attachmentSchema, entrySchema, promptSchema, todoSchema } from '../../model/entries';
+import { parseJson } from '../../model/json';
 import { configOptionSchema, initialStatus, usageSchema, type ChatStatus } from '../../model/status';
+import { TITLE_LENGTH } from '../../model/summary';
+import { oneLine } from '../../model/text';
 
 export const FORMAT = 1;
 export const FILES = {
@@ -23,6 +25,8 @@ export const metaSchema = z.object({
   format: z.int(),
   title: textOrNull,
   renamed: z.boolean().catch(false),
+  /** The start of the draft, for a chat that has no title yet. */
+  draft: z.string().catch(''),
   folder: textOrNull,
   agentName: z.string().catch(''),
   sessionId: textOrNull,
@@ -50,7 +54,8 @@ const lineSchema = z.union([z.object({ put: entrySchema }), z.object({ append: z
 export type Line = z.infer<typeof lineSchema>;
 
 export function metaJson(status: ChatStatus, dates: Dates): string {
-  return JSON.stringify(metaSchema.parse({ ...status, ...dates, format: FORMAT }));
+  const draft = status.title ? '' : oneLine(status.draft, TITLE_LENGTH);
+  return JSON.stringify(metaSchema.parse({ ...status, ...dates, draft, format: FORMAT }));
 }
 
 export function stateJson(status: ChatStatus): string {

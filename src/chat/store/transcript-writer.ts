@@ -1,7 +1,7 @@
+import { appendPrivate } from '../../files/private-files';
 import type { ChatEvent, ChatState } from '../../model/chat-state';
 import type { Entry } from '../../model/entries';
 import type { Line } from './format';
-import { appendPrivate } from '../../files/private-files';
 
 const WHOLE = Symbol('whole');
 const RUNNING_OUTPUT_CHARACTERS = 4000;

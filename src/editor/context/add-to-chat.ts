@@ -3,8 +3,8 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
-import type { ChatViews } from '../chat-views';
 import { isInside } from '../../files/paths';
+import type { ChatViews } from '../chat-views';
 import { describeProblem, rangeAttachment, textAttachment, type FileAttacher } from './attachments';
 
 const LINES_AROUND_PROBLEM = 5;

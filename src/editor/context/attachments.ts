@@ -5,9 +5,9 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
 import type { ChatStore } from '../../chat/store/chat-store';
+import { isInside } from '../../files/paths';
 import type { Attachment } from '../../model/entries';
 import { imageTooLarge, MAX_IMAGE_BYTES } from '../../model/limits';
-import { isInside } from '../../files/paths';
 
 const MAX_PROBLEMS = 500;
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp|bmp|tiff?|heic|avif)$/i;

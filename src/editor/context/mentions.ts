@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { t } from '@vscode/l10n';
 import picomatch from 'picomatch';
@@ -6,10 +7,12 @@ import type { Chat } from '../../chat/chat';
 import { FileIndex } from '../../files/file-index';
 import type { FileLister } from '../../files/file-lister';
 import type { Git } from '../../files/git';
-import { nameIn } from '../../files/paths';
+import { isInside, nameIn } from '../../files/paths';
 import { uncommittedChanges } from '../../files/uncommitted';
 import type { Attachment } from '../../model/entries';
+import { MAX_ATTACHMENTS } from '../../model/limits';
 import type { Mention, Replies } from '../../model/messages';
+import { mentionedPaths } from '../../model/trigger';
 import { existing } from '../links';
 import { hasFolder } from '../workspace';
 import { linkAttachment, problemsAttachment, textAttachment } from './attachments';
@@ -48,6 +51,16 @@ export class Mentions implements vscode.Disposable {
     if (kind === 'problems') return problemsAttachment(folder);
     if (kind === 'changes') return textAttachment(t('Git Changes'), await uncommittedChanges(this.git, folder));
     return linkAttachment(kind, resolve(folder, path));
+  }
+
+  /** The files and folders whose mentions were typed out, pasted or recalled. */
+  namedIn({ status: { folder } }: Chat, text: string): Attachment[] {
+    if (folder === null || !hasFolder(folder)) return [];
+    return mentionedPaths(text)
+      .slice(0, MAX_ATTACHMENTS)
+      .map((name) => resolve(folder, name))
+      .filter((path) => path !== folder && isInside(folder, path) && existsSync(path))
+      .map((path) => linkAttachment(statSync(path).isDirectory() ? 'folder' : 'file', path));
   }
 
   dispose(): void {

@@ -29,8 +29,8 @@ export class EditorOffer implements vscode.Disposable {
   }
 
   /** Nothing, if the user saw another offer than the present one. */
-  take(id: string | undefined): Attachment | undefined {
-    return this.offer?.id === id ? this.offer : undefined;
+  take(id: string | undefined): Attachment[] {
+    return this.offer && this.offer.id === id ? [this.offer] : [];
   }
 
   dispose(): void {

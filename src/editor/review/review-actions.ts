@@ -104,7 +104,9 @@ export class ReviewActions {
   /** `quietly` is for a hunk, where the result is in plain view. */
   private report(chat: Chat, { done, refused, stepId }: Outcome, quietly = false): void {
     const offer = (shown: Thenable<string | undefined>, action: () => unknown): void =>
-      void shown.then((chosen) => chosen && reportingErrors(this.log, action));
+      void shown.then(async (chosen) => {
+        if (chosen) await reportingErrors(this.log, action);
+      });
     const [first] = refused;
     if (first) {
       const name = plain(basename(first.path));

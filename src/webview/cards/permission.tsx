@@ -5,8 +5,8 @@ import { revealHidden, withoutFolder } from '../../model/text';
 import { useChat } from '../chat-view';
 import { Button, Icon } from '../controls';
 import { focusComposer } from '../keyboard';
-import { ToolDetails } from './tool-details';
 import { useArmed } from '../use-armed';
+import { ToolDetails } from './tool-details';
 
 export function PermissionCard({ decision }: { decision: PermissionDecision }): VNode {
   const chat = useChat();

@@ -12,6 +12,8 @@ import { highlight, scrollToRange } from './highlight';
 /** Rows are measured for a moment after a jump, which moves the match. */
 const SETTLING_MS = 400;
 
+let lastText = '';
+
 interface Search {
   text: string;
   hits: Hits[];
@@ -26,6 +28,13 @@ function requests(chat: ChatView): Signal<number> {
 
 export function openFind(chat: ChatView): void {
   requests(chat).value++;
+}
+
+/** False if it was not open. */
+export function closeFind(chat: ChatView): boolean {
+  const wasOpen = requests(chat).peek() > 0;
+  requests(chat).value = 0;
+  return wasOpen;
 }
 
 /** The host does the searching, since the page has only a part of the chat. */
@@ -43,25 +52,30 @@ function OpenFindBar({ request, onClose }: { request: number; onClose: () => voi
   const isShown = useMatchInView(search);
   const entry = current && chat.entry(current.entryId);
 
-  useLayoutEffect(() => {
-    input.current?.focus();
-    input.current?.select();
-  }, [request]);
-
   /** Searches again at each step, since the chat may have grown. A new text starts from the latest match. */
   const step = async (by: number): Promise<void> => {
     const text = input.current?.value ?? '';
+    lastText = text;
     const hits = await chat.ask({ type: 'find', text });
     const count = Math.max(1, totalOf(hits));
     setSearch((last) => ({ text, hits, position: (count + (last.text === text ? last.position + by : -1)) % count }));
   };
+  useLayoutEffect(() => {
+    if (input.current) input.current.value = lastText;
+    input.current?.focus();
+    input.current?.select();
+    void step(0);
+  }, [request]);
   const close = (): void => {
     onClose();
     focusComposer();
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === 'Enter') void step(event.shiftKey ? -1 : 1);
     if (event.key === 'Escape') close();
+    if (event.key !== 'Enter' && event.key !== 'F3') return;
+    event.preventDefault();
+    event.stopPropagation();
+    void step(event.shiftKey ? -1 : 1);
   };
   return (
     <div class="find" role="search">

@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useChat } from '../chat-view';
 import { IconButton } from '../controls';
+import { closeFind } from '../find/find-bar';
 import { focusComposer } from '../keyboard';
 import { currentOffer, DraftAttachments } from './draft-attachments';
 import { MessageBox } from './message-box';
@@ -26,7 +27,7 @@ export function Composer(): VNode {
   };
   // Escape also puts off a permission pick, and a second press must not end the turn.
   const onEscape = (): void => {
-    if (busy && chat.status('decisions').length === 0) stop();
+    if (!closeFind(chat) && busy && chat.status('decisions').length === 0) stop();
   };
 
   return (

@@ -32,7 +32,9 @@ function Elsewhere(): VNode {
           <Icon name="multiple-windows" />
           <h2>{t('This chat was opened in another window')}</h2>
         </header>
-        <p>{t('Using it here stops any work that it is doing there.')}</p>
+        <p>
+          {t('This copy is read-only and does not update. Using the chat here stops any work that it is doing there.')}
+        </p>
         <div class="buttons">
           <Button primary label={t('Use in This Window')} onClick={() => chat.act({ type: 'takeOver' })} />
         </div>

@@ -22,8 +22,8 @@ export function MessageBox({ placeholder, onEnter, onEscape }: Props): VNode {
   /** Where the user last typed. Completions open for typing, not for a draft that appears or a caret that moves. */
   const [typed, setTyped] = useState<{ text: string; caret: number } | undefined>(undefined);
   const [selection, setSelection] = useState(0);
-  /** Enter came before the results did. */
-  const [eager, setEager] = useState(false);
+  /** The key that came before the results did. */
+  const [eager, setEager] = useState<string | undefined>(undefined);
   const text = chat.draft.value;
   const trigger = typed?.text === text ? triggerAt(text, typed.caret) : undefined;
   const offered = useCompletions(trigger);
@@ -31,22 +31,24 @@ export function MessageBox({ placeholder, onEnter, onEscape }: Props): VNode {
   const selected = Math.min(selection, items.length - 1);
 
   const choose = (completion: Completion | undefined): void => {
-    setEager(false);
+    setEager(undefined);
     if (!completion || !trigger || !typed) return;
     field.current?.setSelectionRange(trigger.start, typed.caret);
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- The only way to insert text that keeps the undo history.
     document.execCommand('insertText', false, `${completion.text} `);
-    if (completion.mention) chat.act({ type: 'attachMention', mention: completion.mention });
+    if (completion.mention) chat.act({ type: 'attachMention', mention: completion.mention, text: completion.text });
   };
   useLayoutEffect(() => {
-    if (eager && !outdated) choose(items[selected]);
+    if (!eager || outdated) return;
+    choose(items[selected]);
+    if (items.length === 0 && eager === 'Enter') onEnter();
   });
 
   const onCompletionKey = (event: KeyboardEvent): boolean => {
     const isOpen = items.length > 0;
     const accepts = isPlainEnter(event) || (event.key === 'Tab' && !event.shiftKey);
     if (event.key === 'Escape') setTyped(undefined);
-    else if (accepts && outdated) setEager(true);
+    else if (accepts && outdated) setEager(event.key);
     else if (accepts && isOpen) choose(items[selected]);
     else if (event.key === 'ArrowDown' && isOpen) setSelection((selected + 1) % items.length);
     else if (event.key === 'ArrowUp' && isOpen) setSelection((selected + items.length - 1) % items.length);
@@ -75,7 +77,7 @@ export function MessageBox({ placeholder, onEnter, onEscape }: Props): VNode {
     chat.setDraft(value);
     setTyped({ text: value, caret: selectionStart });
     setSelection(0);
-    setEager(false);
+    setEager(undefined);
   };
   const closeIfMoved = (): void => {
     if (typed && field.current?.selectionEnd !== typed.caret) setTyped(undefined);

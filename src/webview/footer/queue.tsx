@@ -17,7 +17,7 @@ export function Queue(): VNode | null {
   return (
     <section class="queue" aria-label={t('Queued messages')}>
       <div class="facts">
-        {held ? t('Queue paused') : t('Queued')}
+        {held ? t('Queue paused ({0})', queue.length) : t('Queued ({0})', queue.length)}
         {held && <Link onOpen={() => chat.act({ type: 'resumeQueue' })}>{t('Resume')}</Link>}
       </div>
       <ul>

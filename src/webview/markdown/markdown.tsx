@@ -3,9 +3,9 @@ import type { Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { linkKind, mayBePath, splitPaths } from '../../model/links';
+import { BlockParser, type Block } from '../../model/markdown-blocks';
 import { useChat } from '../chat-view';
 import { Link } from '../controls';
-import { BlockParser, type Block } from './blocks';
 import { CodeBlock } from './code-block';
 import { PathLink } from './path-link';
 

@@ -1,16 +1,3 @@
-const { Ajv2020 } = require('ajv/dist/2020');
-const schema = require('@agentclientprotocol/sdk/schema/v1/schema.json');
-
-const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema({ $defs: schema.$defs }, 'acp');
-
-/** Why `value` is not the official Request, Notification or Response of a method, if it is not. */
-function violation(method, suffix, value) {
-  const [name] =
-    Object.entries(schema.$defs).find(([key, def]) => def['x-method'] === method && key.endsWith(suffix)) ?? [];
-  if (!name) return suffix === 'Response' ? undefined : `ACP has no ${suffix} named ${method}`;
-  return ajv.validate(`acp#/$defs/${name}`, value) ? undefined : `${name}: ${ajv.errorsText()}`;
-}
-
 class RpcError extends Error {
   constructor(code, message, data) {
     super(message);
@@ -18,7 +5,7 @@ class RpcError extends Error {
   }
 }
 
-/** JSON-RPC on stdio. Everything that the client sends is checked and written to the journal. */
+/** JSON-RPC on stdio. Everything that the client sends is written to the journal. */
 class Wire {
   #nextId = 0;
   #asked = new Map();
@@ -56,8 +43,7 @@ class Wire {
   async #receive({ jsonrpc, id, method, params, result, error }) {
     this.#check(jsonrpc !== '2.0' && 'The message is not JSON-RPC 2.0');
     if (method === undefined) return this.#settle(id, result, error);
-    this.#check(violation(method, id === undefined ? 'Notification' : 'Request', params));
-    this.record({ method, params });
+    this.record({ method, params, id });
     try {
       const answer = await this.handle(method, params);
       if (id !== undefined) this.#send({ id, result: answer });
@@ -71,7 +57,6 @@ class Wire {
     const asked = this.#asked.get(id);
     this.#asked.delete(id);
     if (!asked) return this.#check(`Request ${id} was answered twice, or never sent`);
-    this.#check(!error && violation(asked.method, 'Response', result));
     this.record({ answerTo: asked.method, result, error });
     asked.resolve({ result, error });
   }

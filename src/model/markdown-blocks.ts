@@ -40,6 +40,13 @@ export class BlockParser {
   }
 }
 
+/** What a reader sees of a Markdown text. */
+export function shownText(markdown: string): string {
+  const textOf = ({ type, content, children }: Token): string =>
+    type === 'inline' ? (children ?? []).map(textOf).join('') : type.endsWith('break') ? '\n' : content;
+  return parser.parse(markdown, {}).map(textOf).filter(Boolean).join('\n');
+}
+
 function toBlocks(tokens: Token[]): Block[] {
   const blocks: Block[] = [];
   for (const token of tokens) {

@@ -1,0 +1,125 @@
+const assert = require('node:assert/strict');
+const { useEditor } = require('../support/session');
+const { eventually, until } = require('../support/until');
+
+const LINES = Array.from({ length: 16 }, (_, index) => `line ${index + 1}\r\n`).join('');
+
+describe('review and undo', () => {
+  const session = useEditor();
+  let chat, stage, workbench, profile, page;
+
+  beforeEach(async () => {
+    ({ stage, workbench, profile, page } = session);
+    await workbench.command('View: Close All Editors');
+    profile.write('list.txt', LINES);
+    profile.write('generated.txt', 'old\n');
+    profile.write('doomed.txt', 'doomed\n');
+    chat = await session.freshChat();
+  });
+
+  const listed = (...labels) => eventually(async () => assert.deepEqual(await workbench.treeLabels('Changes'), labels));
+  const holds = (name, text) => eventually(() => assert.equal(profile.read(name), text));
+  const row = (name) => workbench.pane('Changes').getByRole('treeitem', { name });
+  const rowButton = async (name, button) => {
+    await row(name).hover();
+    await row(name).getByRole('button', { name: button }).click();
+  };
+  const lenses = (title) => workbench.editor.locator('.codelens-decoration a').filter({ hasText: title });
+  const run = async (prompt, script) => {
+    stage.script(prompt, script);
+    await chat.send(prompt);
+    await until(() => stage.prompts.includes(prompt));
+    await chat.idle();
+  };
+
+  it('keeps one hunk, undoes another, reloads, and rewinds a turn in which a command changed a file', async () => {
+    await run('Change three lines', async (turn) => {
+      turn.edit('list.txt', (text) => text.replace(/line (2|8|14)\b/g, 'LINE $1'));
+      await turn.shell('echo new > generated.txt', { ask: false });
+    });
+    await chat.shows('2 files changed');
+    await listed('list.txt +3 −3', 'Other Changes may be yours', 'generated.txt +1 −1');
+
+    await workbench.openFile('list.txt');
+    await lenses('Keep').first().click();
+    await until(async () => (await lenses('Keep').count()) === 2);
+    await lenses('Undo').first().click();
+    const partly = LINES.replace(/line (2|14)\b/g, 'LINE $1');
+    await holds('list.txt', partly);
+
+    chat = await session.reload();
+    await listed('list.txt +1 −1', 'Other Changes may be yours', 'generated.txt +1 −1');
+    await lenses('Compare +1 −1').waitFor();
+
+    await chat.card('Your message').hover();
+    await chat.button('Rewind').click();
+    const ticked = (name) => workbench.pickRow(name).getByRole('checkbox').last().isChecked();
+    assert.deepEqual([await ticked('list.txt'), await ticked('generated.txt')], [true, false]);
+    await workbench.pickRow('generated.txt').click();
+    await workbench.pick.getByRole('button', { name: 'OK' }).click();
+    await holds('list.txt', LINES);
+    await holds('generated.txt', 'old\n');
+    await eventually(async () => assert.equal(await chat.composer.inputValue(), 'Change three lines'));
+    await workbench.pane('Changes').waitFor({ state: 'hidden' });
+
+    await run('Something else', () => {});
+    assert.match(stage.received('session/prompt').at(-1).prompt.at(-1).text, /I restored list\.txt/);
+  });
+
+  it('opens diffs, and undoes all but what may be yours, which can be redone', async () => {
+    await run('Do several things', async (turn) => {
+      turn.edit('新 文件.txt', 'one\ntwo\n');
+      turn.edit('list.txt', (text) => text.replace('line 1\r', 'first\r'));
+      turn.remove('doomed.txt');
+      await turn.shell('echo new > generated.txt', { ask: false });
+    });
+    await chat.frame.getByRole('button', { name: '4 files changed' }).click();
+    await page.locator('.multiDiffEntry').getByText('generated.txt').first().waitFor();
+
+    await row('list.txt').click();
+    await workbench.activeTab.getByText('list.txt (Changes)').waitFor();
+    const live = page.locator('.editor-instance > .monaco-diff-editor .editor.modified');
+    await live.getByText('line 16').click();
+    await workbench.keyboard.press('End');
+    await workbench.keyboard.type(', mine');
+
+    await workbench.command('Cursor ACP: Undo All Changes');
+    await listed('Other Changes may be yours', 'generated.txt +1 −1');
+    await holds('list.txt', LINES.replace('line 16', 'line 16, mine'));
+    assert.deepEqual([profile.has('新 文件.txt'), profile.read('doomed.txt')], [false, 'doomed\n']);
+
+    await workbench.notification('Undid the changes to 3 files').getByRole('button', { name: 'Redo' }).click();
+    await holds('新 文件.txt', 'one\ntwo\n');
+    await rowButton('Other Changes', 'Undo File Changes');
+    await holds('generated.txt', 'old\n');
+    await workbench.command('Cursor ACP: Keep All Changes');
+    await workbench.pane('Changes').waitFor({ state: 'hidden' });
+    assert.match(profile.read('list.txt'), /^first\r\n.*line 16, mine\r\n$/s);
+  });
+
+  it('shows a conflict with a hand edit and changes nothing', async () => {
+    await run('Change one line', (turn) => turn.edit('list.txt', (text) => text.replace('line 9', 'LINE 9')));
+    await workbench.command('Cursor ACP: Go to Next Change');
+    await workbench.statusBar.getByText('Ln 9, Col 1').waitFor();
+    await workbench.keyboard.type('My ');
+    await lenses('Edited Since').waitFor();
+    await rowButton('list.txt', 'Undo File Changes');
+    await workbench.notification('edited since, at line 9').getByRole('button', { name: 'Show Conflict' }).click();
+    await workbench.activeTab.getByText('list.txt (Changes)').waitFor();
+    assert.equal(profile.read('list.txt'), LINES.replace('line 9', 'LINE 9'));
+    await workbench.command('File: Save');
+    await holds('list.txt', LINES.replace('line 9', 'My LINE 9'));
+  });
+
+  it("lists an ignored file with the agent's diff, and does not undo it", async () => {
+    profile.write('.gitignore', '.env\n');
+    profile.write('.env', 'A=1\n');
+    await run('Change the secret', (turn) => turn.edit('.env', 'A=2\n'));
+    await listed('.env +1 −1 · Cannot be undone');
+    await row('.env').click();
+    await eventually(async () => assert.match(await workbench.editorText(), /-A=1\n\+A=2/));
+    await workbench.command('Cursor ACP: Undo All Changes');
+    await workbench.notification('It is ignored by git').waitFor();
+    assert.equal(profile.read('.env'), 'A=2\n');
+  });
+});
