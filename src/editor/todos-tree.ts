@@ -4,13 +4,14 @@ import type { Todo } from '../model/entries';
 import { todoStatusLabel } from '../model/labels';
 import { groupByPhase, todoProgress } from '../model/todos';
 import { plain } from './plain';
+import { TreeRefresher } from './tree-refresher';
 
 type Node = Todo | { phase: string; todos: Todo[] };
 
 /** The active chat's todos. The view is hidden while there are none. */
 export class TodosTree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onDidChangeTreeData = this.changed.event;
+  private readonly refresher = new TreeRefresher();
+  readonly onDidChangeTreeData = this.refresher.event;
   private readonly view = vscode.window.createTreeView('cursorAcp.todos', { treeDataProvider: this });
   private todos: Todo[] = [];
   private working = false;
@@ -23,6 +24,7 @@ export class TodosTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
   }
 
   getChildren(node?: Node): Node[] {
+    this.refresher.noteLoad();
     if (node) return 'todos' in node ? node.todos : [];
     return groupByPhase(this.todos).flatMap(([phase, todos]): Node[] =>
       phase === undefined ? todos : [{ phase, todos }],
@@ -46,14 +48,14 @@ export class TodosTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
 
   dispose(): void {
     this.view.dispose();
-    this.changed.dispose();
+    this.refresher.dispose();
   }
 
   private show(todos: Todo[], working: boolean): void {
     this.todos = todos;
     this.working = working;
     this.view.description = todos.length > 0 ? todoProgress(todos) : undefined;
-    this.changed.fire();
+    this.refresher.show([todos, working]);
     void vscode.commands.executeCommand('setContext', 'cursorAcp.hasTodos', todos.length > 0);
   }
 

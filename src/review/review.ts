@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
-import { Comparison, Conflict, type Hunk } from './hunks';
+import { Comparison, Conflict, lengthOf, type Hunk } from './hunks';
 import type { Change, Ledger, Pending, Step } from './ledger';
 import { refusal, Restorer, type Refusal, type Transform, type UnsavedFiles } from './restorer';
 import type { RewoundFile } from './rewind';
@@ -15,7 +15,7 @@ export interface Outcome {
   stepId?: string;
 }
 
-/** A hunk of a pending file. The id goes stale when anything but the user's own editing changes the hunk. */
+/** A hunk of a pending file. */
 export type PendingHunk = Hunk & { id: string; removed: Buffer };
 
 interface Task {
@@ -195,11 +195,22 @@ export class Review {
   }
 }
 
-function idOf(pending: Pending, { before, after }: Hunk): string {
-  const hashes = [pending.before, pending.after].map((version) => (version.is === 'present' ? version.hash : ''));
-  return [...hashes, before.start, after.start].join();
+/** Names a hunk twice, by its place on each side. Keeping or undoing another hunk changes only one of the sides. */
+function idOf(pending: Pending, hunk: Hunk): string {
+  const size = [lengthOf(hunk.before), lengthOf(hunk.after)];
+  const placeIn = (side: 'before' | 'after'): string =>
+    [side, pending[side].is === 'present' && pending[side].hash, hunk[side].start, ...size].join();
+  return `${placeIn('before')} ${placeIn('after')}`;
 }
 
 function findHunk(pending: Pending | undefined, comparison: Comparison | undefined, id: string): Hunk | undefined {
-  return pending && comparison?.hunks.find((hunk) => idOf(pending, hunk) === id);
+  const names = id.split(' ');
+  return (
+    pending &&
+    comparison?.hunks.find((hunk) =>
+      idOf(pending, hunk)
+        .split(' ')
+        .some((name) => names.includes(name)),
+    )
+  );
 }

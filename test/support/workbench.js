@@ -101,7 +101,7 @@ class Workbench {
 
   /** Chooses from the "…" menu of the side bar's title. */
   async viewMenu(label) {
-    await this.page.locator('.part.sidebar .composite.title').getByRole('button', { name: 'More Actions...' }).click();
+    await this.page.locator('.part.sidebar').getByRole('button', { name: 'More Actions...' }).last().click();
     await this.page.getByRole('menuitem', { name: label }).hover();
     await this.keyboard.press('Enter');
   }

@@ -20,10 +20,12 @@ describe('review and undo', () => {
   const listed = (...labels) => eventually(async () => assert.deepEqual(await workbench.treeLabels('Changes'), labels));
   const holds = (name, text) => eventually(() => assert.equal(profile.read(name), text));
   const row = (name) => workbench.pane('Changes').getByRole('treeitem', { name });
-  const rowButton = async (name, button) => {
-    await row(name).hover();
-    await row(name).getByRole('button', { name: button }).click();
-  };
+  /** Rows move when the tree is refreshed. */
+  const rowButton = (name, button) =>
+    eventually(async () => {
+      await row(name).hover();
+      await row(name).getByRole('button', { name: button }).click({ timeout: 1000 });
+    });
   const lenses = (title) => workbench.editor.locator('.codelens-decoration a').filter({ hasText: title });
   const run = async (prompt, script) => {
     stage.script(prompt, script);
@@ -90,6 +92,7 @@ describe('review and undo', () => {
 
     await workbench.notification('Undid the changes to 3 files').getByRole('button', { name: 'Redo' }).click();
     await holds('新 文件.txt', 'one\ntwo\n');
+    await row('新 文件.txt').waitFor();
     await rowButton('Other Changes', 'Undo File Changes');
     await holds('generated.txt', 'old\n');
     await workbench.command('Cursor ACP: Keep All Changes');

@@ -8,8 +8,11 @@ import type { Change } from '../../review/ledger';
 import { explainGap } from '../../review/restorer';
 import { gapOf } from '../../review/version';
 import { plain } from '../plain';
+import { TreeRefresher } from '../tree-refresher';
 import { fileOf } from './change-documents';
 import { explainOrigin, sizeOf } from './labels';
+
+const SETTLE_MS = 100;
 
 /** A file, or without a path the group of changes that may not be the agent's. */
 export interface ChangeNode {
@@ -19,20 +22,23 @@ export interface ChangeNode {
 
 /** The active chat's pending changes. The view is hidden while there are none. */
 export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onDidChangeTreeData = this.changed.event;
+  private readonly refresher = new TreeRefresher();
+  readonly onDidChangeTreeData = this.refresher.event;
   private readonly view = vscode.window.createTreeView('cursorAcp.changes', {
     treeDataProvider: this,
     canSelectMany: true,
   });
+  private timer?: NodeJS.Timeout;
 
   constructor(private readonly chats: Chats) {
     chats.onChange(() => this.update());
-    chats.onLedgerChange((chat) => chat === chats.active && this.update());
+    // An undo of many files reports each.
+    chats.onLedgerChange(() => (this.timer ??= setTimeout(() => this.update(), SETTLE_MS)));
     this.update();
   }
 
   getChildren(group?: ChangeNode): ChangeNode[] {
+    this.refresher.noteLoad();
     const chat = this.chats.active;
     const nodes = (group ? doubtful(chat) : agents(chat)).map(({ path }) => ({ chat, path }));
     nodes.sort((a, b) => a.path.localeCompare(b.path));
@@ -48,6 +54,7 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
       group.tooltip = t(
         'These changed during a turn, but not only by edits that the agent reported. Undo All Changes leaves them alone.',
       );
+      group.accessibilityInformation = { label: `${t('Other Changes')} ${group.description}` };
       return group;
     }
     const change = chat.changes.ledger.pending.get(path);
@@ -74,14 +81,19 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
   }
 
   dispose(): void {
+    clearTimeout(this.timer);
     this.view.dispose();
-    this.changed.dispose();
+    this.refresher.dispose();
   }
 
   private update(): void {
-    const { size } = this.chats.active.changes.ledger.pending;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const { id, changes } = this.chats.active;
+    const { pending } = changes.ledger;
+    const { size } = pending;
     this.view.description = size > 0 ? changedFilesLabel(size) : undefined;
-    this.changed.fire();
+    this.refresher.show([id, [...pending.values()]]);
     void vscode.commands.executeCommand('setContext', 'cursorAcp.hasChanges', size > 0);
   }
 }

@@ -69,7 +69,8 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
     if (!file) return [];
     const lens = (line: number, title: string, command: string, target: object): vscode.CodeLens =>
       new vscode.CodeLens(document.validateRange(new vscode.Range(line, 0, line, 0)), {
-        title,
+        // A lens drops a plain space after an icon.
+        title: title.replace(') ', ')\u00a0'),
         command: `cursorAcp.${command}`,
         arguments: [target],
       });
