@@ -82,10 +82,14 @@ export class ChangeTracker {
   async end(): Promise<void> {
     const { recorder } = this;
     this.dispose();
-    if (recorder) await this.work.run(() => this.finish(recorder));
+    if (recorder)
+      await this.withProgress(
+        recorder.snapshots,
+        this.work.run(() => this.finish(recorder)),
+      );
   }
 
-  /** Does the same for a turn that was cut off. What the user has changed since shows as not the agent's. */
+  /** Does the same for a turn that was cut off. What the user has changed since is not taken for the agent's. */
   recover(folder: string): Promise<void> {
     return this.work.run(async () => {
       const step = this.ledger.steps.findLast(({ running }) => running);
@@ -98,6 +102,7 @@ export class ChangeTracker {
       for (const entry of state.range(Math.max(0, state.rowOf(step.promptId ?? ''))).entries) {
         if (isFinishedCall(entry)) await recorder.takeReport(entry);
       }
+      recorder.trustRecord();
       await this.finish(recorder);
     });
   }
@@ -187,9 +192,8 @@ export class ChangeTracker {
   }
 
   private warnOnce(text: string, error: unknown): undefined {
-    const detail = errorMessage(error);
-    if (detail !== this.lastProblem) this.warn(text, detail);
-    this.lastProblem = detail;
+    if (text !== this.lastProblem) this.warn(text, errorMessage(error));
+    this.lastProblem = text;
   }
 
   private warn(text: string, detail?: string): void {

@@ -35,17 +35,20 @@ export class Pruner {
     }
   }
 
-  /** Undefined if a newer version has stored a chat, whose needs cannot be known. */
+  /** Undefined if the needs of some chat cannot be known: it is unreadable, or a newer version has stored it. */
   private async needed(): Promise<Map<string, Needed> | undefined> {
     const needed = new Map<string, Needed>();
     const add = (folder: string | null, more: Needed): void => {
       const { blobs = [], snapshots = [] } = needed.get(folder ?? '') ?? {};
       needed.set(folder ?? '', { blobs: blobs.concat(more.blobs), snapshots: snapshots.concat(more.snapshots) });
     };
-    for (const { id, folder, format } of await this.store.list()) {
-      if (format > FORMAT) return undefined;
-      add(folder, (await this.store.ledgerOf(id)).needed);
+    const problems: unknown[] = [];
+    for (const { id, folder, format } of await this.store.list((error) => problems.push(error))) {
+      const ledger = await this.store.ledgerOf(id);
+      if (format > FORMAT || ledger.isDamaged) return undefined;
+      add(folder, ledger.needed);
     }
+    if (problems.length > 0) return undefined;
     for (const { status, changes } of this.chats.all) add(status.folder, changes.ledger.needed);
     return needed;
   }

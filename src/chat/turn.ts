@@ -36,6 +36,7 @@ export class Turn {
   ended?: Promise<TurnEnd>;
   private readonly stopper = new AbortController();
   private watchdog?: NodeJS.Timeout;
+  private rowsWhenSent = Infinity;
 
   constructor(
     private readonly timeline: Timeline,
@@ -74,16 +75,13 @@ export class Turn {
     try {
       const agent = await Promise.race([this.prepare(prompt), stopped]);
       const stopReason = await agent?.prompt(this.withBackground(prompt), signal, () => this.onSent(agent));
-      if (stopReason === 'end_turn') {
-        // Only now is it certain that the agent has taken the background in.
-        this.changes.markNewsTold();
-        this.timeline.patch({ owesTranscript: false });
-      }
+      if (stopReason === 'end_turn') this.markBackgroundTold();
       return { notice: this.stopped || stopReason === undefined ? stoppedNotice() : stopReasonNotice(stopReason) };
     } catch (error) {
       return this.stopped ? { notice: stoppedNotice() } : endOf(error);
     } finally {
       clearTimeout(this.watchdog);
+      if (this.timeline.state.rows.length > this.rowsWhenSent) this.markBackgroundTold();
       await this.changes.tracker.end();
       clearTimeout(this.watchdog);
     }
@@ -105,10 +103,17 @@ export class Turn {
 
   private onSent(agent: Agent): void {
     this.sent = true;
+    this.rowsWhenSent = this.timeline.state.rows.length;
     this.timeline.patch({ phase: 'working', sessionId: agent.sessionId ?? null });
     this.watchdog = setTimeout(() => {
       if (this.timeline.status.decisions.length === 0) this.timeline.patch({ stall: 'silent' });
     }, this.host.patience.silenceMs);
+  }
+
+  /** Only an answer, or the start of one, shows that the agent has taken the background in. */
+  private markBackgroundTold(): void {
+    this.changes.markNewsTold();
+    this.timeline.patch({ owesTranscript: false });
   }
 
   private withBackground(prompt: Prompt): Prompt {

@@ -1,5 +1,5 @@
 import { lstat, mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Git } from './git';
 
 const SUBMODULE_MODE = '160000';
@@ -32,8 +32,8 @@ export class FileLister {
     }
     for (const prefix of new Set(nested)) {
       const root = join(folder, prefix);
-      // A submodule that is not checked out has no repository, and would list itself for ever.
-      if (!(await lstat(join(root, '.git')).catch(() => undefined))) continue;
+      // A submodule without a working repository would list itself for ever.
+      if (relative(folder, root) === '' || !(await lstat(join(root, '.git')).catch(() => undefined))) continue;
       for (const path of await this.list(root)) files.add(prefix + path);
     }
     return [...files];

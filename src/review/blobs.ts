@@ -1,10 +1,12 @@
-import { randomUUID, subtle } from 'node:crypto';
+import { createHash, randomUUID, subtle } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { t } from '@vscode/l10n';
 import { FILE_MODE, FOLDER_MODE, writePrivate } from '../files/private-files';
 import { inParallel } from '../files/slices';
 import type { Content, Version } from './version';
+
+const SMALL_BYTES = 256 * 1024;
 
 /** File contents, stored once each under their hash. */
 export class Blobs {
@@ -64,7 +66,8 @@ export class Blobs {
   }
 }
 
-/** Runs off the main thread. */
+/** The trip off the main thread costs more than hashing a small file. */
 async function hashOf(bytes: Buffer): Promise<string> {
+  if (bytes.length < SMALL_BYTES) return createHash('sha256').update(bytes).digest('hex');
   return Buffer.from(await subtle.digest('SHA-256', bytes)).toString('hex');
 }

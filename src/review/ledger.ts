@@ -65,8 +65,12 @@ export class Ledger {
   notes: string[];
   readonly changed = new Emitter<void>();
 
+  /** There was a record, and it could not be read. */
+  readonly isDamaged: boolean;
+
   constructor(json = '') {
     const stored = parseJson(ledgerSchema, json);
+    this.isDamaged = json !== '' && !stored;
     this.steps = stored?.steps ?? [];
     this.pending = new Map(stored?.pending.map((pending) => [pending.path, pending]));
     this.notes = stored?.notes ?? [];
@@ -92,10 +96,14 @@ export class Ledger {
     this.notes = [...this.notes, ...kept];
   }
 
-  /** Adds a change that `step` made to what is pending for its file. */
-  async accumulate(change: Change, step: Step, blobs: Blobs): Promise<void> {
+  /** Adds a change that `step` made to what is pending for its file. A turn's first has its lines counted. */
+  async accumulate(change: Change, step: Step, blobs: Blobs, isFirst = false): Promise<void> {
     const lastStep = this.steps.indexOf(step);
     const known = this.pending.get(change.path);
+    if (!known && isFirst) {
+      this.pending.set(change.path, { ...change, firstStep: lastStep, lastStep });
+      return;
+    }
     const earlierOrigin = known?.lastStep === lastStep ? known.earlierOrigin : known?.origin;
     await this.revise(blobs, {
       ...change,

@@ -2,6 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { isLink, type Content } from './version';
 
 const BINARY_PROBE_BYTES = 8000;
+/** Comparing more would hold up the extension host. */
+const MAX_BYTES = 2 ** 20;
 
 /**
  * A file as lines, each with its own ending. Every byte, or every UTF-16 unit, is one character here, so lines can be
@@ -12,9 +14,9 @@ export interface Lines {
   lines: string[];
 }
 
-/** Undefined for anything that is not text. */
+/** Undefined for anything that is not text, or is too large to be reviewed line by line. */
 export function toLines(content: Content): Lines | undefined {
-  if (!content || isLink(content)) return undefined;
+  if (!content || isLink(content) || content.bytes.length > MAX_BYTES) return undefined;
   const { bytes } = content;
   const mark = bytes.length % 2 === 0 ? bytes.toString('hex', 0, 2) : '';
   const units = mark === 'fffe' ? 'utf16le' : mark === 'feff' ? 'utf16be' : 'bytes';

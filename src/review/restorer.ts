@@ -30,8 +30,9 @@ type Versions = Pick<Change, 'before' | 'after'>;
 export function explainGap(gap: Gap): string {
   return {
     ignored: t('It is ignored by git, so no copy of it was taken.'),
-    large: t('It is larger than {0} MB, so no copy of it was taken.', MAX_FILE_BYTES / 2 ** 20),
+    large: t('It is or was larger than {0} MB, and no copy is taken of such a file.', MAX_FILE_BYTES / 2 ** 20),
     outside: t("It is outside the chat's folder, so no copy of it was taken."),
+    moved: t('It was moved here, and undoing that could delete its only copy.'),
     unreadable: t('It could not be read, so no copy of it was taken.'),
     noSnapshot: t('No snapshot was taken before the turn that changed it.'),
   }[gap];

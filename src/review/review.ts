@@ -26,6 +26,9 @@ interface Task {
   settle(change: Change | undefined, step: Step): unknown;
 }
 
+/** One that was refused must not stand in the way of those before it. */
+const triedToRedo = new WeakSet<Step>();
+
 /** Keeps and undoes what a chat has changed. Its caller runs one operation at a time. */
 export class Review {
   private readonly restorer: Restorer;
@@ -113,8 +116,15 @@ export class Review {
     const tasks = files.map((file) =>
       this.revertTask(file, file.changes, async (change, step) => {
         const pending = ledger.pending.get(file.path);
-        if (!pending || pending.firstStep >= from) ledger.pending.delete(file.path);
-        else if (change) await ledger.accumulate({ ...change, origin: pending.origin }, step, this.snapshots.blobs);
+        const touches = ({ changes }: Step): boolean => changes.some(({ path }) => path === file.path);
+        // What an earlier turn did is still to be reviewed, or comes back after having been undone.
+        const hasEarlierWork = pending
+          ? pending.firstStep < from
+          : ledger.steps.slice(0, from).some(touches) &&
+            ledger.steps.slice(from, -1).some((later) => later.kind === 'undo' && touches(later));
+        const origin = pending?.origin ?? file.origin;
+        if (!hasEarlierWork) ledger.pending.delete(file.path);
+        else if (change) await ledger.accumulate({ ...change, origin }, step, this.snapshots.blobs);
       }),
     );
     return this.perform('undo', tasks, (path) => `I restored ${path} to how it was before that message.`);
@@ -122,10 +132,12 @@ export class Review {
 
   /** Takes back an undo: the given one, or the last. What it brings back is pending again. */
   async redo(stepId?: string): Promise<Outcome> {
-    const undo = this.ledger.steps.findLast(
+    const undos = this.ledger.steps.filter(
       ({ id, kind, redone }) => kind === 'undo' && !redone && (stepId ?? id) === id,
     );
+    const undo = undos.findLast((step) => !triedToRedo.has(step)) ?? undos.at(-1);
     if (!undo) throw new Error(t('There is no undo to take back.'));
+    triedToRedo.add(undo);
     const tasks = undo.changes.map((undone) =>
       this.revertTask(
         undone,

@@ -55,7 +55,7 @@ export class Scanner {
     await inParallel(changed, READ_AT_ONCE, async ({ path, stats }) => {
       const found = await readContent(join(this.folder, path));
       const changedAt = Math.max(stats.mtimeMs, stats.ctimeMs);
-      const stamp = stats.ctimeMs < trustedBefore ? stampOf(stats) : '';
+      const stamp = stats.ctimeMs < trustedBefore ? stampOf(stats) : String(stats.ino);
       const version = isUncaptured(found) ? found : await this.blobs.store(found);
       if (found) snapshot.files.set(path, { version, stamp, changedAt });
       onProgress(++done / changed.length);

@@ -4,7 +4,7 @@ import { uncaptured, versionSchema, isLink, type Version } from './version';
 
 export interface SnapshotFile {
   version: Version;
-  /** While this stays the same, so does the file. Empty if it was read too soon after a change to be sure. */
+  /** While this stays the same, so does the file. It ends in the inode, and is only that if it was read too soon after a change to be sure. */
   stamp: string;
   changedAt: number;
 }
@@ -22,6 +22,7 @@ export class Snapshot {
   /** What was there and was not captured, such as an ignored file or folder. */
   readonly others = new Set<string>();
   private folded?: Set<string>;
+  private inodes?: Set<string | undefined>;
 
   static async parse(bytes: Buffer): Promise<Snapshot> {
     const snapshot = new Snapshot();
@@ -56,10 +57,20 @@ export class Snapshot {
       if (this.folders.has(prefix)) continue;
       const file = this.files.get(prefix)?.version;
       const isPlainFile = file?.is === 'present' && !isLink(file);
-      if (!isPlainFile && this.hasLike(prefix)) return uncaptured('ignored');
+      if (!isPlainFile && this.hasLike(prefix))
+        return uncaptured(file || this.others.has(prefix) ? 'ignored' : 'moved');
       return { is: 'absent', folder: prefix === path ? undefined : prefix };
     }
     return { is: 'absent' };
+  }
+
+  hasCopyOf(inode: number): boolean {
+    this.inodes ??= new Set(
+      [...this.files.values()].flatMap(({ version, stamp }) =>
+        version.is === 'present' ? stamp.split(' ').at(-1) : [],
+      ),
+    );
+    return this.inodes.has(String(inode));
   }
 
   /** Many file systems take names that differ in case or in Unicode form for the same. */

@@ -14,6 +14,9 @@ import { Scanner } from './scanner';
 import { Snapshot } from './snapshot';
 import { hashSchema } from './version';
 
+/** Other windows prune the copies that no saved snapshot names, once those are an hour old. */
+const SAVE_WITHIN_MS = 10 * 60_000;
+
 /** `era` changes when the folder's copies have been removed, which another window can do. */
 const latestSchema = z.object({ era: z.string(), snapshot: hashSchema.optional() });
 
@@ -34,6 +37,7 @@ export class FolderSnapshots {
   private latest = new Snapshot();
   private era?: string;
   private first?: Promise<unknown>;
+  private saveTimer?: NodeJS.Timeout;
 
   constructor(
     readonly folder: string,
@@ -53,6 +57,7 @@ export class FolderSnapshots {
     return this.work.run(async () => {
       await this.catchUp();
       this.latest = await this.scanner.scan(this.latest, (share) => this.progressed.fire(share));
+      this.saveTimer ??= setTimeout(() => this.saveLatest(), SAVE_WITHIN_MS).unref();
       return this.latest;
     });
   }
@@ -79,6 +84,12 @@ export class FolderSnapshots {
       }
       await this.blobs.sweep(wanted, beforeMs);
     });
+  }
+
+  private saveLatest(): void {
+    this.saveTimer = undefined;
+    // Without a saved one to protect them, the copies cannot be counted on.
+    this.work.run(() => this.save(this.latest)).catch(() => (this.latest = new Snapshot()));
   }
 
   private async catchUp(): Promise<void> {

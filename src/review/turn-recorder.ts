@@ -1,6 +1,7 @@
+import { lstat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { nameIn } from '../files/paths';
-import { inSlices } from '../files/slices';
+import { inParallel, inSlices } from '../files/slices';
 import type { FileDiff, ToolEntry } from '../model/entries';
 import { isExplainedBy } from './attribution';
 import { isUncaptured, readContent, resolveLinks } from './disk';
@@ -8,6 +9,8 @@ import { counted, type Change, type Ledger, type Origin, type Step } from './led
 import type { Snapshot } from './snapshot';
 import type { FolderSnapshots } from './snapshots';
 import { gapOf, isSameVersion, uncaptured, type Version } from './version';
+
+const RECORDED_AT_ONCE = 16;
 
 /**
  * Finds what one turn changes. The agent's reports say which files are its work; the bytes come from the snapshot that
@@ -17,10 +20,13 @@ export class TurnRecorder {
   /** By file, then by tool call. */
   private readonly reports = new Map<string, Map<string, FileDiff[]>>();
   private readonly writtenByOthers = new Set<string>();
+  /** Each reported file as the agent's last edit left it. */
+  private readonly leftByAgent = new Map<string, Version>();
+  private readonly final = new Set<string>();
   private readonly changes: Map<string, Change>;
 
   constructor(
-    private readonly snapshots: FolderSnapshots,
+    readonly snapshots: FolderSnapshots,
     private readonly ledger: Ledger,
     readonly step: Step,
     private readonly baseline: Snapshot | undefined,
@@ -47,8 +53,20 @@ export class TurnRecorder {
 
   /** Looks at some files only, which is quick. */
   async check(names: string[]): Promise<void> {
-    for (const name of names) await this.record(name);
+    for (const name of names) {
+      this.leftByAgent.delete(name);
+      await this.record(name);
+      const { after } = this.changes.get(name) ?? {};
+      if (after && after.is !== 'uncaptured') this.leftByAgent.set(name, after);
+    }
     this.publish();
+  }
+
+  /** For a turn that was cut off: where all of the agent's edits are on record, what came later is the user's. */
+  trustRecord(): void {
+    for (const { path, toolIds } of this.changes.values()) {
+      if (toolIds.length > 0 && toolIds.length >= (this.reports.get(path)?.size ?? 0)) this.final.add(path);
+    }
   }
 
   /** Looks at the whole folder. If that fails, the files that are known to have changed are still brought up to date. */
@@ -60,7 +78,8 @@ export class TurnRecorder {
       now = baseline && (await this.snapshots.take());
       if (baseline && now) await this.addDifferences(baseline, now, names);
     } finally {
-      for (const name of names) await this.record(name, now);
+      const open = [...names].filter((name) => !this.final.has(name));
+      await inParallel(open, RECORDED_AT_ONCE, (name) => this.record(name, now));
       this.publish();
     }
   }
@@ -78,10 +97,9 @@ export class TurnRecorder {
 
   private async record(path: string, now?: Snapshot): Promise<void> {
     const { blobs } = this.snapshots;
-    const before = isAbsolute(path)
-      ? uncaptured('outside')
-      : (this.baseline?.versionOf(path) ?? uncaptured('noSnapshot'));
-    const after = await this.versionNow(path, before, now);
+    const was = isAbsolute(path) ? uncaptured('outside') : (this.baseline?.versionOf(path) ?? uncaptured('noSnapshot'));
+    const before = was.is === 'absent' && (await this.cameFromElsewhere(path)) ? uncaptured('moved') : was;
+    const after = await this.versionNow(path, was, now);
     const known = this.changes.get(path);
     if (!known && isSameVersion(before, after)) return;
     const report = this.reports.get(path);
@@ -99,7 +117,15 @@ export class TurnRecorder {
     else this.changes.set(path, change);
     // A file without a copy that the user has already kept comes back only for a further edit.
     const isNews = !known || !gapOf(change) || this.ledger.pending.has(path) || known.toolIds.length < toolIds.length;
-    if (isNews) await this.ledger.accumulate({ ...change, before: known?.after ?? before }, this.step, blobs);
+    if (isNews) await this.ledger.accumulate({ ...change, before: known?.after ?? before }, this.step, blobs, !known);
+  }
+
+  /** A file that is new here, yet older than the turn and none that has a copy: an ignored one, say. */
+  private async cameFromElsewhere(path: string): Promise<boolean> {
+    const stats = await lstat(join(this.snapshots.folder, path)).catch(() => undefined);
+    if (!stats || stats.isDirectory()) return false;
+    const isOld = (stats.birthtimeMs || stats.mtimeMs) < (this.step.running?.since ?? 0);
+    return isOld && !this.baseline?.hasCopyOf(stats.ino);
   }
 
   private async versionNow(path: string, before: Version, now: Snapshot | undefined): Promise<Version> {
@@ -112,7 +138,8 @@ export class TurnRecorder {
   }
 
   private async originOf(path: string, diffs: FileDiff[], before: Version, after: Version): Promise<Origin> {
-    if (this.writtenByOthers.has(path)) return 'mixed';
+    const left = this.leftByAgent.get(path);
+    if (this.writtenByOthers.has(path) || (left && !isSameVersion(left, after))) return 'mixed';
     const { blobs } = this.snapshots;
     const contents = await Promise.all([blobs.load(before), blobs.load(after)]).catch(() => undefined);
     return !contents || isExplainedBy(diffs, ...contents) ? 'agent' : 'mixed';
@@ -128,7 +155,7 @@ export class TurnRecorder {
   }
 
   private publish(): void {
-    this.step.changes = [...this.changes.values()];
+    this.step.changes = [...this.changes.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
     this.ledger.changed.fire();
   }
 }

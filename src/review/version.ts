@@ -4,7 +4,7 @@ import * as z from 'zod';
 export const MAX_FILE_BYTES = 10 * 2 ** 20;
 
 /** Why there is no copy of a file. `noSnapshot` is that of every file in a turn without one. */
-const gapSchema = z.enum(['ignored', 'large', 'outside', 'unreadable', 'noSnapshot']);
+const gapSchema = z.enum(['ignored', 'large', 'outside', 'moved', 'unreadable', 'noSnapshot']);
 export type Gap = z.infer<typeof gapSchema>;
 
 export const hashSchema = z.string().regex(/^[\da-f]{64}$/);

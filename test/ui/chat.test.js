@@ -52,7 +52,7 @@ describe('the chat', () => {
     );
     await chat.answered('<script>1</script>');
     assert.equal(await chat.transcript.locator('img, script, [href]').count(), 0);
-    assert.deepEqual(await chat.transcript.getByRole('link').allInnerTexts(), ['Image: pixel', `${url}/b.png`]);
+    assert.deepEqual(await chat.transcript.locator('.answer a').allInnerTexts(), ['Image: pixel', `${url}/b.png`]);
     // Even an image that did get into the page could not load.
     await chat.frame.evaluate(
       (src) =>

@@ -130,8 +130,8 @@ class Bench {
     const turns = this.ledger.steps.flatMap(({ kind }, index) => (kind === 'turn' ? [index] : []));
     const from = turns[pick % turns.length] ?? 0;
     return {
-      keepHunk: () => this.review.keepHunk('文 件', id),
-      undoHunk: () => this.review.undoHunk('文 件', id),
+      keepHunk: () => this.review.keepHunk('文 件', id ?? ''),
+      undoHunk: () => this.review.undoHunk('文 件', id ?? ''),
       undo: () => this.review.undo(['文 件']),
       rewind: () => this.review.rewind(filesToRewind(this.ledger.steps.slice(from)), from),
       reload: () => void (this.ledger = new Ledger(this.ledger.toJson())),

@@ -64,6 +64,26 @@ describe('the list of changes', () => {
     assert.deepEqual(app.pending, { 'greet.js': 'agent' });
   });
 
+  chatTest('marks a file whose white space changed after the agent edited it', async (app) => {
+    app.profile.write('a', numbered(9));
+    app.start((turn) => (turn.edit('a', (text) => text.replace('line 1', 'agent')), turn.gate('go')));
+    await until(() => app.pending.a);
+    replace(app, 'a', 'line 9', '  line 9');
+    app.stage.open('go');
+    await app.idle();
+    assert.deepEqual(app.pending, { a: 'mixed' });
+  });
+
+  chatTest('leaves out the hand edits made after a turn was cut off', async (app) => {
+    app.profile.write('a', numbered(9));
+    app.start((turn) => (turn.edit('a', (text) => text.replace('line 1', 'agent')), turn.gate('never')));
+    await until(() => app.pending.a);
+    await app.reload(() => replace(app, 'a', 'line 9', 'mine'));
+    await until(() => app.entries('changes').length);
+    await app.undo();
+    assert.equal(app.profile.read('a'), numbered(9).replace('line 9', 'mine'));
+  });
+
   chatTest('is completed after a turn that was cut off', async (app) => {
     const before = treeOf(app.folder);
     app.start(async (turn) => (turn.edit('greet.js', 'changed\n'), turn.gate('never')));
@@ -85,6 +105,7 @@ describe('undo', () => {
       '注释 gbk': Buffer.from([0xd7, 0xa2, 0xca, 0xcd, 10]),
       utf16: Buffer.from('\ufeff上\r\n', 'utf16le'),
       unended: 'a',
+      ['长'.repeat(84)]: 'a',
       binary: Buffer.from([0, 255, 10, 13]),
       empty: '',
     };
@@ -170,6 +191,32 @@ describe('undo', () => {
       },
     );
     assert.deepEqual(Object.keys(treeOf(app.folder)), Object.keys(before));
+  });
+
+  chatTest('does not delete a file that was moved from where there is no copy of it', async (app) => {
+    app.profile.write('.gitignore', '.env\n');
+    app.profile.write('.env', 'only copy');
+    await app.run(shell, 'mv .env env.local; mv greet.js moved.js; echo more >> moved.js');
+    const { done, refused } = await app.undo();
+    assert.deepEqual([done.sort(), refused.map(({ path }) => path)], [['greet.js', 'moved.js'], ['env.local']]);
+    assert.equal(app.profile.read('env.local'), 'only copy');
+  });
+
+  chatTest('can be redone behind a later one that is in conflict', async (app) => {
+    for (const name of ['a', 'b']) app.profile.write(name, 'old\n');
+    await app.run((turn) => (turn.edit('a', 'new\n'), turn.edit('b', 'new\n')));
+    for (const name of ['a', 'b']) await app.undo([name]);
+    app.profile.write('b', 'mine\n');
+    assert.deepEqual([(await redo(app)).done, (await redo(app)).done], [[], ['a']]);
+  });
+
+  chatTest('finds a hunk that was shown before another was kept', async (app) => {
+    app.profile.write('a', numbered(9));
+    await app.run((turn) => turn.edit('a', (text) => text.replace(/line [159]/g, 'x\ny')));
+    const [first, , last] = await hunks(app, 'a');
+    await app.chat.changes.keep((review) => review.keepHunk('a', first.id));
+    await app.chat.changes.restore((review) => review.undoHunk('a', last.id));
+    assert.equal(app.profile.read('a'), numbered(9).replace(/line [15]/g, 'x\ny'));
   });
 
   chatTest('does not write through a folder that has become a link', async (app) => {
@@ -263,6 +310,22 @@ describe('rewind', () => {
     assert.match(app.stage.received('session/prompt').at(-1).prompt[1].text, /I rewound to before .*I restored a /s);
   });
 
+  chatTest('lists earlier work that it brings back, and tells the agent once', async (app) => {
+    app.profile.write('a', numbered(9));
+    await app.run((turn) => turn.edit('a', (text) => text.replace('line 1', 'first')));
+    await app.run((turn) => turn.edit('a', (text) => text.replace('line 9', 'second')));
+    await app.undo();
+    const { id } = app.entries('user')[1];
+    await app.chat.changes.rewind(id, (await app.chat.changes.previewRewind(id)).files);
+    assert.deepEqual([app.profile.read('a'), app.pending], [numbered(9).replace('line 1', 'first'), { a: 'agent' }]);
+    await app.run((turn) => (turn.say('Half'), 'cancelled'));
+    await app.run(() => {});
+    assert.deepEqual(
+      app.stage.received('session/prompt').map(({ prompt }) => prompt.length),
+      [1, 1, 2, 1],
+    );
+  });
+
   chatTest('has nothing to do for what has been undone already', async (app) => {
     for (const text of ['one\n', 'two\n']) await app.run((turn, given) => turn.edit('greet.js', given), text);
     await app.undo();
@@ -287,6 +350,14 @@ describe('a snapshot', () => {
       ['a', 'b'],
     );
     assert.equal(app.profile.has('a'), true);
+  });
+
+  chatTest('is taken beside a broken submodule', async (app) => {
+    app.git('init');
+    app.git('update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},sub`);
+    fs.mkdirSync(app.profile.file('sub/.git'), { recursive: true });
+    await app.run((turn) => turn.edit('a', 'new\n'));
+    assert.deepEqual((await app.undo()).done, ['a']);
   });
 
   chatTest('that is slow shows progress, and can be skipped', async (app) => {

@@ -3,6 +3,7 @@ import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as z from 'zod';
+import { isMissing } from '../../files/paths';
 import { appendPrivate, readIfPresent, writePrivate } from '../../files/private-files';
 import { inParallel } from '../../files/slices';
 import type { ChatState } from '../../model/chat-state';
@@ -26,12 +27,14 @@ export type StoredChat = Meta & { id: string };
 export class ChatStore {
   constructor(private readonly root: string) {}
 
-  /** Newest first. Reads no transcript. */
-  async list(): Promise<StoredChat[]> {
-    const ids = await readdir(join(this.root, 'chats')).catch(() => []);
+  /** Newest first. Reads no transcript. `onUnreadable` hears of what is left out. */
+  async list(onUnreadable: (error: unknown) => void = () => undefined): Promise<StoredChat[]> {
+    const skip = (error: unknown): undefined => void (isMissing(error) || onUnreadable(error));
+    const names = (await readdir(join(this.root, 'chats')).catch(skip)) ?? [];
+    const ids = names.filter((name) => idSchema.safeParse(name).success);
     const listed: StoredChat[] = [];
     await inParallel(ids, LISTED_AT_ONCE, async (id) => {
-      const meta = await this.meta(id).catch(() => undefined);
+      const meta = await this.meta(id).catch(skip);
       if (meta) listed.push(meta);
     });
     return listed.sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));

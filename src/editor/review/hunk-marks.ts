@@ -8,7 +8,7 @@ import { lengthOf } from '../../review/hunks';
 import type { PendingHunk } from '../../review/review';
 import type { ChangeNode } from './changes-tree';
 
-const SETTLE_MS = 100;
+const SETTLE_MS = 150;
 const MAX_HOVER_CHARACTERS = 4000;
 
 export interface HunkTarget extends ChangeNode {
@@ -51,7 +51,8 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
 
   constructor(private readonly chats: Chats) {
     const soon = (): void => {
-      this.timer ??= setTimeout(() => this.update(), SETTLE_MS);
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.update(), SETTLE_MS);
     };
     this.listeners = vscode.Disposable.from(
       chats.onChange(soon),
@@ -99,7 +100,6 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
 
   private update(): void {
     const { activeTextEditor, visibleTextEditors } = vscode.window;
-    this.timer = undefined;
     this.changed.fire();
     const isPending = pendingIn(this.chats.active, activeTextEditor?.document.uri) !== undefined;
     void vscode.commands.executeCommand('setContext', 'cursorAcp.fileHasChanges', isPending);
