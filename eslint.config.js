@@ -6,8 +6,8 @@ const typescript = require('typescript-eslint');
 const layers = {
   model: [],
   acp: ['model'],
-  agent: ['acp', 'model'],
-  files: ['agent', 'model'],
+  files: ['model'],
+  agent: ['acp', 'files', 'model'],
   review: ['files', 'model'],
   chat: ['review', 'files', 'agent', 'model'],
   webview: ['model'],

@@ -2,7 +2,7 @@
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const { CliLocator } = require('../src/agent/cursor/locate');
-const { thisMachine } = require('../src/agent/executables');
+const { thisMachine } = require('../src/files/executables');
 const { Redactor } = require('../src/agent/redactor');
 const { CodeServer } = require('../test/support/code-server');
 const { codeServer } = require('../test/support/downloads');

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { version } from '../package.json';
-import { thisMachine } from './agent/executables';
 import { Launcher } from './agent/launcher';
 import { Redactor } from './agent/redactor';
 import { Chats } from './chat/chats';
@@ -10,6 +9,7 @@ import { History } from './chat/history';
 import { Pruner } from './chat/pruner';
 import { ChatStore } from './chat/store/chat-store';
 import { perform, type ActionTargets } from './editor/actions';
+import { AgentSecrets } from './editor/agent-secrets';
 import { ChatDocuments } from './editor/chat-documents';
 import { ChatManagement } from './editor/chat-management';
 import { ChatViews } from './editor/chat-views';
@@ -19,6 +19,10 @@ import { FileAttacher } from './editor/context/attachments';
 import { Mentions } from './editor/context/mentions';
 import { EditorOffer } from './editor/context/offer';
 import { Credentials } from './editor/credentials';
+import { McpServers } from './editor/cursor/mcp-servers';
+import { McpWatch } from './editor/cursor/mcp-watch';
+import { projectVerdicts } from './editor/cursor/project-verdicts';
+import { SavedPermissions } from './editor/cursor/saved-permissions';
 import { reportingErrors } from './editor/errors';
 import { announceFinishedChats } from './editor/finished-chats';
 import { redactedLog } from './editor/log';
@@ -33,8 +37,10 @@ import { unsavedFiles } from './editor/review/unsaved-files';
 import { followUserWrites } from './editor/review/user-writes';
 import { defaultAgent, idleMs, launchSettings } from './editor/settings';
 import { Setup } from './editor/setup';
+import { textFiles } from './editor/text-files';
 import { TodosTree } from './editor/todos-tree';
 import { currentFolder, folders, hasFolder, saveFiles, workspaceId } from './editor/workspace';
+import { thisMachine } from './files/executables';
 import { FileLister } from './files/file-lister';
 import { Git } from './files/git';
 import { Snapshots } from './review/snapshots';
@@ -47,10 +53,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   const redactor = new Redactor();
   const channel = vscode.window.createOutputChannel('Cursor ACP', { log: true });
   const log = redactedLog(channel, redactor);
-  const services = { log, redactor, version, answerTimeoutMs: 60_000 };
+  const services = { log, redactor, files: textFiles, version, answerTimeoutMs: 60_000 };
   const credentials = new Credentials(context.secrets, context.globalState, redactor);
+  const agentSecrets = new AgentSecrets(context.secrets, redactor);
+  const verdicts = projectVerdicts(context.globalState);
   // A key can be pasted into a restored chat, and so be stored, before any agent has needed it.
-  credentials.read().catch(() => log.warn('Could not read the secret storage'));
+  Promise.all([credentials.read(), agentSecrets.read()]).catch(() => log.warn('Could not read the secret storage'));
   redactor.addFromEnvironment({
     CURSOR_API_KEY: process.env.CURSOR_API_KEY,
     CURSOR_AUTH_TOKEN: process.env.CURSOR_AUTH_TOKEN,
@@ -60,7 +68,16 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   const git = new Git(thisMachine);
   const lister = new FileLister(git, join(storage, 'empty-repository'));
   const snapshots = new Snapshots(storage, git, lister);
-  const launcher = new Launcher({ machine: thisMachine, settings: launchSettings, credentials }, services);
+  const launcher = new Launcher(
+    {
+      machine: thisMachine,
+      settings: launchSettings,
+      credentials,
+      secretsOf: (name) => agentSecrets.of(name),
+      projectVerdicts: verdicts,
+    },
+    services,
+  );
 
   const chats = new Chats({
     services,
@@ -81,6 +98,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   const history = new History(chats, store, redactor);
   const changeDocuments = new ChangeDocuments(chats);
   const pruner = new Pruner(chats, store, snapshots, log);
+  const mcpWatch = new McpWatch(chats, launcher, services);
+  const savedPermissions = new SavedPermissions(chats, launcher, verdicts);
   const views: ChatViews = new ChatViews(chats, context.extensionUri, {
     log,
     chat: (id) => chats.get(id),
@@ -90,7 +109,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   const targets: ActionTargets = {
     chats,
     views,
-    setup: new Setup(chats, credentials),
+    setup: new Setup(chats, credentials, agentSecrets, verdicts),
+    mcpServers: new McpServers(launcher, mcpWatch, services),
     documents: new ChatDocuments(chats),
     management: new ChatManagement(chats, history, () => void pruner.run()),
     changeDocuments,
@@ -108,11 +128,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
 
   context.subscriptions.push(
     requests,
+    mcpWatch,
     targets.mentions,
     targets.offer,
     new TodosTree(chats),
     new ChangesTree(chats),
-    new HunkMarks(chats),
+    new HunkMarks(chats, changeDocuments),
     changeDocuments.register(),
     followUserWrites(chats, snapshots),
     pruner.schedule(),
@@ -121,7 +142,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     views.register(),
     addToChat.registerQuickFix(),
     vscode.workspace.onDidChangeWorkspaceFolders(showFolders),
-    registerCommands({ ...targets, history, addToChat, requests, log }),
+    registerCommands({ ...targets, history, addToChat, requests, savedPermissions, log }),
   );
   return context.extensionMode === vscode.ExtensionMode.Test ? targets : undefined;
 }

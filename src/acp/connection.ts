@@ -8,8 +8,10 @@ import {
   StreamMessageWriter,
   type MessageConnection,
 } from 'vscode-jsonrpc/node';
+import * as z from 'zod';
 import type { Log } from '../model/log';
 import { errorMessage } from '../model/text';
+import { withdrawnError } from './errors';
 import { framesToLines, LineSplitter, toFrame } from './framing';
 import { results, type Notifications, type Params, type Result } from './methods';
 
@@ -17,8 +19,10 @@ import { results, type Notifications, type Params, type Result } from './methods
 const BACKLOG_BYTES = 512 * 1024;
 const MAX_LOGGED_CHARACTERS = 100_000;
 
-/** Serves a request or a notification; `isRequest` says whether the agent waits for the result. */
-export type Handler = (params: unknown, isRequest: boolean) => unknown;
+const cancelSchema = z.object({ requestId: z.union([z.string(), z.number()]) });
+
+/** Serves a notification or a request. Only a request has `withdrawn`, which fires if the agent takes it back. */
+export type Handler = (params: unknown, withdrawn?: AbortSignal) => unknown;
 
 export interface Peer {
   handlerFor(method: string): Handler | undefined;
@@ -34,6 +38,9 @@ export class Connection {
   /** A private notification. When it is dispatched, so has been everything that was queued before it. */
   private readonly marker = randomUUID();
   private readonly afterMarker: (() => void)[] = [];
+  private readonly serving = new Map<unknown, AbortController>();
+  /** vscode-jsonrpc does not tell a handler the id of its request. */
+  private dispatchedId: unknown;
   private backlog = 0;
 
   constructor(
@@ -48,15 +55,25 @@ export class Connection {
     });
     const warn = (message: string): void => log.warn(message);
     const logger = { error: warn, warn, info: warn, log: warn };
-    this.rpc = createMessageConnection(new StreamMessageReader(this.frames), new StreamMessageWriter(writer), logger);
+    this.rpc = createMessageConnection(new StreamMessageReader(this.frames), new StreamMessageWriter(writer), logger, {
+      messageStrategy: {
+        handleMessage: (message, next) => {
+          this.dispatchedId = 'id' in message ? message.id : undefined;
+          return next(message);
+        },
+      },
+    });
+    this.rpc.onNotification('$/cancel_request', (params: unknown) =>
+      this.serving.get(cancelSchema.safeParse(params).data?.requestId)?.abort(),
+    );
     this.rpc.onNotification(this.marker, () => this.afterMarker.shift()?.());
     this.rpc.onNotification((method, params) => {
-      peer.handlerFor(method)?.(params, false);
+      peer.handlerFor(method)?.(params);
     });
     this.rpc.onRequest((method, params) => {
       const handler = peer.handlerFor(method);
       if (!handler) throw new ResponseError(ErrorCodes.MethodNotFound, `Method not found: ${method}`);
-      return handler(params, true) ?? {};
+      return this.serve(handler, params);
     });
     this.rpc.listen();
 
@@ -89,6 +106,20 @@ export class Connection {
     this.lines.endLine();
     await new Promise<void>((resolve) => this.whenDispatched(resolve));
     this.rpc.dispose();
+  }
+
+  private async serve(handler: Handler, params: unknown): Promise<unknown> {
+    const id = this.dispatchedId;
+    const request = new AbortController();
+    const withdrawn = new Promise((_, reject) =>
+      request.signal.addEventListener('abort', () => reject(withdrawnError())),
+    );
+    this.serving.set(id, request);
+    try {
+      return (await Promise.race([withdrawn, handler(params, request.signal)])) ?? {};
+    } finally {
+      this.serving.delete(id);
+    }
   }
 
   private receive(line: Buffer): void {

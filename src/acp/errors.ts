@@ -3,6 +3,8 @@ import * as z from 'zod';
 import { errorMessage } from '../model/text';
 
 const AUTH_REQUIRED = -32000;
+const NOT_FOUND = -32002;
+const CANCELLED = -32800;
 
 /** `error.message` is usually generic; agents put the real reason in `data`, in one of these shapes. */
 const reasonSchema = z.union([
@@ -26,4 +28,21 @@ export function isAuthRequired(error: unknown): boolean {
 /** The agent itself refused, as opposed to the connection having ended. */
 export function isRefusal(error: unknown): boolean {
   return error instanceof ResponseError && error.code !== ErrorCodes.PendingResponseRejected;
+}
+
+export function invalidParams(reason: string): Error {
+  return new ResponseError(ErrorCodes.InvalidParams, reason);
+}
+
+export function notFound(what: string): Error {
+  return new ResponseError(NOT_FOUND, `Resource not found: ${what}`);
+}
+
+/** Unlike any other exception, reaches the agent with no preamble. */
+export function refused(reason: string): Error {
+  return new ResponseError(ErrorCodes.InternalError, reason);
+}
+
+export function withdrawnError(): Error {
+  return new ResponseError(CANCELLED, 'Request cancelled');
 }

@@ -1,5 +1,5 @@
-import { ErrorCodes, ResponseError } from 'vscode-jsonrpc/node';
 import * as z from 'zod';
+import { invalidParams } from './errors';
 
 /** A field that counts as absent when it is missing, null or of the wrong type. */
 export function maybe<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
@@ -19,6 +19,6 @@ export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
 /** Params that cannot be understood earn the agent an error rather than silence. */
 export function parseParams<T>(schema: z.ZodType<T>, params: unknown): T {
   const parsed = schema.safeParse(params);
-  if (!parsed.success) throw new ResponseError(ErrorCodes.InvalidParams, z.prettifyError(parsed.error));
+  if (!parsed.success) throw invalidParams(z.prettifyError(parsed.error));
   return parsed.data;
 }

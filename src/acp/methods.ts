@@ -9,8 +9,12 @@ export const PROTOCOL_VERSION = 1;
 export interface Params {
   initialize: acp.InitializeRequest;
   authenticate: acp.AuthenticateRequest;
+  logout: acp.LogoutRequest;
   'session/new': acp.NewSessionRequest;
   'session/load': acp.LoadSessionRequest;
+  'session/resume': acp.ResumeSessionRequest;
+  'session/close': acp.CloseSessionRequest;
+  'session/delete': acp.DeleteSessionRequest;
   'session/list': acp.ListSessionsRequest;
   'session/prompt': acp.PromptRequest;
   'session/set_mode': acp.SetSessionModeRequest;
@@ -24,6 +28,7 @@ export interface Notifications {
 
 const text = maybe(z.string());
 const flag = maybe(z.boolean());
+const offer = maybe(z.object({}));
 
 const sessionSettingsSchema = z.object({
   configOptions: maybe(configOptionsSchema),
@@ -48,15 +53,28 @@ export const results = {
     agentCapabilities: maybe(
       z.object({
         loadSession: flag,
-        sessionCapabilities: maybe(z.object({ list: maybe(z.object({})) })),
+        sessionCapabilities: maybe(z.object({ list: offer, resume: offer, close: offer, delete: offer })),
+        auth: maybe(z.object({ logout: offer })),
         promptCapabilities: maybe(z.object({ image: flag, embeddedContext: flag })),
       }),
     ),
-    authMethods: listOf(z.object({ id: z.string(), name: text, type: text })).catch([]),
+    authMethods: listOf(
+      z.object({
+        id: z.string(),
+        name: text,
+        type: text,
+        args: maybe(z.array(z.string())),
+        env: maybe(z.record(z.string(), z.string())),
+      }),
+    ).catch([]),
   }),
   authenticate: z.unknown(),
+  logout: z.unknown(),
   'session/new': sessionSettingsSchema.extend({ sessionId: z.string() }),
   'session/load': sessionSettingsSchema.catch({}),
+  'session/resume': sessionSettingsSchema.catch({}),
+  'session/close': z.unknown(),
+  'session/delete': z.unknown(),
   'session/list': z.object({
     sessions: listOf(z.object({ sessionId: z.string(), title: text, updatedAt: maybe(z.coerce.date()) })),
     nextCursor: text,

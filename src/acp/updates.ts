@@ -21,7 +21,11 @@ const toolCallSchema = z.object({
   status: text,
   content: maybe(
     listOf(
-      z.discriminatedUnion('type', [diffSchema, z.object({ type: z.literal('content'), content: contentBlockSchema })]),
+      z.discriminatedUnion('type', [
+        diffSchema,
+        z.object({ type: z.literal('content'), content: contentBlockSchema }),
+        z.object({ type: z.literal('terminal'), terminalId: z.string() }),
+      ]),
     ),
   ),
   locations: maybe(listOf(z.object({ path: z.string(), line: maybe(z.int().positive()) }))),

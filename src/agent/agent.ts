@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import { isAuthRequired, isRefusal, reasonOf } from '../acp/errors';
 import type { Result } from '../acp/methods';
@@ -5,8 +6,10 @@ import { isAborted } from '../model/abort';
 import type { Prompt } from '../model/entries';
 import type { Blocker, ConfigOption } from '../model/status';
 import { Client, type Services } from './client';
+import { CLIENT_CAPABILITIES } from './client-methods';
 import type { Launch } from './launch';
 import { Blocked, Failure } from './problems';
+import type { Command } from './process';
 import { toContent } from './prompt';
 import { Session, type Replay } from './session';
 import type { Asker, Transcript } from './sink';
@@ -21,6 +24,8 @@ export interface AgentOwner {
 export type AgentSession = Result<'session/list'>['sessions'][number];
 
 const MAX_SESSION_PAGES = 20;
+/** With the 2 s before a kill, this must fit in the 5 s that a closing window has. */
+const CLOSE_MS = 1000;
 
 /** One agent process with its one session. Methods fail only with Blocked or Failure. */
 export class Agent {
@@ -36,10 +41,11 @@ export class Agent {
     { transcript, asker, onActivity }: AgentOwner,
     services: Services,
   ) {
-    const session = new Session(transcript, asker, launch.dialect, services.redactor);
+    const session = new Session(transcript, asker, launch, folder, services);
     this.session = session;
     this.client = new Client(launch, folder, { handlerFor: (name) => session.handlerFor(name), onActivity }, services);
     this.ended = this.client.ended;
+    void this.ended.then(() => session.terminals.dispose());
   }
 
   get alive(): boolean {
@@ -55,8 +61,9 @@ export class Agent {
     return this.session.options.all;
   }
 
-  get canLoad(): boolean {
-    return this.info?.agentCapabilities?.loadSession ?? false;
+  offers(ability: 'load' | 'resume' | 'list' | 'close' | 'delete' | 'logout'): boolean {
+    const { loadSession, sessionCapabilities, auth } = this.info?.agentCapabilities ?? {};
+    return Boolean({ load: loadSession, ...sessionCapabilities, ...auth }[ability]);
   }
 
   get acceptsImages(): boolean {
@@ -65,14 +72,22 @@ export class Agent {
 
   get signInBlocker(): Extract<Blocker, { kind: 'signIn' }> {
     const methods = (this.info?.authMethods ?? [])
-      .filter(({ type = 'agent' }) => type === 'agent')
-      .map(({ id, name }) => ({ id, name: name ?? id }));
-    return { kind: 'signIn', methods, cursor: this.launch.login !== undefined };
+      .filter(({ type = 'agent' }) => type === 'agent' || type === 'terminal')
+      .map(({ id, name, type }) => ({ id, name: name ?? id, inTerminal: type === 'terminal' }));
+    return { kind: 'signIn', methods, cursor: this.launch.cli !== undefined };
+  }
+
+  /** What signs in from a terminal: by one of the agent's methods, or else with Cursor's CLI. */
+  loginCommand(methodId?: string): Command | undefined {
+    const { cli, command, args, env } = this.launch;
+    const method = this.info?.authMethods.find(({ id, type }) => id === methodId && type === 'terminal');
+    if (method) return { command, args: [...args, ...(method.args ?? [])], env: { ...env, ...method.env } };
+    return cli && { ...cli, args: [...cli.args, 'login'] };
   }
 
   async initialize(): Promise<void> {
     try {
-      this.info ??= await this.client.initialize(this.launch.dialect.capabilities);
+      this.info ??= await this.client.initialize({ ...CLIENT_CAPABILITIES, _meta: this.launch.dialect.capabilities });
     } catch (error) {
       void this.stop();
       throw this.problem(error, t('The agent could not start.'));
@@ -84,6 +99,22 @@ export class Agent {
       await this.client.request('authenticate', { methodId });
     } catch (error) {
       throw new Blocked({ ...this.signInBlocker, reason: reasonOf(error) });
+    }
+  }
+
+  async logout(): Promise<void> {
+    try {
+      await this.client.requestInTime('logout', {});
+    } catch (error) {
+      throw this.problem(error, t('The agent could not sign out.'));
+    }
+  }
+
+  async deleteSession(sessionId: string): Promise<void> {
+    try {
+      if (this.offers('delete')) await this.client.requestInTime('session/delete', { sessionId });
+    } catch (error) {
+      throw this.problem(error, t('The agent could not delete its copy of the session.'));
     }
   }
 
@@ -99,15 +130,18 @@ export class Agent {
     }
   }
 
+  /** Resumes if the history is not wanted, which spares its replay. */
   async loadSession(sessionId: string, replay: Replay): Promise<void> {
-    if (!this.canLoad) {
+    const resumes = this.offers('resume') && (replay === 'skip' || !this.offers('load'));
+    if (!resumes && !this.offers('load')) {
       throw new Blocked({ kind: 'loadFailed', reason: t('This agent cannot reopen its sessions.') });
     }
     this.session.id = sessionId;
     this.session.setReplay(replay);
     try {
       const params = { sessionId, ...this.where };
-      this.session.options.take(await this.opening(() => this.client.requestInTime('session/load', params)));
+      const method = resumes ? 'session/resume' : 'session/load';
+      this.session.options.take(await this.opening(() => this.client.requestInTime(method, params)));
       this.opened = true;
     } catch (error) {
       if (isRefusal(error) && !isAuthRequired(error))
@@ -119,7 +153,7 @@ export class Agent {
   }
 
   async listSessions(cwd: string): Promise<AgentSession[]> {
-    if (!this.canLoad || !this.info?.agentCapabilities?.sessionCapabilities?.list) return [];
+    if (!this.offers('load') || !this.offers('list')) return [];
     const sessions: AgentSession[] = [];
     try {
       let cursor: string | undefined;
@@ -165,6 +199,7 @@ export class Agent {
     const cancel = (): void => {
       client.notify('session/cancel', { sessionId });
       session.tools.closeRunning('cancelled');
+      session.terminals.stopTurn();
     };
     stop.addEventListener('abort', cancel);
     session.startTurn();
@@ -182,8 +217,13 @@ export class Agent {
     }
   }
 
-  stop(): Promise<void> {
-    return this.client.stop();
+  async stop(): Promise<void> {
+    const { client, sessionId } = this;
+    const terminalsEnded = this.session.terminals.dispose();
+    if (sessionId && client.alive && this.offers('close')) {
+      await Promise.race([client.request('session/close', { sessionId }).catch(() => undefined), delay(CLOSE_MS)]);
+    }
+    await Promise.all([client.stop(), terminalsEnded]);
   }
 
   private get where(): { cwd: string; mcpServers: [] } {

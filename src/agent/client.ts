@@ -5,12 +5,15 @@ import { MAX_LINE_BYTES } from '../acp/framing';
 import { PROTOCOL_VERSION, type Notifications, type Params, type Result } from '../acp/methods';
 import type { Log } from '../model/log';
 import { Dismissed, Failure } from './problems';
-import { AgentProcess, type Command, type Exit } from './process';
+import { ProcessGroup, type Command, type Exit } from './process';
 import type { Redactor } from './redactor';
+import { followStderr } from './stderr';
+import type { TextFiles } from './text-files';
 
 export interface Services {
   log: Log;
   redactor: Redactor;
+  files: TextFiles;
   /** This extension's version. */
   version: string;
   /** How long an agent may take over a request that needs neither a model nor a person. */
@@ -21,7 +24,8 @@ export interface Services {
 export class Client {
   /** Resolves, with the reason, once nothing more can arrive. */
   readonly ended: Promise<Failure>;
-  private readonly process: AgentProcess;
+  private readonly process: ProcessGroup;
+  private readonly stderrTail: () => string;
   private readonly connection: Connection;
   private endReason?: Failure;
   private exited = false;
@@ -34,7 +38,8 @@ export class Client {
   ) {
     const { log, redactor } = services;
     log.info(`Starting ${JSON.stringify([command.command, ...command.args])} in ${cwd}`);
-    this.process = new AgentProcess(command, cwd, redactor, log);
+    this.process = new ProcessGroup(command, cwd);
+    this.stderrTail = followStderr(this.process.stderr, redactor, log);
     const onLineTooLong = (): void => {
       const text = t('The agent sent a message larger than {0} MiB, so it was stopped.', MAX_LINE_BYTES / 2 ** 20);
       void this.stop(new Failure(text));
@@ -54,11 +59,11 @@ export class Client {
     return !this.exited && !this.endReason;
   }
 
-  async initialize(meta?: Record<string, unknown>): Promise<Result<'initialize'>> {
+  async initialize(clientCapabilities: Params['initialize']['clientCapabilities'] = {}): Promise<Result<'initialize'>> {
     const result = await this.requestInTime('initialize', {
       protocolVersion: PROTOCOL_VERSION,
       clientInfo: { name: 'cursor-acp', title: 'Cursor ACP', version: this.services.version },
-      clientCapabilities: { fs: { readTextFile: false, writeTextFile: false }, terminal: false, _meta: meta },
+      clientCapabilities,
     });
     if (result.protocolVersion !== PROTOCOL_VERSION) {
       const versions = [result.protocolVersion, PROTOCOL_VERSION];
@@ -80,7 +85,7 @@ export class Client {
     const { answerTimeoutMs } = this.services;
     const timer = setTimeout(() => {
       const text = t('The agent did not answer {0} within {1} seconds.', method, answerTimeoutMs / 1000);
-      void this.stop(new Failure(text, this.process.stderrTail, 'showLogs'));
+      void this.stop(new Failure(text, this.stderrTail(), 'showLogs'));
     }, answerTimeoutMs);
     try {
       return await this.request(method, params);
@@ -103,6 +108,6 @@ export class Client {
     const text = signal
       ? t('The agent was ended by {0}.', signal)
       : t('The agent exited unexpectedly with code {0}.', code ?? '?');
-    return new Failure(text, this.process.stderrTail, 'showLogs');
+    return new Failure(text, this.stderrTail(), 'showLogs');
   }
 }

@@ -5,11 +5,16 @@ import type { Command } from './process';
 export interface Launch extends Command {
   dialect: Dialect;
   insecureTls: boolean;
-  /** Signs in from a terminal. Only Cursor has it. */
-  login?: Command;
+  /** The environment without stored credentials, for the commands that the agent has us run. */
+  publicEnv: Command['env'];
+  /** Cursor's CLI with its root flags, ready for a subcommand. */
+  cli?: Command;
+  /** The repository's allow rules, which a process reads only as it starts. */
+  projectRules?: string[];
 }
 
 export function isSameLaunch(a: Launch, b: Launch): boolean {
-  const identity = ({ command, args, env }: Launch): string => JSON.stringify([command, args, env]);
+  const identity = ({ command, args, env, projectRules }: Launch): string =>
+    JSON.stringify([command, args, env, projectRules]);
   return identity(a) === identity(b);
 }

@@ -1,16 +1,21 @@
 import { t } from '@vscode/l10n';
+import { findExecutable, withEnvironment, type Machine } from '../files/executables';
 import type { Services } from './client';
-import { cursorLaunch, type CredentialSource } from './cursor/launch';
+import { cursorCli, cursorLaunch, type CredentialSource } from './cursor/launch';
 import { CliLocator } from './cursor/locate';
-import { findExecutable, withEnvironment, type Machine } from './executables';
+import { judgeProjectRules, type Verdicts } from './cursor/project-rules';
 import type { Launch } from './launch';
 import { Failure } from './problems';
+import type { Command } from './process';
 import { CURSOR, parseSettings } from './settings';
 
 export interface LaunchSources {
   machine(): Machine;
   settings(): unknown;
   credentials: CredentialSource;
+  /** The variables that are stored for another agent. Also makes their values known to the redactor. */
+  secretsOf(agentName: string): Promise<Record<string, string>>;
+  projectVerdicts: Verdicts;
 }
 
 /** Works out how to start an agent from the settings and credentials as they are now. */
@@ -28,15 +33,28 @@ export class Launcher {
     return this.locator.dispose();
   }
 
-  async resolve(agentName: string): Promise<Launch> {
-    const { redactor } = this.services;
+  /** The machine as Cursor's CLI sees it. */
+  get cursorMachine(): Machine {
+    return withEnvironment(this.sources.machine(), parseSettings(this.sources.settings()).env);
+  }
+
+  cursorCli(): Promise<Command> {
+    const settings = parseSettings(this.sources.settings());
+    this.services.redactor.addFromEnvironment(settings.env);
+    return cursorCli(settings, this.sources.machine(), this.locator);
+  }
+
+  async resolve(agentName: string, folder: string): Promise<Launch> {
+    const { redactor, files } = this.services;
+    const { credentials, projectVerdicts } = this.sources;
     const settings = parseSettings(this.sources.settings());
     const machine = this.sources.machine();
     redactor.add(machine.env.CURSOR_API_KEY);
     redactor.add(machine.env.CURSOR_AUTH_TOKEN);
     if (agentName === CURSOR) {
-      redactor.addFromEnvironment(settings.env);
-      return cursorLaunch(settings, machine, this.sources.credentials, this.locator);
+      return cursorLaunch(await this.cursorCli(), machine, credentials, () =>
+        judgeProjectRules(folder, files, projectVerdicts),
+      );
     }
 
     const agent = Object.hasOwn(settings.agents, agentName) ? settings.agents[agentName] : undefined;
@@ -44,13 +62,18 @@ export class Launcher {
       throw new Failure(t('There is no agent named "{0}" in cursorAcp.agents.', agentName), undefined, 'openSettings');
     }
     redactor.addFromEnvironment(agent.env);
-    const configured = withEnvironment(machine, agent.env);
+    const configured = withEnvironment(machine, {
+      CURSOR_API_KEY: undefined,
+      CURSOR_AUTH_TOKEN: undefined,
+      ...agent.env,
+    });
     const command = await findExecutable(configured, agent.command);
     if (!command) {
       const text = t('"{0}" was not found. Give an absolute path, or the name of a program on PATH.', agent.command);
       throw new Failure(text, undefined, 'openSettings');
     }
-    const { env } = configured;
-    return { command, args: agent.args, env, dialect: {}, insecureTls: env.NODE_TLS_REJECT_UNAUTHORIZED === '0' };
+    const { env } = withEnvironment(configured, await this.sources.secretsOf(agentName));
+    const insecureTls = env.NODE_TLS_REJECT_UNAUTHORIZED === '0';
+    return { command, args: agent.args, env, publicEnv: configured.env, dialect: {}, insecureTls };
   }
 }

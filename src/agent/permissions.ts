@@ -5,13 +5,17 @@ import type { Dialect } from './dialect';
 import type { Session } from './session';
 import { textContentOf } from './tool-fields';
 
-export async function askPermission(request: PermissionRequest, session: Session): Promise<RequestPermissionResponse> {
+export async function askPermission(
+  request: PermissionRequest,
+  session: Session,
+  withdrawn: AbortSignal,
+): Promise<RequestPermissionResponse> {
   const subject = session.tools.cardForPermission(request.toolCall, session.parentOf(request.sessionId));
-  const chosen = await session.asker.permission({
-    subject,
-    reason: textContentOf(request.toolCall),
-    options: toOptions(request, session.dialect),
-  });
+  const reason = textContentOf(request.toolCall);
+  // For an MCP tool, Cursor gives the arguments as the reason.
+  const repeatsInput = reason?.replace(/```\w*|\s/g, '') === (subject.input ?? '{}').replace(/\s/g, '');
+  const question = { subject, reason: repeatsInput ? undefined : reason, options: toOptions(request, session.dialect) };
+  const chosen = await session.asker.permission(question, withdrawn);
   session.tools.recordDecision(subject.id, chosen);
   return { outcome: chosen ? { outcome: 'selected', optionId: chosen.id } : { outcome: 'cancelled' } };
 }

@@ -4,16 +4,11 @@ import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import spawn from 'cross-spawn';
-import type { Log } from '../model/log';
-import type { Redactor } from './redactor';
 
 /** VS Code allows a closing window 5 s, and Cursor can take longer than that to leave by itself. */
 const KILL_AFTER_MS = 2000;
 /** A grandchild can hold the pipes open for ever, so the last output is awaited only this long. */
 const DRAIN_MS = 250;
-const STDERR_TAIL_CHARACTERS = 4000;
-const STDERR_TAIL_LINES = 12;
-const STDERR_LOGGED_PER_SECOND = 100_000;
 
 export interface Command {
   /** An absolute path. */
@@ -30,23 +25,24 @@ export interface Exit {
 }
 
 /** A child in a process group of its own, so that whatever it starts can be ended with it. */
-export class AgentProcess {
+export class ProcessGroup {
   readonly stdin: Writable;
   readonly stdout: Readable;
+  readonly stderr: Readable;
   /** Resolves when the process has gone and its output has been read. */
   readonly exited: Promise<Exit>;
   private readonly child: ChildProcess;
-  private stderr = '';
   private stopping?: Promise<void>;
 
-  constructor({ command, args, env }: Command, cwd: string, redactor: Redactor, log: Log) {
-    const child = spawn(command, args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true });
+  constructor({ command, args, env, shell }: Command & { shell?: boolean }, cwd: string) {
+    const child = spawn(command, args, { cwd, env, shell, detached: process.platform !== 'win32', windowsHide: true });
     const { stdin, stdout, stderr } = child;
     if (!stdin || !stdout || !stderr) throw new Error(`Could not open pipes to ${command}`);
     this.child = child;
-    this.stdin = stdin.on('error', (error) => log.info(`stdin: ${error.message}`));
+    // A broken pipe means that the process has gone, which `exited` reports.
+    this.stdin = stdin.on('error', () => undefined);
     this.stdout = stdout;
-    this.readStderr(stderr, redactor, log);
+    this.stderr = stderr;
     this.exited = new Promise<Exit>((resolve) => {
       child.on('error', (error) => resolve({ code: null, signal: null, error }));
       child.on('exit', (code, signal) => resolve({ code, signal }));
@@ -59,10 +55,6 @@ export class AgentProcess {
       stderr.destroy();
       return exit;
     });
-  }
-
-  get stderrTail(): string {
-    return this.stderr.trimEnd().split('\n').slice(-STDERR_TAIL_LINES).join('\n');
   }
 
   stop(): Promise<void> {
@@ -87,23 +79,6 @@ export class AgentProcess {
       }
       await delay(20);
     }
-  }
-
-  private readStderr(stderr: Readable, redactor: Redactor, log: Log): void {
-    const redacted = redactor.stream();
-    let second = 0;
-    let logged = 0;
-    const take = (text: string): void => {
-      this.stderr = (this.stderr + text).slice(-STDERR_TAIL_CHARACTERS);
-      const now = Math.floor(Date.now() / 1000);
-      if (now !== second) [second, logged] = [now, 0];
-      if (logged > STDERR_LOGGED_PER_SECOND || !text.trim()) return;
-      logged += text.length;
-      log.info(`stderr: ${text.trimEnd()}${logged > STDERR_LOGGED_PER_SECOND ? '\n(flood; some is left out)' : ''}`);
-    };
-    stderr.setEncoding('utf8');
-    stderr.on('data', (chunk: string) => take(redacted.write(chunk)));
-    stderr.on('end', () => take(redacted.end()));
   }
 }
 

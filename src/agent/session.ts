@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { Handler } from '../acp/connection';
-import { parseParams } from '../acp/lenient';
-import { permissionRequestSchema, sessionUpdateSchema, type Update } from '../acp/updates';
+import { sessionUpdateSchema, type Update } from '../acp/updates';
 import { replaceTodos } from '../model/todos';
+import type { Services } from './client';
+import { clientMethod } from './client-methods';
 import { ConfigOptions } from './config-options';
 import type { Dialect } from './dialect';
-import { askPermission } from './permissions';
+import { FileRequests } from './file-requests';
+import type { Launch } from './launch';
 import type { Failure } from './problems';
 import type { Redactor } from './redactor';
 import type { Asker, Transcript } from './sink';
+import { Terminals } from './terminals';
 import { TextStream, type Speaker } from './text-stream';
 import { ToolCalls } from './tool-calls';
 import { textOf } from './tool-fields';
@@ -23,6 +26,10 @@ export class Session {
   id?: string;
   readonly tools: ToolCalls;
   readonly options: ConfigOptions;
+  readonly files: FileRequests;
+  readonly terminals: Terminals;
+  readonly dialect: Dialect;
+  private readonly redactor: Redactor;
   private replay?: Replay;
   private inTurn = false;
   /** One for the session, and one for each subagent's card. */
@@ -34,17 +41,21 @@ export class Session {
   constructor(
     readonly transcript: Transcript,
     readonly asker: Asker,
-    readonly dialect: Dialect,
-    private readonly redactor: Redactor,
+    { dialect, publicEnv }: Launch,
+    folder: string,
+    { redactor, files }: Services,
   ) {
-    this.tools = new ToolCalls(transcript, dialect, (parentId) => this.endText(parentId));
+    this.dialect = dialect;
+    this.redactor = redactor;
+    this.files = new FileRequests(this, folder, files);
+    this.terminals = new Terminals(folder, publicEnv, redactor, (terminalId) => this.tools.showTerminal(terminalId));
+    this.tools = new ToolCalls(transcript, dialect, this.terminals, (parentId) => this.endText(parentId));
     this.options = new ConfigOptions(transcript, dialect);
   }
 
   handlerFor(method: string): Handler | undefined {
     if (method === 'session/update') return (params) => this.onUpdate(params);
-    if (method !== 'session/request_permission') return this.dialect.handlerFor?.(method, this);
-    return (params, isRequest) => isRequest && askPermission(parseParams(permissionRequestSchema, params), this);
+    return clientMethod(method, this) ?? this.dialect.handlerFor?.(method, this);
   }
 
   setReplay(replay: Replay | undefined): void {
@@ -56,6 +67,8 @@ export class Session {
   startTurn(): void {
     this.endText();
     this.tools.startTurn();
+    this.files.startTurn();
+    this.terminals.startTurn();
     this.inTurn = true;
   }
 

@@ -17,7 +17,7 @@ export type QuestionVerdict = { outcome: 'answered'; answers: Answers } | { outc
 
 /** How an agent asks the user. Each promise settles once, with undefined if the request is cancelled. */
 export interface Asker {
-  permission(question: PermissionQuestion): Promise<PermissionOption | undefined>;
-  plan(plan: PlanEntry): Promise<PlanVerdict | undefined>;
-  question(question: QuestionEntry): Promise<QuestionVerdict | undefined>;
+  permission(question: PermissionQuestion, withdrawn: AbortSignal): Promise<PermissionOption | undefined>;
+  plan(plan: PlanEntry, withdrawn: AbortSignal): Promise<PlanVerdict | undefined>;
+  question(question: QuestionEntry, withdrawn: AbortSignal): Promise<QuestionVerdict | undefined>;
 }

@@ -4,6 +4,7 @@ import type { ToolEntry, ToolStatus } from '../model/entries';
 import type { PermissionOption } from '../model/status';
 import type { Dialect } from './dialect';
 import type { Transcript } from './sink';
+import type { Terminals } from './terminals';
 import { mergeCall, verdictOf } from './tool-fields';
 
 interface Call {
@@ -12,6 +13,7 @@ interface Call {
   /** The agent has reported its end. */
   ended: boolean;
   hasResult: boolean;
+  terminalId?: string;
   verdict?: 'rejected' | 'failed' | 'cancelled';
 }
 
@@ -21,11 +23,13 @@ export class ToolCalls {
   replaying = false;
   private readonly calls = new Map<string, Call>();
   private readonly running = new Set<string>();
+  private readonly terminalCards = new Map<string, string>();
   private turn = 0;
 
   constructor(
     private readonly transcript: Transcript,
     private readonly dialect: Dialect,
+    private readonly terminals: Terminals,
     private readonly beforeNewCard: (parentId?: string) => void,
   ) {}
 
@@ -44,11 +48,18 @@ export class ToolCalls {
     const call = known && !reused ? known : this.open(report.toolCallId, parentId);
     const before = this.card(call.entryId);
     if (!before) return;
-    const tool = mergeCall(before, report, this.dialect);
+    call.terminalId = report.content?.find((item) => item.type === 'terminal')?.terminalId ?? call.terminalId;
+    if (call.terminalId) this.terminalCards.set(call.terminalId, call.entryId);
+    const tool = { ...mergeCall(before, report, this.dialect), ...this.terminals.get(call.terminalId)?.card };
     call.verdict ??= report.status === 'failed' ? (verdictOf(report) ?? 'failed') : verdictOf(report);
     call.ended ||= report.status === 'completed' || report.status === 'failed';
-    call.hasResult ||= (report.rawOutput ?? undefined) !== undefined || tool.diffs.length > 0;
+    call.hasResult ||= (report.rawOutput ?? undefined) !== undefined || tool.diffs.length > 0 || !!call.terminalId;
     this.put({ ...tool, status: call.ended ? this.outcome(call, tool) : tool.status });
+  }
+
+  showTerminal(terminalId: string): void {
+    const tool = this.card(this.terminalCards.get(terminalId));
+    if (tool) this.put({ ...tool, ...this.terminals.get(terminalId)?.card });
   }
 
   /** The card that a permission request is about, made from the request alone if the call was never announced. */

@@ -10,7 +10,7 @@ const text = maybe(z.string());
 const number = maybe(z.number());
 
 const commandSchema = z.object({
-  command: z.union([z.string(), z.array(z.string()).transform((words) => words.map(quoted).join(' '))]),
+  command: z.union([z.string(), z.array(z.string()).transform(commandLine)]),
 });
 
 /** ACP leaves `rawOutput` open; these are the fields that agents are seen to use. */
@@ -82,6 +82,10 @@ function outputOf(raw: unknown, result: z.infer<typeof resultSchema> | undefined
 export function asJson(value: unknown): string | undefined {
   if (typeof value !== 'object' || value === null || Object.keys(value).length === 0) return undefined;
   return JSON.stringify(value, undefined, 2);
+}
+
+export function commandLine(words: string[]): string {
+  return words.map(quoted).join(' ');
 }
 
 function quoted(word: string): string {

@@ -4,6 +4,7 @@ import type { Services } from '../agent/client';
 import { isSameLaunch } from '../agent/launch';
 import type { Launcher } from '../agent/launcher';
 import { Blocked, Dismissed } from '../agent/problems';
+import { Emitter } from '../model/emitter';
 import { Sequence } from '../model/sequence';
 import { chosenName, type ConfigOption } from '../model/status';
 import { hasBegun } from '../model/summary';
@@ -23,6 +24,10 @@ export class AgentLink {
   private stopping: Promise<unknown> = Promise.resolve();
   /** So that a prompt cannot overtake the mode change that came just before it. */
   private readonly work = new Sequence();
+  private readonly opened = new Emitter<void>();
+  /** A process has opened the chat's session. */
+  readonly onOpen = this.opened.on;
+  private outdated = false;
   private disposed = false;
 
   constructor(
@@ -48,7 +53,9 @@ export class AgentLink {
 
   /** Whether the process can be ended without losing the session. */
   get canResume(): boolean {
-    return this.timeline.status.sessionId === null || (this.agent?.canLoad ?? true);
+    return (
+      this.timeline.status.sessionId === null || !this.agent || this.agent.offers('load') || this.agent.offers('resume')
+    );
   }
 
   /** An agent that runs with today's settings and has answered `initialize`. */
@@ -81,6 +88,13 @@ export class AgentLink {
     await this.stopping;
   }
 
+  /** For a change that only a new process notices. One that is in use is replaced before the next turn. */
+  async renew(): Promise<void> {
+    const { phase, connecting, blocker } = this.timeline.status;
+    this.outdated = true;
+    if (phase === 'idle' && !connecting && !blocker) await this.stop();
+  }
+
   dispose(): Promise<void> {
     this.disposed = true;
     return this.stop();
@@ -91,10 +105,16 @@ export class AgentLink {
     const { folder, agentName } = timeline.status;
     if (folder === null) throw new Blocked({ kind: 'noFolder' });
     if (!this.supply.hasFolder(folder)) throw new Blocked({ kind: 'folderNotOpen', folder });
-    const launch = await this.supply.launcher.resolve(agentName);
-    if (!this.agent?.alive || this.agent.folder !== folder || !isSameLaunch(this.agent.launch, launch)) {
+    const launch = await this.supply.launcher.resolve(agentName, folder);
+    if (
+      !this.agent?.alive ||
+      this.outdated ||
+      this.agent.folder !== folder ||
+      !isSameLaunch(this.agent.launch, launch)
+    ) {
       await this.stop();
       if (this.disposed) throw new Dismissed();
+      this.outdated = false;
       timeline.patch({ insecureTls: launch.insecureTls });
       this.agent = new Agent(
         launch,
@@ -106,7 +126,7 @@ export class AgentLink {
     }
     const { agent } = this;
     await agent.initialize();
-    timeline.patch({ acceptsImages: agent.acceptsImages });
+    timeline.patch({ acceptsImages: agent.acceptsImages, deletesSessions: agent.offers('delete') });
     return agent;
   }
 
@@ -122,6 +142,7 @@ export class AgentLink {
       this.timeline.notice({ level: 'info', text });
     }
     await this.restore(agent, options);
+    this.opened.fire();
     return agent;
   }
 

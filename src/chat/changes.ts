@@ -62,7 +62,7 @@ export class Changes {
     return this.review;
   }
 
-  keep<T>(task: (review: Pick<Review, 'keep' | 'keepHunk' | 'dropIfRestored'>) => T | Promise<T>): Promise<T> {
+  keep<T>(task: (review: Pick<Review, 'keep' | 'keepHunk' | 'followSave'>) => T | Promise<T>): Promise<T> {
     return this.work.run(() => {
       if (this.timeline.status.elsewhere) throw new Error(t('This chat was opened in another window'));
       return task(this.review);
@@ -85,10 +85,15 @@ export class Changes {
 
   async previewRewind(promptId: string): Promise<RewindPreview> {
     this.assertCanRestore();
-    const steps = await this.work.run(() => this.ledger.steps.slice(this.firstStepFrom(promptId)));
+    const from = await this.work.run(() => this.firstStepFrom(promptId));
+    const { steps } = this.ledger;
     const head = await this.host.snapshots.git.head(this.timeline.status.folder ?? '');
-    const preview: RewindPreview = { files: [], refused: [], headMoved: steps.length > 0 && steps[0]?.head !== head };
-    for (const file of filesToRewind(steps)) {
+    const preview: RewindPreview = {
+      files: [],
+      refused: [],
+      headMoved: from < steps.length && steps[from]?.head !== head,
+    };
+    for (const file of filesToRewind(steps, from)) {
       const result = await this.review.preview(file);
       if (result === true) preview.files.push(file);
       else if (result) preview.refused.push(result);
@@ -102,8 +107,8 @@ export class Changes {
       const message = this.timeline.get(promptId);
       if (message?.kind !== 'user') return { done: [], refused: [] };
       const start = oneLine(message.text, 60);
-      this.ledger.note(`I rewound to before my message "${start}". Disregard it and all that followed.`);
-      const outcome = await review.rewind(files, this.firstStepFrom(promptId));
+      const note = `I rewound to before my message "${start}". Disregard it and all that followed.`;
+      const outcome = await review.rewind(files, this.firstStepFrom(promptId), note);
       const text = t('Rewound to before "{0}". Files restored: {1}.', start, outcome.done.length);
       this.timeline.notice({ level: 'info', text });
       this.timeline.patch({ retryId: null, queueHeld: true });

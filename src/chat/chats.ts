@@ -41,6 +41,8 @@ export class Chats {
   readonly onLedgerChange = this.ledgerChanged.on;
   private readonly rested = new Emitter<{ chat: Chat; end: TurnEnd }>();
   readonly onRest = this.rested.on;
+  private readonly sessionOpened = new Emitter<Chat>();
+  readonly onSessionOpen = this.sessionOpened.on;
   /** A chat that is on screen is never closed unasked. */
   isShown: (chat: Chat) => boolean = () => false;
   private readonly opened = new Map<string, Opened>();
@@ -127,6 +129,25 @@ export class Chats {
     return closing;
   }
 
+  /** Gives new processes to the chats of an agent: all of them, or those of one folder. */
+  async renewAgents(agentName: string, folder?: string): Promise<void> {
+    const affected = this.all.filter(
+      ({ status }) => status.agentName === agentName && (folder ?? status.folder) === status.folder,
+    );
+    await Promise.all(affected.map(({ link }) => link.renew()));
+  }
+
+  /** Starts the agent of a deleted chat for as long as it takes to delete its session too. */
+  async deleteSession({ agentName, folder, sessionId, deletesSessions }: ChatStatus): Promise<void> {
+    if (!deletesSessions || sessionId === null || !this.host.hasFolder(folder ?? '')) return;
+    const errand = new Chat(randomUUID(), new ChatState(initialStatus(agentName, folder)), new Ledger(), this.host);
+    try {
+      await (await errand.link.started()).deleteSession(sessionId);
+    } finally {
+      await errand.dispose();
+    }
+  }
+
   /** Resolves when all that has happened so far is on disk. */
   async flush(): Promise<void> {
     await Promise.all([this.remembering, ...[...this.opened.values()].map(({ file }) => file.flush())]);
@@ -169,6 +190,7 @@ export class Chats {
       if (event.type === 'status') this.statusChanged.fire({ chat, patch: event.patch });
     });
     ledger.changed.on(() => this.ledgerChanged.fire(chat));
+    chat.link.onOpen(() => this.sessionOpened.fire(chat));
     chat.onRest((end) => this.rested.fire({ chat, end }));
     const idleStop = stopWhenIdle(chat, () => this.host.idleMs());
     this.opened.set(id, { chat, file, idleStop, lastUsed: performance.now() });

@@ -26,17 +26,20 @@ export class Decisions implements Asker {
 
   constructor(private readonly timeline: Timeline) {}
 
-  permission({ subject, ...question }: PermissionQuestion): Promise<PermissionOption | undefined> {
+  permission(
+    { subject, ...question }: PermissionQuestion,
+    withdrawn: AbortSignal,
+  ): Promise<PermissionOption | undefined> {
     const decision = { id: randomUUID(), entryId: subject.id, subject: abridgeTool(subject), ...question };
-    return this.ask({ kind: 'permission', ...decision }, subject);
+    return this.ask({ kind: 'permission', ...decision }, withdrawn, subject);
   }
 
-  plan({ id }: PlanEntry): Promise<PlanVerdict | undefined> {
-    return this.ask({ kind: 'plan', id, entryId: id });
+  plan({ id }: PlanEntry, withdrawn: AbortSignal): Promise<PlanVerdict | undefined> {
+    return this.ask({ kind: 'plan', id, entryId: id }, withdrawn);
   }
 
-  question({ id }: QuestionEntry): Promise<QuestionVerdict | undefined> {
-    return this.ask({ kind: 'question', id, entryId: id });
+  question({ id }: QuestionEntry, withdrawn: AbortSignal): Promise<QuestionVerdict | undefined> {
+    return this.ask({ kind: 'question', id, entryId: id }, withdrawn);
   }
 
   /** The tool call that a permission is being asked for. */
@@ -61,9 +64,13 @@ export class Decisions implements Asker {
   }
 
   cancelAll(): void {
-    const cancelled = [...this.pending.values()];
+    this.cancel(...this.pending.keys());
+  }
+
+  cancel(...ids: string[]): void {
+    const cancelled = ids.flatMap((id) => this.pending.get(id) ?? []);
     if (cancelled.length === 0) return;
-    this.pending.clear();
+    for (const id of ids) this.pending.delete(id);
     this.publish();
     for (const pending of cancelled) {
       const entry = this.timeline.get(pending.decision.entryId);
@@ -74,12 +81,14 @@ export class Decisions implements Asker {
 
   private ask<K extends keyof Verdicts>(
     decision: Decision & { kind: K },
+    withdrawn: AbortSignal,
     subject?: ToolEntry,
   ): Promise<Verdicts[K] | undefined> {
     return new Promise((resolve) => {
       const settle = resolve as Pending['settle'];
       this.pending.set(decision.id, { decision, subject, settle });
-      if (this.refusing) this.cancelAll();
+      withdrawn.addEventListener('abort', () => this.cancel(decision.id));
+      if (this.refusing || withdrawn.aborted) this.cancel(decision.id);
       else this.publish();
     });
   }

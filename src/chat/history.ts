@@ -11,7 +11,7 @@ import type { ChatStore, StoredChat } from './store/chat-store';
 /** A session that an agent has and we do not. */
 export type ForeignSession = AgentSession & { agentName: string; folder: string };
 
-/** All chats, open or stored. Only `foreignSessions` can start an agent. */
+/** All chats, open or stored. Only `foreignSessions` and `delete` can start an agent. */
 export class History {
   constructor(
     private readonly chats: Chats,
@@ -56,8 +56,10 @@ export class History {
 
   async delete(id: string): Promise<void> {
     const chat = this.chats.get(id);
+    const state = await this.stateOf(id).catch(() => undefined);
     if (chat) await this.chats.close(chat);
     if (await this.store.has(id)) await this.store.delete(id);
+    if (state) await this.chats.deleteSession(state.status);
   }
 
   async markdown(id: string): Promise<{ title: string; text: string }> {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { problemWith } from '../model/answers';
 import type { Answers, QuestionEntry } from '../model/entries';
 import { answersAsText } from '../model/markdown-export';
 import type { Chat } from './chat';
@@ -7,6 +8,7 @@ import type { Chat } from './chat';
 export function answerQuestion(chat: Chat, id: string, answers?: Answers): void {
   const question = chat.timeline.get(id);
   if (question?.kind !== 'question' || question.status !== 'open') return;
+  if (answers && question.questions.some((asked) => problemWith(asked, answers))) return;
   const answered: QuestionEntry = { ...question, status: answers ? 'answered' : 'skipped', answers: answers ?? [] };
   chat.timeline.put(answered);
   const heard = chat.decisions.settle(

@@ -1,13 +1,14 @@
 import { t } from '@vscode/l10n';
 import type { Agent } from '../agent/agent';
-import { Blocked } from '../agent/problems';
+import { Blocked, Failure } from '../agent/problems';
 import type { Command } from '../agent/process';
+import { runOnce } from '../agent/run-once';
 import type { Blocker } from '../model/status';
 import type { AgentLink } from './agent-link';
 import type { Timeline } from './timeline';
 
 /** Runs a command where the user can type into it, and resolves with its exit code. */
-export type TerminalRunner = (command: Command, cancelled: AbortSignal) => Promise<number | undefined>;
+export type TerminalRunner = (command: Command, cwd: string, cancelled?: AbortSignal) => Promise<number | undefined>;
 
 /** The sign-ins that take time. Neither may ever finish, so both can be cancelled. */
 export class SignIn {
@@ -42,13 +43,25 @@ export class SignIn {
     });
   }
 
-  inTerminal(run: TerminalRunner): Promise<void> {
-    return this.try('terminal', async ({ launch, signInBlocker }, cancelled) => {
-      const code = launch.login && (await run(launch.login, cancelled));
+  /** Without a method of the agent's own, it is Cursor's `login`. */
+  inTerminal(run: TerminalRunner, methodId?: string): Promise<void> {
+    return this.try('terminal', async (agent, cancelled) => {
+      const { signInBlocker, folder } = agent;
+      const command = agent.loginCommand(methodId);
+      const code = command && (await run(command, folder, cancelled));
       if (code !== 0) throw new Blocked({ ...signInBlocker, reason: t('The sign-in in the terminal did not finish.') });
       // A running agent does not notice the new login.
       await this.link.stop();
     });
+  }
+
+  async signOut(): Promise<void> {
+    const agent = await this.link.started();
+    const { cli } = agent.launch;
+    if (agent.offers('logout')) return agent.logout();
+    if (!cli) throw new Error(t('{0} offers no way to sign out from here.', this.timeline.status.agentName));
+    const { ok, output } = await runOnce(cli, ['logout'], agent.folder);
+    if (!ok) throw new Failure(t('The agent could not sign out.'), output);
   }
 
   /** Takes the outcome of each try to use the agent. The same choices again, with no word why, are a dead end. */

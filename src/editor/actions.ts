@@ -9,13 +9,14 @@ import type { ChatViews } from './chat-views';
 import type { FileAttacher } from './context/attachments';
 import type { Mentions } from './context/mentions';
 import type { EditorOffer } from './context/offer';
+import type { McpServers } from './cursor/mcp-servers';
 import { openFile, openLink } from './links';
 import { pickOption } from './option-pick';
 import type { ChangeDocuments } from './review/change-documents';
 import type { ReviewActions } from './review/review-actions';
 import { openSettings } from './settings';
 import { runInTerminal, type Setup } from './setup';
-import { insertAtCursor } from './workspace';
+import { insertAtCursor, trustedFolderOf } from './workspace';
 
 export interface ActionTargets {
   chats: Chats;
@@ -26,6 +27,7 @@ export interface ActionTargets {
   review: ReviewActions;
   changeDocuments: ChangeDocuments;
   setup: Setup;
+  mcpServers: McpServers;
   views: ChatViews;
   documents: ChatDocuments;
   showLogs: () => void;
@@ -89,6 +91,7 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     answerPermission: ({ id, optionId }) => chat.decisions.answerPermission(id, optionId),
     answerQuestion: ({ id, answers }) => answerQuestion(chat, id, answers),
     skipQuestion: ({ id }) => answerQuestion(chat, id),
+    cancelQuestion: ({ id }) => chat.decisions.cancel(id),
     approvePlan: async ({ id }) => {
       if (await documents.savePlan(chat, id)) chat.plans.approve(id);
     },
@@ -107,15 +110,19 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     signIn: () => chat.signIn.offer(),
     authenticate: ({ id }) => chat.signIn.authenticate(id),
     signInTerminal: () => chat.signIn.inTerminal(runInTerminal),
+    authenticateInTerminal: ({ id }) => chat.signIn.inTerminal(runInTerminal, id),
     cancelSignIn: () => chat.signIn.cancel(),
     setApiKey: () => views.borrowFocus(chat, () => setup.setCredential('apiKey')),
     setAuthToken: () => views.borrowFocus(chat, () => setup.setCredential('authToken')),
+    setAgentSecret: () => views.borrowFocus(chat, () => setup.setAgentSecret(chat.status.agentName)),
+    judgeProjectRules: ({ rules, accepted }) => setup.judgeProjectRules(chat, { rules, accepted }),
+    mcpServers: () => views.borrowFocus(chat, () => targets.mcpServers.show(trustedFolderOf(chat))),
     clearCredentials: () => setup.clearCredentials(),
     approveEndpoint: ({ text }) => setup.approveEndpoint(chat, text),
     locateCli: () => views.borrowFocus(chat, () => setup.locateCli()),
     openInstallGuide: () => setup.openInstallGuide(),
     openFolder: () => vscode.commands.executeCommand('vscode.openFolder'),
-    openSettings,
+    openSettings: () => openSettings(),
     showLogs,
   };
   return (effects[action.type] as (action: Action) => unknown)(action);

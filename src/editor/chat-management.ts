@@ -26,7 +26,7 @@ export class ChatManagement {
 
   async delete(id: string, title: string): Promise<void> {
     const detail = t(
-      'This cannot be undone. Your files stay as they are and can no longer be rewound, and the agent keeps its own copy of the session.',
+      "This cannot be undone. Your files stay as they are and can no longer be rewound. The agent's copy of the session is deleted if it offers that; Cursor does not.",
     );
     const question = t('Delete the chat "{0}"?', plain(title, 60));
     if (await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Delete'))) {

@@ -1,14 +1,18 @@
+import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat';
 import type { History } from '../chat/history';
 import type { Log } from '../model/log';
 import { titleOf } from '../model/summary';
 import type { ActionTargets } from './actions';
+import { pickAgent } from './agent-pick';
 import type { AddToChat } from './context/add-to-chat';
+import type { SavedPermissions } from './cursor/saved-permissions';
 import { reportingErrors } from './errors';
 import { HistoryPick } from './history-pick';
 import type { PendingRequests } from './pending-requests';
 import { openSettings } from './settings';
+import { trustedFolderOf } from './workspace';
 
 type ChatCommand = (chat: Chat) => Promise<unknown>;
 
@@ -16,6 +20,7 @@ interface CommandTargets extends ActionTargets {
   history: History;
   addToChat: AddToChat;
   requests: PendingRequests;
+  savedPermissions: SavedPermissions;
   log: Log;
 }
 
@@ -29,6 +34,8 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     },
     renameChat: ({ id, status }) => management.rename(id, status.title),
     exportChat: ({ id }) => management.export(id),
+    mcpServers: (chat) => targets.mcpServers.show(trustedFolderOf(chat)),
+    savedPermissions: (chat) => targets.savedPermissions.show(trustedFolderOf(chat)),
   };
   const chatCommands: Record<string, ChatCommand> = {
     ...asking,
@@ -49,6 +56,10 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     ...targets.review.commands,
     openChat: () => views.reveal(chats.active),
     newChat: () => views.reveal(chats.create()),
+    newChatWith: async () => {
+      const agentName = await pickAgent(t('New Chat With'), { withCursor: true });
+      if (agentName !== undefined) await views.reveal(chats.create({ agentName }));
+    },
     nextChat: () => neighbour(1),
     previousChat: () => neighbour(-1),
     openInEditor: () => views.openInTab(views.sidebarChat),
@@ -66,10 +77,12 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     reviewPendingRequest: () => requests.review(),
     setApiKey: () => setup.setCredential('apiKey'),
     setAuthToken: () => setup.setCredential('authToken'),
+    setAgentSecret: async () => setup.setAgentSecret(await pickAgent(t('Set Agent Secret'), { withCursor: false })),
+    signOut: () => setup.signOut(chats.active),
     clearCredentials: () => setup.clearCredentials(),
     closePick: () => views.focusLoan.escape(),
     showLogs,
-    openSettings,
+    openSettings: () => openSettings(),
   };
   for (const [name, run] of Object.entries(chatCommands)) {
     // The menu of an editor tab passes the tab's address. That of a view passes nothing, so it has commands of its own.

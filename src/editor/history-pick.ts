@@ -2,14 +2,13 @@ import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { Blocked, Failure } from '../agent/problems';
 import type { Chat } from '../chat/chat';
 import type { Chats } from '../chat/chats';
 import type { ForeignSession, History } from '../chat/history';
 import type { StoredChat } from '../chat/store/chat-store';
 import { activityOf, describeActivity, titleOf } from '../model/summary';
-import { errorMessage } from '../model/text';
 import type { ChatManagement } from './chat-management';
+import { explain } from './errors';
 import { plain } from './plain';
 import { folders, hasFolder } from './workspace';
 
@@ -94,10 +93,7 @@ export class HistoryPick {
       this.foreign = await this.history.foreignSessions(through, paths);
     } catch (error) {
       this.foreign = undefined;
-      this.agentProblem =
-        error instanceof Blocked
-          ? t('The agent is not ready. Open a new chat to see why.')
-          : [errorMessage(error), error instanceof Failure && error.detail].filter(Boolean).join(' ');
+      this.agentProblem = explain(error);
     }
     this.render();
   }

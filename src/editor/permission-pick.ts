@@ -18,6 +18,7 @@ export type PickResult =
 type Item = vscode.QuickPickItem & { result?: PickResult };
 
 export function subjectLine({ subject }: PermissionDecision, folder: string | null): string {
+  if (subject.mcp) return t('MCP tool {0}', subject.mcp);
   return subject.command ?? (withoutFolder(subject.title, folder).replaceAll('`', '') || t('Use a tool'));
 }
 
@@ -81,7 +82,7 @@ function rowsFor(decision: PermissionDecision, folder: string | null): Item[] {
 
   const inert: Item = {
     label: plain(shown),
-    iconPath: new vscode.ThemeIcon(toolIcon(subject.toolKind)),
+    iconPath: new vscode.ThemeIcon(toolIcon(subject)),
     detail: isCut ? `$(warning) ${t('This is cut short. Read it in full before you allow it.')}` : plain(about),
   };
   const answers = options.map(({ id, label, note, allows, always }): Item => ({

@@ -36,6 +36,6 @@ export async function saveCliPath(path: string): Promise<void> {
   await configuration().update('cliPath', path, vscode.ConfigurationTarget.Global);
 }
 
-export async function openSettings(): Promise<void> {
-  await vscode.commands.executeCommand('workbench.action.openSettings', SECTION);
+export async function openSettings(name?: string): Promise<void> {
+  await vscode.commands.executeCommand('workbench.action.openSettings', name ? `${SECTION}.${name}` : SECTION);
 }

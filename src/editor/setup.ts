@@ -1,10 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Verdict, Verdicts } from '../agent/cursor/project-rules';
 import type { Chat } from '../chat/chat';
 import type { Chats } from '../chat/chats';
 import type { TerminalRunner } from '../chat/sign-in';
 import type { Blocker } from '../model/status';
+import type { AgentSecrets } from './agent-secrets';
 import type { Credentials } from './credentials';
+import { plain } from './plain';
 import { affectsLaunch, saveCliPath } from './settings';
 
 const INSTALL_GUIDE = 'https://cursor.com/docs/cli/installation';
@@ -14,6 +18,8 @@ export class Setup {
   constructor(
     private readonly chats: Chats,
     private readonly credentials: Credentials,
+    private readonly agentSecrets: AgentSecrets,
+    private readonly verdicts: Verdicts,
   ) {}
 
   watchSettings(): vscode.Disposable {
@@ -33,14 +39,41 @@ export class Setup {
     return true;
   }
 
+  /** Resolves to whether the user gave one. */
+  async setAgentSecret(agentName: string | undefined): Promise<boolean> {
+    if (agentName === undefined || !(await this.agentSecrets.ask(agentName))) return false;
+    vscode.window.setStatusBarMessage(t('Cursor ACP: credential saved'), 4000);
+    this.retryBlocked('signIn');
+    return true;
+  }
+
+  async signOut(chat: Chat): Promise<void> {
+    const { agentName, phase } = chat.status;
+    if (phase !== 'idle') throw new Error(t('The agent is still working. Stop it, or wait for the turn to end.'));
+    const detail = t(
+      'This ends its login for every program on this machine. A stored key stays until you use Clear Credentials.',
+    );
+    const question = t('Sign out of {0}?', plain(agentName));
+    if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Sign Out')))) return;
+    await chat.signIn.signOut();
+    await this.chats.renewAgents(agentName);
+    void vscode.window.showInformationMessage(t('Signed out of {0}.', plain(agentName)));
+  }
+
+  /** `verdict` has the rules that the user saw, which must be those in question. */
+  async judgeProjectRules({ status: { blocker, folder } }: Chat, verdict: Verdict): Promise<void> {
+    if (blocker?.kind !== 'projectRules' || folder === null || !isDeepStrictEqual(blocker.rules, verdict.rules)) return;
+    await this.verdicts.set(folder, verdict);
+    this.retryBlocked('projectRules');
+  }
+
   async clearCredentials(): Promise<void> {
-    await this.credentials.clear();
-    // A running agent still has them in its environment; one that is in a turn is replaced after it.
-    const idle = this.chats.all.filter(({ status }) => status.phase === 'idle' && !status.blocker);
-    await Promise.all(idle.map(({ link }) => link.stop()));
+    await Promise.all([this.credentials.clear(), this.agentSecrets.clear()]);
+    // A running agent still has them in its environment.
+    await Promise.all(this.chats.all.map(({ link }) => link.renew()));
     this.retryBlocked('signIn', 'endpoint');
     void vscode.window.showInformationMessage(
-      t("The stored API key and auth token are gone. A login made with Cursor's CLI is not affected."),
+      t("The stored keys, tokens and agent secrets are gone. A login made with Cursor's CLI is not affected."),
     );
   }
 
@@ -70,16 +103,17 @@ export class Setup {
 }
 
 /** The program is the terminal's own process, so no shell reads its path or arguments. */
-export const runInTerminal: TerminalRunner = ({ command, args, env }, cancelled) => {
+export const runInTerminal: TerminalRunner = ({ command, args, env }, cwd, cancelled) => {
   const terminal = vscode.window.createTerminal({
-    name: t('Cursor Sign-In'),
+    name: t('Sign In'),
+    cwd,
     shellPath: command,
     shellArgs: args,
     env,
     isTransient: true,
   });
   terminal.show();
-  cancelled.addEventListener('abort', () => terminal.dispose());
+  cancelled?.addEventListener('abort', () => terminal.dispose());
   return new Promise((resolve) => {
     const listener = vscode.window.onDidCloseTerminal((closed) => {
       if (closed !== terminal) return;

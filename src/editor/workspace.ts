@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Chat } from '../chat/chat';
 import { isInside } from '../files/paths';
 import { isEnabled } from './settings';
 
@@ -42,4 +43,9 @@ export async function insertAtCursor(text: string): Promise<void> {
   });
   if (editor && inserted) await vscode.window.showTextDocument(editor.document, editor.viewColumn);
   else void vscode.window.showInformationMessage(t('Open a file and place the cursor where the code should go.'));
+}
+
+/** A chat's folder if this window has it open, since nothing is run in any other. */
+export function trustedFolderOf({ status: { folder } }: Chat): string | null {
+  return folder !== null && hasFolder(folder) ? folder : currentFolder();
 }

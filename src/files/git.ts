@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { t } from '@vscode/l10n';
-import { findExecutable, type Machine } from '../agent/executables';
+import { findExecutable, type Machine } from './executables';
 
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 const TIMEOUT_MS = 60_000;

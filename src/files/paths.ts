@@ -1,4 +1,5 @@
-import { isAbsolute, relative, sep } from 'node:path';
+import { realpath } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
@@ -12,4 +13,10 @@ export function nameIn(folder: string, path: string): string {
 
 export function isMissing(error: unknown): boolean {
   return ['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '');
+}
+
+/** Resolves the links in a path whose end may not exist. */
+export async function resolveLinks(path: string): Promise<string> {
+  const real = await realpath(path).catch(() => undefined);
+  return real ?? (dirname(path) === path ? path : join(await resolveLinks(dirname(path)), basename(path)));
 }

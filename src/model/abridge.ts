@@ -20,8 +20,9 @@ export function abridgeTool(tool: ToolEntry): AbridgedTool {
     cut ||= kept.length < text.length;
     return kept;
   };
+  const end = (text: string): string => text.slice(-MAX_CHARACTERS).split('\n').slice(-MAX_LINES).join('\n');
   const input = tool.input && start(tool.input);
-  const output = tool.output && start(tool.output);
+  const output = tool.output && (tool.status === 'running' ? end(tool.output) : start(tool.output));
   const diffs = tool.diffs.map((diff) => ({ ...diff, patch: start(diff.patch) }));
   return { ...tool, input, output, diffs, cut };
 }

@@ -60,6 +60,8 @@ const toolSchema = z.object({
   /** `rejected` is the user's refusal, `denied` one of the agent's own rules, `unknown` an end nobody reported. */
   status: z.enum(['running', 'completed', 'failed', 'rejected', 'denied', 'cancelled', 'unknown']),
   command: z.string().optional(),
+  /** `server: tool`, for a call to an MCP server. */
+  mcp: z.string().optional(),
   input: z.string().optional(),
   output: z.string().optional(),
   exitCode: z.number().optional(),
@@ -88,7 +90,9 @@ const planSchema = z.object({
 });
 export type PlanEntry = z.infer<typeof planSchema>;
 
-export const answersSchema = z.array(z.object({ questionId: z.string(), selectedOptionIds: z.array(z.string()) }));
+export const answersSchema = z.array(
+  z.object({ questionId: z.string(), selectedOptionIds: z.array(z.string()), text: z.string().optional() }),
+);
 export type Answers = z.infer<typeof answersSchema>;
 
 const questionSchema = z.object({
@@ -101,12 +105,22 @@ const questionSchema = z.object({
       prompt: z.string(),
       multiple: z.boolean(),
       options: z.array(z.object({ id: z.string(), label: z.string() })),
+      description: z.string().optional(),
+      required: z.boolean().optional(),
+      /** Set if the answer is typed and not chosen. */
+      typed: z.enum(['text', 'number', 'integer', 'email', 'uri', 'date', 'date-time']).optional(),
+      /** The bounds of a number, of a text's length or of the count of choices. */
+      min: z.number().optional(),
+      max: z.number().optional(),
     }),
   ),
+  /** A form can be declined or cancelled, and its `answers` start as its defaults. */
+  form: z.boolean().optional(),
   status: z.enum(['open', 'answered', 'skipped', 'cancelled']),
   answers: answersSchema,
 });
 export type QuestionEntry = z.infer<typeof questionSchema>;
+export type Question = QuestionEntry['questions'][number];
 
 const imageSchema = z.object({
   ...entry,
@@ -122,7 +136,7 @@ const noticeSchema = z.object({
   level: z.enum(['info', 'warning', 'error']),
   text: z.string(),
   detail: z.string().optional(),
-  remedy: z.enum(['signIn', 'openSettings', 'showLogs']).optional(),
+  remedy: z.enum(['signIn', 'openSettings', 'showLogs', 'mcpServers']).optional(),
   /** The message whose turn this notice ended. */
   promptId: z.string().optional(),
 });

@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import type { Todo, ToolStatus } from './entries';
+import type { Todo, ToolEntry, ToolStatus } from './entries';
 
 export function toolStatusLabel(status: ToolStatus): string {
   return {
@@ -36,6 +36,7 @@ const toolIcons = new Map([
 ]);
 
 /** The name of a codicon. */
-export function toolIcon(toolKind: string): string {
-  return toolIcons.get(toolKind) ?? 'tools';
+export function toolIcon({ toolKind, mcp, subagent }: ToolEntry): string {
+  if (subagent) return 'hubot';
+  return mcp ? 'plug' : (toolIcons.get(toolKind) ?? 'tools');
 }

@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { answerTo } from './answers';
 import type { Entry, QuestionEntry, ToolEntry } from './entries';
 import { changedFilesLabel, toolStatusLabel } from './labels';
 import { fenced } from './text';
@@ -9,10 +10,11 @@ export function toMarkdown(entries: readonly Entry[]): string {
 
 export function answersAsText({ questions, answers }: QuestionEntry): string {
   return questions
-    .map(({ id, prompt, options }) => {
-      const selected = answers.find((answer) => answer.questionId === id)?.selectedOptionIds ?? [];
+    .map((question) => {
+      const { prompt, options } = question;
+      const { selectedOptionIds: selected, text } = answerTo(question, answers);
       const labels = options.filter((option) => selected.includes(option.id)).map((option) => option.label);
-      return `${prompt}\n→ ${labels.join(', ') || t('No answer')}`;
+      return `${prompt}\n→ ${text || labels.join(', ') || t('No answer')}`;
     })
     .join('\n\n');
 }

@@ -40,6 +40,7 @@ export type Decision = PermissionDecision | { kind: 'plan' | 'question'; id: str
 export interface SignInMethod {
   id: string;
   name: string;
+  inTerminal: boolean;
 }
 
 /** Something that the user must settle before the agent can work. */
@@ -48,6 +49,7 @@ export type Blocker =
   | { kind: 'folderNotOpen'; folder: string }
   | { kind: 'cliMissing'; searched: string[] }
   | { kind: 'endpoint'; endpoint: string }
+  | { kind: 'projectRules'; rules: string[]; denies: boolean; broken?: { path: string; line: number; message: string } }
   | { kind: 'loadFailed'; reason: string }
   | {
       kind: 'signIn';
@@ -94,6 +96,8 @@ export interface ChatStatus {
   insecureTls: boolean;
   /** Null until an agent has said. */
   acceptsImages: boolean | null;
+  /** The agent can delete its copy of the session. */
+  deletesSessions: boolean;
   options: ConfigOption[];
   commands: { name: string; description: string }[];
   usage: Usage | null;
@@ -129,6 +133,7 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
     snapshotPercent: null,
     insecureTls: false,
     acceptsImages: null,
+    deletesSessions: false,
     options: [],
     commands: [],
     usage: null,

@@ -5,7 +5,7 @@ import { lstat, mkdir, readFile, readlink, realpath, rename, rm, rmdir, symlink 
 import { basename, dirname, join, posix } from 'node:path';
 import { t } from '@vscode/l10n';
 import writeFileAtomic from 'write-file-atomic';
-import { isMissing } from '../files/paths';
+import { isMissing, resolveLinks } from '../files/paths';
 import { isLink, isSameContent, MAX_FILE_BYTES, uncaptured, type Content, type Uncaptured } from './version';
 
 const PERMISSION_BITS = 0o7777;
@@ -32,12 +32,6 @@ export async function readContent(path: string): Promise<Content | Uncaptured> {
   } catch (error) {
     return isMissing(error) ? null : uncaptured('unreadable', stats && stampOf(stats));
   }
-}
-
-/** Resolves the links in a path whose end may not exist. */
-export async function resolveLinks(path: string): Promise<string> {
-  const real = await realpath(path).catch(() => undefined);
-  return real ?? (dirname(path) === path ? path : join(await resolveLinks(dirname(path)), basename(path)));
 }
 
 /** Puts `content` at a path of the folder, provided that `expected` is still there. */

@@ -23,6 +23,8 @@ const changeSchema = z.object({
   removed: z.number(),
   /** The tool calls that reported it. */
   toolIds: z.array(z.string()),
+  /** For an undo or its redo, the first step whose work it may have touched. */
+  firstStep: z.int().optional(),
 });
 export type Change = z.infer<typeof changeSchema>;
 
@@ -45,6 +47,8 @@ const stepSchema = z.object({
   /** Set until a turn's changes have all been found, so that this can be done after a crash. */
   running: z.object({ snapshot: hashSchema.optional(), since: z.number() }).optional(),
   redone: z.boolean().optional(),
+  /** What the agent is told of an undo. */
+  notes: z.array(z.string()).optional(),
 });
 export type Step = z.infer<typeof stepSchema>;
 
@@ -90,10 +94,17 @@ export class Ledger {
     };
   }
 
-  note(...sentences: string[]): void {
-    const kept =
+  note(step: Step, sentences: string[]): void {
+    step.notes =
       sentences.length > MAX_NOTES ? [...sentences.slice(0, MAX_NOTES), 'More files were affected.'] : sentences;
-    this.notes = [...this.notes, ...kept];
+    this.notes = [...this.notes, ...step.notes];
+  }
+
+  /** False if the agent has already been told. */
+  retractNotes({ notes = [] }: Step): boolean {
+    if (!notes.every((note) => this.notes.includes(note))) return false;
+    for (const note of notes) this.notes.splice(this.notes.lastIndexOf(note), 1);
+    return true;
   }
 
   /** Adds a change that `step` made to what is pending for its file. A turn's first has its lines counted. */
@@ -110,7 +121,7 @@ export class Ledger {
       before: known ? await rebased(known, change.before, blobs).catch(() => change.before) : change.before,
       origin: joinOrigins(earlierOrigin, change.origin),
       toolIds: [...new Set([...(known?.toolIds ?? []), ...change.toolIds])],
-      firstStep: known?.firstStep ?? lastStep,
+      firstStep: known?.firstStep ?? change.firstStep ?? lastStep,
       lastStep,
       earlierOrigin,
     });

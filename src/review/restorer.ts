@@ -82,8 +82,8 @@ export class Restorer {
   /** `goal` is the version aimed at; if it was absent, so may some folders have been. Undefined if nothing changed. */
   async apply(path: string, transform: Transform, goal?: Version): Promise<Versions | undefined> {
     const { blobs, folder } = this.snapshots;
-    if (await this.unsaved.read(this.absolute(path))) {
-      await this.preview(path, transform);
+    // Unsaved text that lacks the change is older than the disk, and is left to the editor.
+    if ((await this.unsaved.read(this.absolute(path))) && (await this.preview(path, transform))) {
       if (!(await this.unsaved.save(this.absolute(path))))
         throw new Error(t('Save it or revert it in the editor first.'));
     }

@@ -19,7 +19,7 @@ export interface Outcome {
 export type PendingHunk = Hunk & { id: string; removed: Buffer };
 
 interface Task {
-  subject: Pick<Change, 'path' | 'origin'>;
+  subject: Pick<Change, 'path' | 'origin' | 'firstStep'>;
   transform: Transform;
   goal?: Version;
   /** Brings the ledger up to date. There is no change if the file was already as wanted. */
@@ -70,12 +70,32 @@ export class Review {
     this.ledger.changed.fire();
   }
 
-  /** Drops a file that the user has put back by other means. */
-  async dropIfRestored(path: string): Promise<void> {
-    const pending = this.ledger.pending.get(path);
+  /** Follows what the user has done to a change by other means: put it back, wholly or in part, or undone an undo. */
+  async followSave(path: string): Promise<void> {
+    const { ledger } = this;
+    const { blobs } = this.snapshots;
+    const last = ledger.steps.findLast(({ changes }) => changes.some((change) => change.path === path));
+    const undone = last?.kind === 'undo' ? last.changes.find((change) => change.path === path) : undefined;
+    if (!undone && !ledger.pending.has(path)) return;
+    const onDisk = await this.restorer.onDisk(path);
+    if (last && undone && isSameContent(onDisk, await blobs.load(undone.before))) {
+      const change = { ...undone, before: undone.after, after: undone.before };
+      const step: Step = { id: randomUUID(), kind: 'redo', changes: [change] };
+      ledger.steps.push(step);
+      await ledger.accumulate(change, step, blobs);
+      last.redone = last.changes.length === 1;
+      if (!last.redone || !ledger.retractNotes(last)) ledger.note(step, [redoNote(path)]);
+    }
+    const { pending, comparison, contents } = await this.compare(path);
     if (!pending || gapOf(pending)) return;
-    if (isSameContent(await this.restorer.onDisk(path), await this.snapshots.blobs.load(pending.before)))
-      this.keep([path]);
+    const sum = (side: 'before' | 'after'): number =>
+      (comparison?.hunks ?? []).reduce((total, hunk) => total + lengthOf(hunk[side]), 0);
+    const isGone = comparison
+      ? comparison.hunks.length === 0 && onDisk?.mode === contents[0]?.mode
+      : isSameContent(onDisk, contents[0]);
+    if (isGone) ledger.pending.delete(path);
+    else if (comparison) ledger.pending.set(path, { ...pending, added: sum('after'), removed: sum('before') });
+    ledger.changed.fire();
   }
 
   /** Whether undoing would change the file, or why it cannot be done. */
@@ -90,7 +110,7 @@ export class Review {
     const tasks = files.map((pending) =>
       this.revertTask(pending, [pending], () => this.ledger.pending.delete(pending.path)),
     );
-    return this.perform('undo', tasks, (path) => `I undid the changes to ${path}.`);
+    return this.perform('undo', tasks, (paths) => paths.map((path) => `I undid the changes to ${path}.`));
   }
 
   async undoHunk(path: string, id: string): Promise<Outcome> {
@@ -107,27 +127,23 @@ export class Review {
     };
     const settle = (): Promise<void> => this.revise(pending, 'after', comparison.afterWithout(shown));
     const note = `I undid one of the changes to ${path}, at line ${shown.live.start + 1}.`;
-    return this.perform('undo', [{ subject: pending, transform, settle }], () => note);
+    return this.perform('undo', [{ subject: pending, transform, settle }], (paths) => paths.map(() => note));
   }
 
   /** `from` is the index of the first step that is taken back. */
-  rewind(files: RewoundFile[], from: number): Promise<Outcome> {
+  rewind(files: RewoundFile[], from: number, ...notes: string[]): Promise<Outcome> {
     const { ledger } = this;
     const tasks = files.map((file) =>
-      this.revertTask(file, file.changes, async (change, step) => {
+      this.revertTask({ ...file, firstStep: from }, file.changes, async (change, step) => {
         const pending = ledger.pending.get(file.path);
-        const touches = ({ changes }: Step): boolean => changes.some(({ path }) => path === file.path);
-        // What an earlier turn did is still to be reviewed, or comes back after having been undone.
-        const hasEarlierWork = pending
-          ? pending.firstStep < from
-          : ledger.steps.slice(0, from).some(touches) &&
-            ledger.steps.slice(from, -1).some((later) => later.kind === 'undo' && touches(later));
-        const origin = pending?.origin ?? file.origin;
-        if (!hasEarlierWork) ledger.pending.delete(file.path);
-        else if (change) await ledger.accumulate({ ...change, origin }, step, this.snapshots.blobs);
+        if (!pending || pending.firstStep >= from) ledger.pending.delete(file.path);
+        else if (change) await ledger.accumulate({ ...change, origin: pending.origin }, step, this.snapshots.blobs);
       }),
     );
-    return this.perform('undo', tasks, (path) => `I restored ${path} to how it was before that message.`);
+    return this.perform('undo', tasks, (paths) => [
+      ...notes,
+      ...paths.map((path) => `I restored ${path} to how it was before that message.`),
+    ]);
   }
 
   /** Takes back an undo: the given one, or the last. What it brings back is pending again. */
@@ -145,10 +161,8 @@ export class Review {
         (change, step) => change && this.ledger.accumulate(change, step, this.snapshots.blobs),
       ),
     );
-    const outcome = await this.perform(
-      'redo',
-      tasks,
-      (path) => `I brought back the changes to ${path} that I had undone.`,
+    const outcome = await this.perform('redo', tasks, (paths) =>
+      paths.length === tasks.length && this.ledger.retractNotes(undo) ? [] : paths.map(redoNote),
     );
     undo.redone = outcome.refused.length === 0;
     this.ledger.changed.fire();
@@ -159,7 +173,11 @@ export class Review {
     return { subject, transform: this.restorer.reverting(changes), goal: changes[0]?.before, settle };
   }
 
-  private async perform(kind: 'undo' | 'redo', tasks: Task[], describe: (path: string) => string): Promise<Outcome> {
+  private async perform(
+    kind: 'undo' | 'redo',
+    tasks: Task[],
+    describe: (paths: string[]) => string[],
+  ): Promise<Outcome> {
     const { ledger } = this;
     const step: Step = { id: randomUUID(), kind, changes: [] };
     const outcome: Outcome = { done: [], refused: [] };
@@ -167,10 +185,10 @@ export class Review {
     // Deletions first, since a file may have to come back where there is a folder now.
     const deletes = ({ goal }: Task): number => Number(goal?.is === 'absent');
     for (const task of tasks.toSorted((a, b) => deletes(b) - deletes(a))) {
-      const { path, origin } = task.subject;
+      const { path, origin, firstStep } = task.subject;
       try {
         const versions = await this.restorer.apply(path, task.transform, task.goal);
-        const change = versions && { ...versions, path, origin, added: 0, removed: 0, toolIds: [] };
+        const change = versions && { ...versions, path, origin, firstStep, added: 0, removed: 0, toolIds: [] };
         if (change) step.changes.push(change);
         if (change) this.onWrite(resolve(this.snapshots.folder, path));
         await task.settle(change, step);
@@ -182,7 +200,7 @@ export class Review {
     }
     if (step.changes.length === 0) ledger.steps.pop();
     else outcome.stepId = step.id;
-    ledger.note(...step.changes.map(({ path }) => describe(path)));
+    ledger.note(step, describe(step.changes.map(({ path }) => path)));
     ledger.changed.fire();
     return outcome;
   }
@@ -205,6 +223,10 @@ export class Review {
     const { blobs } = this.snapshots;
     await this.ledger.revise(blobs, { ...pending, [side]: { ...pending[side], hash: await blobs.write(bytes) } });
   }
+}
+
+function redoNote(path: string): string {
+  return `I brought back the changes to ${path} that I had undone.`;
 }
 
 /** Names a hunk twice, by its place on each side. Keeping or undoing another hunk changes only one of the sides. */

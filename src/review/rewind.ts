@@ -8,11 +8,14 @@ export interface RewoundFile {
   changes: Change[];
 }
 
-/** The files that the turns among `steps` changed, each with all that has happened to it, undos included. */
-export function filesToRewind(steps: Step[]): RewoundFile[] {
+/**
+ * The files that the turns since step `from` changed, each with all that has happened to it. An undo that also reached
+ * earlier work counts as the user's own edit, so that a rewind does not bring that work back.
+ */
+export function filesToRewind(steps: Step[], from: number): RewoundFile[] {
   const files = new Map<string, RewoundFile>();
-  for (const { kind, changes } of steps) {
-    for (const change of changes) {
+  for (const { kind, changes } of steps.slice(from)) {
+    for (const change of changes.filter(({ firstStep = from }) => firstStep >= from)) {
       const { path, origin } = change;
       const file = files.get(path);
       if (!file) {

@@ -1,10 +1,10 @@
 import { lstat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { nameIn } from '../files/paths';
+import { nameIn, resolveLinks } from '../files/paths';
 import { inParallel, inSlices } from '../files/slices';
 import type { FileDiff, ToolEntry } from '../model/entries';
 import { isExplainedBy } from './attribution';
-import { isUncaptured, readContent, resolveLinks } from './disk';
+import { isUncaptured, readContent } from './disk';
 import { counted, type Change, type Ledger, type Origin, type Step } from './ledger';
 import type { Snapshot } from './snapshot';
 import type { FolderSnapshots } from './snapshots';

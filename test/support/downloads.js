@@ -6,6 +6,7 @@ const { chromium } = require('playwright-core');
 
 const CODE_SERVER = '4.114.0';
 const QWEN_CODE = '0.24.4';
+const OPENCODE = '1.19.5';
 const ROOT = path.resolve(__dirname, '../..');
 const CACHE = path.join(ROOT, '.vscode-test');
 
@@ -62,11 +63,18 @@ function browser() {
   return find();
 }
 
-function qwenCode() {
-  const fetch = (folder) =>
-    run('npm', 'install', '--prefix', folder, '--ignore-scripts', `@qwen-code/qwen-code@${QWEN_CODE}`);
-  const folder = cached(`qwen-code-${QWEN_CODE}`, fetch, 'Check that the npm registry can be reached.');
-  return path.join(folder, 'node_modules', '@qwen-code', 'qwen-code', 'cli-entry.js');
+function npmPackage(name, version) {
+  const fetch = (folder) => run('npm', 'install', '--prefix', folder, '--ignore-scripts', `${name}@${version}`);
+  const folder = cached(`${path.basename(name)}-${version}`, fetch, 'Check that the npm registry can be reached.');
+  return path.join(folder, 'node_modules', name);
 }
 
-module.exports = { ROOT, CACHE, codeServer, desktopCode, browser, qwenCode };
+function qwenCode() {
+  return path.join(npmPackage('@qwen-code/qwen-code', QWEN_CODE), 'cli-entry.js');
+}
+
+function opencode() {
+  return path.join(npmPackage(`opencode-${process.platform}-${process.arch}`, OPENCODE), 'bin', 'opencode');
+}
+
+module.exports = { ROOT, CACHE, codeServer, desktopCode, browser, qwenCode, opencode };

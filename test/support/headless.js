@@ -1,5 +1,6 @@
 const { execFileSync } = require('node:child_process');
 const { randomUUID } = require('node:crypto');
+const fs = require('node:fs/promises');
 const path = require('node:path');
 const { Launcher } = require('../../src/agent/launcher');
 const { Redactor } = require('../../src/agent/redactor');
@@ -12,10 +13,18 @@ const { Snapshots } = require('../../src/review/snapshots');
 const { Profile } = require('./profile');
 const { until } = require('./until');
 
+/** Encodings and unsaved text are the editor's part, which test/host covers. */
+const plainFiles = {
+  read: async (file) => ({ saved: await fs.readFile(file, 'utf8') }),
+  write: (file, text) => fs.writeFile(file, text),
+};
+
 /** All that lies below the editor, against the scripted agent. */
 class Headless {
   settings = {};
   credentials = {};
+  secrets = {};
+  verdicts = new Map();
   approvedEndpoints = [];
   logged = [];
   unsavable = [];
@@ -31,13 +40,19 @@ class Headless {
     const redactor = new Redactor();
     const write = (line) => this.logged.push(redactor.text(line));
     const log = { info: write, warn: write, error: write, trace: (line) => write(line()) };
-    this.services = { log, redactor, version: '0.0.0', answerTimeoutMs: 15_000 };
+    this.services = { log, redactor, files: plainFiles, version: '0.0.0', answerTimeoutMs: 15_000 };
     const credentials = {
       read: async () => (Object.values(this.credentials).forEach((secret) => redactor.add(secret)), this.credentials),
       isApproved: (endpoint) => this.approvedEndpoints.includes(endpoint),
     };
     this.launcher = new Launcher(
-      { machine: () => this.machine, settings: () => this.settings, credentials },
+      {
+        machine: () => this.machine,
+        settings: () => this.settings,
+        credentials,
+        secretsOf: async (name) => this.secrets[name] ?? {},
+        projectVerdicts: this.verdicts,
+      },
       this.services,
     );
     this.storage = path.join(this.profile.root, 'storage');

@@ -26,7 +26,8 @@ class ModelServer {
       this.refused.push(request.url);
       return response.writeHead(403).end();
     }
-    const { tools, stream } = await json(request);
+    const { tools, stream, messages } = await json(request);
+    if (tools?.length) this.lastRequest = JSON.stringify(messages);
     const { text = '', tool, input, hang } = (tools?.length && this.steps.shift()) || { text: 'Nothing to add.' };
     const reply = (choice) =>
       JSON.stringify({ id: 'scripted', model: 'scripted', created: 0, choices: [{ index: 0, ...choice }] });

@@ -89,10 +89,14 @@ class Profile {
     return fs.existsSync(this.file(name));
   }
 
+  chatFolders() {
+    const chats = path.join(this.userData, 'User', 'globalStorage', 'cursor-acp.cursor-acp', 'chats');
+    return fs.readdirSync(chats).map((id) => path.join(chats, id));
+  }
+
   /** The transcripts that the extension has stored. */
   storedChats() {
-    const chats = path.join(this.userData, 'User', 'globalStorage', 'cursor-acp.cursor-acp', 'chats');
-    const files = fs.readdirSync(chats).map((id) => path.join(chats, id, 'transcript.jsonl'));
+    const files = this.chatFolders().map((folder) => path.join(folder, 'transcript.jsonl'));
     return files.filter((file) => fs.existsSync(file)).map((file) => fs.readFileSync(file, 'utf8'));
   }
 

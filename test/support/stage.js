@@ -61,9 +61,12 @@ class Stage extends Backstage {
   }
 
   answers(method) {
-    return this.journal
-      .filter((event) => event.answerTo === method)
-      .map(({ result, error }) => error ?? result.outcome);
+    return this.results(method).map((answer) => answer.outcome ?? answer);
+  }
+
+  /** The whole of each answer to a kind of request. */
+  results(method) {
+    return this.journal.filter((event) => event.answerTo === method).map(({ result, error }) => error ?? result);
   }
 
   /** Waits for the client's answer to the agent's `nth` request of a kind. */

@@ -40,7 +40,7 @@ describe('review and undo', () => {
       await turn.shell('echo new > generated.txt', { ask: false });
     });
     await chat.shows('2 files changed');
-    await listed('list.txt +3 −3', 'Other Changes may be yours', 'generated.txt +1 −1');
+    await listed('list.txt +3 −3', 'Other Changes 1, may be yours', 'generated.txt +1 −1');
 
     await workbench.openFile('list.txt');
     await lenses('Keep').first().click();
@@ -50,7 +50,7 @@ describe('review and undo', () => {
     await holds('list.txt', partly);
 
     chat = await session.reload();
-    await listed('list.txt +1 −1', 'Other Changes may be yours', 'generated.txt +1 −1');
+    await listed('list.txt +1 −1', 'Other Changes 1, may be yours', 'generated.txt +1 −1');
     await lenses('Compare +1 −1').waitFor();
 
     await chat.card('Your message').hover();
@@ -86,7 +86,7 @@ describe('review and undo', () => {
     await workbench.keyboard.type(', mine');
 
     await workbench.command('Cursor ACP: Undo All Changes');
-    await listed('Other Changes may be yours', 'generated.txt +1 −1');
+    await listed('Other Changes 1, may be yours', 'generated.txt +1 −1');
     await holds('list.txt', LINES.replace('line 16', 'line 16, mine'));
     assert.deepEqual([profile.has('新 文件.txt'), profile.read('doomed.txt')], [false, 'doomed\n']);
 

@@ -133,7 +133,7 @@ class Bench {
       keepHunk: () => this.review.keepHunk('文 件', id ?? ''),
       undoHunk: () => this.review.undoHunk('文 件', id ?? ''),
       undo: () => this.review.undo(['文 件']),
-      rewind: () => this.review.rewind(filesToRewind(this.ledger.steps.slice(from)), from),
+      rewind: () => this.review.rewind(filesToRewind(this.ledger.steps, from), from),
       reload: () => void (this.ledger = new Ledger(this.ledger.toJson())),
     }[name]();
   }

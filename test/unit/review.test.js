@@ -210,6 +210,22 @@ describe('undo', () => {
     assert.deepEqual([(await redo(app)).done, (await redo(app)).done], [[], ['a']]);
   });
 
+  chatTest("follows the editor's own undo and revert, and tells the agent only the net result", async (app) => {
+    const save = (text) => (app.profile.write('a', text), app.chat.changes.keep((review) => review.followSave('a')));
+    app.profile.write('a', numbered(9));
+    await app.run((turn) => turn.edit('a', (text) => text.replace(/line [19]/g, 'x')));
+    const edited = app.profile.read('a');
+    await app.undo();
+    await redo(app);
+    await app.undo();
+    await save(edited);
+    assert.deepEqual([(await hunks(app, 'a')).length, app.chat.changes.news], [2, []]);
+    await save(edited.replace('x', 'line 1'));
+    assert.equal(app.chat.changes.ledger.pending.get('a').added, 1);
+    await save(numbered(9).replace('line 5', 'mine'));
+    assert.deepEqual(app.pending, {});
+  });
+
   chatTest('finds a hunk that was shown before another was kept', async (app) => {
     app.profile.write('a', numbered(9));
     await app.run((turn) => turn.edit('a', (text) => text.replace(/line [159]/g, 'x\ny')));
@@ -310,14 +326,14 @@ describe('rewind', () => {
     assert.match(app.stage.received('session/prompt').at(-1).prompt[1].text, /I rewound to before .*I restored a /s);
   });
 
-  chatTest('lists earlier work that it brings back, and tells the agent once', async (app) => {
+  chatTest('does not bring back earlier work that was undone, and tells the agent once', async (app) => {
     app.profile.write('a', numbered(9));
     await app.run((turn) => turn.edit('a', (text) => text.replace('line 1', 'first')));
     await app.run((turn) => turn.edit('a', (text) => text.replace('line 9', 'second')));
     await app.undo();
     const { id } = app.entries('user')[1];
     await app.chat.changes.rewind(id, (await app.chat.changes.previewRewind(id)).files);
-    assert.deepEqual([app.profile.read('a'), app.pending], [numbered(9).replace('line 1', 'first'), { a: 'agent' }]);
+    assert.deepEqual([app.profile.read('a'), app.pending], [numbered(9), {}]);
     await app.run((turn) => (turn.say('Half'), 'cancelled'));
     await app.run(() => {});
     assert.deepEqual(

@@ -1,12 +1,15 @@
 import { t } from '@vscode/l10n';
-import { variable, withEnvironment, type Machine } from '../executables';
+import { variable, withEnvironment, type Machine } from '../../files/executables';
 import type { Launch } from '../launch';
 import { Blocked, Failure } from '../problems';
+import type { Command } from '../process';
 import type { LaunchSettings } from '../settings';
 import { cursorDialect } from './dialect';
 import type { CliLocator } from './locate';
+import type { Verdict } from './project-rules';
 
 const DEFAULT_ENDPOINT = 'https://api2.cursor.sh';
+const WITHOUT_PROJECT_RULES = '--disable-project-configs';
 
 export interface CredentialSource {
   /** Also makes the values known to the redactor. */
@@ -14,12 +17,12 @@ export interface CredentialSource {
   isApproved(endpoint: string): boolean;
 }
 
-export async function cursorLaunch(
+/** The CLI with its root flags and without stored credentials. */
+export async function cursorCli(
   settings: LaunchSettings,
   plainMachine: Machine,
-  credentials: CredentialSource,
   locator: CliLocator,
-): Promise<Launch> {
+): Promise<Command> {
   const flags = [
     ...settings.cliArgs,
     ...(settings.endpoint ? ['-e', settings.endpoint] : []),
@@ -37,23 +40,38 @@ export async function cursorLaunch(
   const machine = withEnvironment(cleaned, settings.env);
   // The configured variables may hold secrets, so a program that is yet to be identified gets only their PATH.
   const cli = await locator.find(withEnvironment(cleaned, { PATH: variable(machine, 'PATH') }), settings.cliPath);
+  return { command: cli.command, args: [...cli.args, ...flags], env: machine.env };
+}
 
+export async function cursorLaunch(
+  cli: Command,
+  plainMachine: Machine,
+  credentials: CredentialSource,
+  projectRules: () => Promise<Verdict>,
+): Promise<Launch> {
+  const flags = cli.args;
+  const machine = { ...plainMachine, env: cli.env };
   const { apiKey, authToken } = await credentials.read();
   const unapproved = endpointsIn(flags, machine).find(
     (url) => url !== DEFAULT_ENDPOINT && !credentials.isApproved(url),
   );
   if ((apiKey ?? authToken) && unapproved) throw new Blocked({ kind: 'endpoint', endpoint: unapproved });
 
+  const { rules, accepted } = flags.includes(WITHOUT_PROJECT_RULES)
+    ? { rules: [], accepted: true }
+    : await projectRules();
   const stored = { ...(apiKey && { CURSOR_API_KEY: apiKey }), ...(authToken && { CURSOR_AUTH_TOKEN: authToken }) };
   return {
     command: cli.command,
-    args: [...cli.args, ...flags, 'acp'],
+    args: [...flags, ...(accepted ? [] : [WITHOUT_PROJECT_RULES]), 'acp'],
     env: withEnvironment(machine, stored).env,
     dialect: cursorDialect,
     insecureTls:
       flags.some((flag) => flag === '-k' || flag === '--insecure') ||
       variable(machine, 'NODE_TLS_REJECT_UNAUTHORIZED') === '0',
-    login: { command: cli.command, args: [...cli.args, ...flags, 'login'], env: machine.env },
+    publicEnv: cli.env,
+    cli,
+    projectRules: rules,
   };
 }
 

@@ -1,6 +1,5 @@
 import { stat } from 'node:fs/promises';
 import { t } from '@vscode/l10n';
-import { Client, type Services } from '../client';
 import {
   filesMeant,
   filesNamed,
@@ -10,7 +9,8 @@ import {
   variable,
   withEnvironment,
   type Machine,
-} from '../executables';
+} from '../../files/executables';
+import { Client, type Services } from '../client';
 import { Blocked } from '../problems';
 import type { Command } from '../process';
 import { behindWindowsShim } from './windows';

@@ -7,7 +7,7 @@ import type { Session } from '../session';
 import { askQuestionSchema, createPlanSchema, generateImageSchema, taskSchema, updateTodosSchema } from './schemas';
 
 type Outcome = { outcome: string } & Record<string, unknown>;
-type Method = (params: unknown, session: Session, isRequest: boolean) => Outcome | Promise<Outcome | undefined>;
+type Method = (params: unknown, session: Session, withdrawn?: AbortSignal) => Outcome | Promise<Outcome | undefined>;
 
 const methods = new Map<string, Method>([
   ['cursor/create_plan', createPlan],
@@ -21,13 +21,13 @@ export function handlerFor(name: string, session: Session): Handler | undefined 
   const method = methods.get(name.replace(/^_/, ''));
   if (!method) return undefined;
   // Cursor takes a result that is not nested under `outcome` for a cancellation.
-  return (params, isRequest) =>
-    Promise.resolve(method(params, session, isRequest)).then((outcome) => ({
+  return (params, withdrawn) =>
+    Promise.resolve(method(params, session, withdrawn)).then((outcome) => ({
       outcome: outcome ?? { outcome: 'cancelled' },
     }));
 }
 
-function createPlan(params: unknown, session: Session, isRequest: boolean): ReturnType<Method> {
+function createPlan(params: unknown, session: Session, withdrawn?: AbortSignal): ReturnType<Method> {
   const { toolCallId, name, overview = '', plan: text, todos, phases } = parseParams(createPlanSchema, params);
   const phased = phases.flatMap((phase) => mergeTodos([], phase.todos).map((todo) => ({ ...todo, phase: phase.name })));
   const unphased = mergeTodos([], todos).filter((todo) => !phased.some(({ id }) => id === todo.id));
@@ -42,10 +42,10 @@ function createPlan(params: unknown, session: Session, isRequest: boolean): Retu
   };
   session.transcript.put(plan);
   if (plan.todos.length > 0) session.transcript.patch({ todos: plan.todos });
-  return isRequest ? session.asker.plan(plan) : Promise.resolve(undefined);
+  return withdrawn ? session.asker.plan(plan, withdrawn) : Promise.resolve(undefined);
 }
 
-function askQuestion(params: unknown, session: Session, isRequest: boolean): ReturnType<Method> {
+function askQuestion(params: unknown, session: Session, withdrawn?: AbortSignal): ReturnType<Method> {
   const { toolCallId, title = '', questions } = parseParams(askQuestionSchema, params);
   const question: QuestionEntry = {
     ...session.placeOf(toolCallId),
@@ -56,7 +56,7 @@ function askQuestion(params: unknown, session: Session, isRequest: boolean): Ret
     answers: [],
   };
   session.transcript.put(question);
-  return isRequest ? session.asker.question(question) : Promise.resolve(undefined);
+  return withdrawn ? session.asker.question(question, withdrawn) : Promise.resolve(undefined);
 }
 
 function updateTodos(params: unknown, { transcript }: Session): Outcome {

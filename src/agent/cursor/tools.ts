@@ -8,6 +8,7 @@ const inputSchema = z.object({
   _toolName: maybe(z.string()),
   prompt: maybe(z.string()),
   providerIdentifier: maybe(z.string()),
+  toolName: maybe(z.string()),
   args: z.unknown().optional(),
 });
 const taskResultSchema = z.object({ durationMs: maybe(z.number()), isBackground: maybe(z.boolean()) });
@@ -25,7 +26,12 @@ export function refineTool(tool: ToolEntry, call: ToolCall): ToolEntry {
   if (input?._toolName === 'task') return { ...tool, input: input.prompt, subagent: tool.subagent ?? {} };
   // The todos and the plan are shown in their own right.
   if (input?._toolName) return { ...tool, input: undefined };
-  if (input?.providerIdentifier) return { ...tool, input: asJson(input.args) };
+  if (input?.providerIdentifier) {
+    const mcp = `${input.providerIdentifier}: ${input.toolName ?? ''}`;
+    return { ...tool, mcp, title: mcp, input: asJson(input.args) };
+  }
+  // The title of its permission request runs the server's name into the tool's.
+  if (tool.mcp) return { ...tool, title: tool.mcp };
   if (tool.subagent) {
     const result = taskResultSchema.safeParse(call.rawOutput).data;
     if (result?.durationMs === undefined && result?.isBackground === undefined) return tool;
@@ -38,6 +44,6 @@ export function refineTool(tool: ToolEntry, call: ToolCall): ToolEntry {
 }
 
 /** A call that one of Cursor's rules blocks ends as a bare "completed". */
-export function needsResult({ toolKind }: ToolEntry): boolean {
-  return ['execute', 'read', 'edit', 'delete', 'fetch'].includes(toolKind);
+export function needsResult({ toolKind, mcp }: ToolEntry): boolean {
+  return mcp !== undefined || ['execute', 'read', 'edit', 'delete', 'fetch'].includes(toolKind);
 }

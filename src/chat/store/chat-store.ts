@@ -29,7 +29,9 @@ export class ChatStore {
 
   /** Newest first. Reads no transcript. `onUnreadable` hears of what is left out. */
   async list(onUnreadable: (error: unknown) => void = () => undefined): Promise<StoredChat[]> {
-    const skip = (error: unknown): undefined => void (isMissing(error) || onUnreadable(error));
+    const skip = (error: unknown): undefined => {
+      if (!isMissing(error)) onUnreadable(error);
+    };
     const names = (await readdir(join(this.root, 'chats')).catch(skip)) ?? [];
     const ids = names.filter((name) => idSchema.safeParse(name).success);
     const listed: StoredChat[] = [];

@@ -45,6 +45,7 @@ const stateSchema = z.object({
   commands: list(z.object({ name: z.string(), description: z.string() })),
   usage: usageSchema.nullable().catch(null),
   acceptsImages: z.boolean().nullable().catch(null),
+  deletesSessions: z.boolean().catch(false),
   owesTranscript: z.boolean().catch(false),
   promptId: textOrNull,
   retryId: textOrNull,

@@ -8,9 +8,9 @@ import type { ChatStore } from '../../chat/store/chat-store';
 import { isInside } from '../../files/paths';
 import type { Attachment } from '../../model/entries';
 import { imageTooLarge, MAX_IMAGE_BYTES } from '../../model/limits';
+import { IMAGE_NAME } from '../images';
 
 const MAX_PROBLEMS = 500;
-const IMAGE_NAME = /\.(png|jpe?g|gif|webp|bmp|tiff?|heic|avif)$/i;
 /** The types that models take, by their first bytes in hex. A file's name proves nothing. */
 const IMAGE_TYPES = Object.entries({
   png: /^89504e47/,

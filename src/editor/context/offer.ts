@@ -21,6 +21,7 @@ export class EditorOffer implements vscode.Disposable {
     this.listeners = vscode.Disposable.from(
       vscode.window.onDidChangeActiveTextEditor(soon),
       vscode.window.onDidChangeVisibleTextEditors(soon),
+      vscode.window.tabGroups.onDidChangeTabs(soon),
       vscode.window.onDidChangeTextEditorSelection(soon),
       vscode.workspace.onDidChangeTextDocument(({ document }) => document === this.editor?.document && soon()),
       vscode.workspace.onDidChangeConfiguration(soon),
@@ -41,7 +42,9 @@ export class EditorOffer implements vscode.Disposable {
   private update(): void {
     // A chat in a tab makes no text editor active, although the file is still in view beside it.
     const { activeTextEditor, visibleTextEditors } = vscode.window;
-    this.editor = [activeTextEditor, this.editor].find(
+    // The editors of a closed multi-file diff stay listed.
+    const hasTab = vscode.window.tabGroups.all.some(({ activeTab }) => activeTab);
+    this.editor = (hasTab ? [activeTextEditor, this.editor] : []).find(
       (editor) =>
         editor && visibleTextEditors.includes(editor) && ['file', 'untitled'].includes(editor.document.uri.scheme),
     );

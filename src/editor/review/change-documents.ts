@@ -7,6 +7,7 @@ import type { Chats } from '../../chat/chats';
 import { parseJson } from '../../model/json';
 import type { Change } from '../../review/ledger';
 import { gapOf, hashSchema, isSameVersion, type Version } from '../../review/version';
+import { IMAGE_NAME } from '../images';
 import { existing } from '../links';
 import { ReadOnlyFiles } from '../read-only-files';
 
@@ -20,6 +21,8 @@ const sourceSchema = z.object({
   toolIds: z.array(z.string()).optional(),
   path: z.string().optional(),
 });
+
+type Source = z.infer<typeof sourceSchema>;
 
 export function fileOf({ status }: Chat, path: string): vscode.Uri {
   return vscode.Uri.file(resolve(status.folder ?? '', path));
@@ -54,13 +57,26 @@ export class ChangeDocuments extends ReadOnlyFiles {
     const title = t('{0} (Changes)', basename(path));
     await vscode.commands.executeCommand('vscode.diff', uriFor(chat, path, { pending: path }), right, title, {
       selection,
+      // From the tree, the next keys are meant for the tree.
+      preserveFocus: line === undefined,
     });
+  }
+
+  /** The pending file whose diff is in the active tab. It need not be the active chat's. */
+  get shown(): { chat: Chat; path: string } | undefined {
+    const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+    const source =
+      input instanceof vscode.TabInputTextDiff && input.original.scheme === SCHEME
+        ? sourceOf(input.original)
+        : undefined;
+    const chat = this.chats.get(source?.chat);
+    return chat && source?.pending !== undefined ? { chat, path: source.pending } : undefined;
   }
 
   openPending(chat: Chat): Promise<void> {
     return this.openAll(
       chat,
-      [...chat.changes.ledger.pending.values()],
+      [...chat.changes.ledger.pending.values()].sort((a, b) => a.path.localeCompare(b.path)),
       t('Pending Changes'),
       ({ path, before, after }) => [
         before.is === 'absent' ? undefined : uriFor(chat, path, { pending: path }),
@@ -86,7 +102,7 @@ export class ChangeDocuments extends ReadOnlyFiles {
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    const source = parseJson(sourceSchema, uri.query);
+    const source = sourceOf(uri);
     const chat = this.chats.get(source?.chat);
     if (!source || !chat) throw vscode.FileSystemError.FileNotFound(uri);
     if (source.hash) return chat.changes.blobs.read(source.hash);
@@ -123,6 +139,18 @@ export class ChangeDocuments extends ReadOnlyFiles {
   }
 }
 
-function uriFor(chat: Chat, path: string, source: Omit<z.infer<typeof sourceSchema>, 'chat'>): vscode.Uri {
-  return fileOf(chat, path).with({ scheme: SCHEME, query: JSON.stringify({ chat: chat.id, ...source }) });
+/** The image preview replaces the query. In the path, a multi-file diff would take the source for a rename. */
+function uriFor(chat: Chat, path: string, source: Omit<Source, 'chat'>): vscode.Uri {
+  const file = fileOf(chat, path).with({ scheme: SCHEME });
+  const json = JSON.stringify({ chat: chat.id, ...source });
+  return file.with(
+    IMAGE_NAME.test(path) ? { path: `/${Buffer.from(json).toString('hex')}/${basename(path)}` } : { query: json },
+  );
+}
+
+function sourceOf({ path, query }: vscode.Uri): Source | undefined {
+  return parseJson(
+    sourceSchema,
+    IMAGE_NAME.test(path) ? Buffer.from(path.split('/')[1] ?? '', 'hex').toString() : query,
+  );
 }

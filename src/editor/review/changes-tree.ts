@@ -50,7 +50,7 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
       const group = new vscode.TreeItem(t('Other Changes'), vscode.TreeItemCollapsibleState.Expanded);
       group.id = 'group';
       group.contextValue = 'group';
-      group.description = t('may be yours');
+      group.description = t('{0}, may be yours', doubtful(chat).length);
       group.tooltip = t(
         'These changed during a turn, but not only by edits that the agent reported. Undo All Changes leaves them alone.',
       );
@@ -75,7 +75,7 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
       [path, change && explainOrigin(change.origin), gap && explainGap(gap)].filter(Boolean).join('\n'),
     );
     item.accessibilityInformation = { label: `${basename(path)} ${item.description}` };
-    item.contextValue = gap ? 'fileWithoutCopy' : 'file';
+    item.contextValue = gap ? 'fileWithoutCopy' : change?.after.is === 'absent' ? 'deleted' : 'file';
     item.command = { command: 'cursorAcp.openChange', title: t('Open Changes'), arguments: [{ chat, path }] };
     return item;
   }

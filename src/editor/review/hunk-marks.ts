@@ -6,7 +6,9 @@ import { nameIn } from '../../files/paths';
 import { fenced } from '../../model/text';
 import { lengthOf } from '../../review/hunks';
 import type { PendingHunk } from '../../review/review';
+import type { ChangeDocuments } from './change-documents';
 import type { ChangeNode } from './changes-tree';
+import { lineCounts } from './labels';
 
 const SETTLE_MS = 150;
 const MAX_HOVER_CHARACTERS = 4000;
@@ -49,7 +51,10 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
   private readonly listeners: vscode.Disposable;
   private timer?: NodeJS.Timeout;
 
-  constructor(private readonly chats: Chats) {
+  constructor(
+    private readonly chats: Chats,
+    private readonly documents: ChangeDocuments,
+  ) {
     const soon = (): void => {
       clearTimeout(this.timer);
       this.timer = setTimeout(() => this.update(), SETTLE_MS);
@@ -60,6 +65,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
       vscode.languages.registerCodeLensProvider({ scheme: 'file' }, this),
       vscode.window.onDidChangeVisibleTextEditors(soon),
       vscode.window.onDidChangeActiveTextEditor(soon),
+      vscode.window.tabGroups.onDidChangeTabs(soon),
       vscode.workspace.onDidChangeTextDocument(({ document }) => pendingIn(chats.active, document.uri) && soon()),
     );
     soon();
@@ -77,17 +83,26 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
       });
     const hunks = await hunksOf(file);
     if (hunks.length === 0) {
+      const isBehind = document.isDirty && file.chat.changes.ledger.pending.get(file.path)?.before.is === 'present';
+      const compare = {
+        title: t('Changed on Disk: Compare'),
+        command: 'workbench.files.action.compareWithSaved',
+        arguments: [document.uri],
+      };
       return [
+        ...(isBehind ? [new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), compare)] : []),
         lens(0, `$(check) ${t('Keep File')}`, 'keepFile', file),
         lens(0, `$(discard) ${t('Undo File')}`, 'undoFile', file),
       ];
     }
     return hunks.flatMap(({ id, live: { start }, before, after, conflict }) => {
       const target = { ...file, hunkId: id };
-      const size = `+${lengthOf(after)} −${lengthOf(before)}`;
+      const size = lineCounts(lengthOf(after), lengthOf(before));
       return [
         lens(start, `$(check) ${t('Keep')}`, 'keepHunk', target),
-        lens(start, conflict ? `$(warning) ${t('Edited Since')}` : `$(discard) ${t('Undo')}`, 'undoHunk', target),
+        conflict
+          ? lens(start, `$(warning) ${t('Edited Since')}`, 'openChange', { ...file, line: start })
+          : lens(start, `$(discard) ${t('Undo')}`, 'undoHunk', target),
         lens(start, t('Compare {0}', size), 'openChange', { ...file, line: start }),
       ];
     });
@@ -101,7 +116,8 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
   private update(): void {
     const { activeTextEditor, visibleTextEditors } = vscode.window;
     this.changed.fire();
-    const isPending = pendingIn(this.chats.active, activeTextEditor?.document.uri) !== undefined;
+    const file = this.documents.shown ?? pendingIn(this.chats.active, activeTextEditor?.document.uri);
+    const isPending = file?.chat.changes.ledger.pending.has(file.path) ?? false;
     void vscode.commands.executeCommand('setContext', 'cursorAcp.fileHasChanges', isPending);
     for (const editor of visibleTextEditors) void this.decorate(editor);
   }

@@ -9,8 +9,14 @@ export function explainOrigin(origin: Origin): string | undefined {
   }[origin];
 }
 
+export function lineCounts(added: number, removed: number): string {
+  return [added > 0 && `+${added}`, removed > 0 && `−${removed}`].filter(Boolean).join(' ');
+}
+
 /** "New +3", "+2 −1". A binary file, or a mode, has no lines to count. */
 export function sizeOf({ before, after, added, removed }: Change): string {
   const kind = before.is === 'absent' ? t('New') : after.is === 'absent' && t('Deleted');
-  return [kind, added > 0 && `+${added}`, removed > 0 && `−${removed}`].filter(Boolean).join(' ');
+  const size = [kind, lineCounts(added, removed)].filter(Boolean).join(' ');
+  const onlyMode = before.is === 'present' && after.is === 'present' && before.hash === after.hash;
+  return size || (onlyMode ? t('Permissions changed') : t('Modified'));
 }

@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import type { Log } from '../../model/log';
+import { lengthOf } from '../../review/hunks';
 import type { Change } from '../../review/ledger';
 import type { Refusal } from '../../review/restorer';
 import type { Outcome } from '../../review/review';
@@ -97,7 +98,8 @@ export class ReviewActions {
   }
 
   private async redo(chat: Chat, stepId?: string): Promise<void> {
-    const { refused } = await chat.changes.restore((review) => review.redo(stepId));
+    const { done, refused } = await chat.changes.restore((review) => review.redo(stepId));
+    if (done.length > 0) vscode.window.setStatusBarMessage(t('Changes brought back.'), 5000);
     this.report(chat, { done: [], refused });
   }
 
@@ -136,14 +138,19 @@ export class ReviewActions {
 
   /** Goes on into the next file after a file's last hunk. */
   private async goToChange(direction: 1 | -1): Promise<void> {
-    const chat = this.chats.active;
     const editor = vscode.window.activeTextEditor;
-    const here = pendingIn(chat, editor?.document.uri);
+    const shown = this.documents.shown ?? pendingIn(this.chats.active, editor?.document.uri);
+    const chat = shown?.chat ?? this.chats.active;
+    const here = shown && chat.changes.ledger.pending.has(shown.path) ? shown : undefined;
     const paths = [...chat.changes.ledger.pending.keys()].sort((a, b) => a.localeCompare(b) * direction);
     const from = here ? paths.indexOf(here.path) : -1;
     const route = [...(here ? [here.path] : []), ...paths.slice(from + 1), ...paths.slice(0, from + 1)];
     for (const [index, path] of route.entries()) {
-      const lines = (await hunksOf({ chat, path })).map(({ live }) => live.start).sort((a, b) => (a - b) * direction);
+      const starts = (await hunksOf({ chat, path })).map(({ live }) => live.start);
+      const change = chat.changes.ledger.pending.get(path);
+      if (change && starts.length === 0 && (path !== here?.path || index > 0))
+        return this.documents.open(chat, change, 0);
+      const lines = starts.sort((a, b) => (a - b) * direction);
       const last = (editor?.document.lineCount ?? 0) - 1;
       const cursor = here && index === 0 ? editor?.selection.active.line : undefined;
       const line = lines.find((start) => cursor === undefined || (Math.min(start, last) - cursor) * direction > 0);
@@ -175,16 +182,22 @@ export class ReviewActions {
     const { selection, document } = vscode.window.activeTextEditor ?? {};
     const line = selection?.active.line ?? 0;
     const last = (document?.lineCount ?? 0) - 1;
-    const hunk = hunks.find(
-      ({ live }) => Math.min(live.start, last) <= line && line < Math.max(live.end, live.start + 1),
-    );
+    // The left side of a diff has each hunk's old lines in place of its new ones.
+    let shift = 0;
+    const hunk = hunks.find(({ live, before }) => {
+      const length = lengthOf(document?.uri.scheme === 'file' ? live : before);
+      const start = live.start + shift;
+      shift += length - lengthOf(live);
+      return Math.min(start, last) <= line && line < start + Math.max(length, 1);
+    });
     if (!hunk) throw new Error(t('Put the cursor in a changed line first.'));
     return { ...target, hunkId: hunk.id };
   }
 
   private nodeOf(subject: Subject): ChangeNode {
     if (subject && 'chat' in subject) return subject;
-    const node = pendingIn(this.chats.active, subject ?? vscode.window.activeTextEditor?.document.uri);
+    const node =
+      this.documents.shown ?? pendingIn(this.chats.active, subject ?? vscode.window.activeTextEditor?.document.uri);
     if (!node) throw new Error(t('This file has no changes to review.'));
     return node;
   }

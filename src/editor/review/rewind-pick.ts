@@ -36,7 +36,8 @@ export async function pickFilesToRewind({
     ...section(t('may be yours'), others),
     ...section(t('cannot be restored'), stuck),
   ];
-  pick.selectedItems = agents;
+  // With another commit checked out, nothing is restored on a hasty Enter.
+  pick.selectedItems = headMoved ? [] : agents;
   pick.onDidChangeSelection((selected) => {
     if (selected.some(({ file }) => !file)) pick.selectedItems = selected.filter(({ file }) => file);
   });

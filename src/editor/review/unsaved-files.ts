@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { resolveLinks } from '../../review/disk';
+import { resolveLinks } from '../../files/paths';
 import type { UnsavedFiles } from '../../review/restorer';
 
 export const unsavedFiles: UnsavedFiles = {
@@ -14,7 +14,7 @@ export const unsavedFiles: UnsavedFiles = {
   },
 };
 
-async function dirtyDocument(path: string): Promise<vscode.TextDocument | undefined> {
+export async function dirtyDocument(path: string): Promise<vscode.TextDocument | undefined> {
   for (const document of vscode.workspace.textDocuments) {
     if (!document.isDirty || document.uri.scheme !== 'file') continue;
     if ((await resolveLinks(document.uri.fsPath)) === (await resolveLinks(path))) return document;
@@ -23,7 +23,7 @@ async function dirtyDocument(path: string): Promise<vscode.TextDocument | undefi
 }
 
 /** Saving a file that was opened in the wrong encoding destroys its text. That is not for an undo to decide. */
-async function isReadFaithfully({ uri, encoding }: vscode.TextDocument): Promise<boolean> {
+export async function isReadFaithfully({ uri, encoding }: vscode.TextDocument): Promise<boolean> {
   try {
     const bytes = await vscode.workspace.fs.readFile(uri);
     const text = await vscode.workspace.decode(bytes, { encoding });

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Chats } from '../../chat/chats';
+import { nameIn } from '../../files/paths';
 import type { Snapshots } from '../../review/snapshots';
-import { pendingIn } from './hunk-marks';
 
 /** Tells review of the files that the user saves. */
 export function followUserWrites(chats: Chats, snapshots: Snapshots): vscode.Disposable {
@@ -10,9 +10,11 @@ export function followUserWrites(chats: Chats, snapshots: Snapshots): vscode.Dis
       if (isDirty && uri.scheme === 'file') snapshots.writes.fire({ path: uri.fsPath, by: 'user' });
     }),
     vscode.workspace.onDidSaveTextDocument(({ uri }) => {
-      const { chat, path } = pendingIn(chats.active, uri) ?? {};
-      // A file that cannot be compared simply stays listed.
-      if (chat && path) chat.changes.keep((review) => review.dropIfRestored(path)).catch(() => undefined);
+      for (const { changes, status } of uri.scheme === 'file' ? chats.all : []) {
+        if (status.phase !== 'idle') continue;
+        // A file that cannot be compared simply stays listed.
+        changes.keep((review) => review.followSave(nameIn(status.folder ?? '', uri.fsPath))).catch(() => undefined);
+      }
     }),
   );
 }

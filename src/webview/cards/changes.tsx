@@ -16,7 +16,11 @@ export function ChangesCard({ changes: { id, files, unreported, added, removed }
       <Icon name="diff-multiple" />
       <span>{changedFilesLabel(files)}</span> <span class="count-added">+{added}</span>{' '}
       <span class="count-removed">−{removed}</span>{' '}
-      {unreported > 0 && <span class="title">{t('{0} not reported by the agent', unreported)}</span>}
+      {unreported > 0 && (
+        <span class="title" title={t('{0} not reported by the agent', unreported)}>
+          {t('{0} other', unreported)}
+        </span>
+      )}
     </button>
   );
 }

@@ -7,16 +7,21 @@ import { Button, Icon } from '../controls';
 export function NoticeCard({ notice: { id, level, text, detail, remedy } }: { notice: NoticeEntry }): VNode {
   const chat = useChat();
   const canRetry = chat.status('retryId') === id;
-  const remedies = { signIn: t('Sign In'), openSettings: t('Open Settings'), showLogs: t('Show Logs') };
+  const remedies = {
+    signIn: t('Sign In'),
+    openSettings: t('Open Settings'),
+    showLogs: t('Show Logs'),
+    mcpServers: t('MCP Servers'),
+  };
   return (
     <div class={`notice ${level}`} role={canRetry ? 'alert' : undefined}>
       <Icon name={level} />
       <div>
         <p>{text}</p>
         {detail && <pre tabIndex={0}>{detail}</pre>}
-        {canRetry && (
+        {(canRetry || remedy === 'mcpServers') && (
           <div class="buttons">
-            <Button primary label={t('Retry')} onClick={() => chat.act({ type: 'retry' })} />
+            {canRetry && <Button primary label={t('Retry')} onClick={() => chat.act({ type: 'retry' })} />}
             {remedy && <Button label={remedies[remedy]} onClick={() => chat.act({ type: remedy })} />}
           </div>
         )}

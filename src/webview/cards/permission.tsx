@@ -12,7 +12,9 @@ export function PermissionCard({ decision }: { decision: PermissionDecision }): 
   const chat = useChat();
   const armed = useArmed();
   const { id, subject, reason, options } = decision;
-  const title = withoutFolder(subject.title, chat.status('folder')).replaceAll('`', '') || t('Use a tool');
+  const title = subject.mcp
+    ? t('MCP tool {0}', subject.mcp)
+    : withoutFolder(subject.title, chat.status('folder')).replaceAll('`', '') || t('Use a tool');
   const answer = (optionId: string): void => {
     chat.act({ type: 'answerPermission', id, optionId });
     focusComposer();

@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { Answers, QuestionEntry } from '../../model/entries';
+import { answerTo, problemWith } from '../../model/answers';
+import type { Answers, Question, QuestionEntry } from '../../model/entries';
 import type { Action } from '../../model/messages';
 import { useChat } from '../chat-view';
 import { Button, Icon } from '../controls';
@@ -8,67 +9,114 @@ import { focusComposer } from '../keyboard';
 import { useArmed } from '../use-armed';
 
 export function QuestionCard({
-  question: { id, title, questions, status, answers },
+  question: { id, title, questions, status, answers, form },
 }: {
   question: QuestionEntry;
 }): VNode {
   const chat = useChat();
   const armed = useArmed();
-  const form = chat.remember<Answers>(id, 'answers', []);
+  const draft = chat.remember<Answers>(id, 'answers', answers);
+  const showsProblems = chat.remember(id, 'problems', false);
   const isOpen = status === 'open';
-  const selectedIn = (questionId: string): string[] =>
-    (isOpen ? form.value : answers).find((answer) => answer.questionId === questionId)?.selectedOptionIds ?? [];
 
-  const choose = (questionId: string, optionId: string, multiple: boolean, checked: boolean): void => {
-    const others = multiple ? selectedIn(questionId).filter((selected) => selected !== optionId) : [];
-    const chosen = checked ? [...others, optionId] : others;
-    form.value = questions
-      .map((asked) => ({
-        questionId: asked.id,
-        selectedOptionIds: asked.id === questionId ? chosen : selectedIn(asked.id),
-      }))
-      .filter(({ selectedOptionIds }) => selectedOptionIds.length > 0);
+  const change = (changed: Answers[number]): void => {
+    draft.value = questions
+      .flatMap((asked) => [changed, ...draft.value].find(({ questionId }) => questionId === asked.id) ?? [])
+      .filter(({ selectedOptionIds, text }) => selectedOptionIds.length > 0 || text);
   };
   const finish = (action: Action): void => {
     chat.act(action);
     focusComposer();
   };
+  const submit = (): void => {
+    const wrong = questions.findIndex((asked) => problemWith(asked, draft.value));
+    showsProblems.value = true;
+    if (wrong === -1) finish({ type: 'answerQuestion', id, answers: draft.value });
+    else document.getElementsByName(`${id}:${wrong}`)[0]?.focus();
+  };
+  const skipped = form ? t('Declined') : t('Skipped');
 
   return (
     <article class={isOpen ? 'panel asking question' : 'panel question'} aria-label={t('Question')}>
       <header>
         <Icon name="question" />
-        <h2>{title || t('Question')}</h2>
+        <h2>{form ? t('{0} asks', chat.status('agentName')) : title || t('Question')}</h2>
       </header>
-      {questions.map(({ id: questionId, prompt, multiple, options }, index) => (
-        <fieldset disabled={!isOpen}>
-          <legend>{prompt}</legend>
-          {options.map((option) => (
-            <label>
-              <input
-                type={multiple ? 'checkbox' : 'radio'}
-                name={`${id}:${index}`}
-                checked={selectedIn(questionId).includes(option.id)}
-                onChange={(event) => choose(questionId, option.id, multiple, event.currentTarget.checked)}
-              />
-              {option.label}
-            </label>
-          ))}
-        </fieldset>
+      {form && <p class="reason">{title}</p>}
+      {questions.map((asked, index) => (
+        <Field
+          name={`${id}:${index}`}
+          question={asked}
+          answers={isOpen ? draft.value : status === 'answered' ? answers : []}
+          problem={isOpen && showsProblems.value ? problemWith(asked, draft.value) : undefined}
+          onChange={isOpen ? change : undefined}
+        />
       ))}
       {isOpen ? (
         <div class="buttons">
+          <Button primary label={t('Submit')} inert={form ? !armed : draft.value.length === 0} onClick={submit} />
           <Button
-            primary
-            label={t('Submit')}
-            inert={form.value.length === 0}
-            onClick={() => finish({ type: 'answerQuestion', id, answers: form.value })}
+            label={form ? t('Decline') : t('Skip')}
+            inert={!armed}
+            onClick={() => finish({ type: 'skipQuestion', id })}
           />
-          <Button label={t('Skip')} inert={!armed} onClick={() => finish({ type: 'skipQuestion', id })} />
+          {form && <Button label={t('Cancel')} inert={!armed} onClick={() => finish({ type: 'cancelQuestion', id })} />}
         </div>
       ) : (
-        <p class="facts">{{ answered: t('Answered'), skipped: t('Skipped'), cancelled: t('Cancelled') }[status]}</p>
+        <p class="facts">{{ answered: t('Answered'), skipped, cancelled: t('Cancelled') }[status]}</p>
       )}
     </article>
+  );
+}
+
+interface FieldProps {
+  name: string;
+  question: Question;
+  answers: Answers;
+  problem?: string;
+  /** Absent once the question is closed. */
+  onChange?: (answer: Answers[number]) => void;
+}
+
+function Field({ name, question, answers, problem, onChange }: FieldProps): VNode {
+  const { id: questionId, prompt, description, required, typed, multiple, options } = question;
+  const { selectedOptionIds, text } = answerTo(question, answers);
+  const choose = (optionId: string, checked: boolean): void => {
+    const others = multiple ? selectedOptionIds.filter((selected) => selected !== optionId) : [];
+    onChange?.({ questionId, selectedOptionIds: checked ? [...others, optionId] : others });
+  };
+  return (
+    <fieldset disabled={!onChange}>
+      <legend>
+        {prompt} {required && onChange && <span class="facts">{t('(required)')}</span>}
+      </legend>
+      {description && <p class="facts">{description}</p>}
+      {typed && (
+        <input
+          class="field"
+          name={name}
+          aria-label={prompt}
+          aria-invalid={problem !== undefined}
+          value={text}
+          onInput={({ currentTarget }) => onChange?.({ questionId, selectedOptionIds: [], text: currentTarget.value })}
+        />
+      )}
+      {options.map((option) => (
+        <label>
+          <input
+            type={multiple ? 'checkbox' : 'radio'}
+            name={name}
+            checked={selectedOptionIds.includes(option.id)}
+            onChange={(event) => choose(option.id, event.currentTarget.checked)}
+          />
+          {option.label}
+        </label>
+      ))}
+      {problem && (
+        <p class="problem" role="alert">
+          {problem}
+        </p>
+      )}
+    </fieldset>
   );
 }

@@ -51,7 +51,7 @@ function Headline({ tool, open }: { tool: AbridgedTool; open: boolean }): VNode 
   const isQuiet = status === 'running' || status === 'completed';
   return (
     <>
-      <Icon name={tool.subagent ? 'hubot' : toolIcon(tool.toolKind)} />
+      <Icon name={toolIcon(tool)} />
       {open && tool.command ? (
         <span class="title">{t('Command')}</span>
       ) : (

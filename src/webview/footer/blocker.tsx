@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import type { Action } from '../../model/messages';
 import type { Blocker } from '../../model/status';
+import { revealHidden } from '../../model/text';
 import { useChat } from '../chat-view';
 import { Button, Icon, Link } from '../controls';
 import { useArmed } from '../use-armed';
@@ -18,12 +19,12 @@ interface Explanation {
 /** What stands in the agent's way, and the ways past it. */
 export function BlockerPanel(): VNode | null {
   const blocker = useChat().status('blocker');
-  return blocker && <Explained key={blocker.kind} blocker={blocker} />;
+  return blocker && <Explained key={'rules' in blocker ? blocker.rules.join() : blocker.kind} blocker={blocker} />;
 }
 
 function Explained({ blocker }: { blocker: Blocker }): VNode {
   const chat = useChat();
-  const inert = !useArmed() && blocker.kind === 'endpoint';
+  const inert = !useArmed() && (blocker.kind === 'endpoint' || blocker.kind === 'projectRules');
   const { icon, title, text, detail, choices } = explain(blocker, chat.status('agentName'));
   return (
     <section class="panel blocker" role="alert">
@@ -100,9 +101,39 @@ function explain(blocker: Blocker, agentName: string): Explanation {
           [t('Retry'), { type: 'retry' }],
         ],
       };
+    case 'projectRules':
+      return explainProjectRules(blocker);
     case 'signIn':
       return explainSignIn(blocker, agentName);
   }
+}
+
+function explainProjectRules({ rules, denies, broken }: Blocker & { kind: 'projectRules' }): Explanation {
+  const without: [string, Action] = [t('Run Without Them'), { type: 'judgeProjectRules', rules, accepted: false }];
+  if (broken) {
+    return {
+      icon: 'shield',
+      title: t("This project's permission rules cannot be read"),
+      detail: broken.message,
+      choices: [
+        [t('Open File'), { type: 'openFile', path: broken.path, line: broken.line }],
+        [t('Retry'), { type: 'retry' }],
+        without,
+      ],
+    };
+  }
+  const text = [
+    t('Its .cursor/cli.json lets the agent do the following without asking you.'),
+    denies && t('Running without these rules also drops its deny rules.'),
+  ];
+  return {
+    icon: 'shield',
+    title:
+      rules.length === 1 ? t('This project has an allow rule') : t('This project has {0} allow rules', rules.length),
+    text: text.filter(Boolean).join(' '),
+    detail: rules.map(revealHidden).join('\n'),
+    choices: [without, [t('Accept the Rules'), { type: 'judgeProjectRules', rules, accepted: true }]],
+  };
 }
 
 function explainSignIn(blocker: Blocker & { kind: 'signIn' }, agentName: string): Explanation {
@@ -111,9 +142,9 @@ function explainSignIn(blocker: Blocker & { kind: 'signIn' }, agentName: string)
     const title = waitingFor === 'terminal' ? t('Finish signing in in the terminal') : t('Waiting for you to sign in…');
     return { icon: 'loading', title, choices: [[t('Cancel'), { type: 'cancelSignIn' }]] };
   }
-  const choices = methods.map(({ id, name }): [string, Action] => [
+  const choices = methods.map(({ id, name, inTerminal }): [string, Action] => [
     cursor && methods.length === 1 ? t('Sign In with a Browser') : name,
-    { type: 'authenticate', id },
+    { type: inTerminal ? 'authenticateInTerminal' : 'authenticate', id },
   ]);
   if (cursor) {
     choices.push(
@@ -122,7 +153,7 @@ function explainSignIn(blocker: Blocker & { kind: 'signIn' }, agentName: string)
       [t('Set Auth Token'), { type: 'setAuthToken' }],
     );
   } else {
-    choices.push([t('Retry'), { type: 'retry' }]);
+    choices.push([t('Set Agent Secret…'), { type: 'setAgentSecret' }], [t('Retry'), { type: 'retry' }]);
   }
   return { icon: 'account', title: t('Sign in to {0}', agentName), detail: reason, choices };
 }

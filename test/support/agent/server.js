@@ -34,7 +34,7 @@ class Server {
   }
 
   initialize({ clientCapabilities: { _meta } }) {
-    const { protocolVersion = 1, otherVendor, promptCapabilities } = this.stage.behaviour;
+    const { protocolVersion = 1, otherVendor, promptCapabilities, offers = [] } = this.stage.behaviour;
     this.options.parameterized = _meta?.parameterizedModelPicker === true;
     this.showsSubagents = _meta?.subagents === true;
     return {
@@ -43,10 +43,22 @@ class Server {
         loadSession: true,
         mcpCapabilities: { http: true, sse: true },
         promptCapabilities: promptCapabilities ?? { audio: false, embeddedContext: false, image: true },
-        sessionCapabilities: { list: {} },
+        sessionCapabilities: Object.fromEntries(['list', ...offers].map((name) => [name, {}])),
+        auth: otherVendor && { logout: {} },
       },
       authMethods: [
         otherVendor ? { id: 'other_login', name: 'Other Login' } : { id: 'cursor_login', name: 'Cursor Login' },
+        ...(otherVendor
+          ? [
+              {
+                id: 'tui',
+                name: 'Log In by Terminal',
+                type: 'terminal',
+                args: ['login'],
+                env: { SCRIPTED_MARK: 'tui' },
+              },
+            ]
+          : []),
       ],
     };
   }
@@ -79,6 +91,24 @@ class Server {
     for (const update of history)
       this.update(update.toolCallId ? { ...update, toolCallId: `replay-${update.toolCallId}` } : update);
     return this.options.sessionSettings;
+  }
+
+  'session/resume'({ sessionId, cwd }) {
+    this.#open({ ...this.stage.read(`session-${sessionId}`), cwd });
+    return this.options.sessionSettings;
+  }
+
+  'session/close'() {
+    return {};
+  }
+
+  'session/delete'() {
+    return {};
+  }
+
+  logout() {
+    this.stage.write('login', false);
+    return {};
   }
 
   'session/list'({ cwd }) {

@@ -57,6 +57,39 @@ class Turn {
     return this.server.wire.request(method, params);
   }
 
+  /** Asks the client, and resolves with the result or else the error. */
+  async client(method, params) {
+    const { result, error } = await this.request(method, { sessionId: this.server.session.sessionId, ...params });
+    return result ?? error;
+  }
+
+  /** Takes back the last request. */
+  withdraw() {
+    this.notify('$/cancel_request', { requestId: this.server.wire.lastId });
+  }
+
+  /** Has the client run a command, and shows that in a call. */
+  async terminal(params) {
+    const { terminalId } = await this.client('terminal/create', params);
+    const call = this.tool('execute', 'Terminal', { content: [{ type: 'terminal', terminalId }] });
+    return { ...call, ask: (method) => this.client(`terminal/${method}`, { terminalId }) };
+  }
+
+  async mcp(providerIdentifier, toolName, args) {
+    const title = `${providerIdentifier}: ${toolName}`;
+    const { toolCallId, complete } = this.tool('other', 'MCP: tool', {
+      title,
+      rawInput: { providerIdentifier, toolName, args },
+    });
+    const content = [textBlock(`\`\`\`json\n${JSON.stringify(args, undefined, 2)}\n\`\`\``)];
+    const allowed = await this.permission({
+      toolCallId,
+      title: `${providerIdentifier}-${toolName}: ${toolName}`,
+      content,
+    });
+    complete({ rawOutput: allowed ? { success: true } : { rejected: true } });
+  }
+
   notify(method, params) {
     this.server.wire.notify(method, params);
   }

@@ -21,6 +21,10 @@ class Wire {
     });
   }
 
+  get lastId() {
+    return this.#nextId - 1;
+  }
+
   notify(method, params) {
     this.#send({ method, params });
   }

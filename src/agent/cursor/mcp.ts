@@ -1,0 +1,67 @@
+// Cursor's MCP servers. The values of their variables and headers never leave this file.
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { Command } from '../process';
+import { runOnce } from '../run-once';
+import type { TextFiles } from '../text-files';
+import { commandLine } from '../tool-fields';
+import { readConfig, type BrokenConfig } from './config-file';
+
+export interface McpServer {
+  name: string;
+  transport: string;
+  /** The command line that it runs, or its address without the parts that may hold a secret. */
+  target: string;
+  variables: string[];
+  /** Changes with anything in its entry. */
+  digest: string;
+}
+
+const entrySchema = z.looseObject({
+  type: z.string().optional(),
+  command: z.string().optional(),
+  args: z.array(z.union([z.string(), z.number(), z.boolean()]).transform(String)).nullish(),
+  url: z.string().optional(),
+  env: z.record(z.string(), z.unknown()).nullish(),
+});
+
+const serversSchema = z
+  .object({ mcpServers: z.record(z.string(), entrySchema).nullish() })
+  .transform(({ mcpServers }) =>
+    Object.entries(mcpServers ?? {}).map(([name, entry]): McpServer => {
+      const { type, command, args, url = '', env } = entry;
+      return {
+        name,
+        transport: command ? 'stdio' : type === 'sse' || /\/sse\/?($|\?)/.test(url) ? 'SSE' : 'HTTP',
+        target: command
+          ? commandLine([command, ...(args ?? [])])
+          : url.replace(/[?#].*/s, '').replace(/\/\/[^/]*@/, '//'),
+        variables: Object.keys(env ?? {}),
+        digest: createHash('sha256')
+          .update(JSON.stringify([name, entry]))
+          .digest('hex'),
+      };
+    }),
+  );
+
+/** `root` is a project or the home folder. */
+export function mcpPath(root: string): string {
+  return join(root, '.cursor', 'mcp.json');
+}
+
+export function readServers(files: TextFiles, root: string): Promise<McpServer[] | BrokenConfig> {
+  return readConfig(files, mcpPath(root), serversSchema);
+}
+
+export type Approval = 'approved' | 'unapproved' | 'unknown';
+
+/** Asks the CLI. Its format is not promised, so what cannot be recognised is unknown. */
+export async function approvalsIn(cli: Command, folder: string): Promise<(name: string) => Approval> {
+  const lines = (await runOnce(cli, ['mcp', 'list'], folder)).output.split('\n').map((line) => line.trim());
+  return (name) => {
+    const state = lines.find((line) => line.startsWith(`${name}:`))?.slice(name.length) ?? '';
+    if (/needs approval/i.test(state)) return 'unapproved';
+    return /^: (ready|error|requires.auth)/i.test(state) ? 'approved' : 'unknown';
+  };
+}

@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import { notFound, refused } from '../acp/errors';
+import { parseParams } from '../acp/lenient';
+import { createTerminalSchema, terminalSchema } from '../acp/requests';
+import type { Environment } from '../files/executables';
+import { ProcessGroup } from './process';
+import type { Redactor } from './redactor';
+import { MAX_OUTPUT_BYTES, Terminal } from './terminal';
+import { commandLine } from './tool-fields';
+
+/** Serves `terminal/*`. No command outlives the agent that asked for it. */
+export class Terminals {
+  private readonly byId = new Map<string, Terminal>();
+  /** A call may name its terminal only after releasing it, so these stay until the next turn. */
+  private readonly released = new Set<string>();
+  private ofThisTurn: Terminal[] = [];
+  private disposed = false;
+
+  constructor(
+    private readonly folder: string,
+    private readonly env: Environment,
+    private readonly redactor: Redactor,
+    private readonly onChange: (terminalId: string) => void,
+  ) {}
+
+  get(terminalId: string | undefined): Terminal | undefined {
+    return this.byId.get(terminalId ?? '');
+  }
+
+  create(params: unknown): { terminalId: string } {
+    const { command, cwd, outputByteLimit = Infinity, ...given } = parseParams(createTerminalSchema, params);
+    if (this.disposed) throw refused('The session has ended.');
+    const args = given.args ?? [];
+    const env = { ...this.env, ...Object.fromEntries((given.env ?? []).map(({ name, value }) => [name, value])) };
+    // Agents send a whole command line as a command without arguments.
+    const shell = args.length === 0;
+    const terminalId = randomUUID();
+    const terminal = new Terminal(
+      new ProcessGroup({ command, args, env, shell }, cwd ?? this.folder),
+      shell ? command : commandLine([command, ...args]),
+      Math.min(outputByteLimit, MAX_OUTPUT_BYTES),
+      this.redactor,
+      () => this.onChange(terminalId),
+    );
+    this.byId.set(terminalId, terminal);
+    this.ofThisTurn.push(terminal);
+    return { terminalId };
+  }
+
+  named(params: unknown): Terminal {
+    const { terminalId } = parseParams(terminalSchema, params);
+    const terminal = this.byId.get(terminalId);
+    if (!terminal || this.released.has(terminalId)) throw notFound(`terminal ${terminalId}`);
+    return terminal;
+  }
+
+  release(params: unknown): Promise<void> {
+    const terminal = this.named(params);
+    return kill(terminal).then(() => void this.released.add(parseParams(terminalSchema, params).terminalId));
+  }
+
+  startTurn(): void {
+    for (const terminalId of this.released) this.byId.delete(terminalId);
+    this.released.clear();
+    this.ofThisTurn = [];
+  }
+
+  /** The agent may not get round to it, and the cards already say that they are cancelled. */
+  stopTurn(): void {
+    for (const terminal of this.ofThisTurn) void kill(terminal);
+  }
+
+  async dispose(): Promise<void> {
+    this.disposed = true;
+    await Promise.all([...this.byId.values()].map(kill));
+  }
+}
+
+export async function kill(terminal: Terminal): Promise<void> {
+  await Promise.all([terminal.process.stop(), terminal.exited]);
+}

@@ -1,0 +1,19 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { CURSOR, parseSettings } from '../agent/settings';
+import { plain } from './plain';
+import { launchSettings, openSettings } from './settings';
+
+/** Resolves to the name of the agent that the user chose. */
+export async function pickAgent(title: string, { withCursor }: { withCursor: boolean }): Promise<string | undefined> {
+  const configured = Object.entries(parseSettings(launchSettings()).agents).filter(([name]) => name !== CURSOR);
+  const items: (vscode.QuickPickItem & { name?: string })[] = [
+    ...(withCursor ? [{ name: CURSOR, label: CURSOR }] : []),
+    ...configured.map(([name, { command }]) => ({ name, label: plain(name), description: plain(command) })),
+    { label: '', kind: vscode.QuickPickItemKind.Separator },
+    { label: t('Add an Agent…'), iconPath: new vscode.ThemeIcon('gear') },
+  ];
+  const chosen = await vscode.window.showQuickPick(items, { title });
+  if (chosen && chosen.name === undefined) await openSettings('agents');
+  return chosen?.name;
+}

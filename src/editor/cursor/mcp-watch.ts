@@ -1,0 +1,105 @@
+import { unwatchFile, watchFile, type Stats } from 'node:fs';
+import { homedir } from 'node:os';
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Services } from '../../agent/client';
+import { BrokenConfig } from '../../agent/cursor/config-file';
+import { approvalsIn, mcpPath, readServers, type Approval } from '../../agent/cursor/mcp';
+import type { Launcher } from '../../agent/launcher';
+import { CURSOR } from '../../agent/settings';
+import type { Chat } from '../../chat/chat';
+import type { Chats } from '../../chat/chats';
+import { errorMessage } from '../../model/text';
+import { plain } from '../plain';
+
+/** Polled, because the file and its folder may not exist yet. */
+const POLL_MS = 1000;
+
+/** Says what Cursor keeps quiet about: a server that is off, a file that is broken, a change that needs a restart. */
+export class McpWatch implements vscode.Disposable {
+  private readonly watched = new Map<string, (now: Stats, before: Stats) => void>();
+  /** The entries that the CLI has called approved. Asking starts the servers, so it is not done again. */
+  private readonly approved = new Set<string>();
+  private readonly checked = new WeakMap<Chat, string>();
+
+  constructor(
+    private readonly chats: Chats,
+    private readonly launcher: Launcher,
+    private readonly services: Services,
+  ) {
+    chats.onSessionOpen((chat) => {
+      const { agentName, folder } = chat.status;
+      if (agentName !== CURSOR || folder === null) return;
+      this.watch(homedir());
+      this.watch(folder, folder);
+      this.check(chat, folder).catch((error: unknown) => services.log.warn(errorMessage(error)));
+    });
+  }
+
+  async approvals(folder: string): Promise<(name: string) => Approval> {
+    try {
+      return await approvalsIn(await this.launcher.cursorCli(), folder);
+    } catch {
+      return () => 'unknown';
+    }
+  }
+
+  /** Without a folder, it concerns every chat with Cursor. */
+  offerRestart(news: string, folder?: string): void {
+    const isAffected = ({ link, status }: Chat): boolean =>
+      link.running && status.agentName === CURSOR && (folder ?? status.folder) === status.folder;
+    if (!this.chats.all.some(isAffected)) {
+      vscode.window.setStatusBarMessage(news, 5000);
+      return;
+    }
+    const shown = vscode.window.showInformationMessage(
+      t('{0} The agent notices when it restarts.', news),
+      t('Restart Agent'),
+    );
+    void shown.then(async (chosen) => {
+      if (chosen) await this.chats.renewAgents(CURSOR, folder);
+    });
+  }
+
+  dispose(): void {
+    for (const [path, listener] of this.watched) unwatchFile(path, listener);
+  }
+
+  private watch(root: string, folder?: string): void {
+    const path = mcpPath(root);
+    if (this.watched.has(path)) return;
+    const listener = (now: Stats, before: Stats): void => {
+      if (now.mtimeMs !== before.mtimeMs) this.offerRestart(t('{0} has changed.', plain(path)), folder);
+    };
+    this.watched.set(path, listener);
+    watchFile(path, { interval: POLL_MS, persistent: false }, listener);
+  }
+
+  private async check(chat: Chat, folder: string): Promise<void> {
+    const [servers, users] = await Promise.all([
+      readServers(this.services.files, folder),
+      readServers(this.services.files, homedir()),
+    ]);
+    for (const file of [servers, users]) {
+      if (file instanceof BrokenConfig) noteOnce(chat, t('MCP servers could not be read from {0}', file.message));
+    }
+    const doubtful =
+      servers instanceof BrokenConfig ? [] : servers.filter(({ digest }) => !this.approved.has(folder + digest));
+    const question = doubtful.map(({ digest }) => digest).join();
+    if (doubtful.length === 0 || this.checked.get(chat) === question) return;
+    this.checked.set(chat, question);
+    const approvalOf = await this.approvals(folder);
+    for (const { name, digest } of doubtful) if (approvalOf(name) === 'approved') this.approved.add(folder + digest);
+    const named = (approval: Approval): string =>
+      doubtful.flatMap(({ name }) => (approvalOf(name) === approval ? [name] : [])).join(', ');
+    const [off, unknown] = [named('unapproved'), named('unknown')];
+    if (off) noteOnce(chat, t('These MCP servers of this project stay off until you approve them: {0}', off));
+    if (unknown)
+      noteOnce(chat, t('These MCP servers of this project are off unless you have approved them: {0}', unknown));
+  }
+}
+
+function noteOnce({ timeline }: Chat, text: string): void {
+  const isSaid = timeline.state.range().entries.some((entry) => entry.kind === 'notice' && entry.text === text);
+  if (!isSaid) timeline.notice({ level: 'warning', text, remedy: 'mcpServers' });
+}

@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { BrokenConfig } from '../../agent/cursor/config-file';
+import type { Verdicts } from '../../agent/cursor/project-rules';
+import { globalRulesPath, projectRulesPaths, readRules, revokeRule, type Rules } from '../../agent/cursor/rules';
+import type { Launcher } from '../../agent/launcher';
+import { CURSOR } from '../../agent/settings';
+import type { Chats } from '../../chat/chats';
+import { revealHidden } from '../../model/text';
+import { openFile } from '../links';
+import { plain } from '../plain';
+import { textFiles } from '../text-files';
+import { brokenRow, heading, row, type Row } from './rows';
+
+/** Lists Cursor's allow and deny rules, and revokes them. */
+export class SavedPermissions {
+  constructor(
+    private readonly chats: Chats,
+    private readonly launcher: Launcher,
+    private readonly verdicts: Verdicts,
+  ) {}
+
+  async show(folder: string | null): Promise<void> {
+    const globalRows = await this.rowsOf(globalRulesPath(this.launcher.cursorMachine));
+    const projectRows = await Promise.all(
+      folder === null
+        ? []
+        : projectRulesPaths(folder)
+            .filter(existsSync)
+            .map((path) => this.rowsOf(path)),
+    );
+    const rows = [heading(t('every project')), ...globalRows];
+    if (folder !== null && projectRows.length > 0)
+      rows.push(heading(t('this project')), ...projectRows.flat(), ...this.verdictRows(folder));
+    const options = {
+      title: t('Saved Permissions'),
+      placeHolder: t('Choose a rule to revoke it'),
+      matchOnDescription: true,
+    };
+    const chosen = await vscode.window.showQuickPick(rows, options);
+    if ((await chosen?.run?.()) === 'again') await this.show(folder);
+  }
+
+  private async rowsOf(path: string): Promise<Row[]> {
+    const rules = await readRules(textFiles, path);
+    if (rules instanceof BrokenConfig) return [brokenRow(rules)];
+    const rowsFor = (kind: keyof Rules, icon: string, description: string): Row[] =>
+      [...new Set(rules[kind])].map((rule) =>
+        row(icon, plain(rule), { description, run: () => this.revoke(path, kind, rule) }),
+      );
+    const rows = [...rowsFor('allow', 'check', t('Allowed')), ...rowsFor('deny', 'circle-slash', t('Denied'))];
+    if (rows.length === 0) rows.push(row('info', t('No rules'), { description: plain(path) }));
+    if (existsSync(path))
+      rows.push(row('go-to-file', t('Open File'), { description: plain(path), run: () => openFile(null, [{ path }]) }));
+    return rows;
+  }
+
+  private verdictRows(folder: string): Row[] {
+    const verdict = this.verdicts.get(folder);
+    if (!verdict) return [];
+    const description = verdict.accepted ? t('You accepted these rules') : t('You chose to run without these rules');
+    const run = async (): Promise<void> => {
+      await this.verdicts.set(folder, undefined);
+      vscode.window.setStatusBarMessage(t('You will be asked with the next message.'), 5000);
+    };
+    return [row('shield', t('Ask Me Again'), { description, run })];
+  }
+
+  private async revoke(path: string, kind: keyof Rules, rule: string): Promise<'again'> {
+    const question =
+      kind === 'allow'
+        ? t('Revoke this rule? Cursor will ask again.')
+        : t('Revoke this rule? Cursor will no longer block it.');
+    const detail = `${revealHidden(rule)}\n\n${path}`;
+    if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Revoke')))) return 'again';
+    // First, since a running Cursor may write its copy of the rules back.
+    await this.chats.renewAgents(CURSOR);
+    await revokeRule(textFiles, path, kind, rule);
+    if (this.chats.all.some(({ status }) => status.agentName === CURSOR && status.phase !== 'idle')) {
+      void vscode.window.showInformationMessage(t('A chat that is working keeps the rule until its turn ends.'));
+    }
+    return 'again';
+  }
+}

@@ -1,0 +1,55 @@
+import { constants } from 'node:fs';
+import { access, mkdir, readFile, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import writeFileAtomic from 'write-file-atomic';
+import type { TextFiles } from '../agent/text-files';
+import { isMissing } from '../files/paths';
+import { withEndingsOf } from '../review/line-endings';
+import { MAX_FILE_BYTES } from '../review/version';
+import { dirtyDocument, isReadFaithfully } from './review/unsaved-files';
+
+export const textFiles: TextFiles = {
+  async read(path) {
+    const { document, saved } = await open(path);
+    return { saved, unsaved: document.isDirty ? document.getText() : undefined };
+  },
+
+  async write(path, text, seen) {
+    const existing = await open(path).catch((error: unknown) =>
+      isMissing(error) ? undefined : Promise.reject(error as Error),
+    );
+    const dirty = await dirtyDocument(path);
+    if (existing && !(await isReadFaithfully(existing.document))) {
+      const message = t(
+        '{0} is not {1} text, so writing would damage it. Open it in its own encoding, or set files.encoding.',
+        path,
+        existing.document.encoding,
+      );
+      throw new Error(message);
+    }
+    // Saved first, so that the editor follows the write and its undo still reaches the user's text.
+    if (dirty && (dirty.getText() !== seen || !(await dirty.save()))) {
+      throw new Error(t('{0} has unsaved changes in the editor. It must be saved, or read again, first.', path));
+    }
+    const content = existing ? withEndingsOf(existing.saved, text.replace(/^\uFEFF/, '')) : text;
+    const encoding = existing?.document.encoding ?? 'utf8';
+    const bytes = await vscode.workspace.encode(content, { encoding });
+    if (existing && (await vscode.workspace.decode(bytes, { encoding })) !== content) {
+      throw new Error(t('The text has characters that {0}, the encoding of {1}, cannot hold.', encoding, path));
+    }
+    // Replacing the file would get round its being read-only.
+    await (existing ? access(path, constants.W_OK) : mkdir(dirname(path), { recursive: true }));
+    await writeFileAtomic(path, Buffer.from(bytes));
+  },
+};
+
+/** The document knows the encoding, but may lag behind the disk. */
+async function open(path: string): Promise<{ document: vscode.TextDocument; saved: string }> {
+  const stats = await stat(path);
+  if (!stats.isFile()) throw new Error(t('{0} is not a file.', path));
+  if (stats.size > MAX_FILE_BYTES) throw new Error(t('{0} is larger than {1} MB.', path, MAX_FILE_BYTES / 2 ** 20));
+  const document = (await dirtyDocument(path)) ?? (await vscode.workspace.openTextDocument(vscode.Uri.file(path)));
+  return { document, saved: await vscode.workspace.decode(await readFile(path), { encoding: document.encoding }) };
+}
