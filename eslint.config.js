@@ -30,7 +30,10 @@ module.exports = typescript.config(
     languageOptions: { sourceType: 'commonjs', globals: { ...globals.node, ...globals.mocha } },
   },
   // These hand functions to Playwright, which runs them in the browser.
-  { files: ['test/ui/**', 'test/support/**', 'scripts/**'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['test/ui/**', 'test/bench/**', 'test/support/**', 'scripts/**'],
+    languageOptions: { globals: globals.browser },
+  },
   {
     files: ['src/**/*.{ts,tsx}'],
     extends: [typescript.configs.strictTypeChecked],

@@ -11,7 +11,6 @@ import {
 import * as z from 'zod';
 import type { Log } from '../model/log';
 import { errorMessage } from '../model/text';
-import { withdrawnError } from './errors';
 import { framesToLines, LineSplitter, toFrame } from './framing';
 import { results, type Notifications, type Params, type Result } from './methods';
 
@@ -111,12 +110,9 @@ export class Connection {
   private async serve(handler: Handler, params: unknown): Promise<unknown> {
     const id = this.dispatchedId;
     const request = new AbortController();
-    const withdrawn = new Promise((_, reject) =>
-      request.signal.addEventListener('abort', () => reject(withdrawnError())),
-    );
     this.serving.set(id, request);
     try {
-      return (await Promise.race([withdrawn, handler(params, request.signal)])) ?? {};
+      return (await handler(params, request.signal)) ?? {};
     } finally {
       this.serving.delete(id);
     }

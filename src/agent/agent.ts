@@ -41,9 +41,15 @@ export class Agent {
     { transcript, asker, onActivity }: AgentOwner,
     services: Services,
   ) {
-    const session = new Session(transcript, asker, launch, folder, services);
+    const session = new Session(transcript, asker, launch, folder, services, onActivity);
     this.session = session;
-    this.client = new Client(launch, folder, { handlerFor: (name) => session.handlerFor(name), onActivity }, services);
+    const waitsForUser = (): boolean => transcript.status.decisions.length > 0;
+    this.client = new Client(
+      launch,
+      folder,
+      { handlerFor: (name) => session.handlerFor(name), onActivity, waitsForUser },
+      services,
+    );
     this.ended = this.client.ended;
     void this.ended.then(() => session.terminals.dispose());
   }
@@ -198,8 +204,7 @@ export class Agent {
     if (stop.aborted) return 'cancelled';
     const cancel = (): void => {
       client.notify('session/cancel', { sessionId });
-      session.tools.closeRunning('cancelled');
-      session.terminals.stopTurn();
+      session.stopTurn();
     };
     stop.addEventListener('abort', cancel);
     session.startTurn();

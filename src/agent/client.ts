@@ -33,7 +33,7 @@ export class Client {
   constructor(
     command: Command,
     cwd: string,
-    peer: Omit<Peer, 'onLineTooLong'>,
+    private readonly peer: Omit<Peer, 'onLineTooLong'> & { waitsForUser?: () => boolean },
     private readonly services: Services,
   ) {
     const { log, redactor } = services;
@@ -84,6 +84,10 @@ export class Client {
   async requestInTime<M extends keyof Params>(method: M, params: Params[M]): Promise<Result<M>> {
     const { answerTimeoutMs } = this.services;
     const timer = setTimeout(() => {
+      if (this.peer.waitsForUser?.()) {
+        timer.refresh();
+        return;
+      }
       const text = t('The agent did not answer {0} within {1} seconds.', method, answerTimeoutMs / 1000);
       void this.stop(new Failure(text, this.stderrTail(), 'showLogs'));
     }, answerTimeoutMs);

@@ -23,6 +23,7 @@ export class FileRequests {
 
   startTurn(): void {
     this.readable.clear();
+    this.unsavedSeen.clear();
   }
 
   async read(params: unknown, withdrawn: AbortSignal): Promise<{ content: string }> {
@@ -35,7 +36,7 @@ export class FileRequests {
         .split(/(?<=\n)/)
         .slice(start, start + limit)
         .join('');
-      if (content === unsaved) this.unsavedSeen.set(path, unsaved);
+      if (content === unsaved || unsaved === undefined) this.unsavedSeen.set(path, unsaved);
       return { content };
     });
   }

@@ -9,8 +9,8 @@ export interface Launch extends Command {
   publicEnv: Command['env'];
   /** Cursor's CLI with its root flags, ready for a subcommand. */
   cli?: Command;
-  /** The repository's allow rules, which a process reads only as it starts. */
-  projectRules?: string[];
+  /** The repository's rules, which a process reads only as it starts. */
+  projectRules?: object;
 }
 
 export function isSameLaunch(a: Launch, b: Launch): boolean {

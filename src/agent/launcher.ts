@@ -7,6 +7,7 @@ import { judgeProjectRules, type Verdicts } from './cursor/project-rules';
 import type { Launch } from './launch';
 import { Failure } from './problems';
 import type { Command } from './process';
+import { endAllRuns } from './run-once';
 import { CURSOR, parseSettings } from './settings';
 
 export interface LaunchSources {
@@ -29,8 +30,8 @@ export class Launcher {
     this.locator = new CliLocator(services);
   }
 
-  dispose(): Promise<void> {
-    return this.locator.dispose();
+  async dispose(): Promise<void> {
+    await Promise.all([this.locator.dispose(), endAllRuns()]);
   }
 
   /** The machine as Cursor's CLI sees it. */

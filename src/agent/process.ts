@@ -34,7 +34,7 @@ export class ProcessGroup {
   private readonly child: ChildProcess;
   private stopping?: Promise<void>;
 
-  constructor({ command, args, env, shell }: Command & { shell?: boolean }, cwd: string) {
+  constructor({ command, args, env, shell }: Command & { shell?: boolean | string }, cwd: string) {
     const child = spawn(command, args, { cwd, env, shell, detached: process.platform !== 'win32', windowsHide: true });
     const { stdin, stdout, stderr } = child;
     if (!stdin || !stdout || !stderr) throw new Error(`Could not open pipes to ${command}`);

@@ -24,6 +24,8 @@ const HISTORY = /_chunk$|^tool_call|^plan$/;
 /** Translates what an agent sends about its session into the chat's entries and status. */
 export class Session {
   id?: string;
+  /** The user has stopped the last turn. */
+  stopped = false;
   readonly tools: ToolCalls;
   readonly options: ConfigOptions;
   readonly files: FileRequests;
@@ -44,11 +46,15 @@ export class Session {
     { dialect, publicEnv }: Launch,
     folder: string,
     { redactor, files }: Services,
+    onActivity: () => void,
   ) {
     this.dialect = dialect;
     this.redactor = redactor;
     this.files = new FileRequests(this, folder, files);
-    this.terminals = new Terminals(folder, publicEnv, redactor, (terminalId) => this.tools.showTerminal(terminalId));
+    this.terminals = new Terminals(folder, publicEnv, redactor, (terminalId) => {
+      onActivity();
+      this.tools.showTerminal(terminalId);
+    });
     this.tools = new ToolCalls(transcript, dialect, this.terminals, (parentId) => this.endText(parentId));
     this.options = new ConfigOptions(transcript, dialect);
   }
@@ -70,6 +76,13 @@ export class Session {
     this.files.startTurn();
     this.terminals.startTurn();
     this.inTurn = true;
+    this.stopped = false;
+  }
+
+  stopTurn(): void {
+    this.stopped = true;
+    this.tools.closeRunning('cancelled');
+    this.terminals.stopTurn();
   }
 
   /** Closes all that is open. Returns the failure that the agent passed off as its answer, if it did. */

@@ -1,5 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { notFound, refused } from '../acp/errors';
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import type { TerminalExitStatus } from '@agentclientprotocol/sdk';
+import { invalidParams, notFound, refused, withdrawnError } from '../acp/errors';
 import { parseParams } from '../acp/lenient';
 import { createTerminalSchema, terminalSchema } from '../acp/requests';
 import type { Environment } from '../files/executables';
@@ -7,6 +10,8 @@ import { ProcessGroup } from './process';
 import type { Redactor } from './redactor';
 import { MAX_OUTPUT_BYTES, Terminal } from './terminal';
 import { commandLine } from './tool-fields';
+
+const BASH = '/bin/bash';
 
 /** Serves `terminal/*`. No command outlives the agent that asked for it. */
 export class Terminals {
@@ -30,10 +35,12 @@ export class Terminals {
   create(params: unknown): { terminalId: string } {
     const { command, cwd, outputByteLimit = Infinity, ...given } = parseParams(createTerminalSchema, params);
     if (this.disposed) throw refused('The session has ended.');
+    if (cwd && !existsSync(cwd)) throw invalidParams(`The folder ${cwd} does not exist.`);
     const args = given.args ?? [];
     const env = { ...this.env, ...Object.fromEntries((given.env ?? []).map(({ name, value }) => [name, value])) };
-    // Agents send a whole command line as a command without arguments.
-    const shell = args.length === 0;
+    // Agents send a whole command line as a command without arguments, and write it for bash.
+    const isLine = args.length === 0 && !(isAbsolute(command) && existsSync(command));
+    const shell = isLine && (existsSync(BASH) ? BASH : true);
     const terminalId = randomUUID();
     const terminal = new Terminal(
       new ProcessGroup({ command, args, env, shell }, cwd ?? this.folder),
@@ -52,6 +59,14 @@ export class Terminals {
     const terminal = this.byId.get(terminalId);
     if (!terminal || this.released.has(terminalId)) throw notFound(`terminal ${terminalId}`);
     return terminal;
+  }
+
+  waitForExit(params: unknown, withdrawn: AbortSignal): Promise<TerminalExitStatus> {
+    const { exited } = this.named(params);
+    return new Promise((resolve, reject) => {
+      withdrawn.addEventListener('abort', () => reject(withdrawnError()));
+      void exited.then(resolve);
+    });
   }
 
   release(params: unknown): Promise<void> {

@@ -1,9 +1,13 @@
+import { homedir } from 'node:os';
+import { isDeepStrictEqual } from 'node:util';
 import { t } from '@vscode/l10n';
 import { Agent, type AgentSession } from '../agent/agent';
 import type { Services } from '../agent/client';
 import { isSameLaunch } from '../agent/launch';
 import type { Launcher } from '../agent/launcher';
-import { Blocked, Dismissed } from '../agent/problems';
+import { Blocked, Dismissed, Failure } from '../agent/problems';
+import { runOnce } from '../agent/run-once';
+import { CURSOR } from '../agent/settings';
 import { Emitter } from '../model/emitter';
 import { Sequence } from '../model/sequence';
 import { chosenName, type ConfigOption } from '../model/status';
@@ -39,6 +43,10 @@ export class AgentLink {
 
   get running(): boolean {
     return this.agent?.alive ?? false;
+  }
+
+  get holdsSecrets(): boolean {
+    return !isDeepStrictEqual(this.agent?.launch.env, this.agent?.launch.publicEnv);
   }
 
   /** Unlike the status, knows a session that has had no prompt yet. */
@@ -82,6 +90,18 @@ export class AgentLink {
     return agent.listSessions(folder);
   }
 
+  async signOut(): Promise<void> {
+    const { agentName } = this.timeline.status;
+    if (agentName === CURSOR) {
+      const { ok, output } = await runOnce(await this.supply.launcher.cursorCli(), ['logout'], homedir());
+      if (!ok) throw new Failure(t('The agent could not sign out.'), output);
+      return;
+    }
+    const agent = await this.started();
+    if (!agent.offers('logout')) throw new Error(t('{0} offers no way to sign out from here.', agentName));
+    await agent.logout();
+  }
+
   async stop(): Promise<void> {
     if (this.agent) this.stopping = this.agent.stop();
     this.agent = undefined;
@@ -90,9 +110,9 @@ export class AgentLink {
 
   /** For a change that only a new process notices. One that is in use is replaced before the next turn. */
   async renew(): Promise<void> {
-    const { phase, connecting, blocker } = this.timeline.status;
+    const { phase, connecting, blocker, decisions } = this.timeline.status;
     this.outdated = true;
-    if (phase === 'idle' && !connecting && !blocker) await this.stop();
+    if (phase === 'idle' && !connecting && !blocker && decisions.length === 0) await this.stop();
   }
 
   dispose(): Promise<void> {

@@ -1,8 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Agent } from '../agent/agent';
-import { Blocked, Failure } from '../agent/problems';
+import { Blocked } from '../agent/problems';
 import type { Command } from '../agent/process';
-import { runOnce } from '../agent/run-once';
 import type { Blocker } from '../model/status';
 import type { AgentLink } from './agent-link';
 import type { Timeline } from './timeline';
@@ -53,15 +52,6 @@ export class SignIn {
       // A running agent does not notice the new login.
       await this.link.stop();
     });
-  }
-
-  async signOut(): Promise<void> {
-    const agent = await this.link.started();
-    const { cli } = agent.launch;
-    if (agent.offers('logout')) return agent.logout();
-    if (!cli) throw new Error(t('{0} offers no way to sign out from here.', this.timeline.status.agentName));
-    const { ok, output } = await runOnce(cli, ['logout'], agent.folder);
-    if (!ok) throw new Failure(t('The agent could not sign out.'), output);
   }
 
   /** Takes the outcome of each try to use the agent. The same choices again, with no word why, are a dead end. */

@@ -115,7 +115,7 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     setApiKey: () => views.borrowFocus(chat, () => setup.setCredential('apiKey')),
     setAuthToken: () => views.borrowFocus(chat, () => setup.setCredential('authToken')),
     setAgentSecret: () => views.borrowFocus(chat, () => setup.setAgentSecret(chat.status.agentName)),
-    judgeProjectRules: ({ rules, accepted }) => setup.judgeProjectRules(chat, { rules, accepted }),
+    judgeProjectRules: ({ rules, accepted }) => setup.judgeProjectRules(chat, rules, accepted),
     mcpServers: () => views.borrowFocus(chat, () => targets.mcpServers.show(trustedFolderOf(chat))),
     clearCredentials: () => setup.clearCredentials(),
     approveEndpoint: ({ text }) => setup.approveEndpoint(chat, text),

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Verdict, Verdicts } from '../agent/cursor/project-rules';
+import type { Verdicts } from '../agent/cursor/project-rules';
 import type { Chat } from '../chat/chat';
 import type { Chats } from '../chat/chats';
 import type { TerminalRunner } from '../chat/sign-in';
@@ -55,22 +55,22 @@ export class Setup {
     );
     const question = t('Sign out of {0}?', plain(agentName));
     if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Sign Out')))) return;
-    await chat.signIn.signOut();
+    await chat.link.signOut();
     await this.chats.renewAgents(agentName);
     void vscode.window.showInformationMessage(t('Signed out of {0}.', plain(agentName)));
   }
 
-  /** `verdict` has the rules that the user saw, which must be those in question. */
-  async judgeProjectRules({ status: { blocker, folder } }: Chat, verdict: Verdict): Promise<void> {
-    if (blocker?.kind !== 'projectRules' || folder === null || !isDeepStrictEqual(blocker.rules, verdict.rules)) return;
-    await this.verdicts.set(folder, verdict);
+  /** `rules` are those that the user saw, which must be the ones in question. */
+  async judgeProjectRules({ status: { blocker, folder } }: Chat, rules: string[], accepted: boolean): Promise<void> {
+    if (blocker?.kind !== 'projectRules' || folder === null || !isDeepStrictEqual(blocker.rules, rules)) return;
+    await this.verdicts.set(folder, { rules, denies: blocker.denies, accepted });
     this.retryBlocked('projectRules');
   }
 
   async clearCredentials(): Promise<void> {
     await Promise.all([this.credentials.clear(), this.agentSecrets.clear()]);
     // A running agent still has them in its environment.
-    await Promise.all(this.chats.all.map(({ link }) => link.renew()));
+    await Promise.all(this.chats.all.flatMap(({ link }) => (link.holdsSecrets ? [link.renew()] : [])));
     this.retryBlocked('signIn', 'endpoint');
     void vscode.window.showInformationMessage(
       t("The stored keys, tokens and agent secrets are gone. A login made with Cursor's CLI is not affected."),
@@ -109,7 +109,9 @@ export const runInTerminal: TerminalRunner = ({ command, args, env }, cwd, cance
     cwd,
     shellPath: command,
     shellArgs: args,
-    env,
+    env: { TERM: 'xterm-256color', ...env },
+    // Otherwise a variable that was removed comes back, and the workspace's settings can add others.
+    strictEnv: true,
     isTransient: true,
   });
   terminal.show();

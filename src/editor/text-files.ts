@@ -29,9 +29,11 @@ export const textFiles: TextFiles = {
       );
       throw new Error(message);
     }
+    const evenly = (some?: string): string | undefined => some?.replaceAll('\r\n', '\n');
+    const isStale = (dirty ?? seen) !== undefined && evenly(dirty?.getText() ?? existing?.saved) !== evenly(seen);
     // Saved first, so that the editor follows the write and its undo still reaches the user's text.
-    if (dirty && (dirty.getText() !== seen || !(await dirty.save()))) {
-      throw new Error(t('{0} has unsaved changes in the editor. It must be saved, or read again, first.', path));
+    if (isStale || (dirty && !(await dirty.save()))) {
+      throw new Error(t('{0} has unsaved changes, or has been edited since. Save it or read all of it again.', path));
     }
     const content = existing ? withEndingsOf(existing.saved, text.replace(/^\uFEFF/, '')) : text;
     const encoding = existing?.document.encoding ?? 'utf8';

@@ -1,5 +1,7 @@
-import { realpath } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { readlink, realpath } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+
+const MAX_LINK_HOPS = 8;
 
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
@@ -15,8 +17,12 @@ export function isMissing(error: unknown): boolean {
   return ['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '');
 }
 
-/** Resolves the links in a path whose end may not exist. */
-export async function resolveLinks(path: string): Promise<string> {
+/** Resolves the links in a path whose end, or whose last link's target, may not exist. */
+export async function resolveLinks(given: string, hops = 0): Promise<string> {
+  const path = resolve(given);
   const real = await realpath(path).catch(() => undefined);
-  return real ?? (dirname(path) === path ? path : join(await resolveLinks(dirname(path)), basename(path)));
+  if (real !== undefined || dirname(path) === path) return real ?? path;
+  const parent = await resolveLinks(dirname(path), hops);
+  const target = hops < MAX_LINK_HOPS && (await readlink(path).catch(() => undefined));
+  return target ? resolveLinks(resolve(parent, target), hops + 1) : join(parent, basename(path));
 }

@@ -27,7 +27,9 @@ export function problemWith(question: Question, answers: Answers): string | unde
 
 function formatProblem(typed: NonNullable<Question['typed']>, text: string): string | false {
   const isDate = (shape: RegExp): boolean =>
-    shape.test(text) && new Date(text.slice(0, 10)).toJSON() === `${text.slice(0, 10)}T00:00:00.000Z`;
+    shape.test(text) &&
+    !Number.isNaN(Date.parse(text)) &&
+    new Date(text.slice(0, 10)).toJSON() === `${text.slice(0, 10)}T00:00:00.000Z`;
   switch (typed) {
     case 'text':
       return false;

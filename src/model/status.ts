@@ -49,7 +49,12 @@ export type Blocker =
   | { kind: 'folderNotOpen'; folder: string }
   | { kind: 'cliMissing'; searched: string[] }
   | { kind: 'endpoint'; endpoint: string }
-  | { kind: 'projectRules'; rules: string[]; denies: boolean; broken?: { path: string; line: number; message: string } }
+  | {
+      kind: 'projectRules';
+      rules: string[];
+      denies: string[];
+      broken?: { path: string; line: number; message: string };
+    }
   | { kind: 'loadFailed'; reason: string }
   | {
       kind: 'signIn';

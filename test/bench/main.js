@@ -2,7 +2,7 @@
 const os = require('node:os');
 const { benchFiles } = require('./files');
 
-const PARTS = { files: benchFiles };
+const PARTS = { ...require('./editor'), files: benchFiles };
 
 async function main() {
   const chosen = process.argv.slice(2);

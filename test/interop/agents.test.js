@@ -75,8 +75,8 @@ describe('real agents', () => {
       it('lists a session that only it knows, and replays it on load', async () => {
         const { workbench, profile, chat } = session;
         await workbench.command('Cursor ACP: Close Chat');
-        await until(() => profile.chatFolders().every((folder) => !fs.existsSync(`${folder}/lock`)));
-        for (const folder of profile.chatFolders()) fs.rmSync(folder, { recursive: true });
+        const closed = await until(() => profile.chatFolders().find((folder) => !fs.existsSync(`${folder}/lock`)));
+        fs.rmSync(closed, { recursive: true });
         await workbench.command('Cursor ACP: New Chat With…');
         await workbench.pickRow(name).click();
         await chat.shows(`Work with ${name}`);

@@ -7,7 +7,9 @@ const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema({ $
 function violation(method, suffix, value) {
   const [name] =
     Object.entries(schema.$defs).find(([key, def]) => def['x-method'] === method && key.endsWith(suffix)) ?? [];
-  if (!name) return suffix === 'Response' ? undefined : `ACP has no ${suffix} named ${method}`;
+  // Agents without config options still have set_model, which the schema has dropped.
+  if (!name)
+    return suffix === 'Response' || method === 'session/set_model' ? undefined : `ACP has no ${suffix} named ${method}`;
   return ajv.validate(`acp#/$defs/${name}`, value) ? undefined : `${name}: ${ajv.errorsText()}`;
 }
 

@@ -8,12 +8,12 @@ const { ROOT, codeServer, desktopCode } = require('./downloads');
 const VSIX = path.join(ROOT, 'cursor-acp.vsix');
 
 /** Opens a real editor with the packaged extension installed. `open` is a folder or a workspace file. */
-async function launchEditor(profile, { open = profile.project, trust = false } = {}) {
+async function launchEditor(profile, { open = profile.project, trust = false, alsoInstall = [] } = {}) {
   if (!fs.existsSync(VSIX)) throw new Error('There is no VSIX to test. Run "npm run package" first.');
   const executable = codeServer();
-  if (!executable) return launchDesktop(profile, open, trust);
+  if (!executable) return launchDesktop(profile, open, trust, alsoInstall);
   const server = new CodeServer(executable, profile);
-  server.install(VSIX);
+  for (const vsix of [VSIX, ...alsoInstall]) server.install(vsix);
   await server.start({ trust });
   const page = await server.newPage();
   await page.goto(
@@ -22,14 +22,15 @@ async function launchEditor(profile, { open = profile.project, trust = false } =
   return { page, close: () => server.stop() };
 }
 
-async function installOnDesktop(profile) {
+async function installOnDesktop(profile, alsoInstall = []) {
   const executable = await desktopCode();
   const cli = require('@vscode/test-electron').resolveCliPathFromVSCodeExecutablePath(executable);
-  execFileSync(cli, [...profile.editorArguments, '--install-extension', VSIX]);
+  for (const vsix of [VSIX, ...alsoInstall])
+    execFileSync(cli, [...profile.editorArguments, '--install-extension', vsix]);
   return executable;
 }
 
-async function launchDesktop(profile, open, trust) {
+async function launchDesktop(profile, open, trust, alsoInstall) {
   const flags = [
     '--no-sandbox',
     '--skip-welcome',
@@ -37,7 +38,11 @@ async function launchDesktop(profile, open, trust) {
     ...(trust ? [] : ['--disable-workspace-trust']),
   ];
   const args = [...profile.editorArguments, ...flags, open || '--new-window'];
-  const app = await _electron.launch({ executablePath: await installOnDesktop(profile), args, env: profile.env });
+  const app = await _electron.launch({
+    executablePath: await installOnDesktop(profile, alsoInstall),
+    args,
+    env: profile.env,
+  });
   return { page: await app.firstWindow(), close: () => app.close() };
 }
 

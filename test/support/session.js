@@ -31,8 +31,7 @@ class Session {
 
   /** Reloads the window, and finds the chat that comes back. */
   async reload() {
-    await Promise.all([this.page.waitForEvent('load'), this.workbench.command('Developer: Reload Window')]);
-    await this.workbench.ready();
+    await this.workbench.reload();
     return this.findChat();
   }
 

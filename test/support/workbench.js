@@ -18,6 +18,11 @@ class Workbench {
     await this.page.locator('.activitybar').getByRole('tab', { name: 'Cursor ACP' }).waitFor({ timeout: 90_000 });
   }
 
+  async reload() {
+    await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
+    await this.ready();
+  }
+
   pickRow(label) {
     return this.pick
       .locator('.monaco-list-row')
@@ -112,12 +117,16 @@ class Workbench {
   }
 
   /** The frames that show a chat. */
-  async chatFrames() {
+  chatFrames() {
+    return this.framesWith('#composer');
+  }
+
+  async framesWith(selector) {
     const frames = this.page.frames();
     const counts = await Promise.all(
       frames.map((frame) =>
         frame
-          .locator('#composer')
+          .locator(selector)
           .count()
           .catch(() => 0),
       ),

@@ -20,7 +20,7 @@ describe("Cursor's set-up and the rest of the protocol", () => {
     chat = await session.freshChat();
   });
 
-  const dialog = () => session.page.getByRole('dialog');
+  const dialog = () => session.page.locator('.monaco-dialog-box');
   const inHome = (name) => path.join(profile.home, '.cursor', name);
 
   it('points out an MCP server that is off, approves it, and offers a restart', async () => {
@@ -47,7 +47,7 @@ describe("Cursor's set-up and the rest of the protocol", () => {
     await workbench.pickRow('Approve…').click();
     assert.match(
       await dialog().innerText(),
-      /run-db --port 5\s+It sets these variables, whose values are in the file: TOKEN/,
+      /run-db --port 5\s+It also sets or reads these, whose values are not shown: TOKEN/,
     );
     await dialog().getByRole('button', { name: 'Approve' }).click();
     await workbench.notification('"database" is approved').waitFor();

@@ -95,7 +95,7 @@ describe('chats that last', () => {
 
     await history('Giraffes');
     await rowButton('Giraffes', 'Delete');
-    await session.page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click();
+    await session.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete' }).click();
     await until(() => !profile.storedChats().some((text) => text.includes('长颈鹿')));
     await workbench.pick.getByText('Chat History').waitFor();
     await workbench.keyboard.press('Escape');

@@ -33,7 +33,7 @@ describe('file requests', () => {
     const secret = path.join(app.profile.home, 'secret');
     fs.writeFileSync(secret, 'outside');
     fs.symlinkSync(app.profile.home, app.profile.file('link'));
-    const linked = app.profile.file('link/secret');
+    const linked = `${app.folder}/missing/../link/secret`;
     const read = ['fs/read_text_file', { path: linked }];
     app.start(ask, [read, read, ['fs/write_text_file', { path: linked, content: 'changed' }]]);
     assert.equal((await app.decision()).subject.title, `Read ${secret}`);
@@ -100,6 +100,21 @@ describe('a terminal', () => {
       [echo.output, missing.exitStatus.exitCode, killed.exitStatus.signal],
       ['$HOME; *\n', 127, 'SIGTERM'],
     );
+  });
+
+  chatTest('does not start after Stop, and neither does a write', async (app) => {
+    app.stage.behave({ ignoresCancel: true });
+    app.start(async (turn, file) => {
+      await turn.gate('go');
+      await turn.client('terminal/create', { command: 'touch late' });
+      await turn.client('fs/write_text_file', { path: file, content: '' });
+    }, app.profile.file('late'));
+    await until(() => app.stage.prompts.length);
+    app.chat.stop();
+    app.stage.open('go');
+    await app.idle();
+    const codes = ['terminal/create', 'fs/write_text_file'].map((method) => app.stage.results(method)[0].code);
+    assert.deepEqual([codes, app.profile.has('late')], [[-32800, -32800], false]);
   });
 
   const ends = {
@@ -187,7 +202,7 @@ describe('a request that the agent takes back', () => {
     });
     await app.decision(1);
     app.stage.open('go');
-    assert.equal((await app.stage.answer('session/request_permission')).code, -32800);
+    assert.equal((await app.stage.answer('session/request_permission')).outcome, 'cancelled');
     assert.deepEqual(
       app.status.decisions.map(({ subject }) => subject.title),
       ['kept'],
@@ -227,7 +242,7 @@ describe('another agent', () => {
     await app.chat.signIn.inTerminal(async (command) => ((ran = command), app.stage.signIn(), 0), 'tui');
     await app.idle();
     assert.deepEqual([ran.args, ran.env.SCRIPTED_MARK, app.stage.prompts], [['acp', 'login'], 'tui', [prompt]]);
-    await app.chat.signIn.signOut();
+    await app.chat.link.signOut();
     assert.deepEqual([app.stage.received('authenticate'), app.stage.received('logout')], [[], [{}]]);
   });
 

@@ -89,7 +89,7 @@ describe("a repository's allow rules", () => {
   const allow = (app, ...rules) =>
     app.profile.write('.cursor/cli.json', JSON.stringify({ permissions: { allow: rules } }));
   const judge = (app, accepted) => {
-    app.verdicts.set(app.folder, { rules: app.status.blocker.rules, accepted });
+    app.verdicts.set(app.folder, { ...app.status.blocker, accepted });
     app.chat.retry();
     return app.idle();
   };
@@ -101,7 +101,7 @@ describe("a repository's allow rules", () => {
     await judge(app, true);
     allow(app, 'Shell(ls)');
     await app.run(() => {});
-    allow(app, 'Shell(ls)', 'Shell(curl)');
+    allow(app, 'Shell(ls)', 'Shell(rm)');
     await app.run(() => {});
     assert.equal(app.stage.prompts.length, 2);
     await judge(app, false);
@@ -109,6 +109,15 @@ describe("a repository's allow rules", () => {
       [app.stage.starts.map(({ args }) => args), app.stage.prompts.length],
       [[['acp'], ['acp'], ['--disable-project-configs', 'acp']], 3],
     );
+  });
+
+  chatTest('are shown again when a deny rule goes', async (app) => {
+    app.profile.write('.cursor/cli.json', '{"permissions":{"allow":["Read(**)"],"deny":["Read(.env)"]}}');
+    await app.run(() => {});
+    await judge(app, true);
+    allow(app, 'Read(**)');
+    await app.run(() => {});
+    assert.deepEqual([app.stage.prompts.length, app.status.blocker.kind], [1, 'projectRules']);
   });
 
   chatTest('that cannot be read can only be left out', async (app) => {
@@ -127,7 +136,7 @@ describe('MCP servers', () => {
     const mcpServers = {
       local: { command: 'npx', args: ['-y', 'a b'], env: { TOKEN: 'secret' } },
       web: { url: 'https://me:secret@example.test/mcp?key=secret', headers: { Authorization: 'secret' } },
-      events: { url: 'https://example.test/sse' },
+      events: { url: 'https://example.test\\@other.test/sse' },
     };
     const servers = await readServers(holding(JSON.stringify({ mcpServers })), '/');
     assert.deepEqual(
@@ -135,7 +144,7 @@ describe('MCP servers', () => {
       [
         ['stdio', "npx -y 'a b'"],
         ['HTTP', 'https://example.test/mcp'],
-        ['SSE', 'https://example.test/sse'],
+        ['SSE', 'https://example.test/@other.test/sse'],
       ],
     );
     assert.doesNotMatch(JSON.stringify(servers), /secret/);

@@ -181,6 +181,21 @@ describe('a turn', () => {
     assert.match(app.texts('notice')[0], /^a\.txt could not be saved/);
   });
 
+  chatTest('sets the mode and model of an agent that has no config options', async (app) => {
+    app.stage.behave({ older: true });
+    await app.chat.connect();
+    await app.chat.setOption('mode', 'plan');
+    await app.chat.setOption('model', 'scripted-small');
+    assert.deepEqual(
+      [app.stage.received('session/set_mode')[0].modeId, app.stage.received('session/set_model')[0].modelId],
+      ['plan', 'scripted-small'],
+    );
+    assert.deepEqual(
+      app.status.options.map(({ value }) => value),
+      ['plan', 'scripted-small'],
+    );
+  });
+
   chatTest("follows the agent's own change of mode", async (app) => {
     await app.run((turn) => turn.update({ sessionUpdate: 'current_mode_update', currentModeId: 'plan' }));
     assert.equal(app.status.options.find(({ id }) => id === 'mode').value, 'plan');

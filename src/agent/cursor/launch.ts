@@ -57,13 +57,11 @@ export async function cursorLaunch(
   );
   if ((apiKey ?? authToken) && unapproved) throw new Blocked({ kind: 'endpoint', endpoint: unapproved });
 
-  const { rules, accepted } = flags.includes(WITHOUT_PROJECT_RULES)
-    ? { rules: [], accepted: true }
-    : await projectRules();
+  const verdict = flags.includes(WITHOUT_PROJECT_RULES) ? undefined : await projectRules();
   const stored = { ...(apiKey && { CURSOR_API_KEY: apiKey }), ...(authToken && { CURSOR_AUTH_TOKEN: authToken }) };
   return {
     command: cli.command,
-    args: [...flags, ...(accepted ? [] : [WITHOUT_PROJECT_RULES]), 'acp'],
+    args: [...flags, ...(verdict?.accepted === false ? [WITHOUT_PROJECT_RULES] : []), 'acp'],
     env: withEnvironment(machine, stored).env,
     dialect: cursorDialect,
     insecureTls:
@@ -71,7 +69,7 @@ export async function cursorLaunch(
       variable(machine, 'NODE_TLS_REJECT_UNAUTHORIZED') === '0',
     publicEnv: cli.env,
     cli,
-    projectRules: rules,
+    projectRules: verdict,
   };
 }
 

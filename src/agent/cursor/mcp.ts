@@ -13,6 +13,7 @@ export interface McpServer {
   transport: string;
   /** The command line that it runs, or its address without the parts that may hold a secret. */
   target: string;
+  /** The names of the variables, headers and files that it sets or reads. */
   variables: string[];
   /** Changes with anything in its entry. */
   digest: string;
@@ -24,26 +25,40 @@ const entrySchema = z.looseObject({
   args: z.array(z.union([z.string(), z.number(), z.boolean()]).transform(String)).nullish(),
   url: z.string().optional(),
   env: z.record(z.string(), z.unknown()).nullish(),
+  headers: z.record(z.string(), z.unknown()).nullish(),
+  envFile: z.string().optional(),
+  cwd: z.string().optional(),
 });
 
 const serversSchema = z
   .object({ mcpServers: z.record(z.string(), entrySchema).nullish() })
   .transform(({ mcpServers }) =>
     Object.entries(mcpServers ?? {}).map(([name, entry]): McpServer => {
-      const { type, command, args, url = '', env } = entry;
+      const { type, command, args, url = '', env, headers, envFile, cwd } = entry;
+      const read = JSON.stringify(entry).match(/\$\{env:\w+\}/g) ?? [];
       return {
         name,
         transport: command ? 'stdio' : type === 'sse' || /\/sse\/?($|\?)/.test(url) ? 'SSE' : 'HTTP',
-        target: command
-          ? commandLine([command, ...(args ?? [])])
-          : url.replace(/[?#].*/s, '').replace(/\/\/[^/]*@/, '//'),
-        variables: Object.keys(env ?? {}),
+        target: [
+          cwd && commandLine(['cd', cwd]),
+          command && commandLine([command, ...(args ?? [])]),
+          url && addressOf(url),
+        ]
+          .filter(Boolean)
+          .join('\n'),
+        variables: [...new Set([...Object.keys({ ...env, ...headers }), ...read, ...(envFile ? [envFile] : [])])],
         digest: createHash('sha256')
           .update(JSON.stringify([name, entry]))
           .digest('hex'),
       };
     }),
   );
+
+function addressOf(url: string): string {
+  if (!URL.canParse(url)) return url.replace(/[?#].*/s, '');
+  const { protocol, host, pathname } = new URL(url);
+  return `${protocol}//${host}${pathname}`;
+}
 
 /** `root` is a project or the home folder. */
 export function mcpPath(root: string): string {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Blocked } from '../problems';
 import type { TextFiles } from '../text-files';
 import { BrokenConfig } from './config-file';
@@ -6,6 +7,8 @@ import { projectRulesPaths, readRules } from './rules';
 /** What the user said to a repository's allow rules. A file that cannot be read stands for its rules by its path. */
 export interface Verdict {
   rules: string[];
+  /** Losing one of these widens the allow rules too. */
+  denies: string[];
   accepted: boolean;
 }
 
@@ -19,15 +22,23 @@ export async function judgeProjectRules(folder: string, files: TextFiles, verdic
   const read = await Promise.all(projectRulesPaths(folder).map((path) => readRules(files, path)));
   const rules = [...new Set(read.flatMap((file) => (file instanceof BrokenConfig ? [file.path] : file.allow)))];
   const broken = read.find((file) => file instanceof BrokenConfig);
+  const denies = read.flatMap((file) => (file instanceof BrokenConfig ? [] : file.deny));
   const earlier = verdicts.get(folder);
-  if (rules.length === 0) return { rules, accepted: true };
-  if (earlier && rules.every((rule) => earlier.rules.includes(rule)) && !(broken && earlier.accepted)) {
-    return { rules, accepted: earlier.accepted };
+  const isNoWider =
+    earlier &&
+    rules.every((rule) => earlier.rules.includes(rule)) &&
+    (!earlier.accepted || (!broken && earlier.denies.every((rule) => denies.includes(rule))));
+  if (rules.length === 0 || isNoWider) {
+    const verdict = { rules, denies, accepted: rules.length === 0 || (earlier?.accepted ?? false) };
+    // A rule that has gone is a new one if it comes back.
+    if (earlier && !isDeepStrictEqual(earlier, verdict))
+      await verdicts.set(folder, rules.length > 0 ? verdict : undefined);
+    return verdict;
   }
   throw new Blocked({
     kind: 'projectRules',
     rules,
-    denies: read.some((file) => 'deny' in file && file.deny.length > 0),
+    denies,
     broken: broken && { path: broken.path, line: broken.line, message: broken.message },
   });
 }

@@ -105,7 +105,7 @@ export class McpServers {
         : t('Cursor will connect to this address:'),
       revealHidden(this.services.redactor.text(target)),
       variables.length > 0 &&
-        t('It sets these variables, whose values are in the file: {0}', revealHidden(variables.join(', '))),
+        t('It also sets or reads these, whose values are not shown: {0}', revealHidden(variables.join(', '))),
     ];
     const options = { modal: true, detail: detail.filter(Boolean).join('\n\n') };
     if (

@@ -74,9 +74,10 @@ export class SavedPermissions {
         : t('Revoke this rule? Cursor will no longer block it.');
     const detail = `${revealHidden(rule)}\n\n${path}`;
     if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Revoke')))) return 'again';
-    // First, since a running Cursor may write its copy of the rules back.
+    // Also beforehand, since a running Cursor may write its copy of the rules back.
     await this.chats.renewAgents(CURSOR);
     await revokeRule(textFiles, path, kind, rule);
+    await this.chats.renewAgents(CURSOR);
     if (this.chats.all.some(({ status }) => status.agentName === CURSOR && status.phase !== 'idle')) {
       void vscode.window.showInformationMessage(t('A chat that is working keeps the rule until its turn ends.'));
     }

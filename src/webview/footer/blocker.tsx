@@ -124,7 +124,7 @@ function explainProjectRules({ rules, denies, broken }: Blocker & { kind: 'proje
   }
   const text = [
     t('Its .cursor/cli.json lets the agent do the following without asking you.'),
-    denies && t('Running without these rules also drops its deny rules.'),
+    denies.length > 0 && t('Running without these rules also drops its deny rules.'),
   ];
   return {
     icon: 'shield',

@@ -47,7 +47,7 @@ class Options {
     return {
       modes: { currentModeId: this.values.mode, availableModes },
       models: { currentModelId: configOptions[1].currentValue, availableModels },
-      configOptions,
+      configOptions: this.stage.behaviour.older ? undefined : configOptions,
     };
   }
 

@@ -123,6 +123,16 @@ class Server {
     return { configOptions: this.options.configOptions };
   }
 
+  'session/set_mode'({ modeId }) {
+    this.options.set('mode', modeId);
+    return {};
+  }
+
+  'session/set_model'({ modelId }) {
+    this.options.set('model', modelId);
+    return {};
+  }
+
   'session/cancel'() {
     if (!this.stage.behaviour.ignoresCancel) this.turn?.cancel();
   }
