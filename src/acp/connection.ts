@@ -37,6 +37,9 @@ export class Connection {
   /** A private notification. When it is dispatched, so has been everything that was queued before it. */
   private readonly marker = randomUUID();
   private readonly afterMarker: (() => void)[] = [];
+  /** Another. It carries a run of notifications, since the reader takes a turn of the event loop for each message. */
+  private readonly bundle = randomUUID();
+  private bundled: string[] = [];
   private readonly serving = new Map<unknown, AbortController>();
   /** vscode-jsonrpc does not tell a handler the id of its request. */
   private dispatchedId: unknown;
@@ -62,12 +65,9 @@ export class Connection {
         },
       },
     });
-    this.rpc.onNotification('$/cancel_request', (params: unknown) =>
-      this.serving.get(cancelSchema.safeParse(params).data?.requestId)?.abort(),
-    );
     this.rpc.onNotification(this.marker, () => this.afterMarker.shift()?.());
-    this.rpc.onNotification((method, params) => {
-      peer.handlerFor(method)?.(params);
+    this.rpc.onNotification(this.bundle, ({ messages }: { messages: { method: string; params: unknown }[] }) => {
+      for (const { method, params } of messages) this.notified(method, params, peer);
     });
     this.rpc.onRequest((method, params) => {
       const handler = peer.handlerFor(method);
@@ -83,6 +83,7 @@ export class Connection {
     input.on('data', (chunk: Buffer) => {
       peer.onActivity();
       this.lines.write(chunk);
+      this.sendBundle();
       this.limitBacklog(chunk.length);
     });
   }
@@ -103,8 +104,27 @@ export class Connection {
   async close(): Promise<void> {
     this.input.removeAllListeners('data');
     this.lines.endLine();
+    this.sendBundle();
     await new Promise<void>((resolve) => this.whenDispatched(resolve));
     this.rpc.dispose();
+  }
+
+  private notified(method: string, params: unknown, peer: Peer): void {
+    const failed = (error: unknown): void => this.log.warn(`Could not handle ${method}: ${errorMessage(error)}`);
+    if (method === '$/cancel_request') this.serving.get(cancelSchema.safeParse(params).data?.requestId)?.abort();
+    try {
+      const result = peer.handlerFor(method)?.(params);
+      if (result instanceof Promise) result.catch(failed);
+    } catch (error) {
+      failed(error);
+    }
+  }
+
+  private sendBundle(): void {
+    if (this.bundled.length === 0) return;
+    const params = `{"messages":[${this.bundled.join()}]}`;
+    this.bundled = [];
+    this.frames.write(toFrame(Buffer.from(`{"jsonrpc":"2.0","method":"${this.bundle}","params":${params}}`)));
   }
 
   private async serve(handler: Handler, params: unknown): Promise<unknown> {
@@ -119,12 +139,19 @@ export class Connection {
   }
 
   private receive(line: Buffer): void {
-    const message = parseObject(line.toString());
+    const text = line.toString();
+    const message = parseObject(text);
     if (message && isRpc(message)) {
       this.log.trace(() => `← ${JSON.stringify(message, hideChunkText)}`);
+      // Some agents give a notification a null id.
+      if ('method' in message && (!('id' in message) || message.id === null)) {
+        this.bundled.push(text);
+        return;
+      }
+      this.sendBundle();
       this.frames.write(toFrame(line));
     } else if (line.length <= MAX_LOGGED_CHARACTERS) {
-      this.log.info(`stdout: ${line.toString().trimEnd()}`);
+      this.log.info(`stdout: ${text.trimEnd()}`);
     } else {
       this.log.info(`stdout: ${line.length} bytes that are not a message`);
     }

@@ -4,7 +4,6 @@ import type { Chat } from '../chat/chat';
 import { abridge, abridgeStatus } from '../model/abridge';
 import type { ChatEvent, RowRange } from '../model/chat-state';
 import type { Subscription } from '../model/emitter';
-import { EventBatch } from '../model/event-batch';
 import type { Log } from '../model/log';
 import {
   pageMessageSchema,
@@ -15,8 +14,8 @@ import {
   type Surroundings,
 } from '../model/messages';
 import { errorMessage } from '../model/text';
+import { EventPump } from './event-pump';
 
-const BATCH_MS = 16;
 const FIRST_ROWS = 40;
 const FOCUS_PROBE_MS = 2000;
 
@@ -29,10 +28,12 @@ export interface PageHandlers {
 
 /** Keeps one webview in step with one chat: a snapshot for each `ready`, then batches of events. */
 export class ChatPage implements vscode.Disposable {
-  private readonly batch = new EventBatch();
+  private readonly pump = new EventPump(
+    (events, wantsReceipt) =>
+      void this.webview.postMessage({ type: 'events', events, wantsReceipt } satisfies HostMessage),
+  );
   private readonly listener: vscode.Disposable;
   private subscription?: Subscription;
-  private timer?: NodeJS.Timeout;
   /** Messages for a page that has not loaded yet; undefined once it has. */
   private early?: HostMessage[] = [];
   private focusProbes: ((free: boolean) => void)[] = [];
@@ -66,7 +67,9 @@ export class ChatPage implements vscode.Disposable {
       this.early.push(message);
       return;
     }
-    this.flush();
+    // These two say nothing about the chat's entries, and come often.
+    if (message.type !== 'surroundings' && !(message.type === 'reply' && typeof message.reply === 'boolean'))
+      this.pump.flush();
     void this.webview.postMessage(message);
   }
 
@@ -81,7 +84,7 @@ export class ChatPage implements vscode.Disposable {
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
+    this.pump.reset();
     this.subscription?.dispose();
     this.listener.dispose();
     this.early = [];
@@ -98,6 +101,8 @@ export class ChatPage implements vscode.Disposable {
       this.post({ type: 'surroundings', patch: this.surroundings });
       this.sendSnapshot();
       for (const held of early) this.post(held);
+    } else if (message.type === 'applied') {
+      this.pump.onApplied();
     } else if (message.type === 'focused') {
       this.onFocus();
     } else if (message.type === 'focus') {
@@ -129,7 +134,7 @@ export class ChatPage implements vscode.Disposable {
   private sendSnapshot(): void {
     const { id, status, timeline } = this.chat;
     const rowCount = timeline.state.rows.length;
-    this.batch.take();
+    this.pump.reset();
     this.subscription?.dispose();
     this.subscription = timeline.onEvent((event) => this.enqueue(event));
     const tail = this.rows(Math.max(0, rowCount - FIRST_ROWS), rowCount);
@@ -145,20 +150,9 @@ export class ChatPage implements vscode.Disposable {
       const patch = { ...event.patch };
       delete patch.draft;
       if (Object.keys(patch).length === 0) return;
-      this.batch.push({ type: 'status', patch });
+      this.pump.push({ type: 'status', patch });
     } else {
-      this.batch.push(event);
+      this.pump.push(event);
     }
-    this.timer ??= setTimeout(() => this.flush(), BATCH_MS);
-  }
-
-  private flush(): void {
-    clearTimeout(this.timer);
-    this.timer = undefined;
-    const events = this.batch.take().map((event): ChatEvent => {
-      if (event.type === 'status') return { ...event, patch: abridgeStatus(event.patch) };
-      return event.type === 'append' ? event : { ...event, entry: abridge(event.entry) };
-    });
-    if (events.length > 0) void this.webview.postMessage({ type: 'events', events } satisfies HostMessage);
   }
 }

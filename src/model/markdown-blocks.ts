@@ -42,9 +42,13 @@ export class BlockParser {
 
 /** What a reader sees of a Markdown text. */
 export function shownText(markdown: string): string {
+  return textIn(parser.parse(markdown, {}));
+}
+
+export function textIn(tokens: Token[]): string {
   const textOf = ({ type, content, children }: Token): string =>
     type === 'inline' ? (children ?? []).map(textOf).join('') : type.endsWith('break') ? '\n' : content;
-  return parser.parse(markdown, {}).map(textOf).filter(Boolean).join('\n');
+  return tokens.map(textOf).filter(Boolean).join('\n');
 }
 
 function toBlocks(tokens: Token[]): Block[] {

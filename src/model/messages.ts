@@ -114,6 +114,8 @@ export interface Surroundings {
 export const pageMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('focused') }),
+  /** The receipt for a batch of events. */
+  z.object({ type: z.literal('applied') }),
   /** Answers `probeFocus`: the page has the focus, and the user is not writing anything in it. */
   z.object({ type: z.literal('focus'), free: z.boolean() }),
   z.object({ type: z.literal('rows'), chatId: id, start: index, end: index }),
@@ -124,7 +126,7 @@ export type PageMessage = z.infer<typeof pageMessageSchema>;
 
 export type HostMessage =
   | { type: 'snapshot'; chatId: string; status: ChatStatus; rowCount: number; tail: RowRange }
-  | { type: 'events'; events: ChatEvent[] }
+  | { type: 'events'; events: ChatEvent[]; wantsReceipt: boolean }
   | { type: 'rows'; range: RowRange }
   | { type: 'reply'; queryId: number; reply: Replies[keyof Replies] }
   | { type: 'reveal'; entryId: string }

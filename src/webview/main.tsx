@@ -35,6 +35,7 @@ function receive(message: HostMessage): void {
       show(new ChatView(message));
       break;
     case 'events':
+      if (message.wantsReceipt) post({ type: 'applied' });
       chat?.apply(message.events);
       break;
     case 'rows':
@@ -66,6 +67,12 @@ guardComposition();
 onFindKey(() => chat && openFind(chat));
 acceptDroppedFiles(() => chat);
 // Not on `focus`, which VS Code also fires while it hands the focus from one view to another.
-for (const type of ['pointerdown', 'keydown']) window.addEventListener(type, () => post({ type: 'focused' }), true);
+let hasToldFocus = false;
+const tellFocus = (): void => {
+  if (!hasToldFocus) post({ type: 'focused' });
+  hasToldFocus = true;
+};
+for (const type of ['pointerdown', 'keydown']) window.addEventListener(type, tellFocus, true);
+window.addEventListener('blur', () => (hasToldFocus = false));
 window.addEventListener('message', (event: MessageEvent<HostMessage>) => receive(event.data));
 post({ type: 'ready' });

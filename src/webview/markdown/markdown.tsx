@@ -6,23 +6,45 @@ import { linkKind, mayBePath, splitPaths } from '../../model/links';
 import { BlockParser, type Block } from '../../model/markdown-blocks';
 import { useChat } from '../chat-view';
 import { Link } from '../controls';
+import { BlockGroup } from './block-group';
 import { CodeBlock } from './code-block';
 import { PathLink } from './path-link';
 
 const TASK_MARK = /^\[([ xX])\] /;
 
-/** Preact skips a node that it is handed a second time. */
-const rendered = new WeakMap<Block, ComponentChild>();
+/** A long text is put in groups, which Preact and the browser skip whole when they are settled or out of sight. */
+const GROUP_SIZE = 30;
+const END_BLOCKS = 10;
+
+/** Preact skips a node that it is handed a second time. A full group goes by its last block. */
+const renderedBlocks = new WeakMap<Block, ComponentChild>();
+const renderedGroups = new WeakMap<Block, VNode>();
 
 /** Builds elements from tokens, so no text of the agent's is ever read as HTML. */
 export function Markdown({ text }: { text: string }): VNode {
   const parser = useMemo(() => new BlockParser(), []);
-  const blocks = parser.parse(text).map((block) => {
-    const node = rendered.get(block) ?? toNodes(block)[0];
-    rendered.set(block, node);
-    return node;
-  });
-  return <div class="markdown">{blocks}</div>;
+  const blocks = parser.parse(text);
+  const groups: VNode[] = [];
+  for (let start = 0; start < blocks.length; start += GROUP_SIZE) {
+    const last = blocks[start + GROUP_SIZE - 1];
+    const group = (last && renderedGroups.get(last)) ?? (
+      <BlockGroup
+        blocks={blocks.slice(start, start + GROUP_SIZE)}
+        isAtEnd={start + GROUP_SIZE + END_BLOCKS > blocks.length}
+        isFull={last !== undefined}
+        render={renderBlock}
+      />
+    );
+    if (last) renderedGroups.set(last, group);
+    groups.push(group);
+  }
+  return <div class="markdown">{groups}</div>;
+}
+
+function renderBlock(block: Block): ComponentChild {
+  const node = renderedBlocks.get(block) ?? toNodes(block)[0];
+  renderedBlocks.set(block, node);
+  return node;
 }
 
 function toNodes(tokens: Token[]): ComponentChild[] {

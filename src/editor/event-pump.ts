@@ -1,0 +1,81 @@
+import { abridge, abridgeStatus } from '../model/abridge';
+import type { ChatEvent } from '../model/chat-state';
+import { EventBatch } from '../model/event-batch';
+
+const BATCH_MS = 16;
+/** More than this in one message would be one long task for the page. */
+const BATCH_CHARACTERS = 16_000;
+const BATCH_EVENTS = 300;
+/** A receipt costs as much as a small batch, so only some of those ask for one. */
+const BATCHES_PER_RECEIPT = 4;
+const MAX_UNAPPLIED = 2;
+
+/** Sends a chat's events in batches, no faster than the page applies them. What waits is merged meanwhile. */
+export class EventPump {
+  private readonly batch = new EventBatch();
+  private due: ChatEvent[] = [];
+  private unapplied = 0;
+  private sent = 0;
+  private sentAt = 0;
+  private timer?: NodeJS.Timeout;
+
+  constructor(private readonly send: (events: ChatEvent[], wantsReceipt: boolean) => void) {}
+
+  push(event: ChatEvent): void {
+    this.batch.push(event);
+    this.timer ??= setTimeout(() => this.pump(), Math.max(0, this.sentAt + BATCH_MS - performance.now()));
+  }
+
+  onApplied(): void {
+    this.unapplied = Math.max(0, this.unapplied - 1);
+    if (this.due.length > 0 || performance.now() >= this.sentAt + BATCH_MS) this.pump();
+  }
+
+  /** For a message that must come after all that has happened. */
+  flush(): void {
+    while (this.sendNext());
+  }
+
+  reset(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.batch.take();
+    this.due = [];
+    this.unapplied = 0;
+  }
+
+  private pump(): void {
+    // Otherwise the timer stays set, and the page's next answer is what sends more.
+    if (this.unapplied >= MAX_UNAPPLIED) return;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    while (this.unapplied < MAX_UNAPPLIED && this.sendNext());
+  }
+
+  private sendNext(): boolean {
+    if (this.due.length === 0) this.due = this.batch.take().flatMap(inPieces).reverse();
+    const events: ChatEvent[] = [];
+    for (let size = 0; size < BATCH_CHARACTERS && events.length < BATCH_EVENTS;) {
+      const event = this.due.pop();
+      if (!event) break;
+      size += event.type === 'append' ? event.text.length : 0;
+      events.push(abridged(event));
+    }
+    if (events.length === 0) return false;
+    const wantsReceipt = ++this.sent % BATCHES_PER_RECEIPT === 0 || this.due.length > 0;
+    if (wantsReceipt) this.unapplied++;
+    this.sentAt = performance.now();
+    this.send(events, wantsReceipt);
+    return true;
+  }
+}
+
+function inPieces(event: ChatEvent): ChatEvent[] {
+  if (event.type !== 'append' || event.text.length <= BATCH_CHARACTERS) return [event];
+  return (event.text.match(new RegExp(`[^]{1,${BATCH_CHARACTERS}}`, 'gu')) ?? []).map((text) => ({ ...event, text }));
+}
+
+function abridged(event: ChatEvent): ChatEvent {
+  if (event.type === 'status') return { ...event, patch: abridgeStatus(event.patch) };
+  return event.type === 'append' ? event : { ...event, entry: abridge(event.entry) };
+}
