@@ -4,7 +4,7 @@ import { EventBatch } from '../model/event-batch';
 
 const BATCH_MS = 16;
 /** More than this in one message would be one long task for the page. */
-const BATCH_CHARACTERS = 16_000;
+const BATCH_CHARACTERS = 10_000;
 const BATCH_EVENTS = 300;
 /** A receipt costs as much as a small batch, so only some of those ask for one. */
 const BATCHES_PER_RECEIPT = 4;

@@ -3,12 +3,20 @@ import cjkFriendly from 'markdown-it-cjk-friendly';
 
 /** More text can still change the last block, and join it to the one before: "1" becomes "1." in a list. */
 const UNSETTLED_BLOCKS = 2;
+const MAX_INLINE_CHARACTERS = 10_000;
 
 const parser = new MarkdownIt({ html: false, linkify: true }).use(cjkFriendly);
 // "main.rs" is a file far more often than a Serbian web site.
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 // The renderer decides what is a link; the parser's own list would refuse `file:`.
 parser.validateLink = () => true;
+
+// No real paragraph is this long, and one full of marks would hold up the page at each chunk.
+const parseInline = parser.inline.parse.bind(parser.inline);
+parser.inline.parse = (source, owner, environment, tokens) => {
+  if (source.length <= MAX_INLINE_CHARACTERS) parseInline(source, owner, environment, tokens);
+  else new parser.inline.State(source, owner, environment, tokens).push('verbatim', '', 0).content = source;
+};
 
 /** The tokens of one top-level paragraph, list, table or the like. */
 export type Block = Token[];

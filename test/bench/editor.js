@@ -3,6 +3,7 @@ const { execFileSync } = require('node:child_process');
 const { randomUUID } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
+const { CACHE } = require('../support/downloads');
 const { VSIX } = require('../support/editor');
 const { Session } = require('../support/session');
 const { until } = require('../support/until');
@@ -28,6 +29,9 @@ async function withEditor(run) {
   try {
     session.page.setDefaultTimeout(LONG_MS);
     await run(session);
+  } catch (error) {
+    await session.page.screenshot({ path: path.join(CACHE, 'failures', 'bench.png') });
+    throw error;
   } finally {
     await session.stop();
   }

@@ -179,4 +179,4 @@ function chatTest(title, test) {
   });
 }
 
-module.exports = { chatTest };
+module.exports = { Headless, chatTest };

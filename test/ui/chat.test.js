@@ -40,6 +40,57 @@ describe('the chat', () => {
     await eventually(async () => assert.equal(await workbench.editorText(), 'const x = 1;'));
   });
 
+  it('survives pathological Markdown, and builds a long answer as it is scrolled to', async () => {
+    stage.script('Pathology', (turn) => {
+      turn.chunk(`**First words**\n\n${'A paragraph.\n\n'.repeat(2000)}`);
+      const table = `${'|a'.repeat(300)}\n${'|-'.repeat(300)}\n${'|x\n'.repeat(300)}`;
+      for (const text of ['>'.repeat(50_000), '- '.repeat(20_000), '*a **a ['.repeat(20_000), table, 'The end.'])
+        turn.chunk(`${text}\n\n`);
+    });
+    await chat.send('Pathology');
+    await chat.answered('The end.');
+    assert.ok((await chat.frame.locator('*').count()) < 3000);
+    await chat.transcript.press('Home');
+    await chat.frame.locator('strong').getByText('First words').waitFor();
+  });
+
+  it('keeps markup as text in every field that the agent controls', async () => {
+    const hostile = '<img src=x> $(bug) [go](command:workbench.action.quit) \u202E';
+    stage.script(
+      'Hostile',
+      async (turn, text) => {
+        turn.update({ sessionUpdate: 'session_info_update', title: text });
+        await turn.todos([{ id: 1, content: text, status: 'pending' }]);
+        turn.notify('cursor/create_plan', { name: text, overview: text, plan: text });
+        turn.notify('cursor/ask_question', {
+          title: text,
+          questions: [{ id: 1, prompt: text, options: [{ id: 1, label: text }] }],
+        });
+        await turn.gate('go');
+        await turn.permission({ toolCallId: 'x', kind: 'execute', rawInput: { command: text } }, [
+          { optionId: 'a', name: text, kind: 'reject_once' },
+        ]);
+      },
+      hostile,
+    );
+    await chat.send('Hostile');
+    await chat.composer.fill('Busy typing');
+    stage.open('go');
+    await chat.permissions.getByText('⟨U+202E⟩').waitFor();
+    const markup = 'img, a[href^=command], a[data-href^=command], .codicon-bug';
+    const toast = workbench.notification('needs your permission');
+    await toast.getByText('$').waitFor();
+    assert.deepEqual([await chat.frame.locator(markup).count(), await toast.locator(markup).count()], [0, 0]);
+    await workbench.pane('Todos').getByText('<img src=x>').hover();
+    const tooltip = session.page.locator('.monaco-hover').filter({ hasText: '<img src=x>' });
+    await tooltip.waitFor();
+    assert.equal(await tooltip.locator(markup).count(), 0);
+    await toast.getByRole('button', { name: 'Review' }).click();
+    await workbench.pick.getByText('Show in Full').waitFor();
+    assert.equal(await workbench.pick.locator(markup).count(), 0);
+    await workbench.keyboard.press('Escape');
+  });
+
   it('shows HTML, remote images and command links as text', async () => {
     const requests = [];
     const server = http
@@ -82,15 +133,15 @@ describe('the chat', () => {
     await workbench.statusBar.getByText('Ln 5, Col 1').waitFor();
   });
 
-  it('cuts a large output, and opens it in full', async () => {
-    stage.script('Flood', (turn) => turn.shell('seq 1 5000', { ask: false }).then(() => {}));
+  it('cuts an output of 10 MB, and opens it in full', async () => {
+    stage.script('Flood', (turn) => turn.shell('seq 1 1400000', { ask: false }).then(() => {}));
     await chat.send('Flood');
     await chat.frame.getByRole('link', { name: 'Show in Full' }).click();
     await workbench.activeTab.getByText('Tool call.txt').waitFor();
-    await eventually(async () => assert.match(await workbench.editorText(), /^seq 1 5000/));
+    await eventually(async () => assert.match(await workbench.editorText(), /^seq 1 1400000/));
     await workbench.editor.click();
     await workbench.keyboard.press('ControlOrMeta+End');
-    await eventually(async () => assert.match(await workbench.editorText(), /4999\n5000/));
+    await eventually(async () => assert.match(await workbench.editorText(), /1399999\n1400000/));
   });
 
   it('shows a disguised failure as one, and retries', async () => {

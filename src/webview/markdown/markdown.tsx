@@ -3,7 +3,7 @@ import type { Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { linkKind, mayBePath, splitPaths } from '../../model/links';
-import { BlockParser, type Block } from '../../model/markdown-blocks';
+import { BlockParser, textIn, type Block } from '../../model/markdown-blocks';
 import { useChat } from '../chat-view';
 import { Link } from '../controls';
 import { BlockGroup } from './block-group';
@@ -15,6 +15,8 @@ const TASK_MARK = /^\[([ xX])\] /;
 /** A long text is put in groups, which Preact and the browser skip whole when they are settled or out of sight. */
 const GROUP_SIZE = 30;
 const END_BLOCKS = 10;
+/** A list or table past this is shown as plain text. */
+const MAX_BLOCK_TOKENS = 30_000;
 
 /** Preact skips a node that it is handed a second time. A full group goes by its last block. */
 const renderedBlocks = new WeakMap<Block, ComponentChild>();
@@ -42,9 +44,14 @@ export function Markdown({ text }: { text: string }): VNode {
 }
 
 function renderBlock(block: Block): ComponentChild {
-  const node = renderedBlocks.get(block) ?? toNodes(block)[0];
+  const node =
+    renderedBlocks.get(block) ?? (isHuge(block) ? <pre class="unbuilt">{textIn(block)}</pre> : toNodes(block)[0]);
   renderedBlocks.set(block, node);
   return node;
+}
+
+function isHuge(block: Block): boolean {
+  return block.reduce((count, { children }) => count + 1 + (children?.length ?? 0), 0) > MAX_BLOCK_TOKENS;
 }
 
 function toNodes(tokens: Token[]): ComponentChild[] {
