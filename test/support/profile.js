@@ -10,6 +10,8 @@ const QUIET_EDITOR = {
   'workbench.colorTheme': 'Default Dark Modern',
   'chat.disableAIFeatures': true,
   'extensions.ignoreRecommendations': true,
+  'editor.cursorBlinking': 'solid',
+  'editor.minimap.enabled': false,
   'files.autoSave': 'off',
   'terminal.integrated.gpuAcceleration': 'off',
   'git.enabled': false,

@@ -58,11 +58,18 @@ class Session {
   }
 }
 
-/** Gives a suite one editor. A test that fails leaves a screenshot in .vscode-test/failures. */
+const shared = new Session();
+
+/**
+ * Gives a suite an editor. Suites without options share one, since a start is slow. A test that fails leaves a
+ * screenshot in .vscode-test/failures.
+ */
 function useEditor(options) {
-  const session = new Session();
+  const session = options ? new Session() : shared;
   before(async function () {
     this.timeout(600_000);
+    if (session.editor) return;
+    if (session === shared) this.test.parent.parent.afterAll(() => shared.stop());
     await session.start(options);
   });
   afterEach(async function () {
@@ -73,7 +80,12 @@ function useEditor(options) {
     }
     session.stage.assertProtocolKept();
   });
-  after(() => session.stop());
+  after(async () => {
+    if (session !== shared) return session.stop();
+    for (const command of ['Cursor ACP: Stop', 'View: Close All Editors']) await session.workbench.command(command);
+    await session.workbench.setSidebarWidth(300);
+    session.profile.resetProject();
+  });
   return session;
 }
 

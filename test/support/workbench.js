@@ -51,7 +51,9 @@ class Workbench {
 
   /** An open palette never refreshes, so one that lacks the command is opened again. */
   async command(title) {
+    let tries = 0;
     await until(async () => {
+      if (tries++ > 0 && (await this.pick.isVisible())) await this.keyboard.press('Escape');
       await this.keyboard.press('F1');
       await this.pick.locator('input[type=text]').fill(`>${title}`, { timeout: 2000 });
       await this.pickRow(title).first().click({ timeout: 2000 });
