@@ -2,7 +2,7 @@ const fs = require('node:fs');
 const esbuild = require('esbuild');
 
 const production = process.argv.includes('--production');
-const shared = { bundle: true, minify: production, sourcemap: !production, logLevel: 'warning' };
+const shared = { bundle: true, minify: production, sourcemap: !production, metafile: true, logLevel: 'warning' };
 
 const host = {
   ...shared,
@@ -28,10 +28,29 @@ const page = {
   loader: { '.ttf': 'file' },
 };
 
-async function build(options) {
-  if (process.argv.includes('--watch')) await (await esbuild.context(options)).watch();
-  else await esbuild.build(options);
+/** The licence of every package that has code in the bundles. */
+function writeNotices(results) {
+  const files = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const folders = new Set(files.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(fs.readFileSync(`${folder}/package.json`, 'utf8'));
+    const texts = fs.readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
+    return [
+      `${name} ${version} (${license})`,
+      ...texts.map((file) => fs.readFileSync(`${folder}/${file}`, 'utf8').trim()),
+    ].join('\n\n');
+  });
+  fs.writeFileSync('dist/ThirdPartyNotices.txt', `${notices.join(`\n\n${'-'.repeat(80)}\n\n`)}\n`);
+}
+
+async function build() {
+  if (process.argv.includes('--watch'))
+    for (const options of [host, page]) await (await esbuild.context(options)).watch();
+  else writeNotices(await Promise.all([host, page].map((options) => esbuild.build(options))));
 }
 
 fs.rmSync('dist', { recursive: true, force: true });
-Promise.all([host, page].map(build)).catch(() => process.exit(1));
+build().catch((error) => {
+  console.error(error.message);
+  process.exit(1);
+});

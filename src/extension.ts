@@ -13,6 +13,7 @@ import { AgentSecrets } from './editor/agent-secrets';
 import { ChatDocuments } from './editor/chat-documents';
 import { ChatManagement } from './editor/chat-management';
 import { ChatViews } from './editor/chat-views';
+import { showSetupCheck } from './editor/check-setup';
 import { registerCommands } from './editor/commands';
 import { AddToChat } from './editor/context/add-to-chat';
 import { FileAttacher } from './editor/context/attachments';
@@ -122,6 +123,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   };
   const addToChat = new AddToChat(chats, views, targets.files);
   const requests = new PendingRequests(chats, views, targets.documents);
+  const checkSetup = (): Promise<void> => showSetupCheck(chats, { launcher, services, hasFolder }, git);
   const showFolders = (): void => views.surround({ multiRoot: folders().length > 1 });
   showFolders();
   announceFinishedChats(chats, views);
@@ -142,7 +144,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     views.register(),
     addToChat.registerQuickFix(),
     vscode.workspace.onDidChangeWorkspaceFolders(showFolders),
-    registerCommands({ ...targets, history, addToChat, requests, savedPermissions, log }),
+    registerCommands({ ...targets, history, addToChat, requests, savedPermissions, checkSetup, log }),
   );
   return context.extensionMode === vscode.ExtensionMode.Test ? targets : undefined;
 }

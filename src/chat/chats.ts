@@ -48,6 +48,7 @@ export class Chats {
   private readonly opened = new Map<string, Opened>();
   /** By chat, the opening or closing that is under way. */
   private readonly transitions = new Map<string, Promise<unknown>>();
+  private readonly errands = new Set<Chat>();
   private activeId?: string;
   private remembering: Promise<void> = Promise.resolve();
   private disposed = false;
@@ -140,11 +141,18 @@ export class Chats {
   /** Starts the agent of a deleted chat for as long as it takes to delete its session too. */
   async deleteSession({ agentName, folder, sessionId, deletesSessions }: ChatStatus): Promise<void> {
     if (!deletesSessions || sessionId === null || !this.host.hasFolder(folder ?? '')) return;
-    const errand = new Chat(randomUUID(), new ChatState(initialStatus(agentName, folder)), new Ledger(), this.host);
+    await this.errand(async ({ link }) => (await link.started()).deleteSession(sessionId), { agentName, folder });
+  }
+
+  /** Lends a task a chat that is neither shown nor stored. */
+  async errand(task: (chat: Chat) => Promise<void>, { agentName, folder } = this.host.defaults()): Promise<void> {
+    const chat = new Chat(randomUUID(), new ChatState(initialStatus(agentName, folder)), new Ledger(), this.host);
+    this.errands.add(chat);
     try {
-      await (await errand.link.started()).deleteSession(sessionId);
+      await task(chat);
     } finally {
-      await errand.dispose();
+      await chat.dispose();
+      this.errands.delete(chat);
     }
   }
 
@@ -156,7 +164,12 @@ export class Chats {
   async dispose(): Promise<void> {
     this.disposed = true;
     const closing = [...this.opened].map(([id, opened]) => this.inTurn(id, () => this.shutDown(opened)));
-    await Promise.allSettled([...closing, ...this.transitions.values(), this.remembering]);
+    await Promise.allSettled([
+      ...closing,
+      ...[...this.errands].map((chat) => chat.dispose()),
+      ...this.transitions.values(),
+      this.remembering,
+    ]);
   }
 
   private async read(id: string, takeOver: boolean): Promise<Chat> {

@@ -15,7 +15,7 @@ import { pickOption } from './option-pick';
 import type { ChangeDocuments } from './review/change-documents';
 import type { ReviewActions } from './review/review-actions';
 import { openSettings } from './settings';
-import { runInTerminal, type Setup } from './setup';
+import { openWalkthrough, runInTerminal, type Setup } from './setup';
 import { insertAtCursor, trustedFolderOf } from './workspace';
 
 export interface ActionTargets {
@@ -121,6 +121,7 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     approveEndpoint: ({ text }) => setup.approveEndpoint(chat, text),
     locateCli: () => views.borrowFocus(chat, () => setup.locateCli()),
     openInstallGuide: () => setup.openInstallGuide(),
+    openWalkthrough,
     openFolder: () => vscode.commands.executeCommand('vscode.openFolder'),
     openSettings: () => openSettings(),
     showLogs,

@@ -12,6 +12,7 @@ import { reportingErrors } from './errors';
 import { HistoryPick } from './history-pick';
 import type { PendingRequests } from './pending-requests';
 import { openSettings } from './settings';
+import { openWalkthrough } from './setup';
 import { trustedFolderOf } from './workspace';
 
 type ChatCommand = (chat: Chat) => Promise<unknown>;
@@ -20,6 +21,7 @@ interface CommandTargets extends ActionTargets {
   history: History;
   addToChat: AddToChat;
   requests: PendingRequests;
+  checkSetup: () => Promise<void>;
   savedPermissions: SavedPermissions;
   log: Log;
 }
@@ -81,6 +83,8 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     signOut: () => setup.signOut(chats.active),
     clearCredentials: () => setup.clearCredentials(),
     closePick: () => views.focusLoan.escape(),
+    checkSetup: targets.checkSetup,
+    openWalkthrough,
     showLogs,
     openSettings: () => openSettings(),
   };

@@ -11,7 +11,7 @@ import type { Credentials } from './credentials';
 import { plain } from './plain';
 import { affectsLaunch, saveCliPath } from './settings';
 
-const INSTALL_GUIDE = 'https://cursor.com/docs/cli/installation';
+export const INSTALL_GUIDE = 'https://cursor.com/docs/cli/installation';
 
 /** What the user does to get an agent running. Each step then releases the chats that were waiting for it. */
 export class Setup {
@@ -100,6 +100,10 @@ export class Setup {
   private retryBlocked(...kinds: Blocker['kind'][]): void {
     for (const chat of this.chats.all) if (kinds.some((kind) => kind === chat.status.blocker?.kind)) chat.retry();
   }
+}
+
+export async function openWalkthrough(): Promise<void> {
+  await vscode.commands.executeCommand('workbench.action.openWalkthrough', 'cursor-acp.cursor-acp#cursorAcp.start');
 }
 
 /** The program is the terminal's own process, so no shell reads its path or arguments. */

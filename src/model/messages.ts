@@ -24,6 +24,7 @@ const actionSchema = z.discriminatedUnion('type', [
       'openSettings',
       'openFolder',
       'openInstallGuide',
+      'openWalkthrough',
       'locateCli',
       'signIn',
       'signInTerminal',

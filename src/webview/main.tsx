@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { render } from 'preact';
 import type { HostMessage } from '../model/messages';
+import { Announcer } from './announcer';
 import { ChatContext, ChatView } from './chat-view';
 import { acceptDroppedFiles } from './file-transfer';
 import { FindBar, openFind } from './find/find-bar';
@@ -23,6 +24,7 @@ function show(view: ChatView): void {
       <FindBar />
       <Transcript />
       <Footer />
+      <Announcer />
     </ChatContext.Provider>,
     document.body,
   );

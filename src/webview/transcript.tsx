@@ -3,11 +3,11 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
-import { lastName } from '../model/text';
 import { Card } from './cards/card';
 import { useChat } from './chat-view';
 import { Icon, IconButton } from './controls';
 import { follow } from './follow';
+import { Welcome } from './welcome';
 
 export function Transcript(): VNode {
   const chat = useChat();
@@ -58,25 +58,9 @@ function Activity(): VNode {
     ? t('Waiting for your answer')
     : { idle: '', starting: t('Starting…'), working: t('Working…'), stopping: t('Stopping…') }[chat.status('phase')];
   return (
-    <div class="activity" role="status">
+    <div class="activity">
       {text && <Icon name={waiting ? 'bell-dot' : 'loading'} spin={!waiting} />}
       {text}
-    </div>
-  );
-}
-
-function Welcome(): VNode {
-  const chat = useChat();
-  const folder = chat.status('folder');
-  return (
-    <div class="welcome">
-      <Icon name="comment-discussion" />
-      <h1>{t('Work with {0}', chat.status('agentName'))}</h1>
-      {folder && (
-        <p title={folder}>
-          {t('The agent reads and edits the files in {0}. Review what it changes.', lastName(folder))}
-        </p>
-      )}
     </div>
   );
 }

@@ -13,9 +13,9 @@ import { runOnce } from '../../agent/run-once';
 import { revealHidden } from '../../model/text';
 import { openFile } from '../links';
 import { plain } from '../plain';
+import { brokenRow, chooseRow, heading, row, type Row } from '../rows';
 import { runInTerminal } from '../setup';
 import type { McpWatch } from './mcp-watch';
-import { brokenRow, heading, row, type Row } from './rows';
 
 const EMPTY_FILE = '{\n  "mcpServers": {}\n}\n';
 
@@ -55,13 +55,7 @@ export class McpServers {
         pick.busy = false;
       });
     }
-    const chosen = await new Promise<Row | undefined>((resolve) => {
-      pick.onDidAccept(() => pick.selectedItems[0]?.run && resolve(pick.selectedItems[0]));
-      pick.onDidHide(() => resolve(undefined));
-      pick.show();
-    });
-    pick.dispose();
-    await chosen?.run?.();
+    await chooseRow(pick);
   }
 
   /** Only a project's servers have an approval. */

@@ -10,8 +10,8 @@ import type { Chats } from '../../chat/chats';
 import { revealHidden } from '../../model/text';
 import { openFile } from '../links';
 import { plain } from '../plain';
+import { brokenRow, heading, row, type Row } from '../rows';
 import { textFiles } from '../text-files';
-import { brokenRow, heading, row, type Row } from './rows';
 
 /** Lists Cursor's allow and deny rules, and revokes them. */
 export class SavedPermissions {

@@ -11,6 +11,8 @@ stage.record({ started: { args, cwd: process.cwd(), env: { CURSOR_API_KEY, CURSO
 
 if (args.includes('mcp')) {
   mcp(...args.slice(args.indexOf('mcp') + 1));
+} else if (args.at(-1) === '--version') {
+  console.log('2000.01.01-scripted');
 } else if (args.at(-1) === 'logout') {
   stage.write('login', false);
 } else if (args.at(-1) === 'login') {

@@ -1,9 +1,9 @@
-// The rows that the picks of Cursor's configuration share.
+// Picks whose rows each do something.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { BrokenConfig } from '../../agent/cursor/config-file';
-import { openFile } from '../links';
-import { plain } from '../plain';
+import type { BrokenConfig } from '../agent/cursor/config-file';
+import { openFile } from './links';
+import { plain } from './plain';
 
 export type Row = vscode.QuickPickItem & { run?: () => Promise<unknown> };
 
@@ -21,4 +21,15 @@ export function brokenRow({ path, line, reason }: BrokenConfig): Row {
     detail: plain(reason),
     run: () => openFile(null, [{ path, line }]),
   });
+}
+
+/** Shows a pick, and runs the row that is chosen. A row that does nothing leaves it open. */
+export async function chooseRow(pick: vscode.QuickPick<Row>): Promise<void> {
+  const chosen = await new Promise<Row | undefined>((resolve) => {
+    pick.onDidAccept(() => pick.selectedItems[0]?.run && resolve(pick.selectedItems[0]));
+    pick.onDidHide(() => resolve(undefined));
+    pick.show();
+  });
+  pick.dispose();
+  await chosen?.run?.();
 }

@@ -1,0 +1,83 @@
+import { homedir } from 'node:os';
+import { t } from '@vscode/l10n';
+import { BrokenConfig } from '../agent/cursor/config-file';
+import { mcpPath, readServers } from '../agent/cursor/mcp';
+import { Blocked, Failure } from '../agent/problems';
+import { runOnce } from '../agent/run-once';
+import { CURSOR } from '../agent/settings';
+import type { Git } from '../files/git';
+import { errorMessage, oneLine } from '../model/text';
+import type { AgentSupply } from './agent-link';
+import type { Chat } from './chat';
+
+export interface Finding {
+  subject: string;
+  ok: boolean;
+  text: string;
+  remedy?: 'install' | 'chat' | 'logs' | 'settings' | 'git' | 'mcp';
+}
+
+type Result = Omit<Finding, 'subject' | 'ok'>;
+
+/** Tries each thing that a chat needs, through a chat that nobody sees. It sends no prompt. */
+export async function* checkSetup(probe: Chat, { launcher, services }: AgentSupply, git: Git): AsyncGenerator<Finding> {
+  const { agentName, folder } = probe.status;
+  const check = async (subject: string, test: () => Promise<string>, remedy?: Finding['remedy']): Promise<Finding> =>
+    services.redactor.deep(
+      await test().then(
+        (text) => ({ subject, ok: true, text }),
+        (error: unknown) => ({ subject, ok: false, ...explain(error), ...(remedy && { remedy }) }),
+      ),
+    );
+
+  const cli = async (): Promise<string> => {
+    const command = await launcher.cursorCli();
+    const { ok, output } = await runOnce(command, ['--version'], homedir());
+    if (!ok) throw new Failure(command.command, output);
+    return `${command.command} · ${oneLine(output, 60)}`;
+  };
+  const agentChecks: [string, () => Promise<string>][] = [
+    [t('Handshake'), () => probe.link.started().then(() => t('{0} answers in ACP.', agentName))],
+    [t('Sign-in'), () => probe.link.ready().then(() => t('A session opens.'))],
+  ];
+  if (agentName === CURSOR) agentChecks.unshift([t("Cursor's CLI"), cli]);
+  let isReachable = true;
+  for (const [subject, test] of agentChecks) {
+    const finding: Finding = isReachable
+      ? await check(subject, test)
+      : { subject, ok: false, text: t('Not checked, because of the problem above.') };
+    isReachable = finding.ok;
+    yield finding;
+  }
+
+  yield check('Git', async () => (await git.run(homedir(), '--version')).trim(), 'git');
+  for (const root of agentName === CURSOR ? [folder ?? [], homedir()].flat() : []) {
+    const count = async (): Promise<string> => {
+      const servers = await readServers(services.files, root);
+      if (servers instanceof BrokenConfig) throw servers;
+      return t('Servers in {0}: {1}', mcpPath(root), servers.length);
+    };
+    yield check('MCP', count, 'mcp');
+  }
+}
+
+function explain(error: unknown): Result {
+  if (!(error instanceof Blocked)) {
+    const { detail, remedy } = error instanceof Failure ? error : {};
+    return {
+      text: [errorMessage(error), detail].filter(Boolean).join(' '),
+      remedy: remedy === 'openSettings' ? 'settings' : 'logs',
+    };
+  }
+  const { blocker } = error;
+  switch (blocker.kind) {
+    case 'cliMissing':
+      return { text: t('Not found in {0}', blocker.searched.join(', ')), remedy: 'install' };
+    case 'signIn':
+      return { text: blocker.reason ?? t('You are not signed in.'), remedy: 'chat' };
+    case 'noFolder':
+      return { text: t('The agent needs a folder to work in.'), remedy: 'chat' };
+    default:
+      return { text: t('The agent is not ready. Open a new chat to see why.'), remedy: 'chat' };
+  }
+}
