@@ -1,7 +1,9 @@
-// Takes the README's picture in the real editor. With --themes, takes one for each theme and width instead.
+// Takes the pictures of the README and the walkthrough in the real editor. With --themes, takes every state in each
+// theme and at two widths instead.
 const path = require('node:path');
 const { CACHE, ROOT } = require('../test/support/downloads');
 const { Session } = require('../test/support/session');
+const { tourStates } = require('../test/support/states');
 const { until } = require('../test/support/until');
 
 const THEMES = {
@@ -10,35 +12,63 @@ const THEMES = {
   contrast: ['Default High Contrast', '.vscode-high-contrast'],
 };
 
-async function reachPermission(session) {
-  const { workbench } = session;
-  await workbench.openFile('greet.js');
+async function shootManual(session) {
+  const { workbench, page, stage } = session;
+  const step = (name, clip) => page.screenshot({ path: path.join(ROOT, 'media', 'walkthrough', `${name}.png`), clip });
+  const sidebar = (top, height) => ({ x: 48, y: top, width: 420, height });
+  stage.behave({ signedOut: true });
   const chat = await session.openChat();
   await workbench.setSidebarWidth(420);
+  await chat.button('Set API Key').waitFor();
+  await step('signIn', sidebar(600, 236));
+  await chat.button('Sign In with a Browser').click();
+  await chat.button('Mode: Agent').waitFor();
+  await workbench.command('Cursor ACP: Check Setup');
+  await workbench.pickRow('Copy Report').waitFor();
+  await step('install', await workbench.pick.boundingBox());
+  await workbench.keyboard.press('Escape');
+
+  await workbench.openFile('greet.js');
+  await chat.composer.pressSequentially('Add a test to @greet');
+  await chat.suggestion('greet.test.js').waitFor();
+  await step('chat', sidebar(656, 180));
   await chat.send('Greeting someone without a name prints "undefined". Can you fix that?');
+  await chat.button('Approve & Build').click({ trial: true });
+  await step('plan', sidebar(70, 480));
   await chat.button('Approve & Build').click();
   await workbench.pickRow('Allow once').waitFor();
   await until(() => chat.button('Allow once').isEnabled());
+  await page.screenshot({ path: path.join(ROOT, 'docs', 'screenshot.png') });
+  await workbench.decide('Allow once');
+  await chat.idle();
+  await workbench.editor.getByText('Compare').waitFor();
+  await step('review', { x: 468, y: 35, width: 520, height: 200 });
 }
 
-async function shootThemes({ chat, page, profile, workbench }) {
-  await workbench.keyboard.press('Escape');
+async function shootThemes(session) {
+  const { page, profile, workbench } = session;
   for (const [name, [theme, selector]] of Object.entries(THEMES)) {
     profile.configure({ 'workbench.colorTheme': theme });
-    await chat.frame.locator(selector).waitFor();
-    for (const width of [250, 600]) {
-      await workbench.setSidebarWidth(width);
-      await page.locator('.part.sidebar').screenshot({ path: path.join(CACHE, 'screenshots', `${name}-${width}.png`) });
-    }
+    await (await session.freshChat()).frame.locator(selector).waitFor();
+    await tourStates(session, async (state) => {
+      const shoot = (width) =>
+        page
+          .locator('.part.sidebar')
+          .screenshot({ path: path.join(CACHE, 'screenshots', `${state}-${name}-${width}.png`) });
+      await shoot(300);
+      // Dragging the side bar would close the list.
+      if (state === 'completions') return;
+      await workbench.setSidebarWidth(600);
+      await shoot(600);
+      await workbench.setSidebarWidth(300);
+    });
   }
 }
 
 async function main() {
   const session = await new Session().start();
   try {
-    await reachPermission(session);
-    if (process.argv.includes('--themes')) await shootThemes(session);
-    else await session.page.screenshot({ path: path.join(ROOT, 'docs', 'screenshot.png') });
+    await (process.argv.includes('--themes') ? shootThemes(session) : shootManual(session));
   } finally {
     await session.stop();
   }

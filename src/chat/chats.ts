@@ -147,6 +147,7 @@ export class Chats {
   /** Lends a task a chat that is neither shown nor stored. */
   async errand(task: (chat: Chat) => Promise<void>, { agentName, folder } = this.host.defaults()): Promise<void> {
     const chat = new Chat(randomUUID(), new ChatState(initialStatus(agentName, folder)), new Ledger(), this.host);
+    chat.decisions.refusing = true;
     this.errands.add(chat);
     try {
       await task(chat);

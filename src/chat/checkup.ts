@@ -2,11 +2,11 @@ import { homedir } from 'node:os';
 import { t } from '@vscode/l10n';
 import { BrokenConfig } from '../agent/cursor/config-file';
 import { mcpPath, readServers } from '../agent/cursor/mcp';
-import { Blocked, Failure } from '../agent/problems';
+import { Blocked, explain, Failure } from '../agent/problems';
 import { runOnce } from '../agent/run-once';
 import { CURSOR } from '../agent/settings';
 import type { Git } from '../files/git';
-import { errorMessage, oneLine } from '../model/text';
+import { oneLine } from '../model/text';
 import type { AgentSupply } from './agent-link';
 import type { Chat } from './chat';
 
@@ -26,7 +26,7 @@ export async function* checkSetup(probe: Chat, { launcher, services }: AgentSupp
     services.redactor.deep(
       await test().then(
         (text) => ({ subject, ok: true, text }),
-        (error: unknown) => ({ subject, ok: false, ...explain(error), ...(remedy && { remedy }) }),
+        (error: unknown) => ({ subject, ok: false, ...diagnose(error), ...(remedy && { remedy }) }),
       ),
     );
 
@@ -51,7 +51,7 @@ export async function* checkSetup(probe: Chat, { launcher, services }: AgentSupp
   }
 
   yield check('Git', async () => (await git.run(homedir(), '--version')).trim(), 'git');
-  for (const root of agentName === CURSOR ? [folder ?? [], homedir()].flat() : []) {
+  for (const root of agentName === CURSOR ? new Set([folder ?? homedir(), homedir()]) : []) {
     const count = async (): Promise<string> => {
       const servers = await readServers(services.files, root);
       if (servers instanceof BrokenConfig) throw servers;
@@ -61,13 +61,10 @@ export async function* checkSetup(probe: Chat, { launcher, services }: AgentSupp
   }
 }
 
-function explain(error: unknown): Result {
+function diagnose(error: unknown): Result {
   if (!(error instanceof Blocked)) {
-    const { detail, remedy } = error instanceof Failure ? error : {};
-    return {
-      text: [errorMessage(error), detail].filter(Boolean).join(' '),
-      remedy: remedy === 'openSettings' ? 'settings' : 'logs',
-    };
+    const isSetting = error instanceof Failure && error.remedy === 'openSettings';
+    return { text: explain(error), remedy: isSetting ? 'settings' : 'logs' };
   }
   const { blocker } = error;
   switch (blocker.kind) {
@@ -78,6 +75,6 @@ function explain(error: unknown): Result {
     case 'noFolder':
       return { text: t('The agent needs a folder to work in.'), remedy: 'chat' };
     default:
-      return { text: t('The agent is not ready. Open a new chat to see why.'), remedy: 'chat' };
+      return { text: explain(error), remedy: 'chat' };
   }
 }

@@ -15,7 +15,8 @@ import { pickOption } from './option-pick';
 import type { ChangeDocuments } from './review/change-documents';
 import type { ReviewActions } from './review/review-actions';
 import { openSettings } from './settings';
-import { openWalkthrough, runInTerminal, type Setup } from './setup';
+import { openWalkthrough, type Setup } from './setup';
+import { runInTerminal } from './terminal';
 import { insertAtCursor, trustedFolderOf } from './workspace';
 
 export interface ActionTargets {

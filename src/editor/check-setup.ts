@@ -5,6 +5,7 @@ import type { AgentSupply } from '../chat/agent-link';
 import type { Chats } from '../chat/chats';
 import { checkSetup, type Finding } from '../chat/checkup';
 import type { Git } from '../files/git';
+import { patternFor } from '../model/search';
 import { plain } from './plain';
 import { chooseRow, heading, row, type Row } from './rows';
 import { INSTALL_GUIDE } from './setup';
@@ -20,7 +21,9 @@ export async function showSetupCheck(chats: Chats, supply: AgentSupply, git: Git
   pick.busy = true;
   const copy = async (): Promise<void> => {
     await vscode.env.clipboard.writeText(reportOf(findings, supply.services.version));
-    void vscode.window.showInformationMessage(t('The report is on the clipboard. It holds no credential.'));
+    void vscode.window.showInformationMessage(
+      t('The report is on the clipboard. Known keys are masked; read it before you share it.'),
+    );
   };
   const checking = chats.errand(async (probe) => {
     pick.onDidHide(() => void probe.dispose());
@@ -55,5 +58,8 @@ function reportOf(findings: Finding[], version: string): string {
   const { appName, remoteName } = vscode.env;
   const lines = findings.map(({ subject, ok, text }) => `${ok ? '✓' : '✗'} ${subject}: ${text}`);
   const editor = `Cursor ACP ${version}, ${appName} ${vscode.version} (${remoteName ? 'remote' : 'local'}), ${process.platform} ${process.arch}`;
-  return [editor, ...lines].join('\n').replaceAll(homedir(), '~');
+  return [editor, ...lines]
+    .join('\n')
+    .replace(patternFor(homedir()), '~')
+    .replace(/\/\/[^\s/]*@/g, '//');
 }

@@ -1,6 +1,5 @@
-import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { Blocked, Failure } from '../agent/problems';
+import { explain } from '../agent/problems';
 import type { Log } from '../model/log';
 import { errorMessage } from '../model/text';
 import { plain } from './plain';
@@ -13,11 +12,4 @@ export async function reportingErrors(log: Log, task: () => unknown): Promise<vo
     log.error((error instanceof Error && error.stack) || errorMessage(error));
     void vscode.window.showErrorMessage(plain(explain(error), 500));
   }
-}
-
-export function explain(error: unknown): string {
-  if (error instanceof Blocked) return t('The agent is not ready. Open a new chat to see why.');
-  return [errorMessage(error), error instanceof Failure && error.detail?.replace(/\s+/g, ' ')]
-    .filter(Boolean)
-    .join(' ');
 }

@@ -10,11 +10,12 @@ const BATCH_EVENTS = 300;
 const BATCHES_PER_RECEIPT = 4;
 const MAX_UNAPPLIED = 2;
 
-/** Sends a chat's events in batches, no faster than the page applies them. What waits is merged meanwhile. */
+/** Sends a chat's events in batches, only a few ahead of the page. What waits is merged meanwhile. */
 export class EventPump {
   private readonly batch = new EventBatch();
   private due: ChatEvent[] = [];
   private unapplied = 0;
+  private isHeld = false;
   private sent = 0;
   private sentAt = 0;
   private timer?: NodeJS.Timeout;
@@ -28,7 +29,7 @@ export class EventPump {
 
   onApplied(): void {
     this.unapplied = Math.max(0, this.unapplied - 1);
-    if (this.due.length > 0 || performance.now() >= this.sentAt + BATCH_MS) this.pump();
+    if (this.isHeld) this.pump();
   }
 
   /** For a message that must come after all that has happened. */
@@ -45,11 +46,13 @@ export class EventPump {
   }
 
   private pump(): void {
-    // Otherwise the timer stays set, and the page's next answer is what sends more.
-    if (this.unapplied >= MAX_UNAPPLIED) return;
+    // While it is held, the spent timer stays set, and the next receipt is what sends more.
+    this.isHeld = this.unapplied >= MAX_UNAPPLIED;
+    if (this.isHeld) return;
     clearTimeout(this.timer);
     this.timer = undefined;
     while (this.unapplied < MAX_UNAPPLIED && this.sendNext());
+    this.isHeld = this.unapplied >= MAX_UNAPPLIED;
   }
 
   private sendNext(): boolean {

@@ -2,13 +2,13 @@ import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { explain } from '../agent/problems';
 import type { Chat } from '../chat/chat';
 import type { Chats } from '../chat/chats';
 import type { ForeignSession, History } from '../chat/history';
 import type { StoredChat } from '../chat/store/chat-store';
 import { activityOf, describeActivity, titleOf } from '../model/summary';
 import type { ChatManagement } from './chat-management';
-import { explain } from './errors';
 import { plain } from './plain';
 import { folders, hasFolder } from './workspace';
 

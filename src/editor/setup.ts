@@ -4,7 +4,6 @@ import * as vscode from 'vscode';
 import type { Verdicts } from '../agent/cursor/project-rules';
 import type { Chat } from '../chat/chat';
 import type { Chats } from '../chat/chats';
-import type { TerminalRunner } from '../chat/sign-in';
 import type { Blocker } from '../model/status';
 import type { AgentSecrets } from './agent-secrets';
 import type { Credentials } from './credentials';
@@ -105,26 +104,3 @@ export class Setup {
 export async function openWalkthrough(): Promise<void> {
   await vscode.commands.executeCommand('workbench.action.openWalkthrough', 'cursor-acp.cursor-acp#cursorAcp.start');
 }
-
-/** The program is the terminal's own process, so no shell reads its path or arguments. */
-export const runInTerminal: TerminalRunner = ({ command, args, env }, cwd, cancelled) => {
-  const terminal = vscode.window.createTerminal({
-    name: t('Sign In'),
-    cwd,
-    shellPath: command,
-    shellArgs: args,
-    env: { TERM: 'xterm-256color', ...env },
-    // Otherwise a variable that was removed comes back, and the workspace's settings can add others.
-    strictEnv: true,
-    isTransient: true,
-  });
-  terminal.show();
-  cancelled?.addEventListener('abort', () => terminal.dispose());
-  return new Promise((resolve) => {
-    const listener = vscode.window.onDidCloseTerminal((closed) => {
-      if (closed !== terminal) return;
-      listener.dispose();
-      resolve(closed.exitStatus?.reason === vscode.TerminalExitReason.Process ? closed.exitStatus.code : undefined);
-    });
-  });
-};

@@ -18,7 +18,8 @@ export class EventBatch {
     const { events } = this;
     this.events = [];
     this.latest.clear();
-    return events;
+    // Last, so that a turn does not end before its text has arrived.
+    return events.sort((a, b) => Number(a.type === 'status') - Number(b.type === 'status'));
   }
 }
 

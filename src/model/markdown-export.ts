@@ -19,7 +19,7 @@ export function answersAsText({ questions, answers }: QuestionEntry): string {
     .join('\n\n');
 }
 
-export function toolAsMarkdown(tool: ToolEntry): string {
+function toolAsMarkdown(tool: ToolEntry): string {
   const facts = [
     toolStatusLabel(tool.status),
     tool.decision?.label,

@@ -7,8 +7,8 @@ import { isUncaptured, readContent, stampOf } from './disk';
 import { Snapshot } from './snapshot';
 import { MAX_FILE_BYTES } from './version';
 
-export const MAX_FILES = 200_000;
-export const MAX_TOTAL_BYTES = 2 * 2 ** 30;
+const MAX_FILES = 200_000;
+const MAX_TOTAL_BYTES = 2 * 2 ** 30;
 /** File systems keep times in steps of up to two seconds, and a second change within a step leaves no trace. */
 const TIME_STEP_MS = 2000;
 const READ_AT_ONCE = 8;

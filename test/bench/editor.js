@@ -128,7 +128,9 @@ async function timeReopening(session, count) {
   const { page, workbench } = session;
   await session.freshChat();
   await makeCalls(session, count);
-  const endIsVisible = async () => (await session.findChat()).answered(`Made ${count} calls.`);
+  // Looks at every frame, where a locator's own waiting would look every half second.
+  const shows = (text) => [...document.querySelectorAll('.answer')].some(({ textContent }) => textContent === text);
+  const endIsVisible = async () => (await session.findChat()).frame.waitForFunction(shows, `Made ${count} calls.`);
   return medians(async () => {
     await workbench.command('File: Focus on Files Explorer');
     await workbench.reload();

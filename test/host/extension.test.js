@@ -22,6 +22,20 @@ describe('the extension in its host', () => {
     );
   });
 
+  it("binds no key that VS Code's defaults use, except Escape in its own picks", async () => {
+    const defaults = await vscode.workspace.openTextDocument(
+      vscode.Uri.parse('vscode://defaultsettings/keybindings.json'),
+    );
+    const bindings = require('jsonc-parser').parse(defaults.getText());
+    const isOurs = ({ command }) => command.startsWith('cursorAcp.');
+    const ours = bindings.filter((binding) => isOurs(binding) && binding.key !== 'escape').map(({ key }) => key);
+    assert.equal(ours.length, host.extension.packageJSON.contributes.keybindings.length - 1);
+    assert.deepEqual(
+      bindings.filter((binding) => !isOurs(binding) && ours.includes(binding.key)),
+      [],
+    );
+  });
+
   it('saves dirty files before a turn, unless told not to', async () => {
     profile.write('dirty.txt', 'on disk');
     const document = await host.openDirty('dirty.txt', 'typed, ');

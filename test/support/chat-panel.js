@@ -1,3 +1,6 @@
+const assert = require('node:assert/strict');
+const axe = require('axe-core');
+
 /** The chat's page, as a user works it. */
 class ChatPanel {
   constructor(frame) {
@@ -63,6 +66,18 @@ class ChatPanel {
       await field.dispatchEvent('keydown', { key, isComposing: true });
       await field.dispatchEvent('keydown', { key, keyCode: 229 });
     }
+  }
+
+  async assertAccessible() {
+    if (!(await this.frame.evaluate(() => 'axe' in window))) await this.frame.evaluate(axe.source);
+    const { violations } = await this.frame.evaluate(() =>
+      window.axe.run({ resultTypes: ['violations'], preload: false, iframes: false }),
+    );
+    const serious = violations.filter(({ impact }) => ['serious', 'critical'].includes(impact));
+    assert.deepEqual(
+      serious.flatMap(({ id, nodes }) => nodes.map(({ html, any }) => `${id}: ${html} ${any[0]?.message}`)),
+      [],
+    );
   }
 
   idle() {

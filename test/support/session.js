@@ -1,3 +1,4 @@
+const { randomUUID } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
 const { ChatPanel } = require('./chat-panel');
@@ -17,6 +18,13 @@ class Session {
     this.workbench = new Workbench(this.page);
     if (!options.trust) await this.workbench.ready();
     return this;
+  }
+
+  /** Waits until the window has the settings, as its title then shows. */
+  async configure(settings) {
+    const title = randomUUID();
+    this.profile.configure({ ...settings, 'window.title': title });
+    await until(async () => (await this.page.title()).includes(title));
   }
 
   async openChat() {

@@ -23,10 +23,10 @@ class Workbench {
     await this.ready();
   }
 
+  /** The whole label must match, not just the part that the pick has highlighted. */
   pickRow(label) {
-    return this.pick
-      .locator('.monaco-list-row')
-      .filter({ has: this.page.locator('.label-name').getByText(label, { exact: true }) });
+    const hasText = new RegExp(`^${label.replace(/[^\p{L}\p{N} ]/gu, '\\$&')}$`);
+    return this.pick.locator('.monaco-list-row').filter({ has: this.page.locator('.label-name', { hasText }) });
   }
 
   pickLabels() {

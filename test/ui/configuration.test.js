@@ -6,10 +6,8 @@ const { useEditor } = require('../support/session');
 const { eventually, until } = require('../support/until');
 
 describe("Cursor's set-up and the rest of the protocol", () => {
-  const session = useEditor({
-    prepare: (profile) =>
-      profile.configure({ 'cursorAcp.agents': { Other: { command: 'cursor-agent', args: ['acp'] } } }),
-  });
+  const session = useEditor();
+  before(() => session.configure({ 'cursorAcp.agents': { Other: { command: 'cursor-agent', args: ['acp'] } } }));
   let chat, stage, workbench, profile;
 
   beforeEach(async () => {
@@ -57,7 +55,7 @@ describe("Cursor's set-up and the rest of the protocol", () => {
     await workbench.pickRow('搜索').click();
     await workbench.pickRow('Log In').click();
     await until(() => stage.starts.some(({ args }) => args.join() === 'mcp,login,搜索'));
-    assert.equal(await chat.frame.getByText('stay off until').count(), 1);
+    assert.equal(await chat.transcript.getByText('stay off until').count(), 1);
   });
 
   it('revokes a saved rule and nothing else, and opens a broken file at its line', async () => {

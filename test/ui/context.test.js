@@ -9,15 +9,15 @@ const { eventually, until } = require('../support/until');
 const PICTURE = fs.readFileSync(path.join(ROOT, 'media', 'icon.png'));
 
 describe("the editor's context", () => {
-  const session = useEditor({
-    prepare(profile) {
-      profile.configure({ 'search.exclude': { '**/generated': true } });
-      profile.write('.gitignore', 'secret*\n');
-      for (const name of ['generated/notes.md', 'secret-notes.md', 'docs/notes.md', '文档/说明 一.md'])
-        profile.write(name, '1\n2\n3\n4\n');
-      profile.write('broken.json', '{ "a": 1,, }');
-      profile.write('picture.png', PICTURE);
-    },
+  const session = useEditor();
+  before(async () => {
+    const { profile } = session;
+    await session.configure({ 'search.exclude': { '**/generated': true } });
+    profile.write('.gitignore', 'secret*\n');
+    for (const name of ['generated/notes.md', 'secret-notes.md', 'docs/notes.md', '文档/说明 一.md'])
+      profile.write(name, '1\n2\n3\n4\n');
+    profile.write('broken.json', '{ "a": 1,, }');
+    profile.write('picture.png', PICTURE);
   });
   let chat, stage, workbench, profile;
 

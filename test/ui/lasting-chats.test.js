@@ -105,7 +105,7 @@ describe('chats that last', () => {
   it('include a session that only the agent knows', async () => {
     const answer = { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text: 'Said elsewhere' } };
     stage.write('session-s1', { sessionId: 's1', cwd: profile.project, title: 'From the agent', history: [answer] });
-    await history('');
+    await history('From the agent');
     await workbench.pickRow('From the agent').click();
     await chat.answered('Said elsewhere');
   });
@@ -119,7 +119,10 @@ describe('chats that last', () => {
     });
     await chat.send('Fill');
     await chat.answered('The end.');
-    chat = await session.reload();
+    // Shown afresh, the page has only the last rows.
+    chat = await session.newChat();
+    await chat.button('Fill', chat.switcher).click();
+    await chat.answered('The end.');
     const lineInView = () =>
       chat.transcript.evaluate((box) => {
         const [range] = CSS.highlights.get('current-match');

@@ -102,7 +102,7 @@ describe('several chats in a workspace with two folders', () => {
     await workbench.command('Cursor ACP: Open Chat in Editor');
     await workbench.activeTab.getByText('Tabbed').waitFor();
     await until(inTab);
-    await chat.frame.getByText('Roomy').waitFor({ state: 'hidden' });
+    await chat.transcript.getByText('Roomy').waitFor({ state: 'hidden' });
     await session.reload();
     const tabbed = await until(inTab);
     await tabbed.send('Again');

@@ -1,5 +1,7 @@
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
+const { setTimeout: delay } = require('node:timers/promises');
+const { EventPump } = require('../../src/editor/event-pump');
 const { plain } = require('../../src/editor/plain');
 const { abridge } = require('../../src/model/abridge');
 const { ChatState } = require('../../src/model/chat-state');
@@ -8,6 +10,7 @@ const { fileTargets, linkKind } = require('../../src/model/links');
 const { initialStatus } = require('../../src/model/status');
 const { BlockParser } = require('../../src/model/markdown-blocks');
 const { cutAt, cuts, SEED } = require('../support/properties');
+const { until } = require('../support/until');
 
 describe('streamed Markdown', () => {
   const shape = (blocks) => JSON.stringify(blocks, (key, value) => (key === 'map' ? undefined : value));
@@ -79,6 +82,39 @@ describe('a batch of events', () => {
       assert.deepEqual([page.range(), page.status], [host.range(), host.status]);
     });
     fc.assert(property, SEED);
+  });
+});
+
+describe('the pump to the page', () => {
+  it('delivers all, in order, however receipts and flushes fall', async () => {
+    const steps = fc.array(fc.constantFrom('small', 'large', 'receipt', 'flush', 'pause'), {
+      maxLength: 25,
+      size: 'max',
+    });
+    const property = fc.asyncProperty(steps, async (moves) => {
+      let [written, shown, owed] = ['', '', 0];
+      const pump = new EventPump((events, wantsReceipt) => {
+        shown += events.map(({ text }) => text).join('');
+        owed += Number(wantsReceipt);
+      });
+      const write = (text) => ((written += text), pump.push({ type: 'append', id: 'a', text }));
+      const receipt = () => owed > 0 && (owed--, pump.onApplied());
+      const acts = {
+        receipt,
+        small: () => write(`${written.length}`),
+        large: () => write('😀'.repeat(40_000)),
+        flush: () => pump.flush(),
+        pause: () => delay(1),
+      };
+      for (const move of moves) await acts[move]();
+      while (receipt() !== false);
+      write('end');
+      await until(() => {
+        while (receipt() !== false);
+        return shown === written;
+      }, 2000);
+    });
+    await fc.assert(property, { ...SEED, numRuns: 40 });
   });
 });
 

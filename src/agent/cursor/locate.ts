@@ -15,13 +15,13 @@ import { Blocked } from '../problems';
 import type { Command } from '../process';
 import { behindWindowsShim } from './windows';
 
-export const LOGIN_METHOD = 'cursor_login';
+const LOGIN_METHOD = 'cursor_login';
 const PROBE_TIMEOUT_MS = 15_000;
 
 export type Program = Pick<Command, 'command' | 'args'>;
 
 /** Cursor's installer does not edit PATH, and an editor started from the desktop has a short one anyway. */
-export function installFolders(machine: Machine): string[] {
+function installFolders(machine: Machine): string[] {
   const paths = pathsOf(machine);
   if (machine.platform === 'win32') {
     const localAppData = variable(machine, 'LOCALAPPDATA') ?? paths.join(machine.home, 'AppData', 'Local');

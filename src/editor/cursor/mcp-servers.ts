@@ -14,7 +14,7 @@ import { revealHidden } from '../../model/text';
 import { openFile } from '../links';
 import { plain } from '../plain';
 import { brokenRow, chooseRow, heading, row, type Row } from '../rows';
-import { runInTerminal } from '../setup';
+import { runInTerminal } from '../terminal';
 import type { McpWatch } from './mcp-watch';
 
 const EMPTY_FILE = '{\n  "mcpServers": {}\n}\n';
@@ -126,7 +126,7 @@ export class McpServers {
     const cli = await this.launcher.cursorCli();
     const code = await runInTerminal({ ...cli, args: [...cli.args, 'mcp', 'login', asArgument(name)] }, cwd);
     if (code !== 0) throw new Error(t('The sign-in in the terminal did not finish.'));
-    this.watch.offerRestart(t('The login to "{0}" has ended.', plain(name)));
+    this.watch.offerRestart(t('The login to "{0}" is finished.', plain(name)));
   }
 }
 

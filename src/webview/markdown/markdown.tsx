@@ -69,7 +69,7 @@ function toNodes(tokens: Token[]): ComponentChild[] {
     } else if (token.type === 'inline') {
       nodes.push(...inline(token, tokens[index - 2]?.type === 'list_item_open'));
     } else if (outer.some(({ opening }) => opening.tag === 'a')) {
-      nodes.push(leaf(token));
+      nodes.push(token.type === 'image' ? t('Image: {0}', token.content) : leaf(token));
     } else {
       nodes.push(...withPathLinks(token));
     }
@@ -111,6 +111,8 @@ function leaf(token: Token): ComponentChild {
       return <CodeBlock code={token.content} language={token.info.trim().split(/[\s:]/)[0] ?? ''} />;
     case 'code_inline':
       return <code>{token.content}</code>;
+    case 'verbatim':
+      return <span class="unbuilt">{token.content}</span>;
     case 'softbreak':
     case 'hardbreak':
       return <br />;
