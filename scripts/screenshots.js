@@ -15,7 +15,7 @@ const THEMES = {
 async function shootManual(session) {
   const { workbench, page, stage } = session;
   const step = (name, clip) => page.screenshot({ path: path.join(ROOT, 'media', 'walkthrough', `${name}.png`), clip });
-  const sidebar = (top, height) => ({ x: 48, y: top, width: 420, height });
+  const sidebar = (top, height) => ({ x: 48, y: top, width: 416, height });
   stage.behave({ signedOut: true });
   const chat = await session.openChat();
   await workbench.setSidebarWidth(420);
@@ -25,7 +25,9 @@ async function shootManual(session) {
   await chat.button('Mode: Agent').waitFor();
   await workbench.command('Cursor ACP: Check Setup');
   await workbench.pickRow('Copy Report').waitFor();
-  await step('install', await workbench.pick.boundingBox());
+  // The other rows show temporary paths.
+  const handshake = await workbench.pickRow('Handshake').boundingBox();
+  await step('install', { ...handshake, width: 420, height: 3 * handshake.height });
   await workbench.keyboard.press('Escape');
 
   await workbench.openFile('greet.js');

@@ -102,5 +102,9 @@ export class Setup {
 }
 
 export async function openWalkthrough(): Promise<void> {
-  await vscode.commands.executeCommand('workbench.action.openWalkthrough', 'cursor-acp.cursor-acp#cursorAcp.start');
+  const open = (): Thenable<unknown> =>
+    vscode.commands.executeCommand('workbench.action.openWalkthrough', 'cursor-acp.cursor-acp#cursorAcp.start');
+  // The first call of a window is what makes VS Code load the extensions' walkthroughs, so it can show another.
+  await open();
+  await open();
 }

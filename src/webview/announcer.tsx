@@ -26,7 +26,7 @@ export function Announcer(): VNode {
   }, [latest]);
   return (
     <div class="unseen" role="log" aria-live="polite">
-      <p key={said.key}>{said.text}</p>
+      {said.text ? <p key={said.key}>{said.text}</p> : null}
     </div>
   );
 }

@@ -69,6 +69,8 @@ class ChatPanel {
   }
 
   async assertAccessible() {
+    // The page is transparent, and axe cannot see the side bar behind it.
+    await this.frame.evaluate(() => (document.body.style.background = 'var(--vscode-sideBar-background)'));
     if (!(await this.frame.evaluate(() => 'axe' in window))) await this.frame.evaluate(axe.source);
     const { violations } = await this.frame.evaluate(() =>
       window.axe.run({ resultTypes: ['violations'], preload: false, iframes: false }),
