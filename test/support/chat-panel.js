@@ -69,6 +69,7 @@ class ChatPanel {
   }
 
   async assertAccessible() {
+    assert.equal(await this.frame.evaluate(() => document.documentElement.scrollHeight > innerHeight), false);
     // The page is transparent, and axe cannot see the side bar behind it.
     await this.frame.evaluate(() => (document.body.style.background = 'var(--vscode-sideBar-background)'));
     if (!(await this.frame.evaluate(() => 'axe' in window))) await this.frame.evaluate(axe.source);
