@@ -2,9 +2,9 @@ import { abridge, abridgeStatus } from '../model/abridge';
 import type { ChatEvent } from '../model/chat-state';
 import { EventBatch } from '../model/event-batch';
 
-const BATCH_MS = 16;
+const BATCH_MS = 20;
 /** More than this in one message would be one long task for the page. */
-const BATCH_CHARACTERS = 10_000;
+const BATCH_CHARACTERS = 16_000;
 const BATCH_EVENTS = 300;
 /** A receipt costs as much as a small batch, so only some of those ask for one. */
 const BATCHES_PER_RECEIPT = 4;

@@ -58,6 +58,10 @@ export class ChatView {
     return this.state.rows;
   }
 
+  get lastKind(): Entry['kind'] | undefined {
+    return this.state.get(this.rows.at(-1))?.kind;
+  }
+
   get hasBegun(): boolean {
     return this.rowCount.value > 0 && hasBegun(this.state);
   }

@@ -46,7 +46,12 @@ function Tab({ summary: { id, title, activity } }: { summary: ChatSummary }): VN
         aria-current={isCurrent}
         onClick={() => chat.act({ type: 'switchChat', id })}
       >
-        {label && <Icon name={icon} spin={activity === 'working'} />}
+        {label && (
+          <Icon
+            name={isCurrent && activity === 'working' ? 'ellipsis' : icon}
+            spin={!isCurrent && activity === 'working'}
+          />
+        )}
         <span class="title">{title}</span>
       </button>
       {isCurrent && <IconButton icon="close" label={t('Close Chat')} onClick={close} />}

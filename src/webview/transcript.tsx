@@ -54,12 +54,14 @@ function Row({ row, id }: { row: number; id: string | undefined }): VNode {
 function Activity(): VNode {
   const chat = useChat();
   const waiting = chat.status('decisions').length > 0;
+  // Text that grows shows the progress itself, and a spinner's frames would delay it.
+  const isWriting = chat.status('phase') === 'working' && chat.lastKind === 'answer';
   const text = waiting
     ? t('Waiting for your answer')
     : { idle: '', starting: t('Starting…'), working: t('Working…'), stopping: t('Stopping…') }[chat.status('phase')];
   return (
     <div class="activity">
-      {text && <Icon name={waiting ? 'bell-dot' : 'loading'} spin={!waiting} />}
+      {text && <Icon name={waiting ? 'bell-dot' : isWriting ? 'ellipsis' : 'loading'} spin={!waiting && !isWriting} />}
       {text}
     </div>
   );

@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict');
 const { spawnSync } = require('node:child_process');
+const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
@@ -47,6 +48,24 @@ describe('a stored chat', () => {
     const expected = readJson(path.join(FIXTURE, 'expected.json'));
     assert.deepEqual(plainData(timeline.state.range().entries), expected.entries);
     for (const [name, value] of Object.entries(expected.status)) assert.deepEqual(plainData(status[name]), value, name);
+  });
+
+  chatTest('of format 1 can still have its changes undone and redone', async (app) => {
+    const folderHash = createHash('sha256').update(app.folder).digest('hex').slice(0, 32);
+    fs.cpSync(path.join(`${FIXTURE}-review`, 'chats'), path.join(app.storage, 'chats'), { recursive: true });
+    fs.cpSync(path.join(`${FIXTURE}-review`, 'blobs'), path.join(app.storage, 'snapshots', folderHash, 'blobs'), {
+      recursive: true,
+    });
+    const [{ id }] = await app.history.list();
+    app.chats.activate(await app.chats.load(id)).timeline.patch({ folder: app.folder });
+    app.profile.write('list.txt', 'one\r\nTWO\r\n');
+    assert.deepEqual(
+      [app.pending, app.entries('changes')[0].files],
+      [{ 'list.txt': 'agent', 'other.txt': 'other' }, 3],
+    );
+    await app.chat.changes.restore((review) => review.redo());
+    await app.undo(['list.txt']);
+    assert.deepEqual([app.profile.read('list.txt'), app.profile.read('new.txt')], ['one\r\ntwo\r\n', 'new\n']);
   });
 
   chatTest('marks a turn that was cut off, holds its queue, and stores no pending request', async (app) => {

@@ -13,8 +13,8 @@ import { PathLink } from './path-link';
 const TASK_MARK = /^\[([ xX])\] /;
 
 /** A long text is put in groups, which Preact and the browser skip whole when they are settled or out of sight. */
-const GROUP_SIZE = 30;
-const END_BLOCKS = 10;
+const GROUP_SIZE = 20;
+const END_BLOCKS = 5;
 /** A list or table past this is shown as plain text. */
 const MAX_BLOCK_TOKENS = 30_000;
 
