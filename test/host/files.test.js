@@ -52,9 +52,11 @@ describe("an agent's reads and writes", () => {
     await host.configure('saveBeforeTurn', false);
     const document = await host.openDirty('typing.txt', 'typed\n');
     assert.match((await write('typing.txt', 'blind\n')).message, /unsaved changes/);
-    const { content } = await read('typing.txt');
-    assert.deepEqual([content, profile.read('typing.txt')], ['typed\nsaved\n', 'saved\n']);
-    await write('typing.txt', `${content}added\n`);
+    assert.equal(profile.read('typing.txt'), 'saved\n');
+    await host.run(async (turn, path) => {
+      const { content } = await turn.client('fs/read_text_file', { path });
+      await turn.client('fs/write_text_file', { path, content: `${content}added\n` });
+    }, profile.file('typing.txt'));
     await host.configure('saveBeforeTurn', undefined);
     await eventually(() => assert.deepEqual([document.getText(), document.isDirty], ['typed\nsaved\nadded\n', false]));
   });
