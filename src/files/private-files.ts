@@ -18,14 +18,10 @@ export function appendPrivate(path: string, text: string): Promise<void> {
 
 /** A file that does not exist is empty; any other failure is one. */
 export async function readIfPresent(path: string): Promise<string> {
-  return (await readBytesIfPresent(path)).toString();
-}
-
-export async function readBytesIfPresent(path: string): Promise<Buffer> {
   try {
-    return await readFile(path);
+    return await readFile(path, 'utf8');
   } catch (error) {
-    if (isMissing(error)) return Buffer.alloc(0);
+    if (isMissing(error)) return '';
     throw error;
   }
 }

@@ -7,7 +7,6 @@ const { Connection } = require('../../src/acp/connection');
 const { cursorDialect } = require('../../src/agent/cursor/dialect');
 const { Redactor } = require('../../src/agent/redactor');
 const { Session } = require('../../src/agent/session');
-const { foldChat } = require('../../src/chat/store/format');
 const { Timeline } = require('../../src/chat/timeline');
 const { ChatState } = require('../../src/model/chat-state');
 const { entrySchema } = require('../../src/model/entries');
@@ -56,7 +55,7 @@ describe('an agent that misbehaves', () => {
   });
 
   chatTest('may answer twice, use null ids and update calls that it never announced', async (app) => {
-    await app.run((turn) => {
+    await app.run(() => {
       const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
       const update = {
         sessionUpdate: 'tool_call_update',
@@ -95,27 +94,6 @@ describe('an agent that misbehaves', () => {
     await app.chats.flush();
     const everything = JSON.stringify([treeOf(app.stored()), await app.history.markdown(app.chat.id), app.status]);
     assert.deepEqual([everything.includes('key-0123456789abcdef'), everything.includes('[redacted]')], [false, true]);
-  });
-});
-
-describe("a stored tool's output", () => {
-  it('is read back whole, whatever it and its neighbours hold', () => {
-    const text = fc.string({ unit: fc.constantFrom('"', '\\', ',"output":"', '\n', '上', '😀') });
-    const property = fc.property(text, text, (title, output) => {
-      const entry = {
-        id: 'a',
-        kind: 'tool',
-        toolKind: 'other',
-        title,
-        output,
-        status: 'completed',
-        diffs: [],
-        locations: [],
-      };
-      const state = foldChat({}, '', Buffer.from(JSON.stringify({ put: entry })));
-      assert.deepEqual({ ...state.get('a') }, entry);
-    });
-    fc.assert(property, SEED);
   });
 });
 

@@ -230,7 +230,7 @@ describe('a stored chat', () => {
         fs.renameSync(`${folder}.away`, folder);
       }
       await writer.write();
-      assert.deepEqual(foldChat({}, '', fs.readFileSync(file)).range(), timeline.state.range());
+      assert.deepEqual(foldChat({}, '', fs.readFileSync(file, 'utf8')).range(), timeline.state.range());
     });
     await fc.assert(property, SEED);
   });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as z from 'zod';
 import { isMissing } from '../../files/paths';
-import { appendPrivate, readBytesIfPresent, readIfPresent, writePrivate } from '../../files/private-files';
+import { appendPrivate, readIfPresent, writePrivate } from '../../files/private-files';
 import { inParallel } from '../../files/slices';
 import type { ChatState } from '../../model/chat-state';
 import { parseJson } from '../../model/json';
@@ -46,7 +46,7 @@ export class ChatStore {
     const meta = await this.supportedMeta(id);
     const [state, transcript] = await Promise.all([
       readIfPresent(this.pathOf(id, FILES.state)),
-      readBytesIfPresent(this.pathOf(id, FILES.transcript)),
+      readIfPresent(this.pathOf(id, FILES.transcript)),
     ]);
     return { meta, state: foldChat(meta, state, transcript) };
   }

@@ -6,7 +6,6 @@ import { parseJson } from '../../model/json';
 import { configOptionSchema, initialStatus, usageSchema, type ChatStatus } from '../../model/status';
 import { TITLE_LENGTH } from '../../model/summary';
 import { oneLine } from '../../model/text';
-import { splitOffOutput } from './lazy-output';
 
 export const FORMAT = 1;
 export const FILES = {
@@ -17,7 +16,6 @@ export const FILES = {
   lock: 'lock',
 };
 
-const NEWLINE = 0x0a;
 const textOrNull = z.string().nullable().catch(null);
 const date = z.iso.datetime().catch(new Date(0).toISOString());
 const list = <T>(item: z.ZodType<T>): z.ZodType<T[]> => z.array(item).catch([]);
@@ -66,17 +64,13 @@ export function stateJson(status: ChatStatus): string {
 }
 
 /** A line that cannot be read costs only itself. */
-export function foldChat(meta: Meta, stateText: string, transcript: Buffer): ChatState {
+export function foldChat(meta: Meta, stateText: string, transcript: string): ChatState {
   const { title, renamed, folder, agentName, sessionId } = meta;
   const stored = parseJson(stateSchema, stateText);
   const state = new ChatState({ ...initialStatus(agentName, folder), title, renamed, sessionId, ...stored });
-  for (let start = 0, end = 0; start < transcript.length; start = end + 1) {
-    end = transcript.indexOf(NEWLINE, start);
-    if (end === -1) end = transcript.length;
-    const { text, output } = splitOffOutput(transcript.subarray(start, end));
+  for (const text of transcript.split('\n')) {
     const line = text ? parseJson(lineSchema, text) : undefined;
     if (!line) continue;
-    if (output && 'put' in line) Object.defineProperty(line.put, 'output', { enumerable: true, get: output });
     if ('put' in line) state.apply({ type: state.get(line.put.id) ? 'update' : 'add', entry: line.put });
     else state.apply({ type: 'append', id: line.append, text: line.text });
   }
