@@ -130,12 +130,15 @@ export class Chats {
     return closing;
   }
 
-  /** Gives new processes to the chats of an agent: all of them, or those of one folder. */
-  async renewAgents(agentName: string, folder?: string): Promise<void> {
-    const affected = this.all.filter(
+  /** The chats of an agent: all of them, or those of one folder. */
+  withAgent(agentName: string, folder?: string): Chat[] {
+    return this.all.filter(
       ({ status }) => status.agentName === agentName && (folder ?? status.folder) === status.folder,
     );
-    await Promise.all(affected.map(({ link }) => link.renew()));
+  }
+
+  async renewAgents(agentName: string, folder?: string): Promise<void> {
+    await Promise.all(this.withAgent(agentName, folder).map(({ link }) => link.renew()));
   }
 
   /** Starts the agent of a deleted chat for as long as it takes to delete its session too. */

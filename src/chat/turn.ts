@@ -31,8 +31,6 @@ export function endOf(error: unknown): TurnEnd {
 
 /** One prompt, from getting the agent ready to its stop reason. */
 export class Turn {
-  /** The agent has had the prompt. */
-  sent = false;
   ended?: Promise<TurnEnd>;
   private readonly stopper = new AbortController();
   private watchdog?: NodeJS.Timeout;
@@ -44,6 +42,11 @@ export class Turn {
     private readonly changes: Changes,
     private readonly host: TurnHost,
   ) {}
+
+  /** The agent has had the prompt. */
+  get sent(): boolean {
+    return this.rowsWhenSent !== Infinity;
+  }
 
   get stopped(): boolean {
     return this.stopper.signal.aborted;
@@ -102,7 +105,6 @@ export class Turn {
   }
 
   private onSent(agent: Agent): void {
-    this.sent = true;
     this.rowsWhenSent = this.timeline.state.rows.length;
     this.timeline.patch({ phase: 'working', sessionId: agent.sessionId ?? null });
     this.watchdog = setTimeout(() => {

@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { CURSOR, parseSettings } from '../agent/settings';
 import { plain } from './plain';
+import { heading, row } from './rows';
 import { launchSettings, openSettings } from './settings';
 
 /** Resolves to the name of the agent that the user chose. */
@@ -10,8 +11,8 @@ export async function pickAgent(title: string, { withCursor }: { withCursor: boo
   const items: (vscode.QuickPickItem & { name?: string })[] = [
     ...(withCursor ? [{ name: CURSOR, label: CURSOR }] : []),
     ...configured.map(([name, { command }]) => ({ name, label: plain(name), description: plain(command) })),
-    { label: '', kind: vscode.QuickPickItemKind.Separator },
-    { label: t('Add an Agent…'), iconPath: new vscode.ThemeIcon('gear') },
+    heading(''),
+    row('gear', t('Add an Agent…')),
   ];
   const chosen = await vscode.window.showQuickPick(items, { title });
   if (chosen && chosen.name === undefined) await openSettings('agents');

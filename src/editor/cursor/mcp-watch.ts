@@ -46,9 +46,7 @@ export class McpWatch implements vscode.Disposable {
 
   /** Without a folder, it concerns every chat with Cursor. */
   offerRestart(news: string, folder?: string): void {
-    const isAffected = ({ link, status }: Chat): boolean =>
-      link.running && status.agentName === CURSOR && (folder ?? status.folder) === status.folder;
-    if (!this.chats.all.some(isAffected)) {
+    if (!this.chats.withAgent(CURSOR, folder).some(({ link }) => link.running)) {
       vscode.window.setStatusBarMessage(news, 5000);
       return;
     }

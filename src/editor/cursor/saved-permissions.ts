@@ -78,7 +78,7 @@ export class SavedPermissions {
     await this.chats.renewAgents(CURSOR);
     await revokeRule(textFiles, path, kind, rule);
     await this.chats.renewAgents(CURSOR);
-    if (this.chats.all.some(({ status }) => status.agentName === CURSOR && status.phase !== 'idle')) {
+    if (this.chats.withAgent(CURSOR).some(({ status }) => status.phase !== 'idle')) {
       void vscode.window.showInformationMessage(t('A chat that is working keeps the rule until its turn ends.'));
     }
     return 'again';
