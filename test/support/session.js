@@ -15,7 +15,7 @@ class Session {
     this.stage = this.profile.stage;
     this.editor = await launchEditor(this.profile, { ...options, ...(await prepare?.(this.profile)) });
     this.page = this.editor.page;
-    this.workbench = new Workbench(this.page);
+    this.workbench = new Workbench(this.page, this.profile.project);
     if (!options.trust) await this.workbench.ready();
     return this;
   }

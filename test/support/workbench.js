@@ -3,8 +3,9 @@ const { until } = require('./until');
 
 /** VS Code's window, as a user works it. */
 class Workbench {
-  constructor(page) {
+  constructor(page, project) {
     this.page = page;
+    this.project = project;
     this.keyboard = page.keyboard;
     this.pick = page.locator('.quick-input-widget');
     this.editor = page.locator('.editor-group-container.active .monaco-editor').first();
@@ -61,9 +62,11 @@ class Workbench {
     }, 60_000);
   }
 
-  async openFile(name) {
+  /** By its full path: a name is first looked up in the pick's previous file list, which lacks a new file. */
+  async openFile(relativePath) {
+    const name = path.basename(relativePath);
     await this.command('Go to File...');
-    await this.pick.locator('input[type=text]').fill(name);
+    await this.pick.locator('input[type=text]').fill(path.join(this.project, relativePath));
     await this.pickRow(name).first().click();
     await this.activeTab.getByText(name).waitFor();
     await this.editor.locator('textarea:focus, .native-edit-context:focus').waitFor({ state: 'attached' });

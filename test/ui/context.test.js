@@ -76,7 +76,7 @@ describe("the editor's context", () => {
   });
 
   it('offers the active file or selection, which can be removed', async () => {
-    await workbench.openFile('notes.md');
+    await workbench.openFile('docs/notes.md');
     await chips('notes.md');
     await workbench.keyboard.press('ArrowDown');
     await workbench.keyboard.press('Shift+ArrowDown');
@@ -90,7 +90,7 @@ describe("the editor's context", () => {
 
   it('takes additions from the editor, the explorer and the terminal', async () => {
     const { page } = session;
-    await workbench.openFile('notes.md');
+    await workbench.openFile('docs/notes.md');
     await workbench.keyboard.press('ControlOrMeta+Home');
     await workbench.keyboard.press('Shift+End');
     await chips('notes.md:1');

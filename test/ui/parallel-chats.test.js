@@ -77,7 +77,7 @@ describe('several chats in a workspace with two folders', () => {
 
   it('take the folder of the active file, which can be changed until the first message', async () => {
     stage.script('Where', (turn) => turn.say(`In ${process.cwd()}.`));
-    await workbench.openFile('other.txt');
+    await workbench.openFile('../second/other.txt');
     chat = await session.newChat();
     await chat.button('Folder: second').click();
     await workbench.pickRow('sample-project').click();
