@@ -8,7 +8,7 @@ export function recover({ timeline, changes }: Chat, log: Log): void {
   changes.recover().catch((error: unknown) => log.warn(errorMessage(error)));
   const { state, status } = timeline;
   const promptRow = status.promptId === null ? -1 : state.rowOf(status.promptId);
-  for (const entry of state.range().entries) {
+  for (const entry of state.undeferred()) {
     if (entry.kind === 'tool' && entry.status === 'running') timeline.put({ ...entry, status: 'unknown' });
   }
   if (status.queue.length > 0) timeline.patch({ queueHeld: true });

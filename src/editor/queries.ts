@@ -34,6 +34,6 @@ export async function answer(
 }
 
 function promptsOf({ timeline }: Chat): string[] {
-  const { entries } = timeline.state.range();
+  const entries = timeline.state.undeferred();
   return entries.flatMap((entry) => (entry.kind === 'user' && entry.text ? [entry.text] : [])).reverse();
 }

@@ -17,11 +17,15 @@ export function appendPrivate(path: string, text: string): Promise<void> {
 }
 
 /** A file that does not exist is empty; any other failure is one. */
-export async function readIfPresent(path: string): Promise<string> {
+export async function bytesIfPresent(path: string): Promise<Buffer> {
   try {
-    return await readFile(path, 'utf8');
+    return await readFile(path);
   } catch (error) {
-    if (isMissing(error)) return '';
+    if (isMissing(error)) return Buffer.alloc(0);
     throw error;
   }
+}
+
+export async function readIfPresent(path: string): Promise<string> {
+  return (await bytesIfPresent(path)).toString();
 }

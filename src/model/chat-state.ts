@@ -18,7 +18,7 @@ export interface RowRange {
  */
 export class ChatState {
   readonly rows: (string | undefined)[];
-  private readonly entries = new Map<string, Entry>();
+  private readonly entries = new Map<string, Entry | (() => Entry)>();
   private readonly nested = new Map<string, string[]>();
 
   constructor(
@@ -37,7 +37,7 @@ export class ChatState {
         if (this.entries.has(event.entry.id)) this.entries.set(event.entry.id, event.entry);
         return;
       case 'append': {
-        const entry = this.entries.get(event.id);
+        const entry = this.get(event.id);
         if (entry && 'text' in entry) this.entries.set(entry.id, { ...entry, text: entry.text + event.text });
         return;
       }
@@ -47,7 +47,22 @@ export class ChatState {
   }
 
   get(id: string | undefined): Entry | undefined {
-    return id === undefined ? undefined : this.entries.get(id);
+    const entry = id === undefined ? undefined : this.entries.get(id);
+    if (typeof entry !== 'function') return entry;
+    const read = entry();
+    this.entries.set(read.id, read);
+    return read;
+  }
+
+  /** Adds or replaces a finished call that is not nested, and leaves reading it to the first `get`. */
+  defer(id: string, read: () => Entry): void {
+    if (!this.entries.has(id)) this.rows.push(id);
+    this.entries.set(id, read);
+  }
+
+  /** In the order in which they came, all entries but the finished calls that nobody has looked at yet. */
+  undeferred(): Entry[] {
+    return [...this.entries.values()].filter((entry) => typeof entry !== 'function');
   }
 
   childrenOf(id: string): readonly string[] {

@@ -6,7 +6,7 @@ const os = require('node:os');
 const path = require('node:path');
 const fc = require('fast-check');
 const { Redactor } = require('../../src/agent/redactor');
-const { foldChat } = require('../../src/chat/store/format');
+const { foldTranscript } = require('../../src/chat/store/transcript-reader');
 const { TranscriptWriter } = require('../../src/chat/store/transcript-writer');
 const { Timeline } = require('../../src/chat/timeline');
 const { ChatState } = require('../../src/model/chat-state');
@@ -97,6 +97,27 @@ describe('a stored chat', () => {
     const second = await app.run((turn) => turn.say('Two'));
     await app.reload();
     assert.deepEqual(app.texts(), [first, 'One', second, 'Two']);
+  });
+
+  chatTest('reads a finished call only when it is looked at, and says so if it is damaged', async (app) => {
+    await app.run(async (turn) => {
+      for (const word of ['first', 'second', 'third']) await turn.shell(`echo ${word}`, { ask: false });
+    });
+    const file = app.stored('transcript.jsonl');
+    await app.reload(() => {
+      const stored = fs.readFileSync(file, 'utf8').replace('"output":"second', '\0\0\0');
+      const last = stored.trimEnd().split('\n').at(-1);
+      fs.writeFileSync(file, stored + last.slice(0, -1).replaceAll('third', 'torn'));
+    });
+    const { state } = app.chat.timeline;
+    assert.deepEqual(
+      state.undeferred().filter(({ status }) => status === 'completed'),
+      [],
+    );
+    assert.deepEqual(
+      state.range(1).entries.map(({ output, text }) => output?.trim() ?? text),
+      ['first', 'A tool call is missing here, since its line in the stored chat is damaged.', 'third'],
+    );
   });
 
   chatTest('says when it cannot be saved, and catches up', async (app) => {
@@ -207,9 +228,10 @@ describe('a stored chat', () => {
 
   chatTest('folds to the live state, however its writes fall and fail', async (app) => {
     const step = fc.record({
-      act: fc.constantFrom('put', 'append', 'append', 'write', 'fail'),
+      act: fc.constantFrom('put', 'append', 'append', 'call', 'call', 'nest', 'write', 'write', 'fail'),
       id: fc.constantFrom('a', 'b', 'c'),
-      text: fc.string({ unit: 'grapheme', maxLength: 5 }),
+      text: fc.oneof(fc.string({ unit: 'grapheme', maxLength: 5 }), fc.constant(',"done":"a"}')),
+      status: fc.constantFrom('running', 'completed'),
     });
     let run = 0;
     const property = fc.asyncProperty(fc.array(step, { maxLength: 30, size: 'max' }), async (steps) => {
@@ -220,7 +242,10 @@ describe('a stored chat', () => {
       const timeline = new Timeline(new ChatState(initialStatus('', null)), new Redactor());
       const writer = new TranscriptWriter(file, timeline.state);
       timeline.onEvent((event) => writer.note(event));
-      for (const { act, id, text } of steps) {
+      for (const { act, id, text, status } of steps) {
+        const call = { id: `call-${id}`, kind: 'tool', toolKind: '', title: text, status, diffs: [], locations: [] };
+        if (act === 'call') timeline.put(call);
+        if (act === 'nest' && timeline.get(call.id)) timeline.put({ ...call, id: `in-${id}`, parentId: call.id });
         if (act === 'put') timeline.put({ id, kind: 'answer', text });
         if (act === 'append' && timeline.get(id)) timeline.append(id, text);
         if (act === 'write') await writer.write();
@@ -230,7 +255,9 @@ describe('a stored chat', () => {
         fs.renameSync(`${folder}.away`, folder);
       }
       await writer.write();
-      assert.deepEqual(foldChat({}, '', fs.readFileSync(file, 'utf8')).range(), timeline.state.range());
+      const folded = new ChatState(timeline.status);
+      foldTranscript(folded, fs.readFileSync(file));
+      assert.deepEqual(folded.range(), timeline.state.range());
     });
     await fc.assert(property, SEED);
   });

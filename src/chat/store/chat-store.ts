@@ -4,15 +4,16 @@ import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as z from 'zod';
 import { isMissing } from '../../files/paths';
-import { appendPrivate, readIfPresent, writePrivate } from '../../files/private-files';
+import { appendPrivate, bytesIfPresent, readIfPresent, writePrivate } from '../../files/private-files';
 import { inParallel } from '../../files/slices';
-import type { ChatState } from '../../model/chat-state';
+import { ChatState } from '../../model/chat-state';
 import { parseJson } from '../../model/json';
 import { titleOf } from '../../model/summary';
 import { Ledger } from '../../review/ledger';
 import type { Tenancy } from './chat-file';
-import { FILES, foldChat, FORMAT, metaSchema, type Meta } from './format';
+import { FILES, FORMAT, metaSchema, storedStatus, type Meta } from './format';
 import { Lock } from './lock';
+import { foldTranscript } from './transcript-reader';
 
 /** Reading a thousand at once could run out of file descriptors. */
 const LISTED_AT_ONCE = 64;
@@ -44,11 +45,13 @@ export class ChatStore {
 
   async read(id: string): Promise<{ meta: Meta; state: ChatState }> {
     const meta = await this.supportedMeta(id);
-    const [state, transcript] = await Promise.all([
+    const [stateText, transcript] = await Promise.all([
       readIfPresent(this.pathOf(id, FILES.state)),
-      readIfPresent(this.pathOf(id, FILES.transcript)),
+      bytesIfPresent(this.pathOf(id, FILES.transcript)),
     ]);
-    return { meta, state: foldChat(meta, state, transcript) };
+    const state = new ChatState(storedStatus(meta, stateText));
+    foldTranscript(state, transcript);
+    return { meta, state };
   }
 
   /** Reads a chat, having become its writer unless another window is and `takeOver` is not set. */

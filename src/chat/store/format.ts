@@ -1,6 +1,5 @@
 // The stored format, which docs/storage.md describes. It and the schemas that it uses are a promise to users.
 import * as z from 'zod';
-import { ChatState } from '../../model/chat-state';
 import { attachmentSchema, entrySchema, promptSchema, todoSchema } from '../../model/entries';
 import { parseJson } from '../../model/json';
 import { configOptionSchema, initialStatus, usageSchema, type ChatStatus } from '../../model/status';
@@ -51,7 +50,11 @@ const stateSchema = z.object({
   retryId: textOrNull,
 });
 
-const lineSchema = z.union([z.object({ put: entrySchema }), z.object({ append: z.string(), text: z.string() })]);
+/** `done` ends the line of a finished call that is not nested, and repeats its id. */
+export const lineSchema = z.union([
+  z.object({ put: entrySchema, done: z.string().optional() }),
+  z.object({ append: z.string(), text: z.string() }),
+]);
 export type Line = z.infer<typeof lineSchema>;
 
 export function metaJson(status: ChatStatus, dates: Dates): string {
@@ -63,16 +66,6 @@ export function stateJson(status: ChatStatus): string {
   return JSON.stringify(stateSchema.parse(status));
 }
 
-/** A line that cannot be read costs only itself. */
-export function foldChat(meta: Meta, stateText: string, transcript: string): ChatState {
-  const { title, renamed, folder, agentName, sessionId } = meta;
-  const stored = parseJson(stateSchema, stateText);
-  const state = new ChatState({ ...initialStatus(agentName, folder), title, renamed, sessionId, ...stored });
-  for (const text of transcript.split('\n')) {
-    const line = text ? parseJson(lineSchema, text) : undefined;
-    if (!line) continue;
-    if ('put' in line) state.apply({ type: state.get(line.put.id) ? 'update' : 'add', entry: line.put });
-    else state.apply({ type: 'append', id: line.append, text: line.text });
-  }
-  return state;
+export function storedStatus({ title, renamed, folder, agentName, sessionId }: Meta, stateText: string): ChatStatus {
+  return { ...initialStatus(agentName, folder), title, renamed, sessionId, ...parseJson(stateSchema, stateText) };
 }

@@ -1,6 +1,6 @@
 import { appendPrivate } from '../../files/private-files';
 import type { ChatEvent, ChatState } from '../../model/chat-state';
-import type { Entry } from '../../model/entries';
+import type { Entry, ToolEntry } from '../../model/entries';
 import type { Line } from './format';
 
 const WHOLE = Symbol('whole');
@@ -34,7 +34,7 @@ export class TranscriptWriter {
     const lines = [...taken].flatMap(([id, gained]): Line[] => {
       const entry = this.state.get(id);
       if (!entry) return [];
-      return [gained === WHOLE ? { put: storable(entry) } : { append: id, text: gained }];
+      return [gained === WHOLE ? wholeLine(entry) : { append: id, text: gained }];
     });
     try {
       const text = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
@@ -49,11 +49,16 @@ export class TranscriptWriter {
   }
 }
 
+function wholeLine(put: Entry): Line {
+  if (put.kind !== 'tool') return { put };
+  if (put.status === 'running') return { put: withOutputEnd(put) };
+  return { put, done: put.parentId === undefined ? put.id : undefined };
+}
+
 /** A growing output is written again with each update, so until the call ends only its end is. */
-function storable(entry: Entry): Entry {
-  if (entry.kind !== 'tool' || entry.status !== 'running') return entry;
-  const { output = '' } = entry;
+function withOutputEnd(call: ToolEntry): ToolEntry {
+  const { output = '' } = call;
   return output.length > RUNNING_OUTPUT_CHARACTERS
-    ? { ...entry, output: `…${output.slice(-RUNNING_OUTPUT_CHARACTERS)}` }
-    : entry;
+    ? { ...call, output: `…${output.slice(-RUNNING_OUTPUT_CHARACTERS)}` }
+    : call;
 }

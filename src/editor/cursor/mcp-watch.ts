@@ -98,6 +98,6 @@ export class McpWatch implements vscode.Disposable {
 }
 
 function noteOnce({ timeline }: Chat, text: string): void {
-  const isSaid = timeline.state.range().entries.some((entry) => entry.kind === 'notice' && entry.text === text);
+  const isSaid = timeline.state.undeferred().some((entry) => entry.kind === 'notice' && entry.text === text);
   if (!isSaid) timeline.notice({ level: 'warning', text, remedy: 'mcpServers' });
 }
