@@ -15,6 +15,8 @@ export function Transcript(): VNode {
   const content = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const { rows } = chat;
+  // While the rows above it are being measured, the list would drop its end for a few frames.
+  const last = rows.length > 0 ? [rows.length - 1] : [];
 
   useLayoutEffect(
     () => (scroller.current && content.current ? follow(scroller.current, content.current, chat.following) : undefined),
@@ -33,7 +35,13 @@ export function Transcript(): VNode {
     <main class="transcript">
       <div class="scroller" ref={scroller} tabIndex={0} role="region" aria-label={t('Conversation')}>
         <div class="rows" ref={content}>
-          <Virtualizer ref={list} scrollRef={scroller} data={{ length: rows.length }} bufferSize={600}>
+          <Virtualizer
+            ref={list}
+            scrollRef={scroller}
+            data={{ length: rows.length }}
+            bufferSize={600}
+            keepMounted={last}
+          >
             {(_, row) => <Row key={row} row={row} id={rows[row]} />}
           </Virtualizer>
           <Activity />

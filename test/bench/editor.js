@@ -8,7 +8,7 @@ const { VSIX } = require('../support/editor');
 const { Session } = require('../support/session');
 const { until } = require('../support/until');
 const loads = require('./loads');
-const { watchKeys, watchStream } = require('./probes');
+const { showsAnswer, watchKeys, watchStream } = require('./probes');
 const { medians, quantile, report, timed } = require('./report');
 
 const MB = 2 ** 20;
@@ -129,8 +129,8 @@ async function timeReopening(session, count) {
   await session.freshChat();
   await makeCalls(session, count);
   // Looks at every frame, where a locator's own waiting would look every half second.
-  const shows = (text) => [...document.querySelectorAll('.answer')].some(({ textContent }) => textContent === text);
-  const endIsVisible = async () => (await session.findChat()).frame.waitForFunction(shows, `Made ${count} calls.`);
+  const endIsVisible = async () =>
+    (await session.findChat()).frame.waitForFunction(showsAnswer, `Made ${count} calls.`);
   return medians(async () => {
     await workbench.command('File: Focus on Files Explorer');
     await workbench.reload();

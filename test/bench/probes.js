@@ -34,4 +34,13 @@ function watchKeys() {
     requestAnimationFrame(() => setTimeout(() => window.keystrokes.push(performance.now() - timeStamp)));
 }
 
-module.exports = { watchStream, watchKeys };
+/** Whether an answer with this text is on screen, and not merely in the page. */
+function showsAnswer(text) {
+  return [...document.querySelectorAll('.answer')].some((answer) => {
+    const { top, bottom } = answer.getBoundingClientRect();
+    const isPainted = answer.checkVisibility({ visibilityProperty: true });
+    return answer.textContent === text && isPainted && top >= 0 && bottom <= innerHeight;
+  });
+}
+
+module.exports = { showsAnswer, watchStream, watchKeys };
