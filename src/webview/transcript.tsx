@@ -9,6 +9,9 @@ import { Icon, IconButton } from './controls';
 import { follow } from './follow';
 import { Welcome } from './welcome';
 
+/** The list's own first guess is so low that it builds several screens of cards, only to drop them. */
+const UNMEASURED_ROW_PIXELS = 100;
+
 export function Transcript(): VNode {
   const chat = useChat();
   const scroller = useRef<HTMLDivElement>(null);
@@ -40,6 +43,7 @@ export function Transcript(): VNode {
             scrollRef={scroller}
             data={{ length: rows.length }}
             bufferSize={600}
+            itemSize={UNMEASURED_ROW_PIXELS}
             keepMounted={last}
           >
             {(_, row) => <Row key={row} row={row} id={rows[row]} />}

@@ -123,37 +123,47 @@ async function benchLongChats(session) {
   }
 }
 
-/** From the click on the extension's icon, in a window that has just loaded, and from the click in the history. */
-async function timeReopening(session, count) {
+/** Looks at every frame, where a locator's own waiting would look every half second. */
+async function endIsVisible(session, count) {
+  await (await session.findChat()).frame.waitForFunction(showsAnswer, `Made ${count} calls.`);
+}
+
+async function reopenFromHistory(session, count) {
+  const { workbench } = session;
+  await workbench.command('Cursor ACP: Close Chat');
+  await session.chat.button('Mode: Agent').waitFor();
+  await workbench.command('Cursor ACP: Chat History');
+  const row = workbench.pickRow(`Make ${count} calls`);
+  await row.hover();
+  return timed(async () => (await row.click(), endIsVisible(session, count)));
+}
+
+/** From the click on the extension's icon, in a window that has just loaded. */
+async function reopenInNewWindow(session, count) {
   const { page, workbench } = session;
-  await session.freshChat();
-  await makeCalls(session, count);
-  // Looks at every frame, where a locator's own waiting would look every half second.
-  const endIsVisible = async () =>
-    (await session.findChat()).frame.waitForFunction(showsAnswer, `Made ${count} calls.`);
-  return medians(async () => {
-    await workbench.command('File: Focus on Files Explorer');
-    await workbench.reload();
-    await workbench.command('Record the Heap');
-    const cold = await timed(async () => (await page.getByRole('tab', { name: 'Cursor ACP' }).click(), endIsVisible()));
-    await workbench.command('Cursor ACP: Close Chat');
-    await session.chat.button('Mode: Agent').waitFor();
-    await workbench.command('Cursor ACP: Chat History');
-    const row = workbench.pickRow(`Make ${count} calls`).first();
-    await row.hover();
-    const fromHistory = await timed(async () => (await row.click(), endIsVisible()));
-    return { cold, fromHistory };
-  });
+  await reopenFromHistory(session, count);
+  await workbench.command('File: Focus on Files Explorer');
+  await workbench.reload();
+  await workbench.command('Record the Heap');
+  return timed(async () => (await page.getByRole('tab', { name: 'Cursor ACP' }).click(), endIsVisible(session, count)));
 }
 
 async function benchReopening(session) {
-  const empty = await timeReopening(session, 0);
-  await session.workbench.command('Cursor ACP: Close Chat');
-  const long = await timeReopening(session, 10_000);
-  report('Reopening in a new window: empty chat', empty.cold, 'ms');
-  report('Reopening in a new window: 10,000 calls', long.cold, 'ms', 2 * empty.cold);
-  report('Reopening from the history: empty chat', empty.fromHistory, 'ms');
-  report('Reopening from the history: 10,000 calls', long.fromHistory, 'ms', 2 * empty.fromHistory);
+  for (const count of [0, 10_000]) {
+    if (session.chat) await session.workbench.command('Cursor ACP: Close Chat');
+    await session.freshChat();
+    await makeCalls(session, count);
+  }
+  const ways = { 'from the history': reopenFromHistory, 'in a new window': reopenInNewWindow };
+  for (const [way, reopen] of Object.entries(ways)) {
+    // In turns, so that both meet the machine in the same state.
+    const { empty, long } = await medians(async () => ({
+      empty: await reopen(session, 0),
+      long: await reopen(session, 10_000),
+    }));
+    report(`Reopening ${way}: empty chat`, empty, 'ms');
+    report(`Reopening ${way}: 10,000 calls`, long, 'ms', 2 * empty);
+  }
 
   const { profile, workbench } = session;
   const [model] = profile.chatFolders();

@@ -7,19 +7,21 @@ import { lineSchema } from './format';
 /** No torn line can end so, since a quote inside a JSON string is escaped. */
 const DONE = /,"done":"([\w-]+)"}$/;
 const DONE_BYTES = 64;
+const LINE_FEED = 0x0a;
 
 /**
  * Folds a transcript into a state. A line that cannot be read costs only itself. Finished calls are the bulk of a
  * long chat, so each is parsed only when it is first looked at.
  */
 export function foldTranscript(state: ChatState, transcript: Buffer): void {
-  for (let start = 0, end; start < transcript.length; start = end + 1) {
-    end = transcript.indexOf('\n', start);
-    if (end < 0) end = transcript.length;
-    const text = transcript.toString.bind(transcript, 'utf8', start, end);
+  for (let next = 0; next < transcript.length;) {
+    const start = next;
+    const lineBreak = transcript.indexOf(LINE_FEED, start);
+    const end = lineBreak < 0 ? transcript.length : lineBreak;
+    next = end + 1;
     const id = DONE.exec(transcript.toString('latin1', Math.max(start, end - DONE_BYTES), end))?.[1];
-    if (id) state.defer(id, () => finishedCall(id, text()));
-    else if (end > start) foldLine(state, text());
+    if (id) state.defer(id, () => finishedCall(id, transcript.toString('utf8', start, end)));
+    else if (end > start) foldLine(state, transcript.toString('utf8', start, end));
   }
 }
 
