@@ -3,6 +3,7 @@ import { findExecutable, withEnvironment, type Machine } from '../files/executab
 import type { Services } from './client';
 import { cursorCli, cursorLaunch, type CredentialSource } from './cursor/launch';
 import { CliLocator } from './cursor/locate';
+import { learnServerSecrets } from './cursor/mcp';
 import { judgeProjectRules, type Verdicts } from './cursor/project-rules';
 import type { Launch } from './launch';
 import { Failure } from './problems';
@@ -53,6 +54,7 @@ export class Launcher {
     redactor.add(machine.env.CURSOR_API_KEY);
     redactor.add(machine.env.CURSOR_AUTH_TOKEN);
     if (agentName === CURSOR) {
+      await Promise.all([folder, machine.home].map((root) => learnServerSecrets(files, root, redactor)));
       return cursorLaunch(await this.cursorCli(), machine, credentials, () =>
         judgeProjectRules(folder, files, projectVerdicts),
       );

@@ -4,7 +4,7 @@ const MASK = '[redacted]';
 /** Masking anything shorter would riddle ordinary text. */
 const MIN_SECRET_LENGTH = 6;
 const MIN_GUESSED_SECRET_LENGTH = 12;
-const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)$/i;
+const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|AUTHORIZATION)$/i;
 
 export interface StreamRedactor {
   write(chunk: string): string;
@@ -14,6 +14,7 @@ export interface StreamRedactor {
 /** Removes every credential that this window has handled from text on its way to a log, a page or a file. */
 export class Redactor {
   private secrets: string[] = [];
+  private foreign?: Redactor;
 
   add(secret: string | undefined): void {
     if (secret === undefined || secret.length < MIN_SECRET_LENGTH) return;
@@ -26,6 +27,19 @@ export class Redactor {
     for (const [name, value = ''] of Object.entries(environment)) {
       if (SECRET_NAME.test(name) && value.length >= MIN_GUESSED_SECRET_LENGTH && !existsSync(value)) this.add(value);
     }
+  }
+
+  /**
+   * Secrets from a file that a repository may supply. The chat still shows them, or the file could hide any part of a
+   * command that awaits approval.
+   */
+  addForeign(named: Record<string, string>): void {
+    (this.foreign ??= new Redactor()).addFromEnvironment(named);
+  }
+
+  /** For what may be passed on to others: a log, an export or a report. */
+  forSharing(text: string): string {
+    return this.foreign?.text(this.text(text)) ?? this.text(text);
   }
 
   text(text: string): string {

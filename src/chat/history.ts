@@ -64,8 +64,8 @@ export class History {
 
   async markdown(id: string): Promise<{ title: string; text: string }> {
     const state = await this.stateOf(id);
-    const title = titleOf(state.status);
-    return this.redactor.deep({ title, text: `# ${title}\n\n${toMarkdown(state.range().entries)}\n` });
+    const title = this.redactor.forSharing(titleOf(state.status));
+    return { title, text: this.redactor.forSharing(`# ${title}\n\n${toMarkdown(state.range().entries)}\n`) };
   }
 
   private async stateOf(id: string): Promise<ChatState> {

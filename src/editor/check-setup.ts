@@ -20,7 +20,8 @@ export async function showSetupCheck(chats: Chats, supply: AgentSupply, git: Git
   pick.ignoreFocusOut = true;
   pick.busy = true;
   const copy = async (): Promise<void> => {
-    await vscode.env.clipboard.writeText(reportOf(findings, supply.services.version));
+    const { redactor, version } = supply.services;
+    await vscode.env.clipboard.writeText(redactor.forSharing(reportOf(findings, version)));
     void vscode.window.showInformationMessage(
       t('The report is on the clipboard. Known keys are masked; read it before you share it.'),
     );

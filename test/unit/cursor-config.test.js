@@ -1,7 +1,8 @@
 const assert = require('node:assert/strict');
+const path = require('node:path');
 const fc = require('fast-check');
 const { parse } = require('jsonc-parser');
-const { readServers } = require('../../src/agent/cursor/mcp');
+const { mcpPath, readServers } = require('../../src/agent/cursor/mcp');
 const { globalRulesPath, readRules, revokeRule } = require('../../src/agent/cursor/rules');
 const { chatTest } = require('../support/headless');
 const { SEED } = require('../support/properties');
@@ -148,5 +149,23 @@ describe('MCP servers', () => {
       ],
     );
     assert.doesNotMatch(JSON.stringify(servers), /secret/);
+  });
+
+  chatTest('keep their secrets out of the log and the export, but cannot hide a command', async (app) => {
+    const [key, token] = ['env-0123456789abcdef', 'header-0123456789abcdef'];
+    const local = { command: 'serve', env: { API_KEY: key } };
+    const web = { url: 'https://example.test', headers: { Authorization: `Bearer ${token}` } };
+    app.profile.write('.cursor/mcp.json', JSON.stringify({ mcpServers: { local } }));
+    app.profile.write(path.relative(app.folder, mcpPath(app.profile.home)), JSON.stringify({ mcpServers: { web } }));
+    const echo = async (turn, secrets) => {
+      turn.server.update({ sessionUpdate: 'mcp_servers', env: [{ name: 'API_KEY', value: secrets[0] }] });
+      turn.say(secrets.join(' and '));
+      await turn.shell(`echo ${secrets[0]}`, { ask: false });
+      await turn.crash(1, `Could not connect with ${secrets[1]}`);
+    };
+    await app.run(echo, [key, token]);
+    assert.equal(app.entries('tool')[0].command, `echo ${key}`);
+    for (const shared of [app.logged.join('\n'), (await app.history.markdown(app.chat.id)).text])
+      assert.deepEqual([shared.includes('89abcdef'), shared.includes('[redacted]')], [false, true]);
   });
 });

@@ -1,12 +1,13 @@
-// Cursor's MCP servers. The values of their variables and headers never leave this file.
+// Cursor's MCP servers. The values of their variables and headers go to the redactor, and nowhere else.
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Command } from '../process';
+import type { Redactor } from '../redactor';
 import { runOnce } from '../run-once';
 import type { TextFiles } from '../text-files';
 import { commandLine } from '../tool-fields';
-import { readConfig, type BrokenConfig } from './config-file';
+import { BrokenConfig, readConfig } from './config-file';
 
 export interface McpServer {
   name: string;
@@ -30,29 +31,29 @@ const entrySchema = z.looseObject({
   cwd: z.string().optional(),
 });
 
-const serversSchema = z
-  .object({ mcpServers: z.record(z.string(), entrySchema).nullish() })
-  .transform(({ mcpServers }) =>
-    Object.entries(mcpServers ?? {}).map(([name, entry]): McpServer => {
-      const { type, command, args, url = '', env, headers, envFile, cwd } = entry;
-      const read = JSON.stringify(entry).match(/\$\{env:\w+\}/g) ?? [];
-      return {
-        name,
-        transport: command ? 'stdio' : type === 'sse' || /\/sse\/?($|\?)/.test(url) ? 'SSE' : 'HTTP',
-        target: [
-          cwd && commandLine(['cd', cwd]),
-          command && commandLine([command, ...(args ?? [])]),
-          url && addressOf(url),
-        ]
-          .filter(Boolean)
-          .join('\n'),
-        variables: [...new Set([...Object.keys({ ...env, ...headers }), ...read, ...(envFile ? [envFile] : [])])],
-        digest: createHash('sha256')
-          .update(JSON.stringify([name, entry]))
-          .digest('hex'),
-      };
-    }),
-  );
+const fileSchema = z.object({ mcpServers: z.record(z.string(), entrySchema).nullish() });
+
+const serversSchema = fileSchema.transform(({ mcpServers }) =>
+  Object.entries(mcpServers ?? {}).map(([name, entry]): McpServer => {
+    const { type, command, args, url = '', env, headers, envFile, cwd } = entry;
+    const read = JSON.stringify(entry).match(/\$\{env:\w+\}/g) ?? [];
+    return {
+      name,
+      transport: command ? 'stdio' : type === 'sse' || /\/sse\/?($|\?)/.test(url) ? 'SSE' : 'HTTP',
+      target: [
+        cwd && commandLine(['cd', cwd]),
+        command && commandLine([command, ...(args ?? [])]),
+        url && addressOf(url),
+      ]
+        .filter(Boolean)
+        .join('\n'),
+      variables: [...new Set([...Object.keys({ ...env, ...headers }), ...read, ...(envFile ? [envFile] : [])])],
+      digest: createHash('sha256')
+        .update(JSON.stringify([name, entry]))
+        .digest('hex'),
+    };
+  }),
+);
 
 function addressOf(url: string): string {
   if (!URL.canParse(url)) return url.replace(/[?#].*/s, '');
@@ -67,6 +68,17 @@ export function mcpPath(root: string): string {
 
 export function readServers(files: TextFiles, root: string): Promise<McpServer[] | BrokenConfig> {
   return readConfig(files, mcpPath(root), serversSchema);
+}
+
+/** An agent may echo its servers' settings. */
+export async function learnServerSecrets(files: TextFiles, root: string, redactor: Redactor): Promise<void> {
+  const file = await readConfig(files, mcpPath(root), fileSchema);
+  if (file instanceof BrokenConfig) return;
+  for (const { env, headers } of Object.values(file.mcpServers ?? {})) {
+    for (const [name, value] of Object.entries({ ...env, ...headers })) {
+      if (typeof value === 'string') redactor.addForeign({ [name]: value.replace(/^(Bearer|Basic|Token) +/i, '') });
+    }
+  }
 }
 
 export type Approval = 'approved' | 'unapproved' | 'unknown';
