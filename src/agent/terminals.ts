@@ -55,10 +55,7 @@ export class Terminals {
   }
 
   named(params: unknown): Terminal {
-    const { terminalId } = parseParams(terminalSchema, params);
-    const terminal = this.byId.get(terminalId);
-    if (!terminal || this.released.has(terminalId)) throw notFound(`terminal ${terminalId}`);
-    return terminal;
+    return this.unreleased(parseParams(terminalSchema, params).terminalId);
   }
 
   waitForExit(params: unknown, withdrawn: AbortSignal): Promise<TerminalExitStatus> {
@@ -69,9 +66,10 @@ export class Terminals {
     });
   }
 
-  release(params: unknown): Promise<void> {
-    const terminal = this.named(params);
-    return kill(terminal).then(() => void this.released.add(parseParams(terminalSchema, params).terminalId));
+  async release(params: unknown): Promise<void> {
+    const { terminalId } = parseParams(terminalSchema, params);
+    await kill(this.unreleased(terminalId));
+    this.released.add(terminalId);
   }
 
   startTurn(): void {
@@ -88,6 +86,12 @@ export class Terminals {
   async dispose(): Promise<void> {
     this.disposed = true;
     await Promise.all([...this.byId.values()].map(kill));
+  }
+
+  private unreleased(terminalId: string): Terminal {
+    const terminal = this.byId.get(terminalId);
+    if (!terminal || this.released.has(terminalId)) throw notFound(`terminal ${terminalId}`);
+    return terminal;
   }
 }
 

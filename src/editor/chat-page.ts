@@ -59,18 +59,13 @@ export class ChatPage implements vscode.Disposable {
     const surroundings = { ...this.surroundings, ...patch };
     if (isDeepStrictEqual(surroundings, this.surroundings)) return;
     this.surroundings = surroundings;
-    if (!this.early) this.post({ type: 'surroundings', patch });
+    if (!this.early) this.postAhead({ type: 'surroundings', patch });
   }
 
+  /** Arrives after all that has happened in the chat so far. */
   post(message: HostMessage): void {
-    if (this.early) {
-      this.early.push(message);
-      return;
-    }
-    // These two say nothing about the chat's entries, and come often.
-    if (message.type !== 'surroundings' && !(message.type === 'reply' && typeof message.reply === 'boolean'))
-      this.pump.flush();
-    void this.webview.postMessage(message);
+    if (!this.early) this.pump.flush();
+    this.postAhead(message);
   }
 
   /** Asks the page itself, at the last moment, since VS Code does not say whether a view has the focus. */
@@ -88,6 +83,12 @@ export class ChatPage implements vscode.Disposable {
     this.subscription?.dispose();
     this.listener.dispose();
     this.early = [];
+  }
+
+  /** For what comes often and says nothing about the chat's entries. */
+  private postAhead(message: HostMessage): void {
+    if (this.early) this.early.push(message);
+    else void this.webview.postMessage(message);
   }
 
   private receive(raw: unknown): void {
@@ -124,11 +125,12 @@ export class ChatPage implements vscode.Disposable {
   }
 
   private async reply(chat: Chat, queryId: number, query: Query): Promise<void> {
-    try {
-      this.post({ type: 'reply', queryId, reply: await this.handlers.answer(chat, query) });
-    } catch (error) {
+    const reply = await this.handlers.answer(chat, query).catch((error: unknown) => {
       this.handlers.log.error(`Could not answer the page's ${query.type} query: ${errorMessage(error)}`);
-    }
+      return failedReplies(errorMessage(error))[query.type];
+    });
+    if (query.type === 'isFile') this.postAhead({ type: 'reply', queryId, reply });
+    else this.post({ type: 'reply', queryId, reply });
   }
 
   private sendSnapshot(): void {
@@ -155,4 +157,16 @@ export class ChatPage implements vscode.Disposable {
       this.pump.push(event);
     }
   }
+}
+
+/** The page waits for a reply, so it gets one even when there is no answer. */
+function failedReplies(problem: string): Replies {
+  return {
+    image: { problem },
+    place: { row: -1, lineage: [] },
+    find: [],
+    mentions: { mentions: [], partial: false },
+    isFile: false,
+    prompts: [],
+  };
 }

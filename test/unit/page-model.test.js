@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
 const { setTimeout: delay } = require('node:timers/promises');
+const { ChatPage } = require('../../src/editor/chat-page');
 const { EventPump } = require('../../src/editor/event-pump');
 const { plain } = require('../../src/editor/plain');
 const { abridge } = require('../../src/model/abridge');
@@ -9,6 +10,7 @@ const { EventBatch } = require('../../src/model/event-batch');
 const { fileTargets, linkKind } = require('../../src/model/links');
 const { initialStatus } = require('../../src/model/status');
 const { BlockParser } = require('../../src/model/markdown-blocks');
+const { chatTest } = require('../support/headless');
 const { cutAt, cuts, SEED } = require('../support/properties');
 const { until } = require('../support/until');
 
@@ -115,6 +117,21 @@ describe('the pump to the page', () => {
       }, 2000);
     });
     await fc.assert(property, { ...SEED, numRuns: 40 });
+  });
+});
+
+describe('a query from the page', () => {
+  chatTest('gets an empty reply when it fails', async ({ chat }) => {
+    const [posted, logged] = [[], []];
+    let fromPage;
+    const webview = { postMessage: (message) => posted.push(message), onDidReceiveMessage: (on) => (fromPage = on) };
+    const answer = () => Promise.reject(new Error('No git'));
+    new ChatPage(webview, chat, { chat: () => chat, answer, log: { error: (line) => logged.push(line) } });
+    fromPage({ type: 'ready' });
+    fromPage({ type: 'query', chatId: chat.id, queryId: 7, query: { type: 'mentions', text: 'a' } });
+    const reply = await until(() => posted.find(({ type }) => type === 'reply'));
+    assert.deepEqual(reply, { type: 'reply', queryId: 7, reply: { mentions: [], partial: false } });
+    assert.deepEqual(logged, ["Could not answer the page's mentions query: No git"]);
   });
 });
 
