@@ -58,6 +58,7 @@ async function shootThemes(session) {
           .locator('.part.sidebar')
           .screenshot({ path: path.join(CACHE, 'screenshots', `${state}-${name}-${width}.png`) });
       await shoot(300);
+      await session.chat.assertAccessible();
       // Dragging the side bar would close the list.
       if (state === 'completions') return;
       await workbench.setSidebarWidth(600);

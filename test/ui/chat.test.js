@@ -252,6 +252,17 @@ describe('the chat', () => {
     await chat.shows('Read file 1.');
   });
 
+  it('keeps a draft through a change of mode, and while it is hidden', async () => {
+    await chat.composer.fill('Not sent yet');
+    await chat.button('Mode: Agent').click();
+    await workbench.pickRow('Ask').click();
+    await chat.button('Mode: Ask').waitFor();
+    await workbench.command('File: Focus on Files Explorer');
+    await workbench.pane('Outline').waitFor();
+    chat = await session.openChat();
+    assert.equal(await chat.composer.inputValue(), 'Not sent yet');
+  });
+
   it('fits a side bar of 250 pixels', async () => {
     stage.script('Wide', async (turn) => {
       const word = 'unbroken'.repeat(30);

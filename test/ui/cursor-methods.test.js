@@ -83,6 +83,23 @@ describe("Cursor's methods", () => {
     assert.deepEqual(stage.answers('cursor/ask_question'), [{ outcome: 'answered', answers }, { outcome: 'skipped' }]);
   });
 
+  it('leaves the focus in an editor when a question arrives', async () => {
+    stage.script('Ask', async (turn) => {
+      await turn.gate('ask');
+      await turn.ask('More', [{ id: 'more', prompt: 'Anything else?', options: [{ id: 'no', label: 'No' }] }]);
+    });
+    session.profile.write('typed.txt', '');
+    await chat.send('Ask');
+    await workbench.openFile('typed.txt');
+    stage.open('ask');
+    await chat.shows('Anything else?');
+    await workbench.badge.getByText('1').waitFor();
+    await workbench.keyboard.type('one two\n');
+    await eventually(async () => assert.equal(await workbench.editorText(), 'one two\n'));
+    assert.deepEqual(stage.answers('cursor/ask_question'), []);
+    await workbench.command('File: Save');
+  });
+
   it('shows a subagent, a picture that opens, and a picture that is missing', async () => {
     fs.copyFileSync(path.join(ROOT, 'media', 'icon.png'), session.profile.file('图 1.png'));
     stage.script('Draw', async (turn) => {

@@ -1,4 +1,7 @@
 const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { ROOT } = require('../support/downloads');
 const { useEditor } = require('../support/session');
 const { eventually, until } = require('../support/until');
 
@@ -27,8 +30,8 @@ describe('review and undo', () => {
       await row(name).getByRole('button', { name: button }).click({ timeout: 1000 });
     });
   const lenses = (title) => workbench.editor.locator('.codelens-decoration a').filter({ hasText: title });
-  const run = async (prompt, script) => {
-    stage.script(prompt, script);
+  const run = async (prompt, script, argument) => {
+    stage.script(prompt, script, argument);
     await chat.send(prompt);
     await until(() => stage.prompts.includes(prompt));
     await chat.idle();
@@ -112,6 +115,34 @@ describe('review and undo', () => {
     assert.equal(profile.read('list.txt'), LINES.replace('line 9', 'LINE 9'));
     await workbench.command('File: Save');
     await holds('list.txt', LINES.replace('line 9', 'My LINE 9'));
+  });
+
+  it('undoes the hunk at the cursor on the left of a diff, steps on to a new file, and compares pictures', async () => {
+    const [before, after] = ['icon.png', 'walkthrough/chat.png'].map((name) => path.join(ROOT, 'media', name));
+    fs.copyFileSync(before, profile.file('picture.png'));
+    const script = (turn, picture) => {
+      turn.edit('list.txt', (text) => text.replace('line 2\r', 'a\r\nb\r\nc\r\nd\r').replace('line 12', 'LINE 12'));
+      turn.edit('new.txt', 'new\n');
+      return turn.shell(`cp "${picture}" picture.png`, { ask: false });
+    };
+    await session.configure({ 'diffEditor.useInlineViewWhenSpaceIsLimited': false });
+    await run('Change and create', script, after);
+    await row('list.txt').click();
+    await page.locator('.editor-instance > .monaco-diff-editor .editor.original').getByText('line 12').click();
+    await workbench.keyboard.press('ControlOrMeta+k');
+    await workbench.keyboard.press('Backspace');
+    await holds('list.txt', LINES.replace('line 2\r', 'a\r\nb\r\nc\r\nd\r'));
+
+    await workbench.command('Cursor ACP: Go to Next Change');
+    await workbench.activeTab.getByText('new.txt').waitFor();
+
+    await row('picture.png').click();
+    const widths = async () => {
+      const frames = await workbench.framesWith('body.image img');
+      return Promise.all(frames.map((frame) => frame.locator('img').evaluate((image) => image.naturalWidth)));
+    };
+    const widthOf = (png) => fs.readFileSync(png).readUInt32BE(16);
+    await eventually(async () => assert.deepEqual((await widths()).sort(), [before, after].map(widthOf).sort()));
   });
 
   it("lists an ignored file with the agent's diff, and does not undo it", async () => {

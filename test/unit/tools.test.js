@@ -44,7 +44,7 @@ describe('a tool card', () => {
 });
 
 describe('permission requests', () => {
-  chatTest('wait side by side, and each is answered once', async (app) => {
+  chatTest('wait side by side, and each is answered once, as its card remembers', async (app) => {
     app.start((turn) => Promise.all(['a', 'b', 'c'].map((name) => turn.shell(`touch ${name}`))).then(() => {}));
     await app.decision(2);
     const [a, b, c] = app.status.decisions;
@@ -59,6 +59,11 @@ describe('permission requests', () => {
     assert.deepEqual(
       ['a', 'b', 'c'].map((name) => app.profile.has(name)),
       [true, false, true],
+    );
+    await app.reload();
+    assert.deepEqual(
+      app.entries('tool').map(({ decision }) => decision.label),
+      ['Allow once', 'Reject', 'Allow always'],
     );
   });
 
