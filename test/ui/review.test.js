@@ -117,13 +117,13 @@ describe('review and undo', () => {
     await holds('list.txt', LINES.replace('line 9', 'My LINE 9'));
   });
 
-  it('undoes the hunk at the cursor on the left of a diff, steps on to a new file, and compares pictures', async () => {
+  it('undoes a hunk from the left of a diff, steps past a picture to a new file, and shows pictures', async () => {
     const [before, after] = ['icon.png', 'walkthrough/chat.png'].map((name) => path.join(ROOT, 'media', name));
     fs.copyFileSync(before, profile.file('picture.png'));
     const script = (turn, picture) => {
       turn.edit('list.txt', (text) => text.replace('line 2\r', 'a\r\nb\r\nc\r\nd\r').replace('line 12', 'LINE 12'));
       turn.edit('new.txt', 'new\n');
-      return turn.shell(`cp "${picture}" picture.png`, { ask: false });
+      return turn.shell(`cp "${picture}" picture.png; cp "${picture}" more.png`, { ask: false });
     };
     await session.configure({ 'diffEditor.useInlineViewWhenSpaceIsLimited': false });
     await run('Change and create', script, after);
@@ -135,6 +135,8 @@ describe('review and undo', () => {
 
     await workbench.command('Cursor ACP: Go to Next Change');
     await workbench.activeTab.getByText('new.txt').waitFor();
+    await rowButton('new.txt', 'Undo File Changes');
+    await page.getByRole('tab', { name: 'new.txt' }).waitFor({ state: 'hidden' });
 
     await row('picture.png').click();
     const widths = async () => {
@@ -143,6 +145,15 @@ describe('review and undo', () => {
     };
     const widthOf = (png) => fs.readFileSync(png).readUInt32BE(16);
     await eventually(async () => assert.deepEqual((await widths()).sort(), [before, after].map(widthOf).sort()));
+    await workbench.command('View: Close All Editors');
+    await row('more.png').click();
+    await eventually(async () => assert.deepEqual(await widths(), [widthOf(after)]));
+    await workbench.command('Cursor ACP: Open All Changes');
+    await page
+      .locator('.multiDiffEntry', { hasText: 'more.png' })
+      .getByText(/another\sbinary\sfile/)
+      .first()
+      .waitFor();
   });
 
   it("lists an ignored file with the agent's diff, and does not undo it", async () => {

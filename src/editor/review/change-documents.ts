@@ -12,14 +12,16 @@ import { existing } from '../links';
 import { ReadOnlyFiles } from '../read-only-files';
 
 const SCHEME = 'cursor-acp-change';
+const SNIFFED_BYTES = 4096;
 
-/** A stored copy, a pending file without its change, the agent's own diffs, or with none of those an empty file. */
+/** A stored copy, a pending file without its change, the agent's own diffs, a note, or with none an empty file. */
 const sourceSchema = z.object({
   chat: z.string(),
   hash: hashSchema.optional(),
   pending: z.string().optional(),
   toolIds: z.array(z.string()).optional(),
   path: z.string().optional(),
+  isBinary: z.boolean().optional(),
 });
 
 type Source = z.infer<typeof sourceSchema>;
@@ -34,7 +36,10 @@ export class ChangeDocuments extends ReadOnlyFiles {
 
   constructor(private readonly chats: Chats) {
     super();
-    chats.onLedgerChange(() => this.refresh());
+    chats.onLedgerChange((chat) => {
+      this.refresh();
+      void closeSpentDiffs(chat);
+    });
   }
 
   register(): vscode.Disposable {
@@ -53,13 +58,17 @@ export class ChangeDocuments extends ReadOnlyFiles {
       return;
     }
     const selection = line === undefined ? undefined : new vscode.Range(line, 0, line, 0);
-    const right = (await existing(fileOf(chat, path).fsPath)) ? fileOf(chat, path) : uriFor(chat, path, {});
+    // From the tree, the next keys are meant for the tree.
+    const options = { selection, preserveFocus: line === undefined };
+    const left = uriFor(chat, path, { pending: path });
+    const file = (await existing(fileOf(chat, path).fsPath)) ? fileOf(chat, path) : undefined;
+    if (IMAGE_NAME.test(path) && (!file || change.before.is === 'absent')) {
+      // An empty side would be shown as a broken picture.
+      await vscode.commands.executeCommand('vscode.open', file ?? left, options);
+      return;
+    }
     const title = t('{0} (Changes)', basename(path));
-    await vscode.commands.executeCommand('vscode.diff', uriFor(chat, path, { pending: path }), right, title, {
-      selection,
-      // From the tree, the next keys are meant for the tree.
-      preserveFocus: line === undefined,
-    });
+    await vscode.commands.executeCommand('vscode.diff', left, file ?? uriFor(chat, path, {}), title, options);
   }
 
   /** The pending file whose diff is in the active tab. It need not be the active chat's. */
@@ -105,6 +114,7 @@ export class ChangeDocuments extends ReadOnlyFiles {
     const source = sourceOf(uri);
     const chat = this.chats.get(source?.chat);
     if (!source || !chat) throw vscode.FileSystemError.FileNotFound(uri);
+    if (source.isBinary) return Buffer.from(t('A picture or another binary file. Open it from the Changes view.'));
     if (source.hash) return chat.changes.blobs.read(source.hash);
     if (source.pending !== undefined) return (await chat.changes.view.original(source.pending)) ?? Buffer.alloc(0);
     const diffs = (source.toolIds ?? [])
@@ -122,13 +132,16 @@ export class ChangeDocuments extends ReadOnlyFiles {
     title: string,
     sides: (change: Change) => (vscode.Uri | undefined)[],
   ): Promise<void> {
-    const rows = changes.map((change) => {
+    const rows = [];
+    for (const change of changes) {
       const { path, toolIds } = change;
-      return [
+      // The multi-file diff would leave a binary file out without a word.
+      const standIn = gapOf(change) ? { toolIds, path } : (await isBinary(chat, change)) && { isBinary: true };
+      rows.push([
         fileOf(chat, path),
-        ...(gapOf(change) ? [undefined, uriFor(chat, `${path}.diff`, { toolIds, path })] : sides(change)),
-      ];
-    });
+        ...(standIn ? [undefined, uriFor(chat, `${path}.diff`, standIn)] : sides(change)),
+      ]);
+    }
     await vscode.commands.executeCommand('vscode.changes', title, rows);
   }
 
@@ -136,6 +149,29 @@ export class ChangeDocuments extends ReadOnlyFiles {
     const open = vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === SCHEME);
     this.mtime = Math.max(this.mtime + 1, Date.now());
     if (open.length > 0) this.changed.fire(open.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })));
+  }
+}
+
+async function isBinary({ changes }: Chat, { before, after, added, removed }: Change): Promise<boolean> {
+  if (added + removed > 0) return false;
+  const content = await changes.blobs.load(after.is === 'present' ? after : before).catch(() => null);
+  return vscode.workspace.decode(content?.bytes.subarray(0, SNIFFED_BYTES) ?? Buffer.alloc(0)).then(
+    () => false,
+    () => true,
+  );
+}
+
+/** Once a created or deleted file is no longer pending, a diff with a side that is not there would go on showing it. */
+async function closeSpentDiffs(chat: Chat): Promise<void> {
+  for (const tab of vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs)) {
+    const { input, isDirty } = tab;
+    if (isDirty || !(input instanceof vscode.TabInputTextDiff) || input.original.scheme !== SCHEME) continue;
+    const source = sourceOf(input.original);
+    if (source?.chat !== chat.id || source.pending === undefined || chat.changes.ledger.pending.has(source.pending))
+      continue;
+    if (input.modified.scheme === SCHEME || !(await existing(input.modified.fsPath))) {
+      await vscode.window.tabGroups.close(tab, true).then(undefined, () => undefined);
+    }
   }
 }
 

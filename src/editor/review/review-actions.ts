@@ -8,6 +8,7 @@ import { lengthOf } from '../../review/hunks';
 import type { Change } from '../../review/ledger';
 import type { Refusal } from '../../review/restorer';
 import type { Outcome } from '../../review/review';
+import { gapOf } from '../../review/version';
 import { reportingErrors } from '../errors';
 import { plain } from '../plain';
 import { fileOf, type ChangeDocuments } from './change-documents';
@@ -136,7 +137,7 @@ export class ReviewActions {
     if (change) await this.documents.open(chat, change, line);
   }
 
-  /** Goes on into the next file after a file's last hunk. */
+  /** Goes on into the next file that has changed lines, after a file's last hunk. */
   private async goToChange(direction: 1 | -1): Promise<void> {
     const editor = vscode.window.activeTextEditor;
     const shown = this.documents.shown ?? pendingIn(this.chats.active, editor?.document.uri);
@@ -148,7 +149,9 @@ export class ReviewActions {
     for (const [index, path] of route.entries()) {
       const starts = (await hunksOf({ chat, path })).map(({ live }) => live.start);
       const change = chat.changes.ledger.pending.get(path);
-      if (change && starts.length === 0 && (path !== here?.path || index > 0))
+      // A picture or a report opens in an editor from which there would be no going on.
+      const hasLines = change && !gapOf(change) && change.added + change.removed > 0;
+      if (hasLines && starts.length === 0 && (path !== here?.path || index > 0))
         return this.documents.open(chat, change, 0);
       const lines = starts.sort((a, b) => (a - b) * direction);
       const last = (editor?.document.lineCount ?? 0) - 1;
