@@ -47,11 +47,22 @@ export const textFiles: TextFiles = {
   },
 };
 
-/** The document knows the encoding, but may lag behind the disk. */
+/** A document may lag behind the disk. So does its encoding, unless it is in a tab, where the user may have chosen it. */
 async function open(path: string): Promise<{ document: vscode.TextDocument; saved: string }> {
   const stats = await stat(path);
   if (!stats.isFile()) throw new Error(t('{0} is not a file.', path));
   if (stats.size > MAX_FILE_BYTES) throw new Error(t('{0} is larger than {1} MB.', path, MAX_FILE_BYTES / 2 ** 20));
   const document = (await dirtyDocument(path)) ?? (await vscode.workspace.openTextDocument(vscode.Uri.file(path)));
-  return { document, saved: await vscode.workspace.decode(await readFile(path), { encoding: document.encoding }) };
+  const { uri, encoding } = document;
+  const bytes = await readFile(path);
+  const isInUse = document.isDirty || isInTab(uri);
+  const saved = await (isInUse
+    ? vscode.workspace.decode(bytes, { encoding })
+    : vscode.workspace.decode(bytes, { uri }));
+  return { document, saved };
+}
+
+function isInTab(uri: vscode.Uri): boolean {
+  const inputs = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map(({ input }) => input));
+  return inputs.some((input) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString());
 }

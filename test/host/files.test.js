@@ -35,6 +35,13 @@ describe("an agent's reads and writes", () => {
     assert.equal(profile.read('new/folder/file.txt'), '上\n');
   });
 
+  it('follow a file whose encoding another program has changed', async () => {
+    for (const encoding of ['utf16le', 'utf8', 'utf16le']) {
+      profile.write('changing.txt', Buffer.from(`${encoding === 'utf8' ? '' : '\ufeff'}中文`, encoding));
+      assert.deepEqual(await read('changing.txt'), { content: '中文' });
+    }
+  });
+
   it('refuse to damage a legacy encoding, and keep it once it is known', async () => {
     profile.write('legacy.txt', Buffer.from(GBK, 'latin1'));
     assert.match((await write('legacy.txt', 'x')).message, /would damage it/);
