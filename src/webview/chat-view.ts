@@ -6,9 +6,22 @@ import type { Entry } from '../model/entries';
 import type { Action, HostMessage, Query, Replies } from '../model/messages';
 import type { ChatStatus } from '../model/status';
 import { hasBegun } from '../model/summary';
-import { ask, post } from './host';
+import { ask, post, surroundings } from './host';
 
 const ROWS_PER_REQUEST = 40;
+
+type Remembered = Map<string, Signal<unknown>>;
+const rememberedByChat = new Map<string, Remembered>();
+
+/** Also forgets the chats that have been closed. */
+function rememberedOf(chatId: string): Remembered {
+  const remembered = rememberedByChat.get(chatId) ?? new Map<string, Signal<unknown>>();
+  for (const known of rememberedByChat.keys()) {
+    if (!surroundings.peek().chats.some(({ id }) => id === known)) rememberedByChat.delete(known);
+  }
+  rememberedByChat.set(chatId, remembered);
+  return remembered;
+}
 
 /** The page's copy of one chat. A component that reads a part of it renders again when that part changes. */
 export class ChatView {
@@ -19,16 +32,19 @@ export class ChatView {
   readonly following = signal(true);
   /** The row to bring into view. */
   readonly wantedRow = signal<{ row: number; stay: boolean } | undefined>(undefined);
+  /** How often find has been asked for since it was last closed. */
+  readonly findRequests = signal(0);
   private readonly state: ChatState;
   private readonly wholeStatus: Signal<ChatStatus>;
   private readonly fields = new Map<keyof ChatStatus, ReadonlySignal<unknown>>();
   private readonly revisions = new Map<string, Signal<number>>();
   private readonly fills = signal(0);
   private readonly requested = new Set<number>();
-  private readonly remembered = new Map<string, Signal<unknown>>();
+  private readonly remembered: Remembered;
 
   constructor({ chatId, status, rowCount, tail }: HostMessage & { type: 'snapshot' }) {
     this.id = chatId;
+    this.remembered = rememberedOf(chatId);
     this.state = new ChatState(status, rowCount);
     this.state.fill(tail);
     this.rowCount = signal(rowCount);
@@ -70,7 +86,7 @@ export class ChatView {
     return this.state.rows[row];
   }
 
-  /** State of a card that must outlive it, since a row that scrolls away is unmounted. */
+  /** State of a card that must outlive it, since it is unmounted when it scrolls away or another chat is shown. */
   remember<T>(entryId: string, name: string, initial: T): Signal<T> {
     const key = `${entryId}:${name}`;
     const state = this.remembered.get(key) ?? signal<unknown>(initial);

@@ -1,4 +1,3 @@
-import type { Signal } from '@preact/signals';
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
@@ -21,25 +20,20 @@ interface Search {
   position: number;
 }
 
-/** How often find has been asked for since it was last closed. */
-function requests(chat: ChatView): Signal<number> {
-  return chat.remember(chat.id, 'find', 0);
-}
-
 export function openFind(chat: ChatView): void {
-  requests(chat).value++;
+  chat.findRequests.value++;
 }
 
 /** False if it was not open. */
 export function closeFind(chat: ChatView): boolean {
-  const wasOpen = requests(chat).peek() > 0;
-  requests(chat).value = 0;
+  const wasOpen = chat.findRequests.peek() > 0;
+  chat.findRequests.value = 0;
   return wasOpen;
 }
 
 /** The host does the searching, since the page has only a part of the chat. */
 export function FindBar(): VNode | null {
-  const count = requests(useChat());
+  const count = useChat().findRequests;
   return count.value > 0 ? <OpenFindBar request={count.value} onClose={() => (count.value = 0)} /> : null;
 }
 
