@@ -22,9 +22,18 @@ export function abridgeTool(tool: ToolEntry): AbridgedTool {
   };
   const end = (text: string): string => text.slice(-MAX_CHARACTERS).split('\n').slice(-MAX_LINES).join('\n');
   const input = tool.input && start(tool.input);
-  const output = tool.output && (tool.status === 'running' ? end(tool.output) : start(tool.output));
+  const part = tool.output && (tool.status === 'running' ? end(tool.output) : start(tool.output));
+  const output = part && tool.command !== undefined ? withoutOverwritten(part) : part;
   const diffs = tool.diffs.map((diff) => ({ ...diff, patch: start(diff.patch) }));
   return { ...tool, input, output, diffs, cut };
+}
+
+/** A progress bar goes back to the start of its line, and writes it again. */
+function withoutOverwritten(output: string): string {
+  return output
+    .split('\n')
+    .map((line) => line.split('\r').findLast(Boolean) ?? '')
+    .join('\n');
 }
 
 export function abridgeStatus<T extends Partial<ChatStatus>>(status: T): T {

@@ -162,6 +162,11 @@ describe('outside text', () => {
     assert.equal(plain('a\u202Eb\nc'), 'a⟨U+202E⟩b…');
   });
 
+  it("shows only the last state of a command's progress bar", () => {
+    const output = 'one\r\n10%\r50%\r100%\r\nend\r';
+    assert.equal(abridge({ kind: 'tool', command: 'make', output, diffs: [] }).output, 'one\n100%\nend');
+  });
+
   it('is cut for the page, except for a command', () => {
     const long = 'x'.repeat(50_000);
     const tool = abridge({ kind: 'tool', command: long, output: long, diffs: [] });
