@@ -40,6 +40,7 @@ import { defaultAgent, idleMs, launchSettings } from './editor/settings';
 import { Setup } from './editor/setup';
 import { textFiles } from './editor/text-files';
 import { TodosTree } from './editor/todos-tree';
+import { tickWalkthrough } from './editor/walkthrough';
 import { currentFolder, folders, hasFolder, saveFiles, workspaceId } from './editor/workspace';
 import { thisMachine } from './files/executables';
 import { FileLister } from './files/file-lister';
@@ -127,6 +128,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   const showFolders = (): void => views.surround({ multiRoot: folders().length > 1 });
   showFolders();
   announceFinishedChats(chats, views);
+  tickWalkthrough(chats);
 
   context.subscriptions.push(
     requests,

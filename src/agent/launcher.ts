@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import { findExecutable, withEnvironment, type Machine } from '../files/executables';
+import { CURSOR } from '../model/agents';
 import type { Services } from './client';
 import { cursorCli, cursorLaunch, type CredentialSource } from './cursor/launch';
 import { CliLocator } from './cursor/locate';
@@ -9,7 +10,7 @@ import type { Launch } from './launch';
 import { Failure } from './problems';
 import type { Command } from './process';
 import { endAllRuns } from './run-once';
-import { CURSOR, parseSettings } from './settings';
+import { parseAgent, parseSettings } from './settings';
 
 export interface LaunchSources {
   machine(): Machine;
@@ -60,10 +61,7 @@ export class Launcher {
       );
     }
 
-    const agent = Object.hasOwn(settings.agents, agentName) ? settings.agents[agentName] : undefined;
-    if (!agent) {
-      throw new Failure(t('There is no agent named "{0}" in cursorAcp.agents.', agentName), undefined, 'openSettings');
-    }
+    const agent = parseAgent(settings, agentName);
     redactor.addFromEnvironment(agent.env);
     const configured = withEnvironment(machine, {
       CURSOR_API_KEY: undefined,

@@ -7,7 +7,7 @@ import { isSameLaunch } from '../agent/launch';
 import type { Launcher } from '../agent/launcher';
 import { Blocked, Dismissed, Failure } from '../agent/problems';
 import { runOnce } from '../agent/run-once';
-import { CURSOR } from '../agent/settings';
+import { CURSOR } from '../model/agents';
 import { Emitter } from '../model/emitter';
 import { Sequence } from '../model/sequence';
 import { chosenName, type ConfigOption } from '../model/status';

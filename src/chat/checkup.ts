@@ -4,8 +4,8 @@ import { BrokenConfig } from '../agent/cursor/config-file';
 import { mcpPath, readServers } from '../agent/cursor/mcp';
 import { Blocked, explain, Failure } from '../agent/problems';
 import { runOnce } from '../agent/run-once';
-import { CURSOR } from '../agent/settings';
 import type { Git } from '../files/git';
+import { CURSOR } from '../model/agents';
 import { oneLine } from '../model/text';
 import type { AgentSupply } from './agent-link';
 import type { Chat } from './chat';
@@ -57,7 +57,7 @@ export async function* checkSetup(probe: Chat, { launcher, services }: AgentSupp
       if (servers instanceof BrokenConfig) throw servers;
       return t('Servers in {0}: {1}', mcpPath(root), servers.length);
     };
-    yield check('MCP', count, 'mcp');
+    yield check(root === homedir() ? t('Your mcp.json') : t("This project's mcp.json"), count, 'mcp');
   }
 }
 
@@ -74,6 +74,10 @@ function diagnose(error: unknown): Result {
       return { text: blocker.reason ?? t('You are not signed in.'), remedy: 'chat' };
     case 'noFolder':
       return { text: t('The agent needs a folder to work in.'), remedy: 'chat' };
+    case 'projectRules':
+      return { text: t("Not tried, since this project's permission rules await your answer."), remedy: 'chat' };
+    case 'endpoint':
+      return { text: t('Not tried, since the endpoint {0} awaits your consent.', blocker.endpoint), remedy: 'chat' };
     default:
       return { text: explain(error), remedy: 'chat' };
   }

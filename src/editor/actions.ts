@@ -15,8 +15,9 @@ import { pickOption } from './option-pick';
 import type { ChangeDocuments } from './review/change-documents';
 import type { ReviewActions } from './review/review-actions';
 import { openSettings } from './settings';
-import { openWalkthrough, type Setup } from './setup';
+import type { Setup } from './setup';
 import { runInTerminal } from './terminal';
+import { openWalkthrough } from './walkthrough';
 import { insertAtCursor, trustedFolderOf } from './workspace';
 
 export interface ActionTargets {

@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { CURSOR, parseSettings } from '../agent/settings';
+import { agentSchema, parseSettings } from '../agent/settings';
+import { CURSOR } from '../model/agents';
 import { plain } from './plain';
 import { heading, row } from './rows';
 import { launchSettings, openSettings } from './settings';
@@ -10,7 +11,11 @@ export async function pickAgent(title: string, { withCursor }: { withCursor: boo
   const configured = Object.entries(parseSettings(launchSettings()).agents).filter(([name]) => name !== CURSOR);
   const items: (vscode.QuickPickItem & { name?: string })[] = [
     ...(withCursor ? [{ name: CURSOR, label: CURSOR }] : []),
-    ...configured.map(([name, { command }]) => ({ name, label: plain(name), description: plain(command) })),
+    ...configured.map(([name, entry]) => ({
+      name,
+      label: plain(name),
+      description: plain(agentSchema.safeParse(entry).data?.command ?? t('Not valid')),
+    })),
     heading(''),
     row('gear', t('Add an Agent…')),
   ];

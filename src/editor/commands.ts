@@ -12,7 +12,7 @@ import { reportingErrors } from './errors';
 import { HistoryPick } from './history-pick';
 import type { PendingRequests } from './pending-requests';
 import { openSettings } from './settings';
-import { openWalkthrough } from './setup';
+import { openWalkthrough } from './walkthrough';
 import { trustedFolderOf } from './workspace';
 
 type ChatCommand = (chat: Chat) => Promise<unknown>;

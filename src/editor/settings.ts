@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { CURSOR, launchSettingNames } from '../agent/settings';
+import { launchSettingNames } from '../agent/settings';
+import { CURSOR } from '../model/agents';
 
 const SECTION = 'cursorAcp';
 /** A timer cannot wait much longer. */
@@ -36,6 +37,8 @@ export async function saveCliPath(path: string): Promise<void> {
   await configuration().update('cliPath', path, vscode.ConfigurationTarget.Global);
 }
 
+/** In a remote window, the settings that choose what runs are only on the Remote tab. */
 export async function openSettings(name?: string): Promise<void> {
-  await vscode.commands.executeCommand('workbench.action.openSettings', name ? `${SECTION}.${name}` : SECTION);
+  const command = vscode.env.remoteName ? 'openRemoteSettings' : 'openSettings';
+  await vscode.commands.executeCommand(`workbench.action.${command}`, { query: name ? `${SECTION}.${name}` : SECTION });
 }

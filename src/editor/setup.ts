@@ -100,11 +100,3 @@ export class Setup {
     for (const chat of this.chats.all) if (kinds.some((kind) => kind === chat.status.blocker?.kind)) chat.retry();
   }
 }
-
-export async function openWalkthrough(): Promise<void> {
-  const open = (): Thenable<unknown> =>
-    vscode.commands.executeCommand('workbench.action.openWalkthrough', 'cursor-acp.cursor-acp#cursorAcp.start');
-  // The first call of a window is what makes VS Code load the extensions' walkthroughs, so it can show another.
-  await open();
-  await open();
-}

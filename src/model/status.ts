@@ -53,6 +53,8 @@ export type Blocker =
       kind: 'projectRules';
       rules: string[];
       denies: string[];
+      /** The files that hold the rules. */
+      paths: string[];
       broken?: { path: string; line: number; message: string };
     }
   | { kind: 'loadFailed'; reason: string }

@@ -30,9 +30,10 @@ function Tab({ summary: { id, title, activity } }: { summary: ChatSummary }): VN
   const { label, icon } = describeActivity(activity);
   const name = label ? t('{0} ({1})', title, label) : title;
   const close = (): void => chat.act({ type: 'closeChat', id });
+  const count = surroundings.value.chats.length;
   useLayoutEffect(() => {
     if (isCurrent) element.current?.scrollIntoView({ inline: 'nearest', block: 'nearest' });
-  }, [isCurrent]);
+  }, [isCurrent, name, count]);
   return (
     <div
       ref={element}

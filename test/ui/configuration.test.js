@@ -84,6 +84,18 @@ describe("Cursor's set-up and the rest of the protocol", () => {
     assert.deepEqual(stage.starts.at(-1).args, ['--disable-project-configs', 'acp']);
   });
 
+  it('opens the settings where an agent can be added', async () => {
+    await workbench.command('Cursor ACP: New Chat With…');
+    await workbench.pickRow('Add an Agent…').click();
+    const setting = session.page.locator('.settings-editor [data-key="cursorAcp.agents"]');
+    await setting.waitFor();
+    await session.page
+      .locator('.modal-editor-header')
+      .getByRole('button', { name: /^Close/ })
+      .click();
+    await setting.waitFor({ state: 'hidden' });
+  });
+
   it('gives another agent its own secret, a live terminal and a form', async () => {
     await workbench.command('Cursor ACP: Set Agent Secret…');
     await workbench.pickRow('Other').click();
@@ -118,6 +130,10 @@ describe("Cursor's set-up and the rest of the protocol", () => {
     await chat.button('Submit').click();
     await chat.shows('Enter 9999 or less.');
     await port.fill('8080');
+    await chat.frame.locator('.pickers').getByText('Other', { exact: true }).waitFor();
+    await session.newChat();
+    await chat.button('Work (Needs your answer)', chat.switcher).click();
+    assert.equal(await port.inputValue(), '8080');
     await chat.button('Submit').click();
     assert.deepEqual(await stage.answer('elicitation/create'), {
       action: 'accept',

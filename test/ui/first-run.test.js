@@ -11,7 +11,12 @@ describe('the first run, and accessibility', () => {
     const chat = await session.freshChat();
     stage.behave({ signedOut: true });
     await chat.frame.getByRole('link', { name: 'Get Started' }).click();
-    await page.getByRole('button', { name: 'Check Setup', exact: true }).click();
+    await page.locator('.getting-started-step[data-step-id$="#signIn"] .complete').waitFor();
+    // The page chooses a step of its own when it has loaded.
+    await eventually(async () => {
+      await page.locator('.getting-started-step[data-step-id$="#install"]').getByRole('heading').click();
+      await page.getByRole('button', { name: 'Check Setup', exact: true }).click({ timeout: 2000 });
+    });
     await workbench.pickRow('Sign-in').getByText('Settle it in a new chat').waitFor();
     await workbench.pickRow('Copy Report').click();
     await workbench.notification('The report is on the clipboard').waitFor();

@@ -151,6 +151,11 @@ describe('MCP servers', () => {
     assert.doesNotMatch(JSON.stringify(servers), /secret/);
   });
 
+  it("are not passed over in silence under VS Code's name for them", async () => {
+    const { line, reason } = await readServers(holding('{\n"servers": {"a": {"command": "b"}}}'), '/');
+    assert.deepEqual([line, reason], [2, 'servers: This is the name that VS Code uses. Rename it to "mcpServers".']);
+  });
+
   chatTest('keep their secrets out of the log and the export, but cannot hide a command', async (app) => {
     const [key, token] = ['env-0123456789abcdef', 'header-0123456789abcdef'];
     const local = { command: 'serve', env: { API_KEY: key } };

@@ -139,6 +139,7 @@ describe('launch settings', () => {
     [{ cliArgs: ['--api-key=secret'] }, /holds a credential/],
     [{ defaultAgent: 'constructor' }, /no agent named "constructor"/],
     [{ defaultAgent: 'x', agents: { x: { command: 'not-installed' } } }, /"not-installed" was not found/],
+    [{ defaultAgent: 'x', agents: { x: { args: [] } } }, /"x" in cursorAcp\.agents is not valid/],
   ]) {
     chatTest(`are refused with a reason: ${JSON.stringify(settings)}`, async (app) => {
       app.settings = settings;
@@ -147,6 +148,12 @@ describe('launch settings', () => {
       assert.equal(app.entries('notice')[0].remedy, 'openSettings');
     });
   }
+
+  chatTest("do not stop Cursor for another agent's faulty entry", async (app) => {
+    app.settings = { agents: { x: { args: [] } } };
+    await app.run((turn) => turn.say('Running'));
+    assert.deepEqual(app.texts('answer'), ['Running']);
+  });
 
   chatTest("keep Cursor's key from other agents", async (app) => {
     app.credentials = { apiKey: 'key-12345678' };

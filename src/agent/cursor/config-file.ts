@@ -1,12 +1,5 @@
 import { t } from '@vscode/l10n';
-import {
-  findNodeAtLocation,
-  parse,
-  parseTree,
-  printParseErrorCode,
-  type JSONPath,
-  type ParseError,
-} from 'jsonc-parser';
+import { findNodeAtLocation, parse, parseTree, type JSONPath, type ParseError } from 'jsonc-parser';
 import type * as z from 'zod';
 import { isMissing } from '../../files/paths';
 import { errorMessage } from '../../model/text';
@@ -41,7 +34,7 @@ export function parseConfig<T>(path: string, text: string, schema: z.ZodType<T>)
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, AS_PEOPLE_WRITE);
   if (errors[0])
-    throw broken(errors[0].offset, t('This is not valid JSON ({0}).', printParseErrorCode(errors[0].error)));
+    throw broken(errors[0].offset, t('This is not valid JSON. Look for a missing comma, quote or bracket.'));
   const { data, error } = schema.safeParse(value === undefined ? {} : value);
   if (!error) return data;
   const { path: keys = [], message = '' } = error.issues[0] ?? {};

@@ -1,6 +1,7 @@
 // Cursor's MCP servers. The values of their variables and headers go to the redactor, and nowhere else.
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { t } from '@vscode/l10n';
 import * as z from 'zod';
 import type { Command } from '../process';
 import type { Redactor } from '../redactor';
@@ -31,7 +32,12 @@ const entrySchema = z.looseObject({
   cwd: z.string().optional(),
 });
 
-const fileSchema = z.object({ mcpServers: z.record(z.string(), entrySchema).nullish() });
+const fileSchema = z
+  .looseObject({ mcpServers: z.record(z.string(), entrySchema).nullish() })
+  .refine(({ mcpServers, servers }) => mcpServers !== undefined || servers === undefined, {
+    path: ['servers'],
+    error: () => t('This is the name that VS Code uses. Rename it to "mcpServers".'),
+  });
 
 const serversSchema = fileSchema.transform(({ mcpServers }) =>
   Object.entries(mcpServers ?? {}).map(([name, entry]): McpServer => {

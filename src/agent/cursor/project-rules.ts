@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { Blocked } from '../problems';
 import type { TextFiles } from '../text-files';
@@ -19,7 +20,8 @@ export interface Verdicts {
 
 /** A repository's allow rules suppress prompts, so none applies that the user has not seen. */
 export async function judgeProjectRules(folder: string, files: TextFiles, verdicts: Verdicts): Promise<Verdict> {
-  const read = await Promise.all(projectRulesPaths(folder).map((path) => readRules(files, path)));
+  const paths = projectRulesPaths(folder);
+  const read = await Promise.all(paths.map((path) => readRules(files, path)));
   const rules = [...new Set(read.flatMap((file) => (file instanceof BrokenConfig ? [file.path] : file.allow)))];
   const broken = read.find((file) => file instanceof BrokenConfig);
   const denies = read.flatMap((file) => (file instanceof BrokenConfig ? [] : file.deny));
@@ -39,6 +41,7 @@ export async function judgeProjectRules(folder: string, files: TextFiles, verdic
     kind: 'projectRules',
     rules,
     denies,
+    paths: paths.filter((path) => existsSync(path)),
     broken: broken && { path: broken.path, line: broken.line, message: broken.message },
   });
 }

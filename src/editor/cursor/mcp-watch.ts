@@ -6,9 +6,9 @@ import type { Services } from '../../agent/client';
 import { BrokenConfig } from '../../agent/cursor/config-file';
 import { approvalsIn, mcpPath, readServers, type Approval } from '../../agent/cursor/mcp';
 import type { Launcher } from '../../agent/launcher';
-import { CURSOR } from '../../agent/settings';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
+import { CURSOR } from '../../model/agents';
 import { errorMessage } from '../../model/text';
 import { plain } from '../plain';
 

@@ -5,8 +5,8 @@ import { BrokenConfig } from '../../agent/cursor/config-file';
 import type { Verdicts } from '../../agent/cursor/project-rules';
 import { globalRulesPath, projectRulesPaths, readRules, revokeRule, type Rules } from '../../agent/cursor/rules';
 import type { Launcher } from '../../agent/launcher';
-import { CURSOR } from '../../agent/settings';
 import type { Chats } from '../../chat/chats';
+import { CURSOR } from '../../model/agents';
 import { revealHidden } from '../../model/text';
 import { openFile } from '../links';
 import { plain } from '../plain';
@@ -28,7 +28,7 @@ export class SavedPermissions {
         ? []
         : projectRulesPaths(folder)
             .filter(existsSync)
-            .map((path) => this.rowsOf(path)),
+            .map((path) => this.rowsOf(path, this.verdicts.get(folder)?.accepted === false)),
     );
     const rows = [heading(t('every project')), ...globalRows];
     if (folder !== null && projectRows.length > 0)
@@ -42,12 +42,15 @@ export class SavedPermissions {
     if ((await chosen?.run?.()) === 'again') await this.show(folder);
   }
 
-  private async rowsOf(path: string): Promise<Row[]> {
+  private async rowsOf(path: string, isDeclined = false): Promise<Row[]> {
     const rules = await readRules(textFiles, path);
     if (rules instanceof BrokenConfig) return [brokenRow(rules)];
     const rowsFor = (kind: keyof Rules, icon: string, description: string): Row[] =>
       [...new Set(rules[kind])].map((rule) =>
-        row(icon, plain(rule), { description, run: () => this.revoke(path, kind, rule) }),
+        row(isDeclined ? 'dash' : icon, plain(rule), {
+          description: isDeclined ? t('{0}, but not in use', description) : description,
+          run: () => this.revoke(path, kind, rule),
+        }),
       );
     const rows = [...rowsFor('allow', 'check', t('Allowed')), ...rowsFor('deny', 'circle-slash', t('Denied'))];
     if (rows.length === 0) rows.push(row('info', t('No rules'), { description: plain(path) }));

@@ -108,7 +108,7 @@ function explain(blocker: Blocker, agentName: string): Explanation {
   }
 }
 
-function explainProjectRules({ rules, denies, broken }: Blocker & { kind: 'projectRules' }): Explanation {
+function explainProjectRules({ rules, denies, paths, broken }: Blocker & { kind: 'projectRules' }): Explanation {
   const without: [string, Action] = [t('Run Without Them'), { type: 'judgeProjectRules', rules, accepted: false }];
   if (broken) {
     return {
@@ -132,7 +132,14 @@ function explainProjectRules({ rules, denies, broken }: Blocker & { kind: 'proje
       rules.length === 1 ? t('This project has an allow rule') : t('This project has {0} allow rules', rules.length),
     text: text.filter(Boolean).join(' '),
     detail: rules.map(revealHidden).join('\n'),
-    choices: [without, [t('Accept the Rules'), { type: 'judgeProjectRules', rules, accepted: true }]],
+    choices: [
+      without,
+      [t('Accept the Rules'), { type: 'judgeProjectRules', rules, accepted: true }],
+      ...paths.map((path): [string, Action] => [
+        paths.length === 1 ? t('Open File') : path,
+        { type: 'openFile', path },
+      ]),
+    ],
   };
 }
 

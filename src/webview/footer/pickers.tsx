@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { CURSOR } from '../../model/agents';
 import { chosenName } from '../../model/status';
 import { lastName } from '../../model/text';
 import { useChat } from '../chat-view';
@@ -10,8 +11,14 @@ import { surroundings } from '../host';
 export function Pickers(): VNode {
   const chat = useChat();
   const options = chat.status('options');
+  const agentName = chat.status('agentName');
   return (
     <div class="pickers">
+      {agentName !== CURSOR && (
+        <span class="facts title" title={agentName}>
+          {agentName}
+        </span>
+      )}
       <FolderPicker />
       {options.length === 0 && chat.status('connecting') && <span class="facts">{t('Starting…')}</span>}
       {options.map((option) => {

@@ -1,0 +1,2 @@
+/** The built-in agent's name, in settings and in stored chats. */
+export const CURSOR = 'Cursor';
