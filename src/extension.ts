@@ -97,7 +97,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   shutDown = () => Promise.all([chats.dispose(), launcher.dispose()]);
   for (const problem of await chats.restore()) void vscode.window.showWarningMessage(plain(problem, 500));
 
-  const history = new History(chats, store, redactor);
+  const history = new History(chats, store, redactor, launcher);
   const changeDocuments = new ChangeDocuments(chats);
   const pruner = new Pruner(chats, store, snapshots, log);
   const mcpWatch = new McpWatch(chats, launcher, services);

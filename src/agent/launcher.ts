@@ -4,7 +4,7 @@ import { CURSOR } from '../model/agents';
 import type { Services } from './client';
 import { cursorCli, cursorLaunch, type CredentialSource } from './cursor/launch';
 import { CliLocator } from './cursor/locate';
-import { learnServerSecrets } from './cursor/mcp';
+import { serverValues } from './cursor/mcp';
 import { judgeProjectRules, type Verdicts } from './cursor/project-rules';
 import type { Launch } from './launch';
 import { Failure } from './problems';
@@ -47,6 +47,15 @@ export class Launcher {
     return cursorCli(settings, this.sources.machine(), this.locator);
   }
 
+  /** An agent may echo the settings of its MCP servers. */
+  async learnServerSecrets(folder: string | null): Promise<void> {
+    const { redactor, files } = this.services;
+    const { home, env } = this.sources.machine();
+    for (const root of folder === null ? [home] : [folder, home]) {
+      for (const values of await serverValues(files, root, env)) redactor.addForeign(values);
+    }
+  }
+
   async resolve(agentName: string, folder: string): Promise<Launch> {
     const { redactor, files } = this.services;
     const { credentials, projectVerdicts } = this.sources;
@@ -55,7 +64,7 @@ export class Launcher {
     redactor.add(machine.env.CURSOR_API_KEY);
     redactor.add(machine.env.CURSOR_AUTH_TOKEN);
     if (agentName === CURSOR) {
-      await Promise.all([folder, machine.home].map((root) => learnServerSecrets(files, root, redactor)));
+      await this.learnServerSecrets(folder);
       return cursorLaunch(await this.cursorCli(), machine, credentials, () =>
         judgeProjectRules(folder, files, projectVerdicts),
       );

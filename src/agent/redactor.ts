@@ -14,12 +14,13 @@ export interface StreamRedactor {
 /** Removes every credential that this window has handled from text on its way to a log, a page or a file. */
 export class Redactor {
   private secrets: string[] = [];
-  private foreign?: Redactor;
+  private wider?: Redactor;
 
   add(secret: string | undefined): void {
     if (secret === undefined || secret.length < MIN_SECRET_LENGTH) return;
     const asJson = JSON.stringify(secret).slice(1, -1);
     this.secrets = [...new Set([...this.secrets, secret, asJson])].sort((a, b) => b.length - a.length);
+    this.wider?.add(secret);
   }
 
   /** A variable such as SSH_KEY may hold the path of a secret, which is none itself. */
@@ -34,12 +35,16 @@ export class Redactor {
    * command that awaits approval.
    */
   addForeign(named: Record<string, string>): void {
-    (this.foreign ??= new Redactor()).addFromEnvironment(named);
+    if (!this.wider) {
+      this.wider = new Redactor();
+      this.wider.secrets = this.secrets;
+    }
+    this.wider.addFromEnvironment(named);
   }
 
-  /** For what may be passed on to others: a log, an export or a report. */
-  forSharing(text: string): string {
-    return this.foreign?.text(this.text(text)) ?? this.text(text);
+  /** Also masks the foreign secrets. For what may be passed on to others: a log, an export or a report. */
+  get forSharing(): Redactor {
+    return this.wider ?? this;
   }
 
   text(text: string): string {

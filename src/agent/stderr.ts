@@ -9,7 +9,7 @@ const LOGGED_PER_SECOND = 100_000;
 /** Logs an agent's error output. Returns a function that gives its last lines. */
 export function followStderr(stderr: Readable, redactor: Redactor, log: Log): () => string {
   let tail = '';
-  const redacted = redactor.stream();
+  const redacted = redactor.forSharing.stream();
   let second = 0;
   let logged = 0;
   const take = (text: string): void => {

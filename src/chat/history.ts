@@ -1,4 +1,5 @@
 import type { AgentSession } from '../agent/agent';
+import type { Launcher } from '../agent/launcher';
 import type { Redactor } from '../agent/redactor';
 import type { ChatState } from '../model/chat-state';
 import { toMarkdown } from '../model/markdown-export';
@@ -17,6 +18,7 @@ export class History {
     private readonly chats: Chats,
     private readonly store: ChatStore,
     private readonly redactor: Redactor,
+    private readonly launcher: Launcher,
   ) {}
 
   async list(): Promise<StoredChat[]> {
@@ -64,8 +66,12 @@ export class History {
 
   async markdown(id: string): Promise<{ title: string; text: string }> {
     const state = await this.stateOf(id);
-    const title = this.redactor.forSharing(titleOf(state.status));
-    return { title, text: this.redactor.forSharing(`# ${title}\n\n${toMarkdown(state.range().entries)}\n`) };
+    await this.launcher.learnServerSecrets(state.status.folder);
+    const { title, entries } = this.redactor.forSharing.deep({
+      title: titleOf(state.status),
+      entries: state.range().entries,
+    });
+    return { title, text: `# ${title}\n\n${toMarkdown(entries)}\n` };
   }
 
   private async stateOf(id: string): Promise<ChatState> {

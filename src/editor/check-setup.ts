@@ -21,7 +21,7 @@ export async function showSetupCheck(chats: Chats, supply: AgentSupply, git: Git
   pick.busy = true;
   const copy = async (): Promise<void> => {
     const { redactor, version } = supply.services;
-    await vscode.env.clipboard.writeText(redactor.forSharing(reportOf(findings, version)));
+    await vscode.env.clipboard.writeText(redactor.forSharing.text(reportOf(findings, version)));
     void vscode.window.showInformationMessage(
       t('The report is on the clipboard. Known keys are masked; read it before you share it.'),
     );

@@ -4,11 +4,11 @@ import type { Log } from '../model/log';
 
 export function redactedLog(channel: vscode.LogOutputChannel, redactor: Redactor): Log {
   return {
-    info: (message) => channel.info(redactor.forSharing(message)),
-    warn: (message) => channel.warn(redactor.forSharing(message)),
-    error: (message) => channel.error(redactor.forSharing(message)),
+    info: (message) => channel.info(redactor.forSharing.text(message)),
+    warn: (message) => channel.warn(redactor.forSharing.text(message)),
+    error: (message) => channel.error(redactor.forSharing.text(message)),
     trace: (message) => {
-      if (channel.logLevel === vscode.LogLevel.Trace) channel.trace(redactor.forSharing(message()));
+      if (channel.logLevel === vscode.LogLevel.Trace) channel.trace(redactor.forSharing.text(message()));
     },
   };
 }

@@ -47,7 +47,7 @@ export const textFiles: TextFiles = {
   },
 };
 
-/** A document may lag behind the disk. So does its encoding, unless it is in a tab, where the user may have chosen it. */
+/** The document knows the encoding, but may lag behind the disk. */
 async function open(path: string): Promise<{ document: vscode.TextDocument; saved: string }> {
   const stats = await stat(path);
   if (!stats.isFile()) throw new Error(t('{0} is not a file.', path));
@@ -55,14 +55,8 @@ async function open(path: string): Promise<{ document: vscode.TextDocument; save
   const document = (await dirtyDocument(path)) ?? (await vscode.workspace.openTextDocument(vscode.Uri.file(path)));
   const { uri, encoding } = document;
   const bytes = await readFile(path);
-  const isInUse = document.isDirty || isInTab(uri);
-  const saved = await (isInUse
-    ? vscode.workspace.decode(bytes, { encoding })
-    : vscode.workspace.decode(bytes, { uri }));
-  return { document, saved };
-}
-
-function isInTab(uri: vscode.Uri): boolean {
-  const inputs = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map(({ input }) => input));
-  return inputs.some((input) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString());
+  // Its byte order mark may have come or gone. No write follows such a read, since a write makes the same check.
+  const isOutdated = encoding.startsWith('utf') && !(await isReadFaithfully(document));
+  const decoded = isOutdated ? vscode.workspace.decode(bytes, { uri }) : vscode.workspace.decode(bytes, { encoding });
+  return { document, saved: await decoded };
 }

@@ -22,17 +22,19 @@ export function abridgeTool(tool: ToolEntry): AbridgedTool {
   };
   const end = (text: string): string => text.slice(-MAX_CHARACTERS).split('\n').slice(-MAX_LINES).join('\n');
   const input = tool.input && start(tool.input);
-  const part = tool.output && (tool.status === 'running' ? end(tool.output) : start(tool.output));
-  const output = part && tool.command !== undefined ? withoutOverwritten(part) : part;
+  const lasting = tool.output && tool.command !== undefined ? withoutOverwritten(tool.output) : tool.output;
+  cut ||= lasting !== tool.output;
+  const output = lasting && (tool.status === 'running' ? end(lasting) : start(lasting));
   const diffs = tool.diffs.map((diff) => ({ ...diff, patch: start(diff.patch) }));
   return { ...tool, input, output, diffs, cut };
 }
 
 /** A progress bar goes back to the start of its line, and writes it again. */
 function withoutOverwritten(output: string): string {
+  if (!/\r(?!\n)/.test(output)) return output;
   return output
     .split('\n')
-    .map((line) => line.split('\r').findLast(Boolean) ?? '')
+    .map((line) => line.split('\r').findLast((state) => state.trim()) ?? '')
     .join('\n');
 }
 

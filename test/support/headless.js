@@ -38,7 +38,7 @@ class Headless {
     this.folder = this.profile.project;
     this.machine = { platform: process.platform, home: this.profile.home, env: this.profile.env };
     const redactor = new Redactor();
-    const write = (line) => this.logged.push(redactor.forSharing(line));
+    const write = (line) => this.logged.push(redactor.forSharing.text(line));
     const log = { info: write, warn: write, error: write, trace: (line) => write(line()) };
     this.services = { log, redactor, files: plainFiles, version: '0.0.0', answerTimeoutMs: 15_000 };
     const credentials = {
@@ -89,7 +89,7 @@ class Headless {
   }
 
   get history() {
-    return new History(this.chats, this.store, this.services.redactor);
+    return new History(this.chats, this.store, this.services.redactor, this.launcher);
   }
 
   /** The path of one of the active chat's files. */

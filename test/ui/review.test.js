@@ -129,10 +129,15 @@ describe('review and undo', () => {
     await run('Change and create', script, after);
     await row('list.txt').click();
     await page.locator('.editor-instance > .monaco-diff-editor .editor.original').getByText('line 12').click();
+    await page
+      .locator('.editor-actions')
+      .getByRole('button', { name: /^Undo Change/ })
+      .waitFor();
     await workbench.keyboard.press('ControlOrMeta+k');
     await workbench.keyboard.press('Backspace');
     await holds('list.txt', LINES.replace('line 2\r', 'a\r\nb\r\nc\r\nd\r'));
 
+    await row('list.txt +4 −1').waitFor();
     await workbench.command('Cursor ACP: Go to Next Change');
     await workbench.activeTab.getByText('new.txt').waitFor();
     await rowButton('new.txt', 'Undo File Changes');

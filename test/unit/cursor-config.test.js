@@ -166,10 +166,15 @@ describe('MCP servers', () => {
       turn.server.update({ sessionUpdate: 'mcp_servers', env: [{ name: 'API_KEY', value: secrets[0] }] });
       turn.say(secrets.join(' and '));
       await turn.shell(`echo ${secrets[0]}`, { ask: false });
-      await turn.crash(1, `Could not connect with ${secrets[1]}`);
+      process.stderr.write(secrets[1].slice(0, 10));
+      await turn.shell('true', { ask: false });
+      await turn.crash(1, secrets[1].slice(10));
     };
     await app.run(echo, [key, token]);
     assert.equal(app.entries('tool')[0].command, `echo ${key}`);
+    const late = { command: 'serve', env: { PRIVATE_KEY: 'late-0123\n456789abcdef' } };
+    app.chat.timeline.put({ id: 'late', kind: 'thought', text: late.env.PRIVATE_KEY });
+    app.profile.write('.cursor/mcp.json', JSON.stringify({ mcpServers: { late } }));
     for (const shared of [app.logged.join('\n'), (await app.history.markdown(app.chat.id)).text])
       assert.deepEqual([shared.includes('89abcdef'), shared.includes('[redacted]')], [false, true]);
   });

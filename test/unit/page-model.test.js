@@ -163,8 +163,12 @@ describe('outside text', () => {
   });
 
   it("shows only the last state of a command's progress bar", () => {
-    const output = 'one\r\n10%\r50%\r100%\r\nend\r';
-    assert.equal(abridge({ kind: 'tool', command: 'make', output, diffs: [] }).output, 'one\n100%\nend');
+    const shown = (text) => {
+      const { output, cut } = abridge({ kind: 'tool', command: 'make', output: text, diffs: [] });
+      return [output, cut];
+    };
+    assert.deepEqual(shown(`one\r\n${'50%\r'.repeat(9000)}100%\r  \r\nFailed`), ['one\n100%\nFailed', true]);
+    assert.deepEqual(shown('one\r\ntwo\r\n'), ['one\r\ntwo\r\n', false]);
   });
 
   it('is cut for the page, except for a command', () => {

@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as z from 'zod';
+import type { Environment } from '../../files/executables';
 import type { Command } from '../process';
-import type { Redactor } from '../redactor';
 import { runOnce } from '../run-once';
 import type { TextFiles } from '../text-files';
 import { commandLine } from '../tool-fields';
@@ -76,15 +76,21 @@ export function readServers(files: TextFiles, root: string): Promise<McpServer[]
   return readConfig(files, mcpPath(root), serversSchema);
 }
 
-/** An agent may echo its servers' settings. */
-export async function learnServerSecrets(files: TextFiles, root: string, redactor: Redactor): Promise<void> {
+/** By server, its variables and headers as they are sent, without a header's scheme. */
+export async function serverValues(
+  files: TextFiles,
+  root: string,
+  given: Environment,
+): Promise<Record<string, string>[]> {
   const file = await readConfig(files, mcpPath(root), fileSchema);
-  if (file instanceof BrokenConfig) return;
-  for (const { env, headers } of Object.values(file.mcpServers ?? {})) {
-    for (const [name, value] of Object.entries({ ...env, ...headers })) {
-      if (typeof value === 'string') redactor.addForeign({ [name]: value.replace(/^(Bearer|Basic|Token) +/i, '') });
-    }
-  }
+  if (file instanceof BrokenConfig) return [];
+  const bare = (value: unknown): string =>
+    String(value)
+      .replace(/\$\{env:(\w+)\}/g, (_, name: string) => given[name] ?? '')
+      .replace(/^(Bearer|Basic|Token) +/i, '');
+  return Object.values(file.mcpServers ?? {}).map(({ env, headers }) =>
+    Object.fromEntries(Object.entries({ ...env, ...headers }).map(([name, value]) => [name, bare(value)])),
+  );
 }
 
 export type Approval = 'approved' | 'unapproved' | 'unknown';

@@ -10,8 +10,8 @@ const DONE_BYTES = 64;
 const LINE_FEED = 0x0a;
 
 /**
- * Folds a transcript into a state. A line that cannot be read costs only itself. Finished calls are the bulk of a
- * long chat, so each is parsed only when it is first looked at.
+ * Folds a transcript into a state, past the lines that cannot be read. Finished calls are the bulk of a long chat, so
+ * each is parsed only when it is first looked at.
  */
 export function foldTranscript(state: ChatState, transcript: Buffer): void {
   for (let next = 0; next < transcript.length;) {
