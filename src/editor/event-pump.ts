@@ -3,6 +3,9 @@ import type { ChatEvent } from '../model/chat-state';
 import { EventBatch } from '../model/event-batch';
 
 const BATCH_MS = 20;
+/** Nobody reads along at this rate, and each batch makes the page build a screen of text that the next one replaces. */
+const FLOOD_CHARACTERS = 1000;
+const FLOOD_BATCH_MS = 120;
 /** More than this in one message would be one long task for the page. */
 const BATCH_CHARACTERS = 16_000;
 const BATCH_EVENTS = 300;
@@ -17,14 +20,14 @@ export class EventPump {
   private unapplied = 0;
   private isHeld = false;
   private sent = 0;
-  private sentAt = 0;
+  private nextAt = 0;
   private timer?: NodeJS.Timeout;
 
   constructor(private readonly send: (events: ChatEvent[], wantsReceipt: boolean) => void) {}
 
   push(event: ChatEvent): void {
     this.batch.push(event);
-    this.timer ??= setTimeout(() => this.pump(), Math.max(0, this.sentAt + BATCH_MS - performance.now()));
+    this.timer ??= setTimeout(() => this.pump(), Math.max(0, this.nextAt - performance.now()));
   }
 
   onApplied(): void {
@@ -58,7 +61,8 @@ export class EventPump {
   private sendNext(): boolean {
     if (this.due.length === 0) this.due = this.batch.take().flatMap(inPieces).reverse();
     const events: ChatEvent[] = [];
-    for (let size = 0; size < BATCH_CHARACTERS && events.length < BATCH_EVENTS;) {
+    let size = 0;
+    while (size < BATCH_CHARACTERS && events.length < BATCH_EVENTS) {
       const event = this.due.pop();
       if (!event) break;
       size += event.type === 'append' ? event.text.length : 0;
@@ -67,7 +71,7 @@ export class EventPump {
     if (events.length === 0) return false;
     const wantsReceipt = ++this.sent % BATCHES_PER_RECEIPT === 0 || this.due.length > 0;
     if (wantsReceipt) this.unapplied++;
-    this.sentAt = performance.now();
+    this.nextAt = performance.now() + (size > FLOOD_CHARACTERS ? FLOOD_BATCH_MS : BATCH_MS);
     this.send(events, wantsReceipt);
     return true;
   }
