@@ -10,7 +10,7 @@ const FLOOD_BATCH_MS = 120;
 const BATCH_CHARACTERS = 16_000;
 const BATCH_EVENTS = 300;
 /** A receipt costs as much as a small batch, so only some of those ask for one. */
-const BATCHES_PER_RECEIPT = 4;
+const BATCHES_PER_RECEIPT = 8;
 const MAX_UNAPPLIED = 2;
 
 /** Sends a chat's events in batches, only a few ahead of the page. What waits is merged meanwhile. */

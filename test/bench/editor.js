@@ -62,6 +62,9 @@ async function benchStreams(session) {
       await session.chat.idle();
       return figures;
     });
+  // First, so that it is measured next to its baseline: the machine's speed drifts.
+  report('200 chunks a second, p95: baseline', steadyBaseline.ms, 'ms');
+  report('200 chunks a second, p95', (await ours(loads.steady)).ms, 'ms', 2 * steadyBaseline.ms);
   const markdown = await ours(...burst);
   report('Burst of 200 KB in 20,000 chunks: baseline', baseline.ms, 'ms');
   report('Burst', markdown.ms, 'ms', 5 * baseline.ms);
@@ -73,8 +76,6 @@ async function benchStreams(session) {
     'ms',
     2 * markdown.ms,
   );
-  report('200 chunks a second, p95: baseline', steadyBaseline.ms, 'ms');
-  report('200 chunks a second, p95', (await ours(loads.steady)).ms, 'ms', 2 * steadyBaseline.ms);
 }
 
 async function weigh({ page, profile, workbench, chat }) {
