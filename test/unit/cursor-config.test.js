@@ -137,6 +137,7 @@ describe('MCP servers', () => {
     const mcpServers = {
       local: { command: 'npx', args: ['-y', 'a b'], env: { TOKEN: 'secret' } },
       web: { url: 'https://me:secret@example.test/mcp?key=secret', headers: { Authorization: 'secret' } },
+      unfinished: { command: '' },
       events: { url: 'https://example.test\\@other.test/sse' },
     };
     const servers = await readServers(holding(JSON.stringify({ mcpServers })), '/');
@@ -145,6 +146,7 @@ describe('MCP servers', () => {
       [
         ['stdio', "npx -y 'a b'"],
         ['HTTP', 'https://example.test/mcp'],
+        ['No command or URL', ''],
         ['SSE', 'https://example.test/@other.test/sse'],
       ],
     );

@@ -45,7 +45,7 @@ const serversSchema = fileSchema.transform(({ mcpServers }) =>
     const read = JSON.stringify(entry).match(/\$\{env:\w+\}/g) ?? [];
     return {
       name,
-      transport: command ? 'stdio' : type === 'sse' || /\/sse\/?($|\?)/.test(url) ? 'SSE' : 'HTTP',
+      transport: command ? 'stdio' : transportOf(url, type),
       target: [
         cwd && commandLine(['cd', cwd]),
         command && commandLine([command, ...(args ?? [])]),
@@ -60,6 +60,11 @@ const serversSchema = fileSchema.transform(({ mcpServers }) =>
     };
   }),
 );
+
+function transportOf(url: string, type?: string): string {
+  if (!url) return t('No command or URL');
+  return type === 'sse' || /\/sse\/?($|\?)/.test(url) ? 'SSE' : 'HTTP';
+}
 
 function addressOf(url: string): string {
   if (!URL.canParse(url)) return url.replace(/[?#].*/s, '');
