@@ -23,11 +23,16 @@ describe('review and undo', () => {
   const listed = (...labels) => eventually(async () => assert.deepEqual(await workbench.treeLabels('Changes'), labels));
   const holds = (name, text) => eventually(() => assert.equal(profile.read(name), text));
   const row = (name) => workbench.pane('Changes').getByRole('treeitem', { name });
-  /** Rows move when the tree is refreshed. */
+  /** Rows move when the tree is refreshed, so a click can land on another. */
   const rowButton = (name, button) =>
     eventually(async () => {
       await row(name).hover();
       await row(name).getByRole('button', { name: button }).click({ timeout: 1000 });
+    });
+  const openRow = (name) =>
+    eventually(async () => {
+      await row(name).click({ timeout: 1000 });
+      await workbench.activeTab.getByText(name).waitFor({ timeout: 3000 });
     });
   const lenses = (title) => workbench.editor.locator('.codelens-decoration a').filter({ hasText: title });
   const run = async (prompt, script, argument) => {
@@ -81,7 +86,7 @@ describe('review and undo', () => {
     await chat.frame.getByRole('button', { name: '4 files changed' }).click();
     await page.locator('.multiDiffEntry').getByText('generated.txt').first().waitFor();
 
-    await row('list.txt').click();
+    await openRow('list.txt');
     await workbench.activeTab.getByText('list.txt (Changes)').waitFor();
     const live = page.locator('.editor-instance > .monaco-diff-editor .editor.modified');
     await live.getByText('line 16').click();
@@ -127,7 +132,7 @@ describe('review and undo', () => {
     };
     await session.configure({ 'diffEditor.useInlineViewWhenSpaceIsLimited': false });
     await run('Change and create', script, after);
-    await row('list.txt').click();
+    await openRow('list.txt');
     await page.locator('.editor-instance > .monaco-diff-editor .editor.original').getByText('line 12').click();
     await page
       .locator('.editor-actions')
@@ -143,7 +148,7 @@ describe('review and undo', () => {
     await rowButton('new.txt', 'Undo File Changes');
     await page.getByRole('tab', { name: 'new.txt' }).waitFor({ state: 'hidden' });
 
-    await row('picture.png').click();
+    await openRow('picture.png');
     const widths = async () => {
       const frames = await workbench.framesWith('body.image img');
       return Promise.all(frames.map((frame) => frame.locator('img').evaluate((image) => image.naturalWidth)));
@@ -151,7 +156,7 @@ describe('review and undo', () => {
     const widthOf = (png) => fs.readFileSync(png).readUInt32BE(16);
     await eventually(async () => assert.deepEqual((await widths()).sort(), [before, after].map(widthOf).sort()));
     await workbench.command('View: Close All Editors');
-    await row('more.png').click();
+    await openRow('more.png');
     await eventually(async () => assert.deepEqual(await widths(), [widthOf(after)]));
     await workbench.command('Cursor ACP: Open All Changes');
     await page
@@ -166,7 +171,7 @@ describe('review and undo', () => {
     profile.write('.env', 'A=1\n');
     await run('Change the secret', (turn) => turn.edit('.env', 'A=2\n'));
     await listed('.env +1 −1 · Cannot be undone');
-    await row('.env').click();
+    await openRow('.env');
     await eventually(async () => assert.match(await workbench.editorText(), /-A=1\n\+A=2/));
     await workbench.command('Cursor ACP: Undo All Changes');
     await workbench.notification('It is ignored by git').waitFor();

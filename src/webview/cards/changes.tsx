@@ -18,7 +18,7 @@ export function ChangesCard({ changes: { id, files, unreported, added, removed }
       <span class="count-removed">−{removed}</span>{' '}
       {unreported > 0 && (
         <span class="title" title={t('{0} not reported by the agent', unreported)}>
-          {t('({0} may be yours)', unreported)}
+          {t('({0} other)', unreported)}
         </span>
       )}
     </button>
