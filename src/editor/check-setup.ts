@@ -49,12 +49,9 @@ function rowOf({ subject, ok, text, remedy }: Finding): Row {
     settings: { description: t('Open Settings'), run: command('openSettings') },
     mcp: { description: t('MCP Servers'), run: command('mcpServers') },
   };
-  return row(ok ? 'pass' : 'circle-slash', subject, {
+  return row(ok ? 'pass' : remedy ? 'error' : 'circle-slash', subject, {
     detail: plain(text),
-    ...(remedy && {
-      ...remedies[remedy],
-      iconPath: new vscode.ThemeIcon('error', new vscode.ThemeColor('errorForeground')),
-    }),
+    ...(remedy && remedies[remedy]),
   });
 }
 
