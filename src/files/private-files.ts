@@ -1,4 +1,5 @@
 // Files that only their owner can read.
+import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
 import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -17,15 +18,27 @@ export function appendPrivate(path: string, text: string): Promise<void> {
 }
 
 /** A file that does not exist is empty; any other failure is one. */
-export async function bytesIfPresent(path: string): Promise<Buffer> {
+export async function readIfPresent(path: string): Promise<string> {
+  return (await readFile(path).catch(emptyIfMissing)).toString();
+}
+
+/** The same for its bytes from `start` on. */
+export function bytesIfPresent(path: string, start: number): Promise<Buffer> {
+  const chunks = createReadStream(path, { start, highWaterMark: 1024 * 1024 }).toArray() as Promise<Buffer[]>;
+  return chunks.then((read) => Buffer.concat(read), emptyIfMissing);
+}
+
+export function readRangeSync(path: string, start: number, end: number): Buffer {
+  const file = openSync(path, 'r');
   try {
-    return await readFile(path);
-  } catch (error) {
-    if (isMissing(error)) return Buffer.alloc(0);
-    throw error;
+    const bytes = Buffer.alloc(end - start);
+    return bytes.subarray(0, readSync(file, bytes, { position: start }));
+  } finally {
+    closeSync(file);
   }
 }
 
-export async function readIfPresent(path: string): Promise<string> {
-  return (await bytesIfPresent(path)).toString();
+function emptyIfMissing(error: unknown): Buffer {
+  if (isMissing(error)) return Buffer.alloc(0);
+  throw error;
 }

@@ -6,7 +6,8 @@ const os = require('node:os');
 const path = require('node:path');
 const fc = require('fast-check');
 const { Redactor } = require('../../src/agent/redactor');
-const { foldTranscript } = require('../../src/chat/store/transcript-reader');
+const { saveOutline } = require('../../src/chat/store/outline');
+const { readTranscript } = require('../../src/chat/store/transcript-reader');
 const { TranscriptWriter } = require('../../src/chat/store/transcript-writer');
 const { Timeline } = require('../../src/chat/timeline');
 const { ChatState } = require('../../src/model/chat-state');
@@ -41,14 +42,17 @@ describe('a stored chat', () => {
     assert.deepEqual([...new Set(modes)], [0]);
   });
 
-  chatTest('of format 1 opens', async (app) => {
-    fs.cpSync(path.join(FIXTURE, 'chats'), path.join(app.storage, 'chats'), { recursive: true });
-    const [{ id }] = await app.history.list();
-    const { status, timeline } = await app.chats.load(id);
-    const expected = readJson(path.join(FIXTURE, 'expected.json'));
-    assert.deepEqual(plainData(timeline.state.range().entries), expected.entries);
-    for (const [name, value] of Object.entries(expected.status)) assert.deepEqual(plainData(status[name]), value, name);
-  });
+  for (const fixture of [FIXTURE, `${FIXTURE}-outline`]) {
+    chatTest(`opens as fixed in ${path.basename(fixture)}`, async (app) => {
+      fs.cpSync(path.join(fixture, 'chats'), path.join(app.storage, 'chats'), { recursive: true });
+      const [{ id }] = await app.history.list();
+      const { status, timeline } = await app.chats.load(id);
+      const expected = readJson(path.join(fixture, 'expected.json'));
+      assert.deepEqual(plainData(timeline.state.range().entries), expected.entries);
+      for (const [name, value] of Object.entries(expected.status))
+        assert.deepEqual(plainData(status[name]), value, name);
+    });
+  }
 
   chatTest('of format 1 can still have its changes undone and redone', async (app) => {
     const folderHash = createHash('sha256').update(app.folder).digest('hex').slice(0, 32);
@@ -228,7 +232,7 @@ describe('a stored chat', () => {
 
   chatTest('folds to the live state, however its writes fall and fail', async (app) => {
     const step = fc.record({
-      act: fc.constantFrom('put', 'append', 'append', 'call', 'call', 'nest', 'write', 'write', 'fail'),
+      act: fc.constantFrom('put', 'append', 'append', 'call', 'call', 'nest', 'write', 'write', 'fail', 'outline'),
       id: fc.constantFrom('a', 'b', 'c'),
       text: fc.oneof(fc.string({ unit: 'grapheme', maxLength: 5 }), fc.constant(',"done":"a"}')),
       status: fc.constantFrom('running', 'completed'),
@@ -236,7 +240,7 @@ describe('a stored chat', () => {
     let run = 0;
     const property = fc.asyncProperty(fc.array(step, { maxLength: 30, size: 'max' }), async (steps) => {
       const folder = path.join(app.profile.root, `run-${run++}`);
-      const file = path.join(folder, 'transcript');
+      const file = path.join(folder, 'transcript.jsonl');
       fs.mkdirSync(folder);
       fs.writeFileSync(file, '');
       const timeline = new Timeline(new ChatState(initialStatus('', null)), new Redactor());
@@ -249,17 +253,75 @@ describe('a stored chat', () => {
         if (act === 'put') timeline.put({ id, kind: 'answer', text });
         if (act === 'append' && timeline.get(id)) timeline.append(id, text);
         if (act === 'write') await writer.write();
+        if (act === 'outline') await saveOutline(folder, 1);
         if (act !== 'fail') continue;
         fs.renameSync(folder, `${folder}.away`);
-        await writer.write().catch(() => fs.appendFileSync(path.join(`${folder}.away`, 'transcript'), '{"append":"a'));
+        await writer.write().catch(() => fs.appendFileSync(`${folder}.away/transcript.jsonl`, '{"append":"a'));
         fs.renameSync(`${folder}.away`, folder);
       }
       await writer.write();
       const folded = new ChatState(timeline.status);
-      foldTranscript(folded, fs.readFileSync(file));
+      await readTranscript(folded, folder);
       assert.deepEqual(folded.range(), timeline.state.range());
     });
     await fc.assert(property, SEED);
+  });
+});
+
+describe('a long stored chat', () => {
+  /** Over a megabyte of calls, so that closing it leaves an outline. */
+  async function makeLong(app) {
+    await app.run((turn) => {
+      turn.say('Before 之前');
+      for (let call = 0; call < 60; call++) {
+        const rawOutput = { exitCode: 0, stdout: `${call} ${'é'.repeat(10_000)}` };
+        const fields = { toolCallId: `${call}`, kind: 'execute', title: 'Run', status: 'completed', rawOutput };
+        turn.server.update({ sessionUpdate: 'tool_call', ...fields });
+      }
+      turn.say('After');
+    });
+    const files = { transcript: app.stored('transcript.jsonl'), outline: app.stored('outline.json') };
+    return { ...files, before: plainData(app.entries()) };
+  }
+
+  chatTest('opens from its outline and what was written after it', async (app) => {
+    const { transcript, outline, before } = await makeLong(app);
+    await app.reload();
+    const saved = fs.readFileSync(outline, 'utf8');
+    const prompt = await app.run((turn) => turn.say('Later'));
+    // Were the start of the transcript read, the first answer would be lost.
+    const blot = (text) => text.replace('"text":"Before', '"text"?"Before');
+    await app.reload(() => fs.writeFileSync(transcript, blot(fs.readFileSync(transcript, 'utf8'))));
+    assert.deepEqual(plainData(app.entries().slice(0, before.length)), before);
+    assert.deepEqual(app.texts().slice(-2), [prompt, 'Later']);
+    assert.equal(fs.readFileSync(outline, 'utf8'), saved);
+    assert.equal(fs.statSync(outline).mode & 0o077, 0);
+  });
+
+  chatTest('ignores an outline that is damaged or does not fit the transcript', async (app) => {
+    const { transcript, outline, before } = await makeLong(app);
+    const change = (file, edit) => fs.writeFileSync(file, edit(fs.readFileSync(file, 'utf8')));
+    for (const spoil of [
+      () => change(outline, (text) => text.slice(0, -9)),
+      () => change(outline, (text) => text.replace(/"edition":\d+/, '"edition":0').replace('Before', 'Stale')),
+      () => change(transcript, (text) => `\n\n${text}`),
+      () => change(transcript, (text) => text.replaceAll('\n', '\r\n')),
+    ]) {
+      await app.reload(spoil);
+      assert.deepEqual(plainData(app.entries()), before);
+    }
+    await app.reload(() => change(transcript, (text) => text.slice(0, text.indexOf('"output":"30 '))));
+    assert.deepEqual(plainData(app.entries()), before.slice(0, 32));
+  });
+
+  chatTest('says which calls it could not read, and has them when opened again', async (app) => {
+    const { transcript, before } = await makeLong(app);
+    await app.reload();
+    fs.renameSync(transcript, `${transcript}.away`);
+    assert.match(app.entries()[2].text, /^This tool call could not be read\. Open the chat again to retry\. ENOENT/);
+    fs.renameSync(`${transcript}.away`, transcript);
+    await app.reload();
+    assert.deepEqual(plainData(app.entries()), before);
   });
 });
 

@@ -10,6 +10,7 @@ import type { Ledger } from '../../review/ledger';
 import type { Timeline } from '../timeline';
 import { FILES, metaJson, stateJson, type Dates } from './format';
 import type { Lock } from './lock';
+import { saveOutline } from './outline';
 import { TranscriptWriter } from './transcript-writer';
 
 const SAVE_MS = 250;
@@ -94,7 +95,7 @@ export class ChatFile {
     const { access, folder, lock } = this.tenancy;
     if (access !== 'held') return;
     if (isBlank(this.timeline.state)) await rm(folder, { recursive: true, force: true });
-    else await lock.release();
+    else await saveOutline(folder).finally(() => lock.release());
   }
 
   private note(event: ChatEvent): void {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as z from 'zod';
 import { isMissing } from '../../files/paths';
-import { appendPrivate, bytesIfPresent, readIfPresent, writePrivate } from '../../files/private-files';
+import { appendPrivate, readIfPresent, writePrivate } from '../../files/private-files';
 import { inParallel } from '../../files/slices';
 import { ChatState } from '../../model/chat-state';
 import { parseJson } from '../../model/json';
@@ -13,7 +13,7 @@ import { Ledger } from '../../review/ledger';
 import type { Tenancy } from './chat-file';
 import { FILES, FORMAT, metaSchema, storedStatus, type Meta } from './format';
 import { Lock } from './lock';
-import { foldTranscript } from './transcript-reader';
+import { readTranscript } from './transcript-reader';
 
 /** Reading a thousand at once could run out of file descriptors. */
 const LISTED_AT_ONCE = 64;
@@ -45,12 +45,8 @@ export class ChatStore {
 
   async read(id: string): Promise<{ meta: Meta; state: ChatState }> {
     const meta = await this.supportedMeta(id);
-    const [stateText, transcript] = await Promise.all([
-      readIfPresent(this.pathOf(id, FILES.state)),
-      bytesIfPresent(this.pathOf(id, FILES.transcript)),
-    ]);
-    const state = new ChatState(storedStatus(meta, stateText));
-    foldTranscript(state, transcript);
+    const state = new ChatState(storedStatus(meta, await readIfPresent(this.pathOf(id, FILES.state))));
+    await readTranscript(state, this.pathOf(id));
     return { meta, state };
   }
 

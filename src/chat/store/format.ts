@@ -11,6 +11,7 @@ export const FILES = {
   meta: 'meta.json',
   state: 'state.json',
   transcript: 'transcript.jsonl',
+  outline: 'outline.json',
   ledger: 'changes.json',
   lock: 'lock',
 };

@@ -1,41 +1,49 @@
+import { join } from 'node:path';
 import { t } from '@vscode/l10n';
+import { readRangeSync } from '../../files/private-files';
 import type { ChatState } from '../../model/chat-state';
 import type { Entry } from '../../model/entries';
 import { parseJson } from '../../model/json';
-import { lineSchema } from './format';
+import { errorMessage } from '../../model/text';
+import { FILES, lineSchema } from './format';
+import { readOutline, type Place, type Stretch } from './outline';
 
-/** No torn line can end so, since a quote inside a JSON string is escaped. */
-const DONE = /,"done":"([\w-]+)"}$/;
-const DONE_BYTES = 64;
-const LINE_FEED = 0x0a;
+/** Who looks at one call will look at its neighbours, above or below. */
+const READ_AROUND = 256 * 1024;
 
-/**
- * Folds a transcript into a state, past the lines that cannot be read. Finished calls are the bulk of a long chat, so
- * each is parsed only when it is first looked at.
- */
-export function foldTranscript(state: ChatState, transcript: Buffer): void {
-  for (let next = 0; next < transcript.length;) {
-    const start = next;
-    const lineBreak = transcript.indexOf(LINE_FEED, start);
-    const end = lineBreak < 0 ? transcript.length : lineBreak;
-    next = end + 1;
-    const id = DONE.exec(transcript.toString('latin1', Math.max(start, end - DONE_BYTES), end))?.[1];
-    if (id) state.defer(id, () => finishedCall(id, transcript.toString('utf8', start, end)));
-    else if (end > start) foldLine(state, transcript.toString('utf8', start, end));
+/** Fills a state with a chat's entries. Finished calls are the bulk of a long chat, so each is read on first use. */
+export async function readTranscript(state: ChatState, folder: string): Promise<void> {
+  const { items, tail } = await readOutline(folder);
+  const calls = new FinishedCalls(join(folder, FILES.transcript), tail);
+  for (const item of items.values()) {
+    if ('kind' in item) state.apply({ type: 'add', entry: item });
+    else state.defer(item.id, () => calls.at(item));
   }
 }
 
-function foldLine(state: ChatState, text: string): void {
-  const line = parseJson(lineSchema, text);
-  if (!line) return;
-  if ('put' in line) state.apply({ type: state.get(line.put.id) ? 'update' : 'add', entry: line.put });
-  else state.apply({ type: 'append', id: line.append, text: line.text });
-}
+class FinishedCalls {
+  constructor(
+    private readonly path: string,
+    private held: Stretch,
+  ) {}
 
-/** By now the call has its row, which cannot stay empty. */
-function finishedCall(id: string, text: string): Entry {
-  const line = parseJson(lineSchema, text);
-  if (line && 'put' in line && line.put.id === id) return line.put;
-  const damaged = t('A tool call is missing here, since its line in the stored chat is damaged.');
-  return { id, kind: 'notice', level: 'warning', text: damaged };
+  /** By now the call has its row, which cannot stay empty. */
+  at(place: Place): Entry {
+    const missing = (text: string): Entry => ({ id: place.id, kind: 'notice', level: 'warning', text });
+    try {
+      const line = parseJson(lineSchema, this.lineAt(place));
+      if (line && 'put' in line && line.put.id === place.id) return line.put;
+      return missing(t('A tool call is missing here, since its line in the stored chat is damaged.'));
+    } catch (error) {
+      return missing(t('This tool call could not be read. Open the chat again to retry. {0}', errorMessage(error)));
+    }
+  }
+
+  private lineAt({ start, end }: Place): string {
+    if (start < this.held.start || end > this.held.start + this.held.bytes.length) {
+      const from = Math.max(0, start - READ_AROUND);
+      this.held = { start: from, bytes: readRangeSync(this.path, from, end + READ_AROUND) };
+    }
+    return this.held.bytes.toString('utf8', start - this.held.start, end - this.held.start);
+  }
 }
