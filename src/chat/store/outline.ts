@@ -16,9 +16,18 @@ const DONE = /,"done":"([\w-]+)"}$/;
 const DONE_BYTES = 64;
 const LINE_FEED = 0x0a;
 
-const placeSchema = z.object({ id: z.string(), start: z.number(), end: z.number() });
 /** Where the line of a finished call lies in the transcript. */
-export type Place = z.infer<typeof placeSchema>;
+export interface Place {
+  id: string;
+  start: number;
+  end: number;
+}
+
+/** By hand, since a schema for each of ten thousand doubles the time to open a chat. */
+function isPlace(item: unknown): item is Place {
+  const { id, start, end } = (item ?? {}) as Partial<Place>;
+  return typeof id === 'string' && typeof start === 'number' && typeof end === 'number';
+}
 
 const outlineSchema = z.object({
   edition: z.literal(EDITION),
@@ -26,7 +35,9 @@ const outlineSchema = z.object({
   length: z.int().nonnegative(),
   /** A hash of the last of them, which shows if the transcript has been cut or replaced. */
   seal: z.string(),
-  items: z.array(z.union([placeSchema, entrySchema])),
+  items: z
+    .custom<unknown[]>(Array.isArray)
+    .transform((items) => items.map((item) => (isPlace(item) ? item : entrySchema.parse(item)))),
 });
 type Items = Map<string, Entry | Place>;
 
