@@ -51,6 +51,11 @@ export class Redactor {
     return this.secrets.reduce((result, secret) => result.replaceAll(secret, MASK), text);
   }
 
+  /** For text that may have been cut, with an ellipsis, in the middle of a secret. */
+  shortened(text: string): string {
+    return text.endsWith('…') ? `${this.stream().write(text.slice(0, -1))}…` : this.text(text);
+  }
+
   /** Redacts every string in plain data. */
   deep<T>(value: T): T {
     if (this.secrets.length === 0) return value;

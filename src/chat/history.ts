@@ -67,10 +67,9 @@ export class History {
   async markdown(id: string): Promise<{ title: string; text: string }> {
     const state = await this.stateOf(id);
     await this.launcher.learnServerSecrets(state.status.folder);
-    const { title, entries } = this.redactor.forSharing.deep({
-      title: titleOf(state.status),
-      entries: state.range().entries,
-    });
+    const { forSharing } = this.redactor;
+    const title = forSharing.shortened(titleOf(state.status));
+    const entries = forSharing.deep(state.range().entries);
     return { title, text: `# ${title}\n\n${toMarkdown(entries)}\n` };
   }
 

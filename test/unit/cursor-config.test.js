@@ -180,4 +180,14 @@ describe('MCP servers', () => {
     for (const shared of [app.logged.join('\n'), (await app.history.markdown(app.chat.id)).text])
       assert.deepEqual([shared.includes('89abcdef'), shared.includes('[redacted]')], [false, true]);
   });
+
+  chatTest("keep the start of a secret out of an export's title", async (app) => {
+    const key = `env-${'0123456789'.repeat(8)}`;
+    app.profile.write('.cursor/mcp.json', JSON.stringify({ mcpServers: { a: { command: 'a', env: { KEY: key } } } }));
+    app.stage.script(`Is ${key} valid?`, (turn) => turn.say('Yes'));
+    app.chat.sendDraft(`Is ${key} valid?`);
+    await app.idle();
+    const { title, text } = await app.history.markdown(app.chat.id);
+    assert.deepEqual([title, text.includes('env-0')], ['Is …', false]);
+  });
 });
