@@ -21,7 +21,7 @@ export const textFiles: TextFiles = {
       isMissing(error) ? undefined : Promise.reject(error as Error),
     );
     const dirty = await dirtyDocument(path);
-    if (existing && !(await isReadFaithfully(existing.document))) {
+    if (existing && !existing.isFaithful) {
       const message = t(
         '{0} is not {1} text, so writing would damage it. Open it in its own encoding, or set files.encoding.',
         path,
@@ -48,15 +48,16 @@ export const textFiles: TextFiles = {
 };
 
 /** The document knows the encoding, but may lag behind the disk. */
-async function open(path: string): Promise<{ document: vscode.TextDocument; saved: string }> {
+async function open(path: string): Promise<{ document: vscode.TextDocument; saved: string; isFaithful: boolean }> {
   const stats = await stat(path);
   if (!stats.isFile()) throw new Error(t('{0} is not a file.', path));
   if (stats.size > MAX_FILE_BYTES) throw new Error(t('{0} is larger than {1} MB.', path, MAX_FILE_BYTES / 2 ** 20));
   const document = (await dirtyDocument(path)) ?? (await vscode.workspace.openTextDocument(vscode.Uri.file(path)));
   const { uri, encoding } = document;
   const bytes = await readFile(path);
-  // Its byte order mark may have come or gone. No write follows such a read, since a write makes the same check.
-  const isOutdated = encoding.startsWith('utf') && !(await isReadFaithfully(document));
+  const isFaithful = await isReadFaithfully(bytes, document);
+  // Its byte order mark may have come or gone. No write follows such a read, since it is not faithful.
+  const isOutdated = encoding.startsWith('utf') && !isFaithful;
   const decoded = isOutdated ? vscode.workspace.decode(bytes, { uri }) : vscode.workspace.decode(bytes, { encoding });
-  return { document, saved: await decoded };
+  return { document, saved: await decoded, isFaithful };
 }

@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { resolveLinks } from '../../files/paths';
 import type { UnsavedFiles } from '../../review/restorer';
@@ -10,7 +11,9 @@ export const unsavedFiles: UnsavedFiles = {
 
   async save(path) {
     const document = await dirtyDocument(path);
-    return !document || ((await isReadFaithfully(document)) && (await document.save()));
+    if (!document) return true;
+    const bytes = await readFile(path).catch(() => undefined);
+    return bytes !== undefined && (await isReadFaithfully(bytes, document)) && document.save();
   },
 };
 
@@ -23,9 +26,8 @@ export async function dirtyDocument(path: string): Promise<vscode.TextDocument |
 }
 
 /** Saving a file that was opened in the wrong encoding destroys its text. That is not for an undo to decide. */
-export async function isReadFaithfully({ uri, encoding }: vscode.TextDocument): Promise<boolean> {
+export async function isReadFaithfully(bytes: Uint8Array, { encoding }: vscode.TextDocument): Promise<boolean> {
   try {
-    const bytes = await vscode.workspace.fs.readFile(uri);
     const text = await vscode.workspace.decode(bytes, { encoding });
     return Buffer.compare(await vscode.workspace.encode(text, { encoding }), bytes) === 0;
   } catch {
