@@ -4,6 +4,7 @@ const path = require('node:path');
 const { ChatPanel } = require('./chat-panel');
 const { CACHE } = require('./downloads');
 const { launchEditor } = require('./editor');
+const { EscapedErrors } = require('./escaped-errors');
 const { Profile } = require('./profile');
 const { until } = require('./until');
 const { Workbench } = require('./workbench');
@@ -16,6 +17,7 @@ class Session {
     this.editor = await launchEditor(this.profile, { ...options, ...(await prepare?.(this.profile)) });
     this.page = this.editor.page;
     this.workbench = new Workbench(this.page, this.profile.project);
+    this.escapedErrors = new EscapedErrors(this.profile, this.page);
     if (!options.trust) await this.workbench.ready();
     return this;
   }
@@ -87,6 +89,7 @@ function useEditor(options) {
       await session.page.screenshot({ path: path.join(CACHE, 'failures', `${name}.png`) });
     }
     session.stage.assertProtocolKept();
+    session.escapedErrors.assertNone();
   });
   after(async () => {
     if (session !== shared) return session.stop();
