@@ -142,11 +142,11 @@ export class ChatViews {
     });
     frame.onDidDispose(() => {
       page.dispose();
-      if (!this.tabs.has(chat.id)) return;
+      // First, since a closed panel throws at any use.
+      if (!this.tabs.delete(chat.id)) return;
       // The chat stays open, but does not push aside one that is in use in the side bar.
       const beside = this.sidebar?.page.chat;
       if (beside && !isBlank(beside.timeline.state)) this.chats.activate(beside);
-      this.tabs.delete(chat.id);
       this.followChats();
     });
     this.followChats();
