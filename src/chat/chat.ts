@@ -3,6 +3,7 @@ import { Dismissed } from '../agent/problems';
 import type { ChatState } from '../model/chat-state';
 import { Emitter } from '../model/emitter';
 import type { Attachment, NoticeEntry, Prompt, UserEntry } from '../model/entries';
+import type { Unsent } from '../model/messages';
 import type { ChatStatus } from '../model/status';
 import { hasBegun, TITLE_LENGTH } from '../model/summary';
 import { oneLine } from '../model/text';
@@ -29,6 +30,8 @@ export class Chat {
   readonly changes: Changes;
   readonly plans: Plans;
   readonly signIn: SignIn;
+  /** By entry. Kept here, since moving a chat replaces its page. */
+  readonly unsent = new Map<string, Unsent>();
   private readonly rested = new Emitter<TurnEnd>();
   /** A turn has ended and no other follows it. */
   readonly onRest = this.rested.on;

@@ -91,6 +91,7 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
       }),
 
     answerPermission: ({ id, optionId }) => chat.decisions.answerPermission(id, optionId),
+    keepUnsent: ({ id, unsent }) => chat.unsent.set(id, unsent),
     answerQuestion: ({ id, answers }) => answerQuestion(chat, id, answers),
     skipQuestion: ({ id }) => answerQuestion(chat, id),
     cancelQuestion: ({ id }) => chat.decisions.cancel(id),

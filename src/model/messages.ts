@@ -13,6 +13,10 @@ const index = z.int().nonnegative();
 const mentionSchema = z.object({ kind: z.enum(['file', 'folder', 'problems', 'changes']), path: text });
 export type Mention = z.infer<typeof mentionSchema>;
 
+/** What has been entered in a question's or a plan's card, and not yet sent. */
+const unsentSchema = z.object({ answers: answersSchema, rejecting: z.boolean(), feedback: text }).partial();
+export type Unsent = z.infer<typeof unsentSchema>;
+
 /** What the user did in a chat. The page can name one of these and nothing else: no command, no program. */
 const actionSchema = z.discriminatedUnion('type', [
   z.object({
@@ -75,6 +79,7 @@ const actionSchema = z.discriminatedUnion('type', [
     id,
   }),
   z.object({ type: z.literal('judgeProjectRules'), rules: z.array(text), accepted: z.boolean() }),
+  z.object({ type: z.literal('keepUnsent'), id, unsent: unsentSchema }),
   z.object({ type: z.literal('rejectPlan'), id, text }),
   z.object({ type: z.literal('answerPermission'), id, optionId: id }),
   z.object({ type: z.literal('answerQuestion'), id, answers: answersSchema }),
@@ -126,7 +131,14 @@ export const pageMessageSchema = z.discriminatedUnion('type', [
 export type PageMessage = z.infer<typeof pageMessageSchema>;
 
 export type HostMessage =
-  | { type: 'snapshot'; chatId: string; status: ChatStatus; rowCount: number; tail: RowRange }
+  | {
+      type: 'snapshot';
+      chatId: string;
+      status: ChatStatus;
+      rowCount: number;
+      tail: RowRange;
+      unsent: [string, Unsent][];
+    }
   | { type: 'events'; events: ChatEvent[]; wantsReceipt: boolean }
   | { type: 'rows'; range: RowRange }
   | { type: 'reply'; queryId: number; reply: Replies[keyof Replies] }

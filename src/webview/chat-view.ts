@@ -3,7 +3,7 @@ import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import { ChatState, type ChatEvent, type RowRange } from '../model/chat-state';
 import type { Entry } from '../model/entries';
-import type { Action, HostMessage, Query, Replies } from '../model/messages';
+import type { Action, HostMessage, Query, Replies, Unsent } from '../model/messages';
 import type { ChatStatus } from '../model/status';
 import { hasBegun } from '../model/summary';
 import { ask, post, surroundings } from './host';
@@ -41,8 +41,9 @@ export class ChatView {
   private readonly fills = signal(0);
   private readonly requested = new Set<number>();
   private readonly remembered: Remembered;
+  private readonly unsentByEntry: Signal<Map<string, Unsent>>;
 
-  constructor({ chatId, status, rowCount, tail }: HostMessage & { type: 'snapshot' }) {
+  constructor({ chatId, status, rowCount, tail, unsent }: HostMessage & { type: 'snapshot' }) {
     this.id = chatId;
     this.remembered = rememberedOf(chatId);
     this.state = new ChatState(status, rowCount);
@@ -50,6 +51,7 @@ export class ChatView {
     this.rowCount = signal(rowCount);
     this.wholeStatus = signal(status);
     this.draft = signal(status.draft);
+    this.unsentByEntry = signal(new Map(unsent));
   }
 
   status<K extends keyof ChatStatus>(key: K): ChatStatus[K] {
@@ -92,6 +94,16 @@ export class ChatView {
     const state = this.remembered.get(key) ?? signal<unknown>(initial);
     this.remembered.set(key, state);
     return state as Signal<T>;
+  }
+
+  unsent(id: string): Unsent {
+    return this.unsentByEntry.value.get(id) ?? {};
+  }
+
+  enter(id: string, patch: Unsent): void {
+    const unsent = { ...this.unsent(id), ...patch };
+    this.unsentByEntry.value = new Map(this.unsentByEntry.value).set(id, unsent);
+    this.act({ type: 'keepUnsent', id, unsent });
   }
 
   act(action: Action): void {

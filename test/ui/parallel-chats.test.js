@@ -88,6 +88,42 @@ describe('several chats in a workspace with two folders', () => {
     await workbench.command('View: Close All Editors');
   });
 
+  it('take what is half entered in their cards along to an editor tab', async () => {
+    stage.script('Half done', (turn) => {
+      const form = { mode: 'form', message: 'Where?', requestedSchema: { properties: { Host: { type: 'string' } } } };
+      return Promise.all([turn.plan({ name: 'Plan', plan: 'Steps' }), turn.client('elicitation/create', form)]);
+    });
+    const field = (frame, name) => frame.getByRole('textbox', { name });
+    await chat.send('Half done');
+    await field(chat.frame, 'Host').pressSequentially('example');
+    await chat.button('Reject').click();
+    await field(chat.frame, 'Feedback').pressSequentially('Too big');
+    const sidebar = chat.frame;
+    await workbench.command('Cursor ACP: Open Chat in Editor');
+    const tab = await until(async () => (await workbench.chatFrames()).find((frame) => frame !== sidebar));
+    const entered = await Promise.all(['Host', 'Feedback'].map((name) => field(tab, name).inputValue()));
+    assert.deepEqual(entered, ['example', 'Too big']);
+    await workbench.command('Cursor ACP: Stop');
+    await workbench.command('View: Close All Editors');
+    await until(async () => (await workbench.chatFrames()).length === 1);
+  });
+
+  it('go on in the side bar when the tab of another is closed', async () => {
+    for (const name of ['Leaves', 'Stays']) stage.script(name, (turn, said) => turn.say(`${said} answered`), name);
+    await chat.send('Stays');
+    await chat.answered('Stays answered');
+    chat = await session.newChat();
+    await chat.send('Leaves');
+    await chat.answered('Leaves answered');
+    await workbench.command('Cursor ACP: Open Chat in Editor');
+    await workbench.activeTab.getByText('Leaves').waitFor();
+    await chat.answered('Stays answered');
+    await workbench.command('View: Close All Editors');
+    await until(async () => (await workbench.chatFrames()).length === 1);
+    await tab('Leaves').click();
+    await chat.answered('Leaves answered');
+  });
+
   it('move to an editor tab, which comes back after a reload', async () => {
     const inTab = async () => {
       const showsIt = async (frame) =>

@@ -12,7 +12,7 @@ import { useArmed } from '../use-armed';
 export function PlanCard({ plan }: { plan: PlanEntry }): VNode {
   const chat = useChat();
   const isDue = chat.status('nextBuild') === plan.id;
-  const rejecting = chat.remember(plan.id, 'rejecting', false).value && plan.status === 'proposed';
+  const rejecting = plan.status === 'proposed' && chat.unsent(plan.id).rejecting;
   const outcome = {
     proposed: undefined,
     approved: t('Approved'),
@@ -72,25 +72,25 @@ function Buttons({ plan: { id, status } }: { plan: PlanEntry }): VNode | null {
       <Button primary label={isOpen ? t('Approve & Build') : t('Build')} inert={inert} onClick={decide('buildPlan')} />
       {isOpen && <Button label={t('Approve')} inert={inert} onClick={decide('approvePlan')} />}
       <Button label={t('Edit')} onClick={() => chat.act({ type: 'editPlan', id })} />
-      {isOpen && <Button label={t('Reject')} onClick={() => (chat.remember(id, 'rejecting', false).value = true)} />}
+      {isOpen && <Button label={t('Reject')} onClick={() => chat.enter(id, { rejecting: true })} />}
     </div>
   );
 }
 
 function Feedback({ id }: { id: string }): VNode {
   const chat = useChat();
-  const text = chat.remember(id, 'feedback', '');
+  const text = (): string => chat.unsent(id).feedback ?? '';
   const field = useRef<HTMLTextAreaElement>(null);
   // Not when the row merely scrolls back into view while the user is writing elsewhere.
   useEffect(() => {
     if (document.hasFocus() && document.activeElement === document.body) field.current?.focus();
   }, []);
   const close = (): void => {
-    chat.remember(id, 'rejecting', false).value = false;
+    chat.enter(id, { rejecting: false });
     focusComposer();
   };
   const reject = (): void => {
-    chat.act({ type: 'rejectPlan', id, text: text.value });
+    chat.act({ type: 'rejectPlan', id, text: text() });
     focusComposer();
   };
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -106,8 +106,8 @@ function Feedback({ id }: { id: string }): VNode {
         class="field"
         aria-label={t('Feedback')}
         placeholder={t('What should change? (optional)')}
-        value={text.value}
-        onInput={(event) => (text.value = event.currentTarget.value)}
+        value={text()}
+        onInput={(event) => chat.enter(id, { feedback: event.currentTarget.value })}
         onKeyDown={onKeyDown}
       />
       <div class="buttons">

@@ -15,23 +15,24 @@ export function QuestionCard({
 }): VNode {
   const chat = useChat();
   const armed = useArmed();
-  const draft = chat.remember<Answers>(id, 'answers', answers);
+  const draft = (): Answers => chat.unsent(id).answers ?? answers;
   const showsProblems = chat.remember(id, 'problems', false);
   const isOpen = status === 'open';
 
   const change = (changed: Answers[number]): void => {
-    draft.value = questions
-      .flatMap((asked) => [changed, ...draft.value].find(({ questionId }) => questionId === asked.id) ?? [])
+    const entered = questions
+      .flatMap((asked) => [changed, ...draft()].find(({ questionId }) => questionId === asked.id) ?? [])
       .filter(({ selectedOptionIds, text }) => selectedOptionIds.length > 0 || text);
+    chat.enter(id, { answers: entered });
   };
   const finish = (action: Action): void => {
     chat.act(action);
     focusComposer();
   };
   const submit = (): void => {
-    const wrong = questions.findIndex((asked) => problemWith(asked, draft.value));
+    const wrong = questions.findIndex((asked) => problemWith(asked, draft()));
     showsProblems.value = true;
-    if (wrong === -1) finish({ type: 'answerQuestion', id, answers: draft.value });
+    if (wrong === -1) finish({ type: 'answerQuestion', id, answers: draft() });
     else document.getElementsByName(`${id}:${wrong}`)[0]?.focus();
   };
   const skipped = form ? t('Declined') : t('Skipped');
@@ -47,14 +48,14 @@ export function QuestionCard({
         <Field
           name={`${id}:${index}`}
           question={asked}
-          answers={isOpen ? draft.value : status === 'answered' ? answers : []}
-          problem={isOpen && showsProblems.value ? problemWith(asked, draft.value) : undefined}
+          answers={isOpen ? draft() : status === 'answered' ? answers : []}
+          problem={isOpen && showsProblems.value ? problemWith(asked, draft()) : undefined}
           onChange={isOpen ? change : undefined}
         />
       ))}
       {isOpen ? (
         <div class="buttons">
-          <Button primary label={t('Submit')} inert={form ? !armed : draft.value.length === 0} onClick={submit} />
+          <Button primary label={t('Submit')} inert={form ? !armed : draft().length === 0} onClick={submit} />
           <Button
             label={form ? t('Decline') : t('Skip')}
             inert={!armed}
