@@ -234,3 +234,17 @@ describe('the wire', () => {
     await fc.assert(property, { ...SEED, numRuns: 150 });
   });
 });
+
+describe('a listener that throws', () => {
+  it('stops neither the sender nor other listeners, and its error is still raised', () => {
+    const program = `
+      const emitter = new (require(${JSON.stringify(require.resolve('../../src/model/emitter'))}).Emitter)();
+      process.on('uncaughtException', (error) => console.log(error.message));
+      emitter.on(() => { throw new Error('raised'); });
+      emitter.on(console.log);
+      emitter.fire('heard');
+      console.log('sent');`;
+    const output = execFileSync(process.execPath, ['--require', 'tsx/cjs', '--eval', program], { encoding: 'utf8' });
+    assert.equal(output, 'heard\nsent\nraised\n');
+  });
+});
