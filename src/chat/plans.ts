@@ -49,9 +49,9 @@ export class Plans {
     if (!heard && reason) this.chat.send({ id: randomUUID(), text: reason, attachments: [] });
   }
 
-  /** A plan that has been sent is the record of what was built. */
+  /** A plan that has been sent is the record of what was built, and only a chat's own window can store an edit. */
   isEditable(id: string): boolean {
-    return (this.get(id)?.status ?? 'sent') !== 'sent';
+    return !this.timeline.status.elsewhere && (this.get(id)?.status ?? 'sent') !== 'sent';
   }
 
   /** The user stopped a message before the agent had it. If it was to build a plan, that can be built again. */

@@ -79,6 +79,16 @@ describe('a plan', () => {
     assert.doesNotMatch(sent, /# Original/);
   });
 
+  chatTest('cannot be edited in a window that has lost its chat', async (app) => {
+    const { id } = await propose(app);
+    await app.chats.flush();
+    const other = app.newWindow();
+    await other.restore();
+    await other.takeOver(app.chat.id);
+    await until(() => app.status.elsewhere);
+    assert.deepEqual([app.chat.plans.isEditable(id), other.active.plans.isEditable(id)], [false, true]);
+  });
+
   chatTest('is rejected with its feedback, and takes its todos away', async (app) => {
     const { id } = await propose(app);
     assert.equal(app.status.todos.length, 1);
