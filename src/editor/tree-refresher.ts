@@ -10,6 +10,7 @@ export class TreeRefresher implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly event = this.changed.event;
   private shown = '';
+  private owner?: object;
   private loadedAt = -Infinity;
   private repeat?: NodeJS.Timeout;
 
@@ -17,11 +18,12 @@ export class TreeRefresher implements vscode.Disposable {
     this.loadedAt = performance.now();
   }
 
-  /** `content` is all that the rows depend on. */
-  show(content: unknown): void {
+  /** `content` is all that the rows depend on, apart from an `owner` that they refer to. */
+  show(content: unknown, owner?: object): void {
     const json = JSON.stringify(content);
-    if (json === this.shown) return;
+    if (json === this.shown && owner === this.owner) return;
     this.shown = json;
+    this.owner = owner;
     if (this.repeat || performance.now() - this.loadedAt < LOADING_MS) {
       clearTimeout(this.repeat);
       this.repeat = setTimeout(() => {

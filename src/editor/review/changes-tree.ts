@@ -89,11 +89,11 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
   private update(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    const { id, changes } = this.chats.active;
-    const { pending } = changes.ledger;
+    const chat = this.chats.active;
+    const { pending } = chat.changes.ledger;
     const { size } = pending;
     this.view.description = size > 0 ? changedFilesLabel(size) : undefined;
-    this.refresher.show([id, [...pending.values()]]);
+    this.refresher.show([...pending.values()], chat);
     void vscode.commands.executeCommand('setContext', 'cursorAcp.hasChanges', size > 0);
   }
 }
