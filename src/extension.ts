@@ -127,7 +127,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   const checkSetup = (): Promise<void> => showSetupCheck(chats, { launcher, services, hasFolder }, git);
   const showFolders = (): void => views.surround({ multiRoot: folders().length > 1 });
   showFolders();
-  announceFinishedChats(chats, views);
+  announceFinishedChats(chats, views, log);
   tickWalkthrough(chats);
 
   context.subscriptions.push(

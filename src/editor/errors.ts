@@ -13,3 +13,8 @@ export async function reportingErrors(log: Log, task: () => unknown): Promise<vo
     void vscode.window.showErrorMessage(plain(explain(error), 500));
   }
 }
+
+/** Runs the action of a notification's button, if the user ever clicks it. */
+export function offer(log: Log, shown: Thenable<string | undefined>, action: () => unknown): void {
+  void shown.then((chosen) => (chosen ? reportingErrors(log, action) : undefined));
+}

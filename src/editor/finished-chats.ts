@@ -1,13 +1,15 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats';
+import type { Log } from '../model/log';
 import { titleOf } from '../model/summary';
 import type { ChatViews } from './chat-views';
+import { offer } from './errors';
 import { plain } from './plain';
 import { isEnabled } from './settings';
 
 /** Marks a chat whose work ends out of sight, and says so once. The mark goes when the chat is looked at. */
-export function announceFinishedChats(chats: Chats, views: ChatViews): void {
+export function announceFinishedChats(chats: Chats, views: ChatViews, log: Log): void {
   views.onVisibilityChange(() => {
     for (const chat of chats.all)
       if (chat.status.unseen && views.isVisible(chat)) chat.timeline.patch({ unseen: null });
@@ -21,6 +23,6 @@ export function announceFinishedChats(chats: Chats, views: ChatViews): void {
     const shown = failed
       ? vscode.window.showErrorMessage(t('"{0}" could not finish.', title), t('Show'))
       : vscode.window.showInformationMessage(t('"{0}" has finished.', title), t('Show'));
-    void shown.then(async (chosen) => chosen && views.reveal(await chats.load(chat.id)));
+    offer(log, shown, async () => views.reveal(await chats.load(chat.id)));
   });
 }

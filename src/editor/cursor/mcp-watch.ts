@@ -10,6 +10,7 @@ import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import { CURSOR } from '../../model/agents';
 import { errorMessage } from '../../model/text';
+import { offer } from '../errors';
 import { plain } from '../plain';
 
 /** Polled, because the file and its folder may not exist yet. */
@@ -54,9 +55,7 @@ export class McpWatch implements vscode.Disposable {
       t('{0} The agent notices when it restarts.', news),
       t('Restart Agent'),
     );
-    void shown.then(async (chosen) => {
-      if (chosen) await this.chats.renewAgents(CURSOR, folder);
-    });
+    offer(this.services.log, shown, () => this.chats.renewAgents(CURSOR, folder));
   }
 
   dispose(): void {

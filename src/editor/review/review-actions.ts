@@ -9,7 +9,7 @@ import type { Change } from '../../review/ledger';
 import type { Refusal } from '../../review/restorer';
 import type { Outcome } from '../../review/review';
 import { gapOf } from '../../review/version';
-import { reportingErrors } from '../errors';
+import { offer } from '../errors';
 import { plain } from '../plain';
 import { fileOf, type ChangeDocuments } from './change-documents';
 import { agents, doubtful, type ChangeNode } from './changes-tree';
@@ -106,10 +106,8 @@ export class ReviewActions {
 
   /** `quietly` is for a hunk, where the result is in plain view. */
   private report(chat: Chat, { done, refused, stepId }: Outcome, quietly = false): void {
-    const offer = (shown: Thenable<string | undefined>, action: () => unknown): void =>
-      void shown.then(async (chosen) => {
-        if (chosen) await reportingErrors(this.log, action);
-      });
+    // A notification can outlast its chat.
+    const reopened = (): Promise<Chat> => this.chats.load(chat.id);
     const [first] = refused;
     if (first) {
       const name = plain(basename(first.path));
@@ -119,7 +117,7 @@ export class ReviewActions {
           : t('{0} and {1} more were left as they are. {2}', name, refused.length - 1, plain(first.reason));
       const canShow = first.conflict && chat.changes.ledger.pending.has(first.path);
       const shown = vscode.window.showWarningMessage(text, ...(canShow ? [t('Show Conflict')] : []));
-      offer(shown, () => this.openDiff(chat, first.path, first.conflict?.line));
+      offer(this.log, shown, async () => this.openDiff(await reopened(), first.path, first.conflict?.line));
     }
     if (stepId && quietly) {
       vscode.window.setStatusBarMessage(t('Change undone. "Redo Undone Changes" brings it back.'), 5000);
@@ -128,7 +126,8 @@ export class ReviewActions {
         done.length === 1
           ? t('Undid the changes to {0}.', plain(basename(done[0] ?? '')))
           : t('Undid the changes to {0} files.', done.length);
-      offer(vscode.window.showInformationMessage(text, t('Redo')), () => this.redo(chat, stepId));
+      const shown = vscode.window.showInformationMessage(text, t('Redo'));
+      offer(this.log, shown, async () => this.redo(await reopened(), stepId));
     }
   }
 
