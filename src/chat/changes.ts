@@ -32,6 +32,8 @@ export interface RewindPreview {
 export class Changes {
   readonly tracker: ChangeTracker;
   private readonly work = new Sequence();
+  private reviewing?: unknown;
+  private closed = false;
 
   constructor(
     private readonly timeline: Timeline,
@@ -65,8 +67,15 @@ export class Changes {
   keep<T>(task: (review: Pick<Review, 'keep' | 'keepHunk' | 'followSave'>) => T | Promise<T>): Promise<T> {
     return this.work.run(() => {
       if (this.timeline.status.elsewhere) throw new Error(t('This chat was opened in another window'));
-      return task(this.review);
+      if (this.closed) throw new Error(t('This chat has been closed. Open it from Chat History, and try again.'));
+      return (this.reviewing = task(this.review));
     });
+  }
+
+  /** Lets a Keep or an Undo that is under way finish, and refuses later ones, which could not be recorded. */
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.allSettled([this.reviewing]);
   }
 
   /** For what writes files, which must not race the agent. */

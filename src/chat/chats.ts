@@ -217,14 +217,17 @@ export class Chats {
   /** The file first, so that a running turn is stored as cut off and not as stopped by the user. */
   private async shutDown({ chat, file, idleStop }: Opened): Promise<void> {
     idleStop.dispose();
-    await file.close().catch((error: unknown) => this.host.services.log.warn(errorMessage(error)));
-    await chat.dispose();
+    await chat.changes.close();
+    await file.close();
+    const released = file.release().catch((error: unknown) => this.host.services.log.warn(errorMessage(error)));
+    await Promise.all([chat.dispose(), released]);
   }
 
   private closeUnwanted(): void {
     this.recent.forEach((chat, rank) => {
       const { status } = chat;
-      const pending = activityOf(status) !== 'idle' || status.saveProblem !== null || status.queue.length > 0;
+      const busy = activityOf(status) !== 'idle' || chat.signIn.inProgress;
+      const pending = busy || status.saveProblem !== null || status.queue.length > 0;
       const unwanted = isBlank(chat.timeline.state) || (rank >= MAX_OPEN && !status.draft);
       if (unwanted && !pending && chat.id !== this.activeId && !this.isShown(chat)) void this.close(chat);
     });

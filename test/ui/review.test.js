@@ -108,6 +108,32 @@ describe('review and undo', () => {
     assert.match(profile.read('list.txt'), /^first\r\n.*line 16, mine\r\n$/s);
   });
 
+  it('works in a chat taken back from another window, and redoes in one that was closed', async () => {
+    await run('Change a file', (turn) => turn.edit('generated.txt', 'new\n'));
+    await listed('generated.txt +1 −1');
+    const folder = await until(() =>
+      profile.chatFolders().find((chat) => {
+        const files = ['meta.json', 'changes.json'].map((name) => path.join(chat, name));
+        const [meta, changes] = files.map((file) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : ''));
+        return meta.includes('"Change a file"') && changes.includes('generated.txt');
+      }),
+    );
+    fs.writeFileSync(path.join(folder, 'lock'), JSON.stringify({ token: 'other', host: 'another', pid: 1 }));
+    await chat.button('Use in This Window').click();
+    await chat.composer.waitFor();
+    await rowButton('generated.txt', 'Undo File Changes');
+    await holds('generated.txt', 'old\n');
+
+    const redo = workbench.notification('Undid the changes to generated.txt').getByRole('button', { name: 'Redo' });
+    await redo.waitFor();
+    await workbench.command('Cursor ACP: Close Chat');
+    await until(() => !fs.existsSync(path.join(folder, 'lock')));
+    await redo.click();
+    await holds('generated.txt', 'new\n');
+    await chat.button('Change a file', chat.switcher).click();
+    await listed('generated.txt +1 −1');
+  });
+
   it('shows a conflict with a hand edit and changes nothing', async () => {
     await run('Change one line', (turn) => turn.edit('list.txt', (text) => text.replace('line 9', 'LINE 9')));
     await workbench.command('Cursor ACP: Go to Next Change');

@@ -210,6 +210,22 @@ describe('undo', () => {
     assert.deepEqual([(await redo(app)).done, (await redo(app)).done], [[], ['a']]);
   });
 
+  chatTest('is finished and recorded when its chat is closed, and refused after that', async (app) => {
+    const names = Array.from({ length: 30 }, (_, index) => `file ${index}`);
+    await app.run((turn, all) => all.forEach((name) => turn.edit(name, name)), names);
+    const { chat } = app;
+    const undoing = app.undo();
+    await new Promise((resolve) => chat.changes.ledger.changed.on(resolve));
+    await Promise.all([app.chats.close(chat), undoing]);
+    await assert.rejects(
+      chat.changes.restore((review) => review.redo()),
+      /has been closed/,
+    );
+    app.chats.activate(await app.chats.load(chat.id));
+    assert.deepEqual([app.pending, names.filter((name) => app.profile.has(name))], [{}, []]);
+    assert.deepEqual((await redo(app)).done.toSorted(), names.toSorted());
+  });
+
   chatTest("follows the editor's own undo and revert, and tells the agent only the net result", async (app) => {
     const save = (text) => (app.profile.write('a', text), app.chat.changes.keep((review) => review.followSave('a')));
     app.profile.write('a', numbered(9));

@@ -49,6 +49,18 @@ describe('signing in', () => {
     await until(() => !isRunning(app.stage.starts[0].pid));
   });
 
+  chatTest('in a blank chat goes on while another chat is used', async (app) => {
+    const { chat } = app;
+    await chat.signIn.offer();
+    let exit;
+    const attempt = chat.signIn.inTerminal(() => new Promise((resolve) => (exit = resolve)));
+    await until(() => exit);
+    app.chats.create();
+    assert.deepEqual([app.chats.get(chat.id) === chat, chat.signIn.inProgress], [true, true]);
+    exit(0);
+    await attempt;
+  });
+
   chatTest('gives the reason for a failure', async (app) => {
     await blocked(app, { browserLogin: 'fails' });
     await app.chat.signIn.authenticate('cursor_login');

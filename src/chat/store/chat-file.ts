@@ -85,15 +85,20 @@ export class ChatFile {
     return this.work;
   }
 
-  /** Saves for the last time. A chat with nothing in it leaves nothing behind. */
-  async close(): Promise<void> {
-    if (this.lastStatus) return;
-    this.lastStatus = this.timeline.storableStatus;
+  /** Saves for the last time. */
+  close(): Promise<void> {
+    this.lastStatus ??= this.timeline.storableStatus;
     for (const subscription of this.subscriptions) subscription.dispose();
     clearInterval(this.ticker);
-    await this.flush();
+    return this.flush();
+  }
+
+  /** Leaves a closed chat to whoever opens it next. One with nothing in it leaves nothing behind. */
+  async release(): Promise<void> {
     const { access, folder, lock } = this.tenancy;
     if (access !== 'held') return;
+    // So that closing twice writes nothing.
+    this.tenancy.access = 'elsewhere';
     if (isBlank(this.timeline.state)) await rm(folder, { recursive: true, force: true });
     else await saveOutline(folder).finally(() => lock.release());
   }
