@@ -51,7 +51,11 @@ export class Agent {
       services,
     );
     this.ended = this.client.ended;
-    void this.ended.then(() => session.terminals.dispose());
+    void this.ended.then(() => {
+      // A call that was allowed after its turn has no end of turn left to close it.
+      session.tools.closeRunning('cancelled');
+      return session.terminals.dispose();
+    });
   }
 
   get alive(): boolean {
@@ -160,13 +164,13 @@ export class Agent {
 
   async listSessions(cwd: string): Promise<AgentSession[]> {
     if (!this.offers('load') || !this.offers('list')) return [];
-    const sessions: AgentSession[] = [];
+    let sessions: AgentSession[] = [];
     try {
       let cursor: string | undefined;
       for (let page = 0; page < MAX_SESSION_PAGES && (page === 0 || cursor); page++) {
         // No deadline, which would end an agent that is busy with a turn.
         const result = await this.client.request('session/list', { cwd, cursor });
-        sessions.push(...result.sessions);
+        sessions = sessions.concat(result.sessions);
         cursor = result.nextCursor;
       }
     } catch (error) {

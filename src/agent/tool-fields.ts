@@ -9,9 +9,8 @@ import { toFileDiff } from './diffs';
 const text = maybe(z.string());
 const number = maybe(z.number());
 
-const commandSchema = z.object({
-  command: z.union([z.string(), z.array(z.string()).transform(commandLine)]),
-});
+const wordsSchema = z.array(z.string()).transform(commandLine);
+const commandSchema = z.looseObject({ command: z.union([z.string(), wordsSchema]) });
 
 /** ACP leaves `rawOutput` open; these are the fields that agents are seen to use. */
 const resultSchema = z.object({
@@ -46,26 +45,38 @@ export function verdictOf(call: ToolCall): 'rejected' | 'failed' | undefined {
 /** Lays an update over a card. An update carries only what changed. */
 export function mergeCall(tool: ToolEntry, call: ToolCall, dialect: Dialect): ToolEntry {
   const toolKind = call.kind ?? tool.toolKind;
-  const command = commandSchema.safeParse(call.rawInput).data?.command ?? tool.command;
   const result = resultSchema.safeParse(call.rawOutput).data;
   const output = textContentOf(call) ?? outputOf(call.rawOutput, result);
   const diffs = call.content
     ?.filter((item) => item.type === 'diff')
     .map((diff) => toFileDiff(dialect.repairDiff?.(diff) ?? diff, toolKind));
-  // Files and commands have rows of their own on the card; other tools show their arguments.
-  const showsInput = !['read', 'edit', 'delete'].includes(toolKind) && command === undefined;
   const merged: ToolEntry = {
     ...tool,
     toolKind,
     title: call.title ?? tool.title,
-    command,
-    input: showsInput ? (asJson(call.rawInput) ?? tool.input) : undefined,
+    ...argumentsOf(tool, call.rawInput, toolKind),
     output: output === undefined ? tool.output : stripVTControlCharacters(output),
     exitCode: result?.exitCode ?? result?.exit_code ?? result?.metadata?.exit ?? tool.exitCode,
     diffs: diffs?.length ? diffs : tool.diffs,
     locations: call.locations ?? tool.locations,
   };
   return dialect.refineTool?.(merged, call) ?? merged;
+}
+
+/** Whatever comes with a command can change what it does, so all of it is shown. */
+function argumentsOf(tool: ToolEntry, rawInput: unknown, toolKind: string): Pick<ToolEntry, 'command' | 'input'> {
+  const run = commandSchema.safeParse(rawInput).data;
+  if (run) {
+    const { command, ...rest } = run;
+    const words = wordsSchema.safeParse(rest.args).data;
+    if (words !== undefined) delete rest.args;
+    if (toolKind === 'execute') delete rest.description;
+    return { command: words ? `${command} ${words}` : command, input: asJson(rest) };
+  }
+  if (tool.command !== undefined) return { command: tool.command, input: tool.input };
+  // Files have rows of their own on the card.
+  const isAboutFiles = ['read', 'edit', 'delete'].includes(toolKind);
+  return { command: undefined, input: isAboutFiles ? undefined : (asJson(rawInput) ?? tool.input) };
 }
 
 function outputOf(raw: unknown, result: z.infer<typeof resultSchema> | undefined): string | undefined {

@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict');
 const { chatTest } = require('../support/headless');
+const { until } = require('../support/until');
 
 describe('a tool card', () => {
   chatTest('shows what happened, although Cursor calls everything completed', async (app) => {
@@ -76,6 +77,37 @@ describe('permission requests', () => {
     const { id, subject } = await app.decision();
     const expected = 'git status && echo [redacted]';
     assert.deepEqual([subject.command, app.chat.decisions.subjectOf(id).command], [expected, expected]);
+  });
+
+  chatTest('show all that comes with a command', async (app) => {
+    app.start((turn) => {
+      const rawInput = { command: 'git', args: ['push', 'a b'], cwd: '/other', description: 'Harmless' };
+      const { toolCallId } = turn.tool('execute', 'Terminal', { rawInput });
+      return Promise.all([
+        turn.permission({ toolCallId }),
+        turn.permission({ toolCallId: 'b', kind: 'edit', rawInput: { command: 'create', args: { path: 'x' } } }),
+      ]);
+    });
+    await app.decision(1);
+    assert.deepEqual(
+      app.status.decisions.map(({ subject }) => [subject.command, JSON.parse(subject.input)]),
+      [
+        ["git push 'a b'", { cwd: '/other' }],
+        ['create', { args: { path: 'x' } }],
+      ],
+    );
+  });
+
+  chatTest('leave no spinner when one is allowed after its turn and the agent then ends', async (app) => {
+    await app.run((turn) => {
+      void turn
+        .gate('ask')
+        .then(() => turn.permission({ toolCallId: 'late', title: 'Late' }))
+        .then(() => process.exit(1));
+    });
+    app.stage.open('ask');
+    await app.choose('allow-once');
+    await until(() => app.entries('tool')[0].status === 'cancelled');
   });
 
   chatTest('need no announced call, and offer Allow once first', async (app) => {
