@@ -76,7 +76,8 @@ export class Redactor {
         return text.slice(0, safe);
       },
       end: () => {
-        const rest = held;
+        // A short start, such as a vendor's prefix, is ordinary text. A long one is a secret that was cut off.
+        const rest = held.length < MIN_GUESSED_SECRET_LENGTH ? held : MASK;
         held = '';
         return rest;
       },

@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
 import type { Log } from '../model/log';
 import type { Redactor } from './redactor';
 
@@ -21,7 +22,7 @@ export function followStderr(stderr: Readable, redactor: Redactor, log: Log): ()
     log.info(`stderr: ${text.trimEnd()}${logged > LOGGED_PER_SECOND ? '\n(flood; some is left out)' : ''}`);
   };
   stderr.setEncoding('utf8');
-  stderr.on('data', (chunk: string) => take(redacted.write(chunk)));
+  stderr.on('data', (chunk: string) => take(redacted.write(stripVTControlCharacters(chunk))));
   stderr.on('end', () => take(redacted.end()));
   return () => tail.trimEnd().split('\n').slice(-TAIL_LINES).join('\n');
 }

@@ -84,6 +84,7 @@ describe('an agent that misbehaves', () => {
     await app.run(async (turn) => {
       const key = process.env.CURSOR_API_KEY;
       turn.say(key);
+      process.stderr.write(`Coloured ${key.slice(0, 7)}\x1b[31m${key.slice(7)}\x1b[0m\n`);
       turn.update({ sessionUpdate: 'session_info_update', title: key });
       await turn.todos([{ id: 1, content: key, status: 'pending' }]);
       turn.tool('other', key, { rawInput: { env: [key], headers: { Authorization: key } } }).complete();
@@ -91,6 +92,7 @@ describe('an agent that misbehaves', () => {
         await turn.terminal({ command: `printf ${key.slice(0, 9)}; printf ${key.slice(9, 14)}""${key.slice(14)}` })
       ).ask('wait_for_exit');
     });
+    await until(() => app.logged.includes('stderr: Coloured [redacted]'));
     await app.chats.flush();
     const everything = JSON.stringify([treeOf(app.stored()), await app.history.markdown(app.chat.id), app.status]);
     assert.deepEqual([everything.includes('key-0123456789abcdef'), everything.includes('[redacted]')], [false, true]);

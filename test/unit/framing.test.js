@@ -1,4 +1,6 @@
 const assert = require('node:assert/strict');
+const v8 = require('node:v8');
+const vm = require('node:vm');
 const fc = require('fast-check');
 const { LineSplitter } = require('../../src/acp/framing');
 const { Redactor } = require('../../src/agent/redactor');
@@ -29,6 +31,20 @@ describe('LineSplitter', () => {
     splitter.write(Buffer.from('\nok\n'));
     assert.deepEqual(events, ['1234', 'too long', 'ok']);
   });
+
+  it('holds nothing of a line once it is past the limit', async () => {
+    v8.setFlagsFromString('--expose-gc');
+    const splitter = new LineSplitter(assert.fail, () => {});
+    const written = Array.from({ length: 80 }, () => {
+      const chunk = Buffer.alloc(2 ** 20, 'x');
+      splitter.write(chunk);
+      return new WeakRef(chunk.buffer);
+    });
+    await new Promise(setImmediate);
+    vm.runInNewContext('gc')();
+    assert.equal(written.filter((memory) => memory.deref()).length, 0);
+    splitter.endLine();
+  });
 });
 
 describe('Redactor', () => {
@@ -42,6 +58,14 @@ describe('Redactor', () => {
       assert.equal(written.join('') + stream.end(), whole.replaceAll('sec-sec-ret', '[redacted]'));
     });
     fc.assert(property, SEED);
+  });
+
+  it('masks a secret that is cut off, but not a common start', () => {
+    const redactor = new Redactor();
+    redactor.add('sk-live-0123456789abcdef');
+    const streamed = (text, stream = redactor.stream()) => stream.write(text) + stream.end();
+    assert.equal(streamed('It is sk-live-0123456789abcde'), 'It is [redacted]');
+    assert.equal(streamed('They start with sk-live-'), 'They start with sk-live-');
   });
 
   it('holds back only what could start a secret', () => {
