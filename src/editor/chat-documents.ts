@@ -82,6 +82,6 @@ function toolOf(chat: Chat, id: string): ToolEntry | undefined {
 }
 
 function inFull({ title, command, input, diffs, output }: ToolEntry): string {
-  const patches = diffs.map(({ path, patch }) => `--- ${path}\n+++ ${path}\n${patch}`);
-  return [revealHidden(command ?? title), input, ...patches, output].filter(Boolean).join('\n\n');
+  const patches = diffs.map(({ path, patch }) => revealHidden(`--- ${path}\n+++ ${path}\n`) + patch);
+  return [revealHidden(command ?? title), revealHidden(input ?? ''), ...patches, output].filter(Boolean).join('\n\n');
 }

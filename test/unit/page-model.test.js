@@ -10,6 +10,7 @@ const { EventBatch } = require('../../src/model/event-batch');
 const { fileTargets, linkKind } = require('../../src/model/links');
 const { initialStatus } = require('../../src/model/status');
 const { BlockParser } = require('../../src/model/markdown-blocks');
+const { revealHidden } = require('../../src/model/text');
 const { chatTest } = require('../support/headless');
 const { cutAt, cuts, SEED } = require('../support/properties');
 const { until } = require('../support/until');
@@ -160,6 +161,12 @@ describe('outside text', () => {
   it('cannot draw an icon, make a link or reorder a pick', () => {
     assert.doesNotMatch(plain('$(check) [x](command:y)'), /\$\(|\]\(/);
     assert.equal(plain('a\u202Eb\nc'), 'a⟨U+202E⟩b…');
+  });
+
+  it('has every character spelled out that does not show', () => {
+    for (const code of ['0000', '0008', '000D', '001B', '200B', '2028', '202E', '2066', '3164', 'FE0F', 'E0100'])
+      assert.equal(revealHidden(`a${String.fromCodePoint(parseInt(code, 16))}b`), `a⟨U+${code}⟩b`);
+    assert.equal(revealHidden('echo 你好 😀\n\té'), 'echo 你好 😀\n\té');
   });
 
   it("shows only the last state of a command's progress bar", () => {
