@@ -217,6 +217,8 @@ export class Chats {
   /** The file first, so that a running turn is stored as cut off and not as stopped by the user. */
   private async shutDown({ chat, file, idleStop }: Opened): Promise<void> {
     idleStop.dispose();
+    // An undo can take longer than a closing window has to end the agent.
+    if (chat.status.phase === 'idle') void chat.link.dispose();
     await chat.changes.close();
     await file.close();
     const released = file.release().catch((error: unknown) => this.host.services.log.warn(errorMessage(error)));

@@ -50,6 +50,18 @@ describe('the agent process', () => {
     );
   });
 
+  chatTest('is ended with its window, without waiting for an undo', async (app) => {
+    app.stage.behave({ stubborn: true });
+    await app.chat.connect();
+    const { pid, grandchild } = await until(() => app.stage.journal.find((event) => event.grandchild));
+    let finishUndo;
+    void app.chat.changes.restore(() => new Promise((resolve) => (finishUndo = resolve)));
+    await until(() => finishUndo);
+    const closing = app.chats.dispose();
+    await until(() => !isRunning(pid) && !isRunning(grandchild)).finally(finishUndo);
+    await closing;
+  });
+
   chatTest('is given up when it never answers initialize', async (app) => {
     app.stage.behave({ silentOn: 'initialize' });
     app.services.answerTimeoutMs = 300;
