@@ -16,6 +16,25 @@ const host = {
   define: { navigator: 'undefined' },
 };
 
+const workerBuilds = [];
+/** Imports `./name-worker?source` as the text of that module's own bundle. */
+const workerSource = {
+  name: 'worker source',
+  setup(build) {
+    build.onLoad({ filter: /-worker\.ts$/ }, async ({ path }) => {
+      const result = await esbuild.build({
+        ...shared,
+        entryPoints: [path],
+        target: page.target,
+        sourcemap: false,
+        write: false,
+      });
+      workerBuilds.push(result);
+      return { contents: result.outputFiles[0].text, loader: 'text', watchFiles: [path] };
+    });
+  },
+};
+
 const page = {
   ...shared,
   entryPoints: { page: 'src/webview/main.tsx', style: 'media/styles/index.css' },
@@ -26,6 +45,7 @@ const page = {
   splitting: true,
   alias: { react: 'preact/compat', 'react-dom': 'preact/compat', 'react/jsx-runtime': 'preact/jsx-runtime' },
   loader: { '.ttf': 'file' },
+  plugins: [workerSource],
 };
 
 /** The licence of every package that has code in the bundles. */
@@ -46,7 +66,7 @@ function writeNotices(results) {
 async function build() {
   if (process.argv.includes('--watch'))
     for (const options of [host, page]) await (await esbuild.context(options)).watch();
-  else writeNotices(await Promise.all([host, page].map((options) => esbuild.build(options))));
+  else writeNotices([...(await Promise.all([host, page].map((options) => esbuild.build(options)))), ...workerBuilds]);
 }
 
 fs.rmSync('dist', { recursive: true, force: true });

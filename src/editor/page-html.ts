@@ -7,7 +7,7 @@ export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri): voi
   const url = (file: string): string => webview.asWebviewUri(vscode.Uri.joinPath(root, file)).toString();
   const nonce = randomUUID();
   const { cspSource } = webview;
-  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${cspSource}; font-src ${cspSource}; img-src data:; base-uri 'none'; form-action 'none'`;
+  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${cspSource}; font-src ${cspSource}; img-src data:; worker-src blob:; base-uri 'none'; form-action 'none'`;
   const translations = JSON.stringify(vscode.l10n.bundle ?? {}).replaceAll('<', '\\u003c');
   webview.options = { enableScripts: true, localResourceRoots: [root] };
   webview.html = `<!DOCTYPE html>

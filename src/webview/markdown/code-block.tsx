@@ -1,10 +1,9 @@
-import { signal } from '@preact/signals';
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { useChat } from '../chat-view';
 import { IconButton } from '../controls';
-import type * as Highlighter from './highlighter';
+import { highlight, remembered, type Highlighted } from './highlighter';
 
 /** Longer code is highlighted only once it has stopped growing, and past the second limit not at all. */
 const LIVE_CHARACTERS = 5000;
@@ -12,11 +11,10 @@ const MAX_CHARACTERS = 100_000;
 const QUIET_MS = 200;
 const LINES_PER_PIECE = 200;
 
-const highlighter = signal<typeof Highlighter | undefined>(undefined);
-
 export function CodeBlock({ code, language }: { code: string; language: string }): VNode {
   const chat = useChat();
-  const html = useHighlighting(code, language);
+  // Marks at the very end may be half of the closing fence.
+  const start = useHighlighting(code.replace(/[`~]{1,2}$/, ''), language);
   const [copied, setCopied] = useState(false);
   const text = code.replace(/\n$/, '');
   const copy = (): void => {
@@ -31,10 +29,13 @@ export function CodeBlock({ code, language }: { code: string; language: string }
         <IconButton icon="insert" label={t('Insert at Cursor')} onClick={() => chat.act({ type: 'insert', text })} />
       </div>
       <pre tabIndex={0}>
-        {html === undefined ? (
+        {start?.html === undefined ? (
           <code key="plain">{pieces(code)}</code>
         ) : (
-          <code key="highlighted" dangerouslySetInnerHTML={{ __html: html }} />
+          <code key="highlighted">
+            <span dangerouslySetInnerHTML={{ __html: start.html }} />
+            {code.slice(start.code.length)}
+          </code>
         )}
       </pre>
     </div>
@@ -50,17 +51,20 @@ function pieces(code: string): VNode[] {
   return starts.map((start, index) => <span class="piece">{code.slice(start, starts[index + 1])}</span>);
 }
 
-function useHighlighting(code: string, language: string): string | undefined {
-  const [quietCode, setQuietCode] = useState(code);
-  const isLong = code.length > LIVE_CHARACTERS;
+/** The last result stands for the start of growing code until the next one comes. */
+function useHighlighting(code: string, language: string): Highlighted | undefined {
+  const [last, setLast] = useState(() => remembered({ code, language }));
   useEffect(() => {
-    if (language && !highlighter.peek()) void import('./highlighter').then((loaded) => (highlighter.value = loaded));
-  }, [language]);
-  useEffect(() => {
-    const timer = isLong ? setTimeout(setQuietCode, QUIET_MS, code) : undefined;
-    return () => clearTimeout(timer);
-  }, [code, isLong]);
-  const isDue = language && code.length <= MAX_CHARACTERS && (!isLong || code === quietCode);
-  const loaded = isDue ? highlighter.value : undefined;
-  return useMemo(() => loaded?.highlight(code, language), [loaded, code, language]);
+    if (!language || code.length > MAX_CHARACTERS) return undefined;
+    const unwanted = new AbortController();
+    const ask = (): void =>
+      void highlight({ code, language }, unwanted.signal).then((result) => result && setLast(result));
+    const timer = setTimeout(ask, code.length > LIVE_CHARACTERS ? QUIET_MS : 0);
+    return () => {
+      clearTimeout(timer);
+      unwanted.abort();
+    };
+  }, [code, language]);
+  if (last?.language !== language || code.length > MAX_CHARACTERS) return undefined;
+  return code.startsWith(last.code) ? last : undefined;
 }
