@@ -37,7 +37,7 @@ export class BlockParser {
       return rest === text ? blocks : toBlocks(parser.parse(text, {}));
     }
     const firstOpenLine = blocks.at(-UNSETTLED_BLOCKS)?.[0]?.map?.[0] ?? 0;
-    this.settled.push(...blocks.slice(0, -UNSETTLED_BLOCKS));
+    for (const block of blocks.slice(0, -UNSETTLED_BLOCKS)) this.settled.push(block);
     this.settledText = text.slice(0, this.settledText.length + offsetOfLine(rest, firstOpenLine));
     return [...this.settled, ...blocks.slice(-UNSETTLED_BLOCKS)];
   }

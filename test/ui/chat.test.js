@@ -44,7 +44,8 @@ describe('the chat', () => {
     stage.script('Pathology', (turn) => {
       turn.chunk(`**First words**\n\n${'A paragraph.\n\n'.repeat(2000)}`);
       const table = `${'|a'.repeat(300)}\n${'|-'.repeat(300)}\n${'|x\n'.repeat(300)}`;
-      for (const text of ['>'.repeat(50_000), '- '.repeat(20_000), '*a **a ['.repeat(20_000), table, 'The end.'])
+      const deep = `${'*'.repeat(4000)}deep${'*'.repeat(4000)}`;
+      for (const text of ['>'.repeat(50_000), '- '.repeat(20_000), '*a **a ['.repeat(20_000), table, deep, 'The end.'])
         turn.chunk(`${text}\n\n`);
     });
     await chat.send('Pathology');
@@ -52,6 +53,50 @@ describe('the chat', () => {
     assert.ok((await chat.frame.locator('*').count()) < 3000);
     await chat.transcript.press('Home');
     await chat.frame.locator('strong').getByText('First words').waitFor();
+  });
+
+  it('gives up on code that is too slow to highlight, and highlights the next', async () => {
+    // Both are long, so that they are highlighted in order.
+    await answerWith(`~~~java\n${'a'.repeat(99_000)}\n~~~\n\n~~~js\nconst x = 1; // ${'b '.repeat(3000)}\n~~~`);
+    await chat.composer.pressSequentially('Still here');
+    await chat.frame.locator('.hljs-keyword').waitFor();
+    assert.equal((await chat.frame.locator('.code-block code').first().textContent()).length, 99_001);
+  });
+
+  it('ends up with the same elements whether an answer is streamed or comes at once', async () => {
+    const blocks = ['Title\n===', '1. *a*\n\n2. `b`', '| a |\n|--:|\n| 1 |', '```js\nconst x = `1`;\n```', '> [c][d]'];
+    const text = [...blocks, '[d]: https://example.test', 'The end.'].join('\n\n');
+    const drip = async (turn, whole) => {
+      for (const piece of whole.match(/[^]{1,3}/g))
+        await new Promise((next) => setTimeout(next, 20, turn.chunk(piece)));
+    };
+    stage.script('Drip', drip, text);
+    stage.script('Pour', (turn, whole) => turn.chunk(whole), text);
+    for (const prompt of ['Drip', 'Pour']) await chat.send(prompt);
+    await until(() => stage.prompts.length === 2);
+    await chat.idle();
+    await eventually(async () => {
+      const [streamed, atOnce] = await chat.frame
+        .locator('.answer')
+        .evaluateAll((all) => all.map((one) => one.innerHTML));
+      assert.match(atOnce, /hljs-keyword.*example\.test.*The end/s);
+      assert.equal(streamed, atOnce);
+    });
+  });
+
+  it('shows the rest of a chat in which one entry cannot be drawn', async () => {
+    const entries = [
+      { id: 'broken', kind: 'user', text: 'Without attachments' },
+      { id: 'next', kind: 'answer', text: 'Next' },
+    ];
+    const events = entries.map((entry) => ({ type: 'add', entry }));
+    await chat.frame.evaluate((data) => dispatchEvent(new MessageEvent('message', { data })), {
+      type: 'events',
+      events,
+    });
+    await chat.answered('Next');
+    for (const text of ['cannot be shown properly', 'Without attachments']) await chat.shows(text);
+    await eventually(() => assert.throws(() => session.escapedErrors.assertNone(), /TypeError/));
   });
 
   it('keeps markup as text in every field that the agent controls', async () => {
@@ -87,6 +132,36 @@ describe('the chat', () => {
     assert.equal(await tooltip.locator(markup).count(), 0);
     await toast.getByRole('button', { name: 'Review' }).click();
     await workbench.pick.getByText('Show in Full').waitFor();
+    assert.equal(await workbench.pick.locator(markup).count(), 0);
+    await workbench.keyboard.press('Escape');
+  });
+
+  it('keeps markup as text in tool calls, forms, commands, errors and the history', async () => {
+    const hostile = '<img src=x> $(bug) [go](command:workbench.action.quit)';
+    const script = async (turn, text) => {
+      const availableCommands = [{ name: 'hostile', description: text }];
+      turn.update({ sessionUpdate: 'session_info_update', title: text });
+      turn.update({ sessionUpdate: 'available_commands_update', availableCommands });
+      turn.tool('other', text, { rawInput: { text }, locations: [{ path: text }] }).complete({ rawOutput: text });
+      const field = { type: 'string', title: text, description: text, enum: [text] };
+      await turn.client('elicitation/create', {
+        mode: 'form',
+        message: text,
+        requestedSchema: { properties: { field } },
+      });
+      turn.fail(-32603, text);
+    };
+    stage.script('More hostile', script, hostile);
+    await chat.send('More hostile');
+    await chat.frame.locator('.tool .headline').click();
+    await chat.button('Decline').click();
+    await chat.composer.pressSequentially('/hostile');
+    for (const place of ['.output', '.file', '.notice', '[role=option]'])
+      await chat.frame.locator(place, { hasText: hostile }).waitFor();
+    const markup = 'img, a[href^=command], a[data-href^=command], .codicon-bug';
+    assert.equal(await chat.frame.locator(markup).count(), 0);
+    await workbench.command('Cursor ACP: Chat History');
+    await workbench.pick.getByText('<img src=x>').first().waitFor();
     assert.equal(await workbench.pick.locator(markup).count(), 0);
     await workbench.keyboard.press('Escape');
   });

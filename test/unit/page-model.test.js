@@ -53,6 +53,10 @@ describe('streamed Markdown', () => {
     fc.assert(property, SEED);
   });
 
+  it('may have more blocks than a call has arguments', () => {
+    assert.equal(new BlockParser().parse('#\n'.repeat(130_000)).length, 130_000);
+  });
+
   it('does not parse a settled block again', () => {
     const parser = new BlockParser();
     const [first] = parser.parse('one\n\ntwo\n\nthree');

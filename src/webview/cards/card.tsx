@@ -1,4 +1,6 @@
+import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { useErrorBoundary } from 'preact/hooks';
 import { useChat } from '../chat-view';
 import { Markdown } from '../markdown/markdown';
 import { ChangesCard } from './changes';
@@ -11,11 +13,20 @@ import { ToolCard } from './tool';
 import { UserCard } from './user';
 
 export function Card({ id }: { id: string }): VNode {
+  // Or one entry that cannot be drawn would blank the page each time its chat is opened.
+  const [fault] = useErrorBoundary((error) => reportError(error)) as [unknown, unknown];
   return (
     <div id={id} class="entry">
-      <Content id={id} />
+      {fault ? <Undrawable id={id} /> : <Content id={id} />}
     </div>
   );
+}
+
+function Undrawable({ id }: { id: string }): VNode {
+  const entry = useChat().entry(id);
+  const text = t('This part of the chat cannot be shown properly. Export the chat to read it.');
+  const detail = entry && 'text' in entry ? entry.text : undefined;
+  return <NoticeCard notice={{ id, kind: 'notice', level: 'warning', text, detail }} />;
 }
 
 function Content({ id }: { id: string }): VNode | null {

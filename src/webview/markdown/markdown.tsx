@@ -15,8 +15,9 @@ const TASK_MARK = /^\[([ xX])\] /;
 /** A long text is put in groups, which Preact and the browser skip whole when they are settled or out of sight. */
 const GROUP_SIZE = 20;
 const END_BLOCKS = 5;
-/** A list or table past this is shown as plain text. */
+/** A block past either of these is shown as plain text. */
 const MAX_BLOCK_TOKENS = 30_000;
+const MAX_INLINE_DEPTH = 50;
 
 /** Preact skips a node that it is handed a second time. A full group goes by its last block. */
 const renderedBlocks = new WeakMap<Block, ComponentChild>();
@@ -51,7 +52,10 @@ function renderBlock(block: Block): ComponentChild {
 }
 
 function isHuge(block: Block): boolean {
-  return block.reduce((count, { children }) => count + 1 + (children?.length ?? 0), 0) > MAX_BLOCK_TOKENS;
+  return (
+    block.reduce((count, { children }) => count + 1 + (children?.length ?? 0), 0) > MAX_BLOCK_TOKENS ||
+    block.some(({ children }) => children?.some(({ level }) => level > MAX_INLINE_DEPTH))
+  );
 }
 
 function toNodes(tokens: Token[]): ComponentChild[] {
