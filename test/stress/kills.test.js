@@ -4,7 +4,8 @@ const { Headless } = require('../support/headless');
 const { SEED } = require('../support/properties');
 
 const LANES = 4;
-const TURN_BYTES = 7000;
+/** A little more than the turn writes, so that some kills come while its question waits. */
+const TURN_BYTES = 8000;
 
 /** A turn with every kind of request, whose process is killed once it has written so many bytes. */
 async function doomed(turn, budget) {
@@ -30,13 +31,16 @@ async function doomed(turn, budget) {
 async function killRepeatedly(budgets) {
   const app = new Headless();
   const { chat } = app;
+  let killsAtQuestion = 0;
   // Some requests are answered, and the questions are left pending.
   chat.timeline.onEvent(({ patch }) => {
     for (const { kind, id } of patch?.decisions ?? [])
       setImmediate(() =>
         kind === 'plan' ? chat.plans.approve(id) : chat.decisions.answerPermission(id, 'allow-once'),
       );
-    if (patch?.decisions?.some(({ kind }) => kind === 'question')) process.kill(app.stage.starts.at(-1).pid, 'SIGKILL');
+    if (!patch?.decisions?.some(({ kind }) => kind === 'question')) return;
+    killsAtQuestion++;
+    process.kill(app.stage.starts.at(-1).pid, 'SIGKILL');
   });
   try {
     for (const budget of budgets) {
@@ -54,6 +58,7 @@ async function killRepeatedly(budgets) {
     }
     await app.run((turn) => turn.say('Alive'));
     assert.deepEqual([app.entries().at(-1).text, app.stage.starts.length], ['Alive', budgets.length + 1]);
+    return killsAtQuestion;
   } finally {
     await app.dispose();
   }
@@ -63,6 +68,7 @@ describe('an agent that is killed at a random point of a turn', () => {
   it('leaves a settled, stored and usable chat, 200 times', async () => {
     const budgets = fc.sample(fc.noBias(fc.nat(TURN_BYTES)), { ...SEED, numRuns: 200 });
     const lanes = Array.from({ length: LANES }, (_, lane) => budgets.filter((_, index) => index % LANES === lane));
-    await Promise.all(lanes.map(killRepeatedly));
+    const killsAtQuestion = await Promise.all(lanes.map(killRepeatedly));
+    assert.ok(killsAtQuestion.some((count) => count > 0));
   });
 });

@@ -226,7 +226,8 @@ describe('the wire', () => {
         const { input, output, finish } = listen();
         let answers = '';
         output.on('data', (chunk) => (answers += chunk));
-        input.write(`${JSON.stringify(noise)}\n${messages.map((message, id) => lineOf({ id, ...message })).join('')}`);
+        const lines = messages.flatMap((message, id) => [{ id, result: noise }, message, { id, ...message }]);
+        input.write(`${JSON.stringify(noise)}\n${lines.map(lineOf).join('')}`);
         await until(() => answers.split('\n').length > messages.length);
         for (const entry of await finish()) entrySchema.parse(entry);
         assert.doesNotMatch(answers, /"code":-32603/);

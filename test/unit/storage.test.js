@@ -11,6 +11,7 @@ const { readTranscript } = require('../../src/chat/store/transcript-reader');
 const { TranscriptWriter } = require('../../src/chat/store/transcript-writer');
 const { Timeline } = require('../../src/chat/timeline');
 const { ChatState } = require('../../src/model/chat-state');
+const { entrySchema } = require('../../src/model/entries');
 const { initialStatus } = require('../../src/model/status');
 const { chatTest } = require('../support/headless');
 const { SEED } = require('../support/properties');
@@ -228,6 +229,40 @@ describe('a stored chat', () => {
     await app.chats.flush();
     const everything = JSON.stringify([contentsOf(app.stored()), await app.history.markdown(app.chat.id)]);
     assert.deepEqual([everything.includes(key), everything.includes('[redacted]')], [false, true]);
+  });
+
+  chatTest('opens, or says what is wrong, whatever JSON is anywhere in its files', async (app) => {
+    await app.run(async (turn) => {
+      turn.say('Hello');
+      turn.edit('greet.js', 'new');
+      await turn.todos([{ id: 1, content: 'Sweep', status: 'pending' }]);
+    });
+    const { id } = app.chat;
+    await app.chats.close(app.chat);
+    await saveOutline(app.stored('', id), 0);
+    const files = fs.readdirSync(app.stored('', id)).map((name) => app.stored(name, id));
+    const damaged = (line, nth, junk) => JSON.stringify(JSON.parse(line), (_, value) => (nth-- === 0 ? junk : value));
+    const property = fc.asyncProperty(
+      fc.constantFrom(...files),
+      fc.nat(30),
+      fc.jsonValue(),
+      async (file, nth, junk) => {
+        const whole = fs.readFileSync(file, 'utf8');
+        fs.writeFileSync(
+          file,
+          whole.replace(/^.+$/gm, (line) => damaged(line, nth, junk)),
+        );
+        try {
+          const { state, tenancy } = await app.store.open(id, false);
+          for (const entry of state.range().entries) entrySchema.parse(entry);
+          await tenancy.lock.release();
+        } catch (error) {
+          assert.match(error.message, /is damaged|newer version/);
+        }
+        fs.writeFileSync(file, whole);
+      },
+    );
+    await fc.assert(property, { ...SEED, numRuns: 150 });
   });
 
   chatTest('folds to the live state, however its writes fall and fail', async (app) => {
