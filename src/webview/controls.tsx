@@ -27,14 +27,19 @@ export function IconButton({
   inert,
   icon,
   hint,
-}: ButtonProps & { icon: string; hint?: string }): VNode {
+  repeats,
+}: ButtonProps & { icon: string; hint?: string; repeats?: boolean }): VNode {
+  // The second half of a double click would land on what took the button's place: the next Remove, or Stop.
+  const click = ({ detail }: MouseEvent): void => {
+    if (!inert && (repeats ?? detail < 2)) onClick();
+  };
   return (
     <button
       class="icon-button"
       title={hint ? `${label}\n${hint}` : label}
       aria-label={label}
       aria-disabled={inert}
-      onClick={inert ? undefined : onClick}
+      onClick={click}
     >
       <Icon name={icon} />
     </button>

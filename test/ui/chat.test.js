@@ -258,6 +258,18 @@ describe('the chat', () => {
     assert.equal(await chat.queue.count(), 0);
   });
 
+  it('removes one queued message on a double click', async () => {
+    stage.script('First', (turn) => turn.gate('go'));
+    for (const text of ['First', 'Second', 'Third']) await chat.send(text);
+    await chat.queue.getByText('Third').waitFor();
+    await chat.button('Remove', chat.queue).last().click();
+    await chat.queue.getByText('Third').waitFor({ state: 'hidden' });
+    for (const half of ['down', 'up']) await session.page.mouse[half]({ clickCount: 2 });
+    await chat.send('Fourth');
+    await chat.queue.getByText('Fourth').waitFor();
+    assert.deepEqual(await chat.queue.getByRole('listitem').allInnerTexts(), ['Second', 'Fourth']);
+  });
+
   it('offers a restart when the agent ignores Stop', async () => {
     stage.behave({ ignoresCancel: true });
     stage.script('Hang', (turn) => (turn.say('Busy'), turn.gate('never')));

@@ -84,8 +84,14 @@ function OpenFindBar({ request, onClose }: { request: number; onClose: () => voi
       <span class="facts" role="status">
         {total > 0 ? t('{0} of {1}', search.position + 1, total) : search.text && t('No results')}
       </span>
-      <IconButton icon="arrow-up" label={t('Previous Match')} inert={total === 0} onClick={() => void step(-1)} />
-      <IconButton icon="arrow-down" label={t('Next Match')} inert={total === 0} onClick={() => void step(1)} />
+      <IconButton
+        icon="arrow-up"
+        label={t('Previous Match')}
+        repeats
+        inert={total === 0}
+        onClick={() => void step(-1)}
+      />
+      <IconButton icon="arrow-down" label={t('Next Match')} repeats inert={total === 0} onClick={() => void step(1)} />
       <IconButton icon="close" label={t('Close Find')} onClick={close} />
       {current && entry?.kind === 'tool' && (entry as AbridgedTool).cut && !isShown && (
         <p class="facts">
