@@ -11,6 +11,8 @@ import { focusComposer, guardComposition, hasFreeFocus, onFindKey } from './keyb
 import { Switcher } from './switcher';
 import { Transcript } from './transcript';
 
+const FOCUS_STAYS_MS = 250;
+
 let chat: ChatView | undefined;
 
 function show(view: ChatView): void {
@@ -68,13 +70,14 @@ l10n.config({ contents: document.getElementById('translations')?.textContent ?? 
 guardComposition();
 onFindKey(() => chat && openFind(chat));
 acceptDroppedFiles(() => chat);
-// Not on `focus`, which VS Code also fires while it hands the focus from one view to another.
 let hasToldFocus = false;
 const tellFocus = (): void => {
   if (!hasToldFocus) post({ type: 'focused' });
   hasToldFocus = true;
 };
 for (const type of ['pointerdown', 'keydown']) window.addEventListener(type, tellFocus, true);
+// VS Code also fires `focus` in passing, while it hands the focus from one view to another.
+window.addEventListener('focus', () => setTimeout(() => document.hasFocus() && tellFocus(), FOCUS_STAYS_MS));
 window.addEventListener('blur', () => (hasToldFocus = false));
 window.addEventListener('message', (event: MessageEvent<HostMessage>) => receive(event.data));
 post({ type: 'ready' });
