@@ -3,7 +3,6 @@ import { Dismissed } from '../agent/problems';
 import type { ChatState } from '../model/chat-state';
 import { Emitter } from '../model/emitter';
 import type { Attachment, NoticeEntry, Prompt, UserEntry } from '../model/entries';
-import type { Unsent } from '../model/messages';
 import type { ChatStatus } from '../model/status';
 import { hasBegun, TITLE_LENGTH } from '../model/summary';
 import { oneLine } from '../model/text';
@@ -17,6 +16,7 @@ import { Queue } from './queue';
 import { SignIn } from './sign-in';
 import { Timeline } from './timeline';
 import { endOf, Turn, type TurnEnd, type TurnHost } from './turn';
+import { UnsentInput } from './unsent-input';
 
 export type ChatHost = AgentSupply & TurnHost & ChangesHost;
 
@@ -30,8 +30,7 @@ export class Chat {
   readonly changes: Changes;
   readonly plans: Plans;
   readonly signIn: SignIn;
-  /** By entry. Kept here, since moving a chat replaces its page. */
-  readonly unsent = new Map<string, Unsent>();
+  readonly unsent: UnsentInput;
   private readonly rested = new Emitter<TurnEnd>();
   /** A turn has ended and no other follows it. */
   readonly onRest = this.rested.on;
@@ -50,6 +49,7 @@ export class Chat {
     this.decisions = new Decisions(this.timeline);
     this.link = new AgentLink(this.timeline, this.decisions, host, () => this.turn?.noteActivity());
     this.draft = new Draft(this.timeline);
+    this.unsent = new UnsentInput(this.timeline, this.draft);
     this.queue = new Queue(this.timeline);
     this.changes = new Changes(this.timeline, this.draft, ledger, host);
     this.plans = new Plans(this.timeline, this.decisions, {

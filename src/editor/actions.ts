@@ -91,10 +91,13 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
       }),
 
     answerPermission: ({ id, optionId }) => chat.decisions.answerPermission(id, optionId),
-    keepUnsent: ({ id, unsent }) => chat.unsent.set(id, unsent),
+    keepUnsent: ({ unsent }) => chat.unsent.keep(unsent),
     answerQuestion: ({ id, answers }) => answerQuestion(chat, id, answers),
     skipQuestion: ({ id }) => answerQuestion(chat, id),
-    cancelQuestion: ({ id }) => chat.decisions.cancel(id),
+    cancelQuestion: ({ id }) => {
+      chat.unsent.discard(id);
+      chat.decisions.cancel(id);
+    },
     approvePlan: async ({ id }) => {
       if (await documents.savePlan(chat, id)) chat.plans.approve(id);
     },

@@ -134,13 +134,13 @@ export class ChatPage implements vscode.Disposable {
   }
 
   private sendSnapshot(): void {
-    const { id, status, timeline, unsent } = this.chat;
+    const { id, status, timeline } = this.chat;
     const rowCount = timeline.state.rows.length;
     this.pump.reset();
     this.subscription?.dispose();
     this.subscription = timeline.onEvent((event) => this.enqueue(event));
     const tail = this.rows(Math.max(0, rowCount - FIRST_ROWS), rowCount);
-    this.post({ type: 'snapshot', chatId: id, status: abridgeStatus(status), rowCount, tail, unsent: [...unsent] });
+    this.post({ type: 'snapshot', chatId: id, status: abridgeStatus(status), rowCount, tail });
   }
 
   private rows(start: number, end: number): RowRange {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ChatEvent, RowRange } from './chat-state';
 import { answersSchema, type Attachment } from './entries';
 import type { Hits } from './search';
-import type { ChatStatus } from './status';
+import { unsentSchema, type ChatStatus } from './status';
 import type { ChatSummary } from './summary';
 
 const id = z.string();
@@ -12,10 +12,6 @@ const index = z.int().nonnegative();
 /** What `@` can name. `path` is relative to the chat's folder. */
 const mentionSchema = z.object({ kind: z.enum(['file', 'folder', 'problems', 'changes']), path: text });
 export type Mention = z.infer<typeof mentionSchema>;
-
-/** What has been entered in a question's or a plan's card, and not yet sent. */
-const unsentSchema = z.object({ answers: answersSchema, rejecting: z.boolean(), feedback: text }).partial();
-export type Unsent = z.infer<typeof unsentSchema>;
 
 /** What the user did in a chat. The page can name one of these and nothing else: no command, no program. */
 const actionSchema = z.discriminatedUnion('type', [
@@ -79,7 +75,7 @@ const actionSchema = z.discriminatedUnion('type', [
     id,
   }),
   z.object({ type: z.literal('judgeProjectRules'), rules: z.array(text), accepted: z.boolean() }),
-  z.object({ type: z.literal('keepUnsent'), id, unsent: unsentSchema }),
+  z.object({ type: z.literal('keepUnsent'), unsent: unsentSchema }),
   z.object({ type: z.literal('rejectPlan'), id, text }),
   z.object({ type: z.literal('answerPermission'), id, optionId: id }),
   z.object({ type: z.literal('answerQuestion'), id, answers: answersSchema }),
@@ -131,14 +127,7 @@ export const pageMessageSchema = z.discriminatedUnion('type', [
 export type PageMessage = z.infer<typeof pageMessageSchema>;
 
 export type HostMessage =
-  | {
-      type: 'snapshot';
-      chatId: string;
-      status: ChatStatus;
-      rowCount: number;
-      tail: RowRange;
-      unsent: [string, Unsent][];
-    }
+  | { type: 'snapshot'; chatId: string; status: ChatStatus; rowCount: number; tail: RowRange }
   | { type: 'events'; events: ChatEvent[]; wantsReceipt: boolean }
   | { type: 'rows'; range: RowRange }
   | { type: 'reply'; queryId: number; reply: Replies[keyof Replies] }

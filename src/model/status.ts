@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Attachment, Prompt, Todo, ToolEntry } from './entries';
+import { answersSchema, type Attachment, type Prompt, type Todo, type ToolEntry } from './entries';
 
 const text = z.string();
 const choiceSchema = z.object({ value: text, name: text, description: text.optional(), group: text.optional() });
@@ -73,6 +73,15 @@ export const usageSchema = z.object({
 });
 export type Usage = z.infer<typeof usageSchema>;
 
+/** What has been entered in the card of the question or plan `id`, and not yet sent. */
+export const unsentSchema = z.object({
+  id: text,
+  answers: answersSchema.optional(),
+  rejecting: z.boolean().optional(),
+  feedback: text.optional(),
+});
+export type Unsent = z.infer<typeof unsentSchema>;
+
 /** All that is true of a chat besides its transcript. Absent values are null, so that a patch can clear them. */
 export interface ChatStatus {
   title: string | null;
@@ -118,6 +127,7 @@ export interface ChatStatus {
   attachments: Attachment[];
   /** Why something could not be attached or sent. */
   draftProblem: string | null;
+  unsent: Unsent[];
 }
 
 export function initialStatus(agentName: string, folder: string | null): ChatStatus {
@@ -152,6 +162,7 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
     draft: '',
     attachments: [],
     draftProblem: null,
+    unsent: [],
   };
 }
 

@@ -3,8 +3,8 @@ import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import { ChatState, type ChatEvent, type RowRange } from '../model/chat-state';
 import type { Entry } from '../model/entries';
-import type { Action, HostMessage, Query, Replies, Unsent } from '../model/messages';
-import type { ChatStatus } from '../model/status';
+import type { Action, HostMessage, Query, Replies } from '../model/messages';
+import type { ChatStatus, Unsent } from '../model/status';
 import { hasBegun } from '../model/summary';
 import { ask, post, surroundings } from './host';
 
@@ -41,9 +41,10 @@ export class ChatView {
   private readonly fills = signal(0);
   private readonly requested = new Set<number>();
   private readonly remembered: Remembered;
+  /** Ahead of the status, whose echo would overwrite newer typing. */
   private readonly unsentByEntry: Signal<Map<string, Unsent>>;
 
-  constructor({ chatId, status, rowCount, tail, unsent }: HostMessage & { type: 'snapshot' }) {
+  constructor({ chatId, status, rowCount, tail }: HostMessage & { type: 'snapshot' }) {
     this.id = chatId;
     this.remembered = rememberedOf(chatId);
     this.state = new ChatState(status, rowCount);
@@ -51,7 +52,7 @@ export class ChatView {
     this.rowCount = signal(rowCount);
     this.wholeStatus = signal(status);
     this.draft = signal(status.draft);
-    this.unsentByEntry = signal(new Map(unsent));
+    this.unsentByEntry = signal(new Map(status.unsent.map((unsent) => [unsent.id, unsent])));
   }
 
   status<K extends keyof ChatStatus>(key: K): ChatStatus[K] {
@@ -97,13 +98,13 @@ export class ChatView {
   }
 
   unsent(id: string): Unsent {
-    return this.unsentByEntry.value.get(id) ?? {};
+    return this.unsentByEntry.value.get(id) ?? { id };
   }
 
-  enter(id: string, patch: Unsent): void {
+  enter(id: string, patch: Omit<Unsent, 'id'>): void {
     const unsent = { ...this.unsent(id), ...patch };
     this.unsentByEntry.value = new Map(this.unsentByEntry.value).set(id, unsent);
-    this.act({ type: 'keepUnsent', id, unsent });
+    this.act({ type: 'keepUnsent', unsent });
   }
 
   act(action: Action): void {

@@ -30,6 +30,11 @@ export function focusComposer(): void {
   document.getElementById(COMPOSER_ID)?.focus();
 }
 
+/** For a field that is about to go, so that the next keys are not lost. */
+export function rescueFocus(from: Element | null): void {
+  if (document.hasFocus() && from?.contains(document.activeElement)) focusComposer();
+}
+
 /** Whether the page has the focus and no text is being written in it. */
 export function hasFreeFocus(): boolean {
   const composer = document.querySelector<HTMLTextAreaElement>(`#${COMPOSER_ID}`);

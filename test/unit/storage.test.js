@@ -95,6 +95,23 @@ describe('a stored chat', () => {
     assert.equal(app.texts('answer')[1], 'Whole');
   });
 
+  chatTest('keeps what was half entered in cards, and moves it to the draft when they are cancelled', async (app) => {
+    app.start((turn) => {
+      const form = { mode: 'form', message: 'Where?', requestedSchema: { properties: { Host: { type: 'string' } } } };
+      return Promise.all([turn.plan({ name: 'Plan', plan: 'Steps' }), turn.client('elicitation/create', form)]);
+    });
+    await app.decision(1);
+    const unsent = [
+      { id: app.entries('plan')[0].id, rejecting: true, feedback: 'Too big' },
+      { id: app.entries('question')[0].id, answers: [{ questionId: 'Host', selectedOptionIds: [], text: 'exam' }] },
+    ];
+    for (const entered of unsent) app.chat.unsent.keep(entered);
+    app.chat.draft.write('Mine');
+    const state = app.stored('state.json');
+    await app.reload(() => assert.deepEqual(readJson(state).unsent, unsent));
+    assert.deepEqual([app.status.draft, app.status.unsent], ['Host\n→ exam\n\nToo big\n\nMine', []]);
+  });
+
   chatTest('loses only a torn last line, and goes on after it', async (app) => {
     const first = await app.run((turn) => turn.say('One'));
     const file = app.stored('transcript.jsonl');

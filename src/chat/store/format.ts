@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { attachmentSchema, entrySchema, promptSchema, todoSchema } from '../../model/entries';
 import { parseJson } from '../../model/json';
-import { configOptionSchema, initialStatus, usageSchema, type ChatStatus } from '../../model/status';
+import { configOptionSchema, initialStatus, unsentSchema, usageSchema, type ChatStatus } from '../../model/status';
 import { TITLE_LENGTH } from '../../model/summary';
 import { oneLine } from '../../model/text';
 
@@ -40,6 +40,7 @@ const stateSchema = z.object({
   draft: z.string().catch(''),
   attachments: list(attachmentSchema),
   queue: list(promptSchema),
+  unsent: list(unsentSchema),
   todos: list(todoSchema),
   options: list(configOptionSchema),
   commands: list(z.object({ name: z.string(), description: z.string() })),

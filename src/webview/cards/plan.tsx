@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import type { PlanEntry, Todo } from '../../model/entries';
 import { groupByPhase } from '../../model/todos';
 import { useChat } from '../chat-view';
 import { Button, Icon } from '../controls';
-import { focusComposer, isPlainEnter } from '../keyboard';
+import { focusComposer, isPlainEnter, rescueFocus } from '../keyboard';
 import { Markdown } from '../markdown/markdown';
 import { useArmed } from '../use-armed';
 
@@ -85,6 +85,7 @@ function Feedback({ id }: { id: string }): VNode {
   useEffect(() => {
     if (document.hasFocus() && document.activeElement === document.body) field.current?.focus();
   }, []);
+  useLayoutEffect(() => () => rescueFocus(field.current), []);
   const close = (): void => {
     chat.enter(id, { rejecting: false });
     focusComposer();

@@ -1,11 +1,12 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { answerTo, problemWith } from '../../model/answers';
 import type { Answers, Question, QuestionEntry } from '../../model/entries';
 import type { Action } from '../../model/messages';
 import { useChat } from '../chat-view';
 import { Button, Icon } from '../controls';
-import { focusComposer } from '../keyboard';
+import { focusComposer, isPlainEnter, rescueFocus } from '../keyboard';
 import { useArmed } from '../use-armed';
 
 export function QuestionCard({
@@ -18,6 +19,8 @@ export function QuestionCard({
   const draft = (): Answers => chat.unsent(id).answers ?? answers;
   const showsProblems = chat.remember(id, 'problems', false);
   const isOpen = status === 'open';
+  const card = useRef<HTMLElement>(null);
+  useLayoutEffect(() => (isOpen ? undefined : rescueFocus(card.current)), [isOpen]);
 
   const change = (changed: Answers[number]): void => {
     const entered = questions
@@ -35,10 +38,21 @@ export function QuestionCard({
     if (wrong === -1) finish({ type: 'answerQuestion', id, answers: draft() });
     else document.getElementsByName(`${id}:${wrong}`)[0]?.focus();
   };
+  const canSubmit = form ? armed : draft().length > 0;
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (!isPlainEnter(event) || !(event.target as Element).matches('.field')) return;
+    event.preventDefault();
+    if (canSubmit) submit();
+  };
   const skipped = form ? t('Declined') : t('Skipped');
 
   return (
-    <article class={isOpen ? 'panel asking question' : 'panel question'} aria-label={t('Question')}>
+    <article
+      ref={card}
+      onKeyDown={onKeyDown}
+      class={isOpen ? 'panel asking question' : 'panel question'}
+      aria-label={t('Question')}
+    >
       <header>
         <Icon name="question" />
         <h2>{form ? t('{0} asks', chat.status('agentName')) : title || t('Question')}</h2>
@@ -55,7 +69,7 @@ export function QuestionCard({
       ))}
       {isOpen ? (
         <div class="buttons">
-          <Button primary label={t('Submit')} inert={form ? !armed : draft().length === 0} onClick={submit} />
+          <Button primary label={t('Submit')} inert={!canSubmit} onClick={submit} />
           <Button
             label={form ? t('Decline') : t('Skip')}
             inert={!armed}

@@ -1,0 +1,56 @@
+import type { Entry, PlanEntry, QuestionEntry } from '../model/entries';
+import { answersAsText } from '../model/markdown-export';
+import type { Unsent } from '../model/status';
+import type { Draft } from './draft';
+import type { Timeline } from './timeline';
+
+/** What is half entered in the cards of questions and plans. If a card is cancelled, its text goes to the composer. */
+export class UnsentInput {
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly draft: Draft,
+  ) {
+    timeline.onEvent((event) => {
+      if (event.type === 'update') this.sweep();
+    });
+  }
+
+  keep(unsent: Unsent): void {
+    if (isUndecided(this.timeline.get(unsent.id)))
+      this.timeline.patch({ unsent: [...this.without(unsent.id), unsent] });
+  }
+
+  discard(id: string): void {
+    this.timeline.patch({ unsent: this.without(id) });
+  }
+
+  /** Lets go of what belongs to cards that have closed. */
+  sweep(): void {
+    for (const unsent of this.timeline.status.unsent) {
+      const entry = this.timeline.get(unsent.id);
+      if (isUndecided(entry)) continue;
+      const text = strandedText(entry, unsent);
+      if (text) this.draft.takeBack({ text, attachments: [] });
+      this.discard(unsent.id);
+    }
+  }
+
+  private without(id: string): Unsent[] {
+    return this.timeline.status.unsent.filter((unsent) => unsent.id !== id);
+  }
+}
+
+export function isUndecided(
+  entry: Entry | undefined,
+): entry is (PlanEntry & { status: 'proposed' }) | (QuestionEntry & { status: 'open' }) {
+  return (
+    (entry?.kind === 'plan' && entry.status === 'proposed') || (entry?.kind === 'question' && entry.status === 'open')
+  );
+}
+
+function strandedText(entry: Entry | undefined, { rejecting, feedback, answers = [] }: Unsent): string | undefined {
+  if (entry?.kind === 'plan' && entry.status === 'cancelled' && rejecting) return feedback;
+  if (entry?.kind === 'question' && entry.status === 'cancelled' && answers.some(({ text }) => text))
+    return answersAsText({ ...entry, answers });
+  return undefined;
+}
