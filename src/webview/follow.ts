@@ -2,6 +2,7 @@ import type { Signal } from '@preact/signals';
 
 const AT_END_PIXELS = 2;
 const GESTURE_MS = 500;
+const ROOM_FOR_LABEL_PIXELS = 60;
 
 /**
  * Keeps a scroller at its end while `following` is set. Only the user clears it: the list also moves the scroll
@@ -17,7 +18,7 @@ export function follow(scroller: HTMLElement, content: HTMLElement, following: S
   const noteGesture = (): void => void (gestureEnd = performance.now() + GESTURE_MS);
   const pin = (): void => {
     if (scroller.scrollHeight <= scroller.clientHeight) following.value = true;
-    if (following.peek()) scroller.scrollTop = scroller.scrollHeight;
+    if (following.peek()) scroller.scrollTop = furthestTop(scroller);
     lastTop = scroller.scrollTop;
   };
   const onWheel = ({ deltaY }: WheelEvent): void => {
@@ -54,4 +55,12 @@ export function follow(scroller: HTMLElement, content: HTMLElement, following: S
     resizes.disconnect();
     unsubscribe();
   };
+}
+
+/** The end, unless that would hide the place where the user is answering a request. */
+function furthestTop(scroller: HTMLElement): number {
+  const focused = scroller.querySelector('.asking :focus');
+  if (!focused) return scroller.scrollHeight;
+  const room = focused.getBoundingClientRect().top - scroller.getBoundingClientRect().top - ROOM_FOR_LABEL_PIXELS;
+  return scroller.scrollTop + Math.max(0, room);
 }

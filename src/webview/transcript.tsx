@@ -1,12 +1,13 @@
 import { useSignalEffect } from '@preact/signals';
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import { Card } from './cards/card';
 import { useChat } from './chat-view';
 import { Icon, IconButton } from './controls';
 import { follow } from './follow';
+import { useKeptPlace } from './use-kept-place';
 import { Welcome } from './welcome';
 
 /** The list's own first guess is so low that it builds several screens of cards, only to drop them. */
@@ -18,8 +19,10 @@ export function Transcript(): VNode {
   const content = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const { rows } = chat;
+  const heights = useKeptPlace(list);
+  const [focusedRow, setFocusedRow] = useState(-1);
   // While the rows above it are being measured, the list would drop its end for a few frames.
-  const last = rows.length > 0 ? [rows.length - 1] : [];
+  const kept = [...new Set([focusedRow, rows.length - 1])].filter((row) => row >= 0);
 
   useLayoutEffect(
     () => (scroller.current && content.current ? follow(scroller.current, content.current, chat.following) : undefined),
@@ -44,9 +47,10 @@ export function Transcript(): VNode {
             data={{ length: rows.length }}
             bufferSize={600}
             itemSize={UNMEASURED_ROW_PIXELS}
-            keepMounted={last}
+            keepMounted={kept}
+            cache={heights}
           >
-            {(_, row) => <Row key={row} row={row} id={rows[row]} />}
+            {(_, row) => <Row key={row} row={row} id={rows[row]} onFocus={setFocusedRow} />}
           </Virtualizer>
           <Activity />
         </div>
@@ -57,10 +61,14 @@ export function Transcript(): VNode {
   );
 }
 
-function Row({ row, id }: { row: number; id: string | undefined }): VNode {
+function Row({ row, id, onFocus }: { row: number; id: string | undefined; onFocus: (row: number) => void }): VNode {
   const chat = useChat();
   useEffect(() => (id === undefined ? chat.requestRow(row) : undefined), [chat, row, id]);
-  return <div class={id === undefined ? 'row unloaded' : 'row'}>{id !== undefined && <Card id={id} />}</div>;
+  return (
+    <div class={id === undefined ? 'row unloaded' : 'row'} onFocusIn={() => onFocus(row)}>
+      {id !== undefined && <Card id={id} />}
+    </div>
+  );
 }
 
 function Activity(): VNode {

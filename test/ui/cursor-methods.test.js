@@ -3,7 +3,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { ROOT } = require('../support/downloads');
 const { useEditor } = require('../support/session');
-const { eventually } = require('../support/until');
+const { eventually, until } = require('../support/until');
 
 describe("Cursor's methods", () => {
   const session = useEditor();
@@ -59,6 +59,45 @@ describe("Cursor's methods", () => {
     assert.deepEqual(await stage.answer('cursor/create_plan'), { outcome: 'rejected', reason: '太大了' });
     await chat.shows('Rejected: 太大了');
     await workbench.pane('Todos').waitFor({ state: 'hidden' });
+  });
+
+  it('keeps feedback in view while the agent works on, and hands it to the composer if the agent dies', async () => {
+    stage.script('Busy plan', async (turn) => {
+      void turn.plan({ name: 'Plan', plan: 'Steps' });
+      await turn.gate('work');
+      for (let count = 0; count < 12; count++) await turn.shell('seq 12', { ask: false });
+      turn.say('Worked');
+      await turn.gate('die').then(() => turn.crash(1, ''));
+    });
+    const feedback = chat.frame.getByRole('textbox', { name: 'Feedback' });
+    await chat.send('Busy plan');
+    await chat.button('Reject').click();
+    await feedback.pressSequentially('One');
+    stage.open('work');
+    await chat.answered('Worked');
+    await eventually(async () => {
+      const [field, view] = await Promise.all([feedback.boundingBox(), chat.transcript.boundingBox()]);
+      assert.ok(field.y > view.y && field.y < view.y + 100);
+    });
+    await workbench.keyboard.type(' two');
+    const states = () => session.profile.chatFolders().map((folder) => path.join(folder, 'state.json'));
+    await until(() =>
+      states().some((file) => fs.existsSync(file) && fs.readFileSync(file, 'utf8').includes('One two')),
+    );
+    stage.open('die');
+    await chat.button('Retry').waitFor();
+    await workbench.keyboard.type(' three');
+    assert.equal(await chat.composer.inputValue(), 'One two three');
+  });
+
+  it('submits a form on Enter', async () => {
+    const form = { mode: 'form', message: 'Where?', requestedSchema: { properties: { Host: { type: 'string' } } } };
+    stage.script('Form', (turn, params) => turn.client('elicitation/create', params), form);
+    await chat.send('Form');
+    await chat.button('Submit').click({ trial: true });
+    await chat.frame.getByRole('textbox', { name: 'Host' }).pressSequentially('example\n');
+    assert.deepEqual(await stage.answer('elicitation/create'), { action: 'accept', content: { Host: 'example' } });
+    assert.equal(await chat.composer.inputValue(), '');
   });
 
   it('asks single and multiple choice questions, which can be skipped', async () => {
