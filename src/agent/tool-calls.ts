@@ -76,7 +76,9 @@ export class ToolCalls {
     const tool = mergeCall({ ...card, command: undefined }, { ...report, content }, this.dialect);
     // What is asked about counts, unless it is only the start of what was announced.
     const isWhole = tool.command !== undefined && !card.command?.startsWith(tool.command.replace(/(…|\.{3})$/, ''));
-    this.put(isWhole ? tool : mergeCall(card, { ...report, content }, this.dialect));
+    const merged = mergeCall(card, { ...report, content }, this.dialect);
+    const announced = card.command === undefined ? {} : { command: card.command, input: merged.input ?? card.input };
+    this.put(isWhole ? tool : { ...merged, ...announced });
     // Read back, because the transcript has redacted it.
     return this.card(card.id) ?? card;
   }

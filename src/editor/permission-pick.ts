@@ -76,9 +76,11 @@ function rowsFor(decision: PermissionDecision, folder: string | null): Item[] {
   const { subject, reason, options } = decision;
   const whole = revealHidden(subjectLine(decision, folder)).trim();
   const shown = oneLine(whole, /[^ -~]/.test(whole) ? VISIBLE_COLUMNS / 2 : VISIBLE_COLUMNS);
-  const isCut = shown !== whole;
+  // What comes with a command, such as its folder, matters more than the agent's reason.
+  const extras = subject.command === undefined ? undefined : subject.input?.replace(/\s+/g, ' ');
+  const isCut = shown !== whole || (extras?.length ?? 0) > VISIBLE_COLUMNS;
   const changes = subject.diffs.map((diff) => `${withoutFolder(diff.path, folder)} +${diff.added} −${diff.removed}`);
-  const about = changes.join(', ') || (reason ?? subject.input ?? '').replace(/```\w*|\s+/g, ' ');
+  const about = extras ?? (changes.join(', ') || (reason ?? subject.input ?? '').replace(/```\w*|\s+/g, ' '));
 
   const inert: Item = {
     label: plain(shown),

@@ -141,11 +141,25 @@ describe('permissions', () => {
   it('says that a long command is cut, shows it as text, and opens it in full', async () => {
     const command = 'echo $(check)\ntouch hidden-second-line';
     await request([command]);
-    await workbench.pick.getByText('This is cut short.').waitFor();
+    // A reused row keeps its old detail, hidden.
+    await workbench.pick.getByText('This is cut short.').filter({ visible: true }).waitFor();
     assert.equal((await workbench.pickLabels())[0].replace('\u2060', ''), 'echo $(check)…');
     assert.equal(await chat.permissions.locator('.command').innerText(), command);
     await workbench.decide('Show in Full');
     await eventually(async () => assert.equal(await workbench.editorText(), command));
+    await assertUndecided();
+  });
+
+  it('shows in the pick what comes with a command', async () => {
+    stage.script('Elsewhere', (turn) => {
+      const content = [{ type: 'content', content: { type: 'text', text: 'Just tidying' } }];
+      const rawInput = { command: 'git', args: ['clean'], cwd: '/other' };
+      return turn.permission({ toolCallId: 'x', kind: 'execute', rawInput, content });
+    });
+    await chat.send('Elsewhere');
+    await workbench.pickRow('git clean').getByText('"cwd": "/other"').waitFor();
+    await armed();
+    await workbench.keyboard.press('Escape');
     await assertUndecided();
   });
 

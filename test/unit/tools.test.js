@@ -84,7 +84,7 @@ describe('permission requests', () => {
       const rawInput = { command: 'git', args: ['push', 'a b'], cwd: '/other', description: 'Harmless' };
       const { toolCallId } = turn.tool('execute', 'Terminal', { rawInput });
       return Promise.all([
-        turn.permission({ toolCallId }),
+        turn.permission({ toolCallId, rawInput: { command: 'git' } }),
         turn.permission({ toolCallId: 'b', kind: 'edit', rawInput: { command: 'create', args: { path: 'x' } } }),
       ]);
     });
