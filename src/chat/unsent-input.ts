@@ -6,6 +6,8 @@ import type { Timeline } from './timeline';
 
 /** What is half entered in the cards of questions and plans. If a card is cancelled, its text goes to the composer. */
 export class UnsentInput {
+  private readonly handedOver = new Map<string, string>();
+
   constructor(
     private readonly timeline: Timeline,
     private readonly draft: Draft,
@@ -18,6 +20,7 @@ export class UnsentInput {
   keep(unsent: Unsent): void {
     if (isUndecided(this.timeline.get(unsent.id)))
       this.timeline.patch({ unsent: [...this.without(unsent.id), unsent] });
+    else this.handOver(unsent);
   }
 
   discard(id: string): void {
@@ -27,12 +30,20 @@ export class UnsentInput {
   /** Lets go of what belongs to cards that have closed. */
   sweep(): void {
     for (const unsent of this.timeline.status.unsent) {
-      const entry = this.timeline.get(unsent.id);
-      if (isUndecided(entry)) continue;
-      const text = strandedText(entry, unsent);
-      if (text) this.draft.takeBack({ text, attachments: [] });
+      if (isUndecided(this.timeline.get(unsent.id))) continue;
+      this.handOver(unsent);
       this.discard(unsent.id);
     }
+  }
+
+  /** Again for each key that was typed before the page heard that the card had closed. */
+  private handOver(unsent: Unsent): void {
+    const text = strandedText(this.timeline.get(unsent.id), unsent);
+    if (!text) return;
+    const earlier = this.handedOver.get(unsent.id);
+    this.handedOver.set(unsent.id, text);
+    if (earlier === undefined) this.draft.takeBack({ text, attachments: [] });
+    else this.draft.write(this.timeline.status.draft.replace(earlier, () => text));
   }
 
   private without(id: string): Unsent[] {

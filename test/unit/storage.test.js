@@ -110,6 +110,8 @@ describe('a stored chat', () => {
     const state = app.stored('state.json');
     await app.reload(() => assert.deepEqual(readJson(state).unsent, unsent));
     assert.deepEqual([app.status.draft, app.status.unsent], ['Host\n→ exam\n\nToo big\n\nMine', []]);
+    app.chat.unsent.keep({ ...unsent[0], feedback: 'Too big, by $&' });
+    assert.equal(app.status.draft, 'Host\n→ exam\n\nToo big, by $&\n\nMine');
   });
 
   chatTest('loses only a torn last line, and goes on after it', async (app) => {
