@@ -18,7 +18,12 @@ export function follow(scroller: HTMLElement, content: HTMLElement, following: S
   const noteGesture = (): void => void (gestureEnd = performance.now() + GESTURE_MS);
   const pin = (): void => {
     if (scroller.scrollHeight <= scroller.clientHeight) following.value = true;
-    if (following.peek()) scroller.scrollTop = furthestTop(scroller);
+    if (following.peek()) {
+      const room = roomAboveFocus(scroller);
+      const isHeld = scroller.scrollTop + room < scroller.scrollHeight - scroller.clientHeight - AT_END_PIXELS;
+      scroller.scrollTop = isHeld ? scroller.scrollTop + room : scroller.scrollHeight;
+      if (isHeld) following.value = false;
+    }
     lastTop = scroller.scrollTop;
   };
   const onWheel = ({ deltaY }: WheelEvent): void => {
@@ -57,10 +62,8 @@ export function follow(scroller: HTMLElement, content: HTMLElement, following: S
   };
 }
 
-/** The end, unless that would hide the place where the user is answering a request. */
-function furthestTop(scroller: HTMLElement): number {
-  const focused = scroller.querySelector('.asking :focus');
-  if (!focused) return scroller.scrollHeight;
-  const room = focused.getBoundingClientRect().top - scroller.getBoundingClientRect().top - ROOM_FOR_LABEL_PIXELS;
-  return scroller.scrollTop + Math.max(0, room);
+/** How far the view can move before it hides the place where the user is answering a request. */
+function roomAboveFocus(scroller: HTMLElement): number {
+  const top = scroller.querySelector('.asking :focus')?.getBoundingClientRect().top ?? Infinity;
+  return Math.max(0, top - scroller.getBoundingClientRect().top - ROOM_FOR_LABEL_PIXELS);
 }

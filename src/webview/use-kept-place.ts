@@ -1,3 +1,4 @@
+import { useSignalEffect } from '@preact/signals';
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { CacheSnapshot, VirtualizerHandle } from 'virtua';
@@ -13,14 +14,19 @@ interface Place {
 export function useKeptPlace(list: RefObject<VirtualizerHandle | null>): CacheSnapshot | undefined {
   const chat = useChat();
   const kept = chat.remember<Place | undefined>(chat.id, 'place', undefined);
-  const place = useRef(kept.peek()).current;
+  const wanted = useRef(kept.peek());
+  const place = wanted.current;
   const isLoaded = place !== undefined && chat.rows[place.row] !== undefined;
 
   useLayoutEffect(() => {
-    if (!place) return;
+    if (!place || !wanted.current) return;
     chat.following.value = false;
     list.current?.scrollToIndex(place.row, { align: 'start', offset: isLoaded ? place.offset : 0 });
   }, [isLoaded]);
+  // The user may go elsewhere before the row has loaded.
+  useSignalEffect(() => {
+    if (chat.following.value || chat.wantedRow.value) wanted.current = undefined;
+  });
   useLayoutEffect(
     () => () => {
       const rows = chat.following.peek() ? null : list.current;

@@ -60,7 +60,7 @@ describe('the chat', () => {
     await answerWith(`~~~java\n${'a'.repeat(99_000)}\n~~~\n\n~~~js\nconst x = 1; // ${'b '.repeat(3000)}\n~~~`);
     await chat.composer.pressSequentially('Still here');
     await chat.frame.locator('.hljs-keyword').waitFor();
-    assert.equal((await chat.frame.locator('.code-block code').first().textContent()).length, 99_001);
+    assert.equal((await chat.frame.locator('.code-block .piece').textContent()).length, 99_001);
   });
 
   it('ends up with the same elements whether an answer is streamed or comes at once', async () => {
@@ -161,7 +161,7 @@ describe('the chat', () => {
     const markup = 'img, a[href^=command], a[data-href^=command], .codicon-bug';
     assert.equal(await chat.frame.locator(markup).count(), 0);
     await workbench.command('Cursor ACP: Chat History');
-    await workbench.pick.getByText('<img src=x>').first().waitFor();
+    await workbench.pick.getByText('<img src=x>').filter({ visible: true }).first().waitFor();
     assert.equal(await workbench.pick.locator(markup).count(), 0);
     await workbench.keyboard.press('Escape');
   });

@@ -79,13 +79,14 @@ describe("Cursor's methods", () => {
       const [field, view] = await Promise.all([feedback.boundingBox(), chat.transcript.boundingBox()]);
       assert.ok(field.y > view.y && field.y < view.y + 100);
     });
+    await chat.button('Scroll to the End').waitFor();
     await workbench.keyboard.type(' two');
     const states = () => session.profile.chatFolders().map((folder) => path.join(folder, 'state.json'));
     await until(() =>
       states().some((file) => fs.existsSync(file) && fs.readFileSync(file, 'utf8').includes('One two')),
     );
     stage.open('die');
-    await chat.button('Retry').waitFor();
+    await until(() => chat.composerHasFocus());
     await workbench.keyboard.type(' three');
     assert.equal(await chat.composer.inputValue(), 'One two three');
   });

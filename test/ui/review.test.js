@@ -121,7 +121,13 @@ describe('review and undo', () => {
     fs.writeFileSync(path.join(folder, 'lock'), JSON.stringify({ token: 'other', host: 'another', pid: 1 }));
     await chat.button('Use in This Window').click();
     await chat.composer.waitFor();
-    await rowButton('generated.txt', 'Undo File Changes');
+    // The row of the read-only copy looks the same, until the tree is refreshed.
+    await eventually(async () => {
+      if (profile.read('generated.txt') === 'old\n') return;
+      await row('generated.txt').hover({ timeout: 1000 });
+      await row('generated.txt').getByRole('button', { name: 'Undo File Changes' }).click({ timeout: 1000 });
+      await row('generated.txt').waitFor({ state: 'hidden', timeout: 2000 });
+    });
     await holds('generated.txt', 'old\n');
 
     const redo = workbench.notification('Undid the changes to generated.txt').getByRole('button', { name: 'Redo' });

@@ -63,8 +63,8 @@ function Buttons({ plan: { id, status } }: { plan: PlanEntry }): VNode | null {
   if (status === 'sent' || status === 'rejected') return null;
   const decide = (type: 'buildPlan' | 'approvePlan') => (): void => {
     chat.act({ type, id });
-    chat.following.value = true;
     focusComposer();
+    chat.following.value = true;
   };
   const isOpen = status === 'proposed';
   return (
@@ -93,6 +93,7 @@ function Feedback({ id }: { id: string }): VNode {
   const reject = (): void => {
     chat.act({ type: 'rejectPlan', id, text: text() });
     focusComposer();
+    chat.following.value = true;
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === 'Escape') close();

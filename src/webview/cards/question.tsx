@@ -31,6 +31,7 @@ export function QuestionCard({
   const finish = (action: Action): void => {
     chat.act(action);
     focusComposer();
+    chat.following.value = true;
   };
   const submit = (): void => {
     const wrong = questions.findIndex((asked) => problemWith(asked, draft()));
