@@ -76,9 +76,7 @@ export class ToolCalls {
     const tool = mergeCall({ ...card, command: undefined }, { ...report, content }, this.dialect);
     // What is asked about counts, unless it is only the start of what was announced.
     const isWhole = tool.command !== undefined && !card.command?.startsWith(tool.command.replace(/(…|\.{3})$/, ''));
-    const merged = mergeCall(card, { ...report, content }, this.dialect);
-    const announced = card.command === undefined ? {} : { command: card.command, input: merged.input ?? card.input };
-    this.put(isWhole ? tool : { ...merged, ...announced });
+    this.put(isWhole ? tool : keepingCommand(card, mergeCall(card, { ...report, content }, this.dialect)));
     // Read back, because the transcript has redacted it.
     return this.card(card.id) ?? card;
   }
@@ -147,4 +145,8 @@ export class ToolCalls {
     else this.running.delete(tool.id);
     this.transcript.put(tool);
   }
+}
+
+function keepingCommand({ command, input }: ToolEntry, merged: ToolEntry): ToolEntry {
+  return command === undefined ? merged : { ...merged, command, input: merged.input ?? input };
 }
