@@ -7,6 +7,7 @@ import type { Action, HostMessage, Query, Replies } from '../model/messages';
 import type { ChatStatus, Unsent } from '../model/status';
 import { hasBegun } from '../model/summary';
 import { ask, post, surroundings } from './host';
+import { focusComposer } from './keyboard';
 
 const ROWS_PER_REQUEST = 40;
 
@@ -109,6 +110,13 @@ export class ChatView {
 
   act(action: Action): void {
     post({ type: 'action', chatId: this.id, action });
+  }
+
+  /** Answers a card and goes to the end. The focus leaves first, since a card that has it holds the view. */
+  conclude(action: Action): void {
+    this.act(action);
+    focusComposer();
+    this.following.value = true;
   }
 
   ask<Q extends Query>(query: Q): Promise<Replies[Q['type']]> {

@@ -19,7 +19,7 @@ export function useKeptPlace(list: RefObject<VirtualizerHandle | null>): CacheSn
   const isLoaded = place !== undefined && chat.rows[place.row] !== undefined;
 
   useLayoutEffect(() => {
-    if (!place || !wanted.current) return;
+    if (!place) return;
     chat.following.value = false;
     list.current?.scrollToIndex(place.row, { align: 'start', offset: isLoaded ? place.offset : 0 });
   }, [isLoaded]);

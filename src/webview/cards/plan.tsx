@@ -61,11 +61,7 @@ function Buttons({ plan: { id, status } }: { plan: PlanEntry }): VNode | null {
   const chat = useChat();
   const inert = !useArmed();
   if (status === 'sent' || status === 'rejected') return null;
-  const decide = (type: 'buildPlan' | 'approvePlan') => (): void => {
-    chat.act({ type, id });
-    focusComposer();
-    chat.following.value = true;
-  };
+  const decide = (type: 'buildPlan' | 'approvePlan') => (): void => chat.conclude({ type, id });
   const isOpen = status === 'proposed';
   return (
     <div class="buttons">
@@ -90,11 +86,7 @@ function Feedback({ id }: { id: string }): VNode {
     chat.enter(id, { rejecting: false });
     focusComposer();
   };
-  const reject = (): void => {
-    chat.act({ type: 'rejectPlan', id, text: text() });
-    focusComposer();
-    chat.following.value = true;
-  };
+  const reject = (): void => chat.conclude({ type: 'rejectPlan', id, text: text() });
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === 'Escape') close();
     if (!isPlainEnter(event)) return;

@@ -3,10 +3,9 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { answerTo, problemWith } from '../../model/answers';
 import type { Answers, Question, QuestionEntry } from '../../model/entries';
-import type { Action } from '../../model/messages';
 import { useChat } from '../chat-view';
 import { Button, Icon } from '../controls';
-import { focusComposer, isPlainEnter, rescueFocus } from '../keyboard';
+import { isPlainEnter, rescueFocus } from '../keyboard';
 import { useArmed } from '../use-armed';
 
 export function QuestionCard({
@@ -28,15 +27,10 @@ export function QuestionCard({
       .filter(({ selectedOptionIds, text }) => selectedOptionIds.length > 0 || text);
     chat.enter(id, { answers: entered });
   };
-  const finish = (action: Action): void => {
-    chat.act(action);
-    focusComposer();
-    chat.following.value = true;
-  };
   const submit = (): void => {
     const wrong = questions.findIndex((asked) => problemWith(asked, draft()));
     showsProblems.value = true;
-    if (wrong === -1) finish({ type: 'answerQuestion', id, answers: draft() });
+    if (wrong === -1) chat.conclude({ type: 'answerQuestion', id, answers: draft() });
     else document.getElementsByName(`${id}:${wrong}`)[0]?.focus();
   };
   const canSubmit = form ? armed : draft().length > 0;
@@ -74,9 +68,11 @@ export function QuestionCard({
           <Button
             label={form ? t('Decline') : t('Skip')}
             inert={!armed}
-            onClick={() => finish({ type: 'skipQuestion', id })}
+            onClick={() => chat.conclude({ type: 'skipQuestion', id })}
           />
-          {form && <Button label={t('Cancel')} inert={!armed} onClick={() => finish({ type: 'cancelQuestion', id })} />}
+          {form && (
+            <Button label={t('Cancel')} inert={!armed} onClick={() => chat.conclude({ type: 'cancelQuestion', id })} />
+          )}
         </div>
       ) : (
         <p class="facts">{{ answered: t('Answered'), skipped, cancelled: t('Cancelled') }[status]}</p>
