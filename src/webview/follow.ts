@@ -5,8 +5,9 @@ const GESTURE_MS = 500;
 const ROOM_FOR_LABEL_PIXELS = 60;
 
 /**
- * Keeps a scroller at its end while `following` is set. Only the user clears it: the list also moves the scroll
- * position by itself as rows are measured, so the distance from the end says nothing of intent.
+ * Keeps a scroller at its end while `following` is set. The user clears it, by scrolling or by staying in a card that
+ * would leave the view. The list also moves by itself as rows are measured, so the distance from the end says nothing
+ * of intent.
  */
 export function follow(scroller: HTMLElement, content: HTMLElement, following: Signal<boolean>): () => void {
   const stopped = new AbortController();
