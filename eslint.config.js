@@ -4,14 +4,16 @@ const typescript = require('typescript-eslint');
 
 /** What each folder of src/ may import, besides itself. */
 const layers = {
-  model: [],
-  acp: ['model'],
-  files: ['model'],
-  agent: ['acp', 'files', 'model'],
-  review: ['files', 'model'],
-  chat: ['review', 'files', 'agent', 'model'],
-  webview: ['model'],
-  editor: ['chat', 'review', 'files', 'agent', 'model'],
+  base: [],
+  model: ['base'],
+  acp: ['model', 'base'],
+  files: ['base'],
+  agent: ['acp', 'files', 'model', 'base'],
+  checkout: ['files', 'base'],
+  review: ['checkout', 'files', 'model', 'base'],
+  chat: ['review', 'checkout', 'files', 'agent', 'model', 'base'],
+  webview: ['model', 'base'],
+  editor: ['chat', 'review', 'checkout', 'files', 'agent', 'model', 'base'],
 };
 
 const layerRules = Object.entries(layers).map(([layer, allowed]) => {

@@ -2,8 +2,8 @@
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const { CliLocator } = require('../src/agent/cursor/locate');
+const { Redactor } = require('../src/base/redactor');
 const { thisMachine } = require('../src/files/executables');
-const { Redactor } = require('../src/agent/redactor');
 const { CodeServer } = require('../test/support/code-server');
 const { codeServer } = require('../test/support/downloads');
 const { VSIX, installOnDesktop } = require('../test/support/editor');

@@ -9,8 +9,8 @@ import {
   type MessageConnection,
 } from 'vscode-jsonrpc/node';
 import * as z from 'zod';
-import type { Log } from '../model/log';
-import { errorMessage } from '../model/text';
+import type { Log } from '../base/log';
+import { errorMessage } from '../base/text';
 import { framesToLines, LineSplitter, toFrame } from './framing';
 import { results, type Notifications, type Params, type Result } from './methods';
 

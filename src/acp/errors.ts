@@ -1,6 +1,6 @@
 import { ErrorCodes, ResponseError } from 'vscode-jsonrpc/node';
 import * as z from 'zod';
-import { errorMessage } from '../model/text';
+import { errorMessage } from '../base/text';
 
 const AUTH_REQUIRED = -32000;
 const NOT_FOUND = -32002;

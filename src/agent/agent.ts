@@ -2,16 +2,16 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import { isAuthRequired, isRefusal, reasonOf } from '../acp/errors';
 import type { Result } from '../acp/methods';
-import { isAborted } from '../model/abort';
+import { isAborted } from '../base/abort';
 import type { Prompt } from '../model/entries';
 import type { Blocker, ConfigOption } from '../model/status';
 import { Client, type Services } from './client';
-import { CLIENT_CAPABILITIES } from './client-methods';
-import type { Launch } from './launch';
+import { CLIENT_CAPABILITIES } from './client-methods/client-methods';
+import type { Launch } from './launch/launch';
+import type { Command } from './launch/process';
 import { Blocked, Failure } from './problems';
-import type { Command } from './process';
 import { toContent } from './prompt';
-import { Session, type Replay } from './session';
+import { Session, type Replay } from './session/session';
 import type { Asker, Transcript } from './sink';
 
 export interface AgentOwner {

@@ -3,12 +3,12 @@ import { Connection, type Peer } from '../acp/connection';
 import { isRefusal } from '../acp/errors';
 import { MAX_LINE_BYTES } from '../acp/framing';
 import { PROTOCOL_VERSION, type Notifications, type Params, type Result } from '../acp/methods';
-import type { Log } from '../model/log';
+import type { Log } from '../base/log';
+import type { Redactor } from '../base/redactor';
+import type { TextFiles } from '../files/text-files';
+import { ProcessGroup, type Command, type Exit } from './launch/process';
+import { followStderr } from './launch/stderr';
 import { Dismissed, Failure } from './problems';
-import { ProcessGroup, type Command, type Exit } from './process';
-import type { Redactor } from './redactor';
-import { followStderr } from './stderr';
-import type { TextFiles } from './text-files';
 
 export interface Services {
   log: Log;

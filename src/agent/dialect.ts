@@ -2,7 +2,7 @@ import type { Handler } from '../acp/connection';
 import type { Diff, ToolCall } from '../acp/updates';
 import type { ToolEntry } from '../model/entries';
 import type { Failure } from './problems';
-import type { Session } from './session';
+import type { Session } from './session/session';
 
 /** Where one agent departs from plain ACP. An agent that does not has the empty dialect. */
 export interface Dialect {

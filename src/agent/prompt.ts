@@ -2,8 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
 import type { ContentBlock } from '@agentclientprotocol/sdk';
 import { t } from '@vscode/l10n';
+import { errorMessage, fenced } from '../base/text';
 import type { Attachment, Prompt } from '../model/entries';
-import { errorMessage, fenced } from '../model/text';
 import { Failure } from './problems';
 
 export interface PromptCapabilities {

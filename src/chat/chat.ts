@@ -1,22 +1,22 @@
 import { t } from '@vscode/l10n';
 import { Dismissed } from '../agent/problems';
+import { Emitter } from '../base/emitter';
+import { oneLine } from '../base/text';
 import type { ChatState } from '../model/chat-state';
-import { Emitter } from '../model/emitter';
 import type { Attachment, NoticeEntry, Prompt, UserEntry } from '../model/entries';
 import type { ChatStatus } from '../model/status';
 import { hasBegun, TITLE_LENGTH } from '../model/summary';
-import { oneLine } from '../model/text';
 import type { Ledger } from '../review/ledger';
-import { AgentLink, type AgentSupply } from './agent-link';
-import { Changes, type ChangesHost } from './changes';
-import { Decisions } from './decisions';
-import { Draft } from './draft';
-import { Plans } from './plans';
-import { Queue } from './queue';
-import { SignIn } from './sign-in';
+import { Changes, type ChangesHost } from './changes/changes';
+import { AgentLink, type AgentSupply } from './connection/agent-link';
+import { SignIn } from './connection/sign-in';
+import { Plans } from './conversation/plans';
+import { Queue } from './conversation/queue';
+import { endOf, Turn, type TurnEnd, type TurnHost } from './conversation/turn';
+import { Draft } from './draft/draft';
+import { Decisions } from './requests/decisions';
+import { UnsentInput } from './requests/unsent-input';
 import { Timeline } from './timeline';
-import { endOf, Turn, type TurnEnd, type TurnHost } from './turn';
-import { UnsentInput } from './unsent-input';
 
 export type ChatHost = AgentSupply & TurnHost & ChangesHost;
 

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
+import { Emitter, type Subscription } from '../base/emitter';
+import { errorMessage } from '../base/text';
 import { ChatState } from '../model/chat-state';
-import { Emitter, type Subscription } from '../model/emitter';
 import { initialStatus, type ChatStatus } from '../model/status';
 import { activityOf, isBlank } from '../model/summary';
-import { errorMessage } from '../model/text';
 import { Ledger } from '../review/ledger';
 import { Chat, type ChatHost } from './chat';
+import type { TurnEnd } from './conversation/turn';
 import { stopWhenIdle } from './idle-stop';
 import { recover } from './recover';
 import { ChatFile, type Tenancy } from './store/chat-file';
 import type { ChatStore } from './store/chat-store';
-import type { TurnEnd } from './turn';
 
 /** Beyond this many, the chats that were used longest ago and have nothing pending are left to the history. */
 const MAX_OPEN = 8;

@@ -1,14 +1,14 @@
 import { homedir } from 'node:os';
 import { t } from '@vscode/l10n';
-import { BrokenConfig } from '../agent/cursor/config-file';
-import { mcpPath, readServers } from '../agent/cursor/mcp';
+import { BrokenConfig } from '../agent/cursor/config/config-file';
+import { mcpPath, readServers } from '../agent/cursor/config/mcp';
+import { runOnce } from '../agent/launch/run-once';
 import { Blocked, explain, Failure } from '../agent/problems';
-import { runOnce } from '../agent/run-once';
+import { oneLine } from '../base/text';
 import type { Git } from '../files/git';
 import { CURSOR } from '../model/agents';
-import { oneLine } from '../model/text';
-import type { AgentSupply } from './agent-link';
 import type { Chat } from './chat';
+import type { AgentSupply } from './connection/agent-link';
 
 export interface Finding {
   subject: string;

@@ -1,10 +1,10 @@
 import type { AgentSession } from '../agent/agent';
-import type { Launcher } from '../agent/launcher';
-import type { Redactor } from '../agent/redactor';
+import type { Launcher } from '../agent/launch/launcher';
+import type { Redactor } from '../base/redactor';
 import type { ChatState } from '../model/chat-state';
-import { toMarkdown } from '../model/markdown-export';
-import { snippetIn } from '../model/search';
 import { titleOf } from '../model/summary';
+import { toMarkdown } from '../model/text/markdown-export';
+import { snippetIn } from '../model/text/search';
 import type { Chat } from './chat';
 import type { Chats } from './chats';
 import type { ChatStore, StoredChat } from './store/chat-store';

@@ -1,4 +1,4 @@
-import type { Subscription } from '../model/emitter';
+import type { Subscription } from '../base/emitter';
 import type { Chat } from './chat';
 
 /**

@@ -1,7 +1,7 @@
-import type { Subscription } from '../model/emitter';
-import type { Log } from '../model/log';
-import { errorMessage } from '../model/text';
-import type { Needed, Snapshots } from '../review/snapshots';
+import type { Subscription } from '../base/emitter';
+import type { Log } from '../base/log';
+import { errorMessage } from '../base/text';
+import type { Needed, Snapshots } from '../checkout/snapshots';
 import type { Chats } from './chats';
 import type { ChatStore } from './store/chat-store';
 import { FORMAT } from './store/format';

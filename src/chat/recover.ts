@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
-import type { Log } from '../model/log';
-import { errorMessage } from '../model/text';
+import type { Log } from '../base/log';
+import { errorMessage } from '../base/text';
 import type { Chat } from './chat';
-import { isUndecided } from './unsent-input';
+import { isUndecided } from './requests/unsent-input';
 
 /** Closes what a chat left open when its window went away. Nothing starts again until the user says so. */
 export function recover({ timeline, changes, unsent }: Chat, log: Log): void {

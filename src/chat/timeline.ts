@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { Blocked } from '../agent/problems';
-import type { Redactor } from '../agent/redactor';
 import type { Transcript } from '../agent/sink';
+import { Emitter } from '../base/emitter';
+import type { Redactor } from '../base/redactor';
 import type { ChatEvent, ChatState } from '../model/chat-state';
-import { Emitter } from '../model/emitter';
 import type { Entry, Notice } from '../model/entries';
 import type { ChatStatus } from '../model/status';
-import { failureNotice } from './notices';
+import { failureNotice } from './conversation/notices';
 
 /** The one way to change a chat. What passes through is redacted, folded into the state and announced. */
 export class Timeline implements Transcript {

@@ -1,18 +1,18 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Log } from '../base/log';
 import type { Chat } from '../chat/chat';
 import type { History } from '../chat/history';
-import type { Log } from '../model/log';
 import { titleOf } from '../model/summary';
-import type { ActionTargets } from './actions';
-import { pickAgent } from './agent-pick';
+import type { ActionTargets } from './chat-view/actions';
 import type { AddToChat } from './context/add-to-chat';
 import type { SavedPermissions } from './cursor/saved-permissions';
-import { reportingErrors } from './errors';
-import { HistoryPick } from './history-pick';
-import type { PendingRequests } from './pending-requests';
+import { HistoryPick } from './history/history-pick';
+import type { PendingRequests } from './requests/pending-requests';
 import { openSettings } from './settings';
-import { openWalkthrough } from './walkthrough';
+import { pickAgent } from './setup/agent-pick';
+import { openWalkthrough } from './setup/walkthrough';
+import { reportingErrors } from './ui/errors';
 import { trustedFolderOf } from './workspace';
 
 type ChatCommand = (chat: Chat) => Promise<unknown>;

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Redactor } from '../agent/redactor';
-import type { Log } from '../model/log';
+import type { Log } from '../base/log';
+import type { Redactor } from '../base/redactor';
 
 export function redactedLog(channel: vscode.LogOutputChannel, redactor: Redactor): Log {
   return {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { launchSettingNames } from '../agent/settings';
+import { launchSettingNames } from '../agent/launch/settings';
 import { CURSOR } from '../model/agents';
 
 const SECTION = 'cursorAcp';

@@ -4,10 +4,10 @@ import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import writeFileAtomic from 'write-file-atomic';
-import type { TextFiles } from '../agent/text-files';
+import { MAX_FILE_BYTES } from '../checkout/version';
 import { isMissing } from '../files/paths';
+import type { TextFiles } from '../files/text-files';
 import { withEndingsOf } from '../review/line-endings';
-import { MAX_FILE_BYTES } from '../review/version';
 import { dirtyDocument, isReadFaithfully } from './review/unsaved-files';
 
 export const textFiles: TextFiles = {

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import fuzzysort, { type Prepared } from 'fuzzysort';
-import { inSlices } from './slices';
+import { inSlices } from '../base/time-slices';
 
 /** How long a search waits for a listing before it answers from the one before. */
 const PATIENCE_MS = 30;

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { ChatEvent, RowRange } from './chat-state';
 import { answersSchema, type Attachment } from './entries';
-import type { Hits } from './search';
 import { unsentSchema, type ChatStatus } from './status';
 import type { ChatSummary } from './summary';
+import type { Hits } from './text/search';
 
 const id = z.string();
 const text = z.string();

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
+import { oneLine } from '../base/text';
 import type { ChatState } from './chat-state';
 import type { ChatStatus } from './status';
-import { oneLine } from './text';
 
 export const TITLE_LENGTH = 60;
 

@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
+import { isLink, isSameContent, type Content } from '../checkout/version';
 import { isEnded, startsWithMark, toBytes, toLines, type Lines } from './lines';
-import { isLink, isSameContent, type Content } from './version';
 
 /** Diffing is quadratic in the number of changed lines; past this, all from the first to the last is one hunk. */
 const MAX_EDIT_LENGTH = 1000;

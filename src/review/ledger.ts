@@ -1,11 +1,11 @@
 // A chat's record of changes, which is stored with it. Its schema is part of the stored format.
 import * as z from 'zod';
-import { Emitter } from '../model/emitter';
-import { parseJson } from '../model/json';
-import type { Blobs } from './blobs';
+import { Emitter } from '../base/emitter';
+import { parseJson } from '../base/json';
+import type { Blobs } from '../checkout/blobs';
+import type { Needed } from '../checkout/snapshots';
+import { gapOf, hashSchema, isSameVersion, versionSchema, type Version } from '../checkout/version';
 import { Comparison, Conflict, countLines, revert } from './hunks';
-import type { Needed } from './snapshots';
-import { gapOf, hashSchema, isSameVersion, versionSchema, type Version } from './version';
 
 const MAX_NOTES = 200;
 

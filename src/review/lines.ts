@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { isLink, type Content } from './version';
+import { isLink, type Content } from '../checkout/version';
 
 const BINARY_PROBE_BYTES = 8000;
 /** Comparing more would hold up the extension host. */

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
-import { errorMessage } from '../model/text';
-import { isUncaptured, readContent, removeEmptyFolders, replaceContent } from './disk';
+import { errorMessage } from '../base/text';
+import { isUncaptured, readContent, removeEmptyFolders, replaceContent } from '../checkout/disk';
+import type { FolderSnapshots } from '../checkout/snapshots';
+import { gapOf, isSameContent, MAX_FILE_BYTES, type Content, type Gap, type Version } from '../checkout/version';
 import { Conflict, revert } from './hunks';
 import type { Change } from './ledger';
-import type { FolderSnapshots } from './snapshots';
-import { gapOf, isSameContent, MAX_FILE_BYTES, type Content, type Gap, type Version } from './version';
 
 const REGULAR_FILE = 0o100644;
 

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
+import type { FolderSnapshots } from '../checkout/snapshots';
+import { gapOf, isSameContent, type Content, type Version } from '../checkout/version';
 import { Comparison, Conflict, lengthOf, type Hunk } from './hunks';
 import type { Change, Ledger, Pending, Step } from './ledger';
 import { refusal, Restorer, type Refusal, type Transform, type UnsavedFiles } from './restorer';
 import type { RewoundFile } from './rewind';
-import type { FolderSnapshots } from './snapshots';
-import { gapOf, isSameContent, type Content, type Version } from './version';
 
 export interface Outcome {
   done: string[];

@@ -1,5 +1,5 @@
+import { isSameVersion } from '../checkout/version';
 import { joinOrigins, type Change, type Origin, type Step } from './ledger';
-import { isSameVersion } from './version';
 
 export interface RewoundFile {
   path: string;

@@ -1,14 +1,14 @@
 import { lstat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { inParallel, inSlices } from '../base/time-slices';
+import { isUncaptured, readContent } from '../checkout/disk';
+import type { Snapshot } from '../checkout/snapshot';
+import type { FolderSnapshots } from '../checkout/snapshots';
+import { gapOf, isSameVersion, uncaptured, type Version } from '../checkout/version';
 import { nameIn, resolveLinks } from '../files/paths';
-import { inParallel, inSlices } from '../files/slices';
 import type { FileDiff, ToolEntry } from '../model/entries';
 import { isExplainedBy } from './attribution';
-import { isUncaptured, readContent } from './disk';
 import { counted, type Change, type Ledger, type Origin, type Step } from './ledger';
-import type { Snapshot } from './snapshot';
-import type { FolderSnapshots } from './snapshots';
-import { gapOf, isSameVersion, uncaptured, type Version } from './version';
 
 const RECORDED_AT_ONCE = 16;
 

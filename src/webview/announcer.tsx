@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { shownText } from '../model/markdown-blocks';
 import type { Decision } from '../model/status';
+import { shownText } from '../model/text/markdown-blocks';
 import { useChat, type ChatView } from './chat-view';
 
 const MAX_CHARACTERS = 2000;

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { lastName } from '../model/text';
+import { lastName } from '../base/text';
 import { useChat } from './chat-view';
 import { Icon, Link } from './controls';
 

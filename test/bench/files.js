@@ -3,10 +3,10 @@ const { execFileSync } = require('node:child_process');
 const path = require('node:path');
 const { monitorEventLoopDelay } = require('node:perf_hooks');
 const { setTimeout: delay } = require('node:timers/promises');
+const { Snapshots } = require('../../src/checkout/snapshots');
 const { FileIndex } = require('../../src/files/file-index');
 const { FileLister } = require('../../src/files/file-lister');
 const { Git } = require('../../src/files/git');
-const { Snapshots } = require('../../src/review/snapshots');
 const { Profile } = require('../support/profile');
 const { medians, report, timed } = require('./report');
 

@@ -1,5 +1,5 @@
-const { Ajv2020 } = require('ajv/dist/2020');
 const schema = require('@agentclientprotocol/sdk/schema/v1/schema.json');
+const { Ajv2020 } = require('ajv/dist/2020');
 
 const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema({ $defs: schema.$defs }, 'acp');
 

@@ -2,14 +2,14 @@ const { execFileSync } = require('node:child_process');
 const { randomUUID } = require('node:crypto');
 const fs = require('node:fs/promises');
 const path = require('node:path');
-const { Launcher } = require('../../src/agent/launcher');
-const { Redactor } = require('../../src/agent/redactor');
+const { Launcher } = require('../../src/agent/launch/launcher');
+const { Redactor } = require('../../src/base/redactor');
 const { Chats } = require('../../src/chat/chats');
 const { History } = require('../../src/chat/history');
 const { ChatStore } = require('../../src/chat/store/chat-store');
+const { Snapshots } = require('../../src/checkout/snapshots');
 const { FileLister } = require('../../src/files/file-lister');
 const { Git } = require('../../src/files/git');
-const { Snapshots } = require('../../src/review/snapshots');
 const { Profile } = require('./profile');
 const { until } = require('./until');
 

@@ -1,8 +1,8 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
-const { useEditor } = require('../support/session');
 const { isRunning } = require('../support/processes');
+const { useEditor } = require('../support/session');
 const { eventually, until } = require('../support/until');
 
 const KEY = 'key-0123456789abcdef';

@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
-const { answerQuestion } = require('../../src/chat/questions');
+const { answerQuestion } = require('../../src/chat/requests/questions');
 const { withEndingsOf } = require('../../src/review/line-endings');
 const { chatTest } = require('../support/headless');
 const { isRunning } = require('../support/processes');

@@ -4,8 +4,8 @@ const { FileIndex } = require('../../src/files/file-index');
 const { FileLister } = require('../../src/files/file-lister');
 const { Git } = require('../../src/files/git');
 const { uncommittedChanges } = require('../../src/files/uncommitted');
-const { mayBePath, splitPaths } = require('../../src/model/links');
-const { triggerAt } = require('../../src/model/trigger');
+const { mayBePath, splitPaths } = require('../../src/model/text/links');
+const { triggerAt } = require('../../src/model/text/trigger');
 const { chatTest } = require('../support/headless');
 const { until } = require('../support/until');
 

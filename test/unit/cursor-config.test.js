@@ -2,8 +2,8 @@ const assert = require('node:assert/strict');
 const path = require('node:path');
 const fc = require('fast-check');
 const { parse } = require('jsonc-parser');
-const { mcpPath, readServers } = require('../../src/agent/cursor/mcp');
-const { globalRulesPath, readRules, revokeRule } = require('../../src/agent/cursor/rules');
+const { mcpPath, readServers } = require('../../src/agent/cursor/config/mcp');
+const { globalRulesPath, readRules, revokeRule } = require('../../src/agent/cursor/config/rules');
 const { chatTest } = require('../support/headless');
 const { SEED } = require('../support/properties');
 

@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { answerQuestion } = require('../../src/chat/questions');
+const { answerQuestion } = require('../../src/chat/requests/questions');
 const { chatTest } = require('../support/headless');
 const { until } = require('../support/until');
 

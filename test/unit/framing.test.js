@@ -3,7 +3,7 @@ const v8 = require('node:v8');
 const vm = require('node:vm');
 const fc = require('fast-check');
 const { LineSplitter } = require('../../src/acp/framing');
-const { Redactor } = require('../../src/agent/redactor');
+const { Redactor } = require('../../src/base/redactor');
 const { cutAt, cuts, SEED } = require('../support/properties');
 
 describe('LineSplitter', () => {

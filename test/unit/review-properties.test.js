@@ -3,11 +3,11 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const fc = require('fast-check');
+const { FolderSnapshots } = require('../../src/checkout/snapshots');
 const { Comparison } = require('../../src/review/hunks');
 const { Ledger } = require('../../src/review/ledger');
 const { Review } = require('../../src/review/review');
 const { filesToRewind } = require('../../src/review/rewind');
-const { FolderSnapshots } = require('../../src/review/snapshots');
 const { TurnRecorder } = require('../../src/review/turn-recorder');
 const { SEED } = require('../support/properties');
 

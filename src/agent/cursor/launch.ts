@@ -1,12 +1,12 @@
 import { t } from '@vscode/l10n';
 import { variable, withEnvironment, type Machine } from '../../files/executables';
-import type { Launch } from '../launch';
+import type { Launch } from '../launch/launch';
+import type { Command } from '../launch/process';
+import type { LaunchSettings } from '../launch/settings';
 import { Blocked, Failure } from '../problems';
-import type { Command } from '../process';
-import type { LaunchSettings } from '../settings';
+import type { Verdict } from './config/project-rules';
 import { cursorDialect } from './dialect';
 import type { CliLocator } from './locate';
-import type { Verdict } from './project-rules';
 
 const DEFAULT_ENDPOINT = 'https://api2.cursor.sh';
 const WITHOUT_PROJECT_RULES = '--disable-project-configs';

@@ -11,8 +11,8 @@ import {
   type Machine,
 } from '../../files/executables';
 import { Client, type Services } from '../client';
+import type { Command } from '../launch/process';
 import { Blocked } from '../problems';
-import type { Command } from '../process';
 import { behindWindowsShim } from './windows';
 
 const LOGIN_METHOD = 'cursor_login';

@@ -3,7 +3,7 @@ import type { Handler } from '../../acp/connection';
 import { parseParams } from '../../acp/lenient';
 import type { PlanEntry, QuestionEntry, ToolEntry } from '../../model/entries';
 import { mergeTodos, replaceTodos } from '../../model/todos';
-import type { Session } from '../session';
+import type { Session } from '../session/session';
 import { askQuestionSchema, createPlanSchema, generateImageSchema, taskSchema, updateTodosSchema } from './schemas';
 
 type Outcome = { outcome: string } & Record<string, unknown>;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { maybe } from '../../acp/lenient';
-import type { Session } from '../session';
+import type { Session } from '../session/session';
 
 const subagentUpdateSchema = z.object({
   update: z.object({

@@ -1,11 +1,11 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Subscription } from '../../base/emitter';
+import { errorMessage } from '../../base/text';
 import { writePrivate } from '../../files/private-files';
 import type { ChatEvent } from '../../model/chat-state';
-import type { Subscription } from '../../model/emitter';
 import type { ChatStatus } from '../../model/status';
 import { isBlank } from '../../model/summary';
-import { errorMessage } from '../../model/text';
 import type { Ledger } from '../../review/ledger';
 import type { Timeline } from '../timeline';
 import { FILES, metaJson, stateJson, type Dates } from './format';

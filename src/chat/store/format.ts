@@ -1,10 +1,10 @@
 // The stored format, which docs/storage.md describes. It and the schemas that it uses are a promise to users.
 import * as z from 'zod';
+import { parseJson } from '../../base/json';
+import { oneLine } from '../../base/text';
 import { attachmentSchema, entrySchema, promptSchema, todoSchema } from '../../model/entries';
-import { parseJson } from '../../model/json';
 import { configOptionSchema, initialStatus, unsentSchema, usageSchema, type ChatStatus } from '../../model/status';
 import { TITLE_LENGTH } from '../../model/summary';
-import { oneLine } from '../../model/text';
 
 export const FORMAT = 1;
 export const FILES = {

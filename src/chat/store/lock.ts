@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import * as z from 'zod';
+import { parseJson } from '../../base/json';
 import { readIfPresent, writePrivate } from '../../files/private-files';
-import { parseJson } from '../../model/json';
 
 const claimSchema = z.object({ token: z.string(), host: z.string(), pid: z.int().positive() });
 

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
+import { parseJson } from '../../base/json';
+import { errorMessage } from '../../base/text';
 import { readRangeSync } from '../../files/private-files';
 import type { ChatState } from '../../model/chat-state';
 import type { Entry } from '../../model/entries';
-import { parseJson } from '../../model/json';
-import { errorMessage } from '../../model/text';
 import { FILES, lineSchema } from './format';
 import { readOutline, type Place, type Stretch } from './outline';
 

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import { isInside } from '../../files/paths';
-import type { ChatViews } from '../chat-views';
+import type { ChatViews } from '../chat-view/chat-views';
 import { describeProblem, rangeAttachment, textAttachment, type FileAttacher } from './attachments';
 
 const LINES_AROUND_PROBLEM = 5;

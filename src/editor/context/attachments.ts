@@ -8,7 +8,7 @@ import type { ChatStore } from '../../chat/store/chat-store';
 import { isInside } from '../../files/paths';
 import type { Attachment } from '../../model/entries';
 import { imageTooLarge, MAX_IMAGE_BYTES } from '../../model/limits';
-import { IMAGE_NAME } from '../images';
+import { IMAGE_NAME } from '../ui/images';
 
 const MAX_PROBLEMS = 500;
 /** The types that models take, by their first bytes in hex. A file's name proves nothing. */

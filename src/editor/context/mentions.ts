@@ -12,8 +12,8 @@ import { uncommittedChanges } from '../../files/uncommitted';
 import type { Attachment } from '../../model/entries';
 import { MAX_ATTACHMENTS } from '../../model/limits';
 import type { Mention, Replies } from '../../model/messages';
-import { mentionedPaths } from '../../model/trigger';
-import { existing } from '../links';
+import { mentionedPaths } from '../../model/text/trigger';
+import { existing } from '../ui/links';
 import { hasFolder } from '../workspace';
 import { linkAttachment, problemsAttachment, textAttachment } from './attachments';
 

@@ -3,15 +3,15 @@ import { homedir } from 'node:os';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Services } from '../../agent/client';
-import { BrokenConfig } from '../../agent/cursor/config-file';
-import { approvalsIn, mcpPath, readServers, type Approval } from '../../agent/cursor/mcp';
-import type { Launcher } from '../../agent/launcher';
+import { BrokenConfig } from '../../agent/cursor/config/config-file';
+import { approvalsIn, mcpPath, readServers, type Approval } from '../../agent/cursor/config/mcp';
+import type { Launcher } from '../../agent/launch/launcher';
+import { errorMessage } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import { CURSOR } from '../../model/agents';
-import { errorMessage } from '../../model/text';
-import { offer } from '../errors';
-import { plain } from '../plain';
+import { offer } from '../ui/errors';
+import { plain } from '../ui/plain';
 
 /** Polled, because the file and its folder may not exist yet. */
 const POLL_MS = 1000;

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { Verdicts } from '../../agent/cursor/project-rules';
+import type { Verdicts } from '../../agent/cursor/config/project-rules';
 
 export function projectVerdicts(memento: vscode.Memento): Verdicts {
   const keyOf = (folder: string): string => `cursorAcp.projectRules:${folder}`;

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { BrokenConfig } from '../../agent/cursor/config-file';
-import type { Verdicts } from '../../agent/cursor/project-rules';
-import { globalRulesPath, projectRulesPaths, readRules, revokeRule, type Rules } from '../../agent/cursor/rules';
-import type { Launcher } from '../../agent/launcher';
+import { BrokenConfig } from '../../agent/cursor/config/config-file';
+import type { Verdicts } from '../../agent/cursor/config/project-rules';
+import { globalRulesPath, projectRulesPaths, readRules, revokeRule, type Rules } from '../../agent/cursor/config/rules';
+import type { Launcher } from '../../agent/launch/launcher';
+import { revealHidden } from '../../base/text';
 import type { Chats } from '../../chat/chats';
 import { CURSOR } from '../../model/agents';
-import { revealHidden } from '../../model/text';
-import { openFile } from '../links';
-import { plain } from '../plain';
-import { brokenRow, heading, row, type Row } from '../rows';
 import { textFiles } from '../text-files';
+import { openFile } from '../ui/links';
+import { plain } from '../ui/plain';
+import { brokenRow, heading, row, type Row } from '../ui/rows';
 
 /** Lists Cursor's allow and deny rules, and revokes them. */
 export class SavedPermissions {

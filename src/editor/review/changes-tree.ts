@@ -3,12 +3,12 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
+import { gapOf } from '../../checkout/version';
 import { changedFilesLabel } from '../../model/labels';
 import type { Change } from '../../review/ledger';
 import { explainGap } from '../../review/restorer';
-import { gapOf } from '../../review/version';
-import { plain } from '../plain';
-import { TreeRefresher } from '../tree-refresher';
+import { plain } from '../ui/plain';
+import { TreeRefresher } from '../ui/tree-refresher';
 import { fileOf } from './change-documents';
 import { explainOrigin, sizeOf } from './labels';
 

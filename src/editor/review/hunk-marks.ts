@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { fenced } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import { nameIn } from '../../files/paths';
-import { fenced } from '../../model/text';
 import { lengthOf } from '../../review/hunks';
 import type { PendingHunk } from '../../review/review';
 import type { ChangeDocuments } from './change-documents';

@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { RewindPreview } from '../../chat/changes';
+import type { RewindPreview } from '../../chat/changes/changes';
 import type { RewoundFile } from '../../review/rewind';
-import { plain } from '../plain';
+import { plain } from '../ui/plain';
 
 type Item = vscode.QuickPickItem & { file?: RewoundFile };
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Chats } from '../../chat/chats';
+import type { Snapshots } from '../../checkout/snapshots';
 import { nameIn } from '../../files/paths';
-import type { Snapshots } from '../../review/snapshots';
 
 /** Tells review of the files that the user saves. */
 export function followUserWrites(chats: Chats, snapshots: Snapshots): vscode.Disposable {

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { revealHidden, withoutFolder } from '../../base/text';
 import type { AbridgedTool } from '../../model/abridge';
-import { revealHidden, withoutFolder } from '../../model/text';
 import { useChat } from '../chat-view';
 import { Link } from '../controls';
 import { Diff } from './diff';

@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { revealHidden, withoutFolder } from '../../base/text';
 import type { AbridgedTool } from '../../model/abridge';
 import type { ToolStatus } from '../../model/entries';
 import { toolIcon, toolStatusLabel } from '../../model/labels';
-import { revealHidden, withoutFolder } from '../../model/text';
 import { useChat } from '../chat-view';
 import { Icon, Toggle } from '../controls';
 import { PermissionCard } from './permission';

@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { AbridgedTool } from '../../model/abridge';
-import type { Hits } from '../../model/search';
+import type { Hits } from '../../model/text/search';
 import { useChat, type ChatView } from '../chat-view';
 import { IconButton, Link } from '../controls';
 import { focusComposer } from '../keyboard';

@@ -1,4 +1,4 @@
-import { patternFor } from '../../model/search';
+import { patternFor } from '../../model/text/search';
 
 /** Words of the interface, which the host does not count as matches. */
 const NOT_CONTENT = '.headline :not(.searched), .facts, .file, .buttons, .unseen';

@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { revealHidden } from '../../base/text';
 import type { Action } from '../../model/messages';
 import type { Blocker } from '../../model/status';
-import { revealHidden } from '../../model/text';
 import { useChat } from '../chat-view';
 import { Button, Icon, Link } from '../controls';
 import { useArmed } from '../use-armed';

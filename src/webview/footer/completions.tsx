@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { Mention, Replies } from '../../model/messages';
-import type { Trigger } from '../../model/trigger';
+import type { Trigger } from '../../model/text/trigger';
 import { useChat } from '../chat-view';
 import { Icon } from '../controls';
 

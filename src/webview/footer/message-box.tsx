@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { triggerAt } from '../../model/trigger';
+import { triggerAt } from '../../model/text/trigger';
 import { useChat } from '../chat-view';
 import { pasteFiles } from '../file-transfer';
 import { COMPOSER_ID, isPlainEnter } from '../keyboard';

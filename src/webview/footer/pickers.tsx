@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { lastName } from '../../base/text';
 import { CURSOR } from '../../model/agents';
 import { chosenName } from '../../model/status';
-import { lastName } from '../../model/text';
 import { useChat } from '../chat-view';
 import { Icon } from '../controls';
 import { surroundings } from '../host';

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { oneLine } from '../../model/text';
+import { oneLine } from '../../base/text';
 import { useChat } from '../chat-view';
 import { IconButton, Link } from '../controls';
 import { focusComposer } from '../keyboard';

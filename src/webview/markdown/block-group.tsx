@@ -1,6 +1,6 @@
 import type { ComponentChild, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { textIn, type Block } from '../../model/markdown-blocks';
+import { textIn, type Block } from '../../model/text/markdown-blocks';
 
 interface Props {
   blocks: Block[];

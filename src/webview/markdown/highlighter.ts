@@ -1,4 +1,4 @@
-import { Sequence } from '../../model/sequence';
+import { Sequence } from '../../base/sequence';
 
 /** Some grammars take a minute over one long word, so they run in a worker, which is ended after this long. */
 const TIME_LIMIT_MS = 4000;

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import type { TextFiles } from '../../../files/text-files';
+import { Blocked } from '../../problems';
+import { BrokenConfig } from './config-file';
+import { projectRulesPaths, readRules } from './rules';
+
+/** What the user said to a repository's allow rules. A file that cannot be read stands for its rules by its path. */
+export interface Verdict {
+  rules: string[];
+  /** Losing one of these widens the allow rules too. */
+  denies: string[];
+  accepted: boolean;
+}
+
+export interface Verdicts {
+  get(folder: string): Verdict | undefined;
+  set(folder: string, verdict: Verdict | undefined): Promise<void>;
+}
+
+/** A repository's allow rules suppress prompts, so none applies that the user has not seen. */
+export async function judgeProjectRules(folder: string, files: TextFiles, verdicts: Verdicts): Promise<Verdict> {
+  const paths = projectRulesPaths(folder);
+  const read = await Promise.all(paths.map((path) => readRules(files, path)));
+  const rules = [...new Set(read.flatMap((file) => (file instanceof BrokenConfig ? [file.path] : file.allow)))];
+  const broken = read.find((file) => file instanceof BrokenConfig);
+  const denies = read.flatMap((file) => (file instanceof BrokenConfig ? [] : file.deny));
+  const earlier = verdicts.get(folder);
+  const isNoWider =
+    earlier &&
+    rules.every((rule) => earlier.rules.includes(rule)) &&
+    (!earlier.accepted || (!broken && earlier.denies.every((rule) => denies.includes(rule))));
+  if (rules.length === 0 || isNoWider) {
+    const verdict = { rules, denies, accepted: rules.length === 0 || (earlier?.accepted ?? false) };
+    // A rule that has gone is a new one if it comes back.
+    if (earlier && !isDeepStrictEqual(earlier, verdict))
+      await verdicts.set(folder, rules.length > 0 ? verdict : undefined);
+    return verdict;
+  }
+  throw new Blocked({
+    kind: 'projectRules',
+    rules,
+    denies,
+    paths: paths.filter((path) => existsSync(path)),
+    broken: broken && { path: broken.path, line: broken.line, message: broken.message },
+  });
+}

@@ -1,0 +1,76 @@
+import { t } from '@vscode/l10n';
+import type { SessionSettings } from '../../acp/methods';
+import type { WireConfigOption } from '../../acp/updates';
+import type { Choice, ConfigOption } from '../../model/status';
+import type { Dialect } from '../dialect';
+import type { Transcript } from '../sink';
+
+/** A session's pickers. Agents offer them as config options, or as the older `modes` and `models`. */
+export class ConfigOptions {
+  private current: ConfigOption[] = [];
+  private older: ConfigOption[] = [];
+
+  constructor(
+    private readonly transcript: Transcript,
+    private readonly dialect: Dialect,
+  ) {}
+
+  get all(): ConfigOption[] {
+    const offered = (option: ConfigOption): boolean =>
+      this.current.some(({ id, category }) => id === option.id || category === option.category);
+    return [...this.older.filter((option) => !offered(option)), ...this.current];
+  }
+
+  isConfigOption(id: string): boolean {
+    return this.current.some((option) => option.id === id);
+  }
+
+  take({ configOptions, modes, models }: SessionSettings): void {
+    // One of Cursor's setters answers with an empty list, which does not mean that the pickers are gone.
+    if (configOptions?.length) this.current = configOptions.map(fromWire);
+    if (modes ?? models) this.older = olderOptions({ modes, models });
+    this.publish();
+  }
+
+  select(matches: (option: ConfigOption) => boolean, value: string): void {
+    const selected = (option: ConfigOption): ConfigOption => (matches(option) ? { ...option, value } : option);
+    this.current = this.current.map(selected);
+    this.older = this.older.map(selected);
+    this.publish();
+  }
+
+  private publish(): void {
+    const note = this.dialect.modelNote?.();
+    const options = this.all.map((option) => (option.category === 'model' ? { ...option, note } : option));
+    if (options.length > 0) this.transcript.patch({ options });
+  }
+}
+
+function toChoice(value: string, from: { name?: string; description?: string }, group?: string): Choice {
+  return { value, name: from.name ?? value, description: from.description, group };
+}
+
+function fromWire({ id, name, category, currentValue, options }: WireConfigOption): ConfigOption {
+  return {
+    id,
+    name: name ?? id,
+    category: category ?? (id === 'mode' || id === 'model' ? id : undefined),
+    value: currentValue,
+    choices: options.flatMap((item) =>
+      'value' in item ? [toChoice(item.value, item)] : item.options.map((one) => toChoice(one.value, one, item.name)),
+    ),
+  };
+}
+
+function olderOptions({ modes, models }: SessionSettings): ConfigOption[] {
+  const options: ConfigOption[] = [];
+  if (modes) {
+    const choices = modes.availableModes.map((mode) => toChoice(mode.id, mode));
+    options.push({ id: 'mode', name: t('Mode'), category: 'mode', value: modes.currentModeId, choices });
+  }
+  if (models) {
+    const choices = models.availableModels.map((model) => toChoice(model.modelId, model));
+    options.push({ id: 'model', name: t('Model'), category: 'model', value: models.currentModelId, choices });
+  }
+  return options;
+}

@@ -1,0 +1,99 @@
+import { randomUUID } from 'node:crypto';
+import type { Asker, PermissionQuestion, PlanVerdict, QuestionVerdict } from '../../agent/sink';
+import { abridgeTool } from '../../model/abridge';
+import type { PlanEntry, QuestionEntry, ToolEntry } from '../../model/entries';
+import type { Decision, PermissionOption } from '../../model/status';
+import type { Timeline } from '../timeline';
+
+interface Verdicts {
+  permission: PermissionOption;
+  plan: PlanVerdict;
+  question: QuestionVerdict;
+}
+
+interface Pending {
+  decision: Decision;
+  /** The whole of what `decision` shows abridged. */
+  subject?: ToolEntry;
+  settle(verdict: Verdicts[keyof Verdicts] | undefined): void;
+}
+
+/** The only holder of the requests that wait for the user. Each is settled once, and never by default. */
+export class Decisions implements Asker {
+  /** After Stop, a request that was already on its way is cancelled unseen. */
+  refusing = false;
+  private readonly pending = new Map<string, Pending>();
+
+  constructor(private readonly timeline: Timeline) {}
+
+  permission(
+    { subject, ...question }: PermissionQuestion,
+    withdrawn: AbortSignal,
+  ): Promise<PermissionOption | undefined> {
+    const decision = { id: randomUUID(), entryId: subject.id, subject: abridgeTool(subject), ...question };
+    return this.ask({ kind: 'permission', ...decision }, withdrawn, subject);
+  }
+
+  plan({ id }: PlanEntry, withdrawn: AbortSignal): Promise<PlanVerdict | undefined> {
+    return this.ask({ kind: 'plan', id, entryId: id }, withdrawn);
+  }
+
+  question({ id }: QuestionEntry, withdrawn: AbortSignal): Promise<QuestionVerdict | undefined> {
+    return this.ask({ kind: 'question', id, entryId: id }, withdrawn);
+  }
+
+  /** The tool call that a permission is being asked for. */
+  subjectOf(id: string): ToolEntry | undefined {
+    return this.pending.get(id)?.subject;
+  }
+
+  answerPermission(id: string, optionId: string): void {
+    const decision = this.pending.get(id)?.decision;
+    const option = decision?.kind === 'permission' && decision.options.find((offered) => offered.id === optionId);
+    if (option) this.settle('permission', id, option);
+  }
+
+  /** False if the agent is not waiting for this answer. */
+  settle<K extends keyof Verdicts>(kind: K, id: string, verdict: Verdicts[K]): boolean {
+    const pending = this.pending.get(id);
+    if (pending?.decision.kind !== kind) return false;
+    this.pending.delete(id);
+    this.publish();
+    pending.settle(verdict);
+    return true;
+  }
+
+  cancelAll(): void {
+    this.cancel(...this.pending.keys());
+  }
+
+  cancel(...ids: string[]): void {
+    const cancelled = ids.flatMap((id) => this.pending.get(id) ?? []);
+    if (cancelled.length === 0) return;
+    for (const id of ids) this.pending.delete(id);
+    this.publish();
+    for (const pending of cancelled) {
+      const entry = this.timeline.get(pending.decision.entryId);
+      if (entry?.kind === 'plan' || entry?.kind === 'question') this.timeline.put({ ...entry, status: 'cancelled' });
+      pending.settle(undefined);
+    }
+  }
+
+  private ask<K extends keyof Verdicts>(
+    decision: Decision & { kind: K },
+    withdrawn: AbortSignal,
+    subject?: ToolEntry,
+  ): Promise<Verdicts[K] | undefined> {
+    return new Promise((resolve) => {
+      const settle = resolve as Pending['settle'];
+      this.pending.set(decision.id, { decision, subject, settle });
+      withdrawn.addEventListener('abort', () => this.cancel(decision.id));
+      if (this.refusing || withdrawn.aborted) this.cancel(decision.id);
+      else this.publish();
+    });
+  }
+
+  private publish(): void {
+    this.timeline.patch({ decisions: [...this.pending.values()].map(({ decision }) => decision) });
+  }
+}

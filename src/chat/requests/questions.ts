@@ -1,0 +1,21 @@
+import { randomUUID } from 'node:crypto';
+import { problemWith } from '../../model/answers';
+import type { Answers, QuestionEntry } from '../../model/entries';
+import { answersAsText } from '../../model/text/markdown-export';
+import type { Chat } from '../chat';
+
+/** Answers a question, or skips it when there are no `answers`. */
+export function answerQuestion(chat: Chat, id: string, answers?: Answers): void {
+  const question = chat.timeline.get(id);
+  if (question?.kind !== 'question' || question.status !== 'open') return;
+  if (answers && question.questions.some((asked) => problemWith(asked, answers))) return;
+  const answered: QuestionEntry = { ...question, status: answers ? 'answered' : 'skipped', answers: answers ?? [] };
+  chat.timeline.put(answered);
+  const heard = chat.decisions.settle(
+    'question',
+    id,
+    answers ? { outcome: 'answered', answers } : { outcome: 'skipped' },
+  );
+  // A question that came as a notification has no reply to travel in.
+  if (!heard && answers) chat.send({ id: randomUUID(), text: answersAsText(answered), attachments: [] });
+}

@@ -1,0 +1,136 @@
+import * as vscode from 'vscode';
+import type { Chat } from '../../chat/chat';
+import type { Chats } from '../../chat/chats';
+import { answerQuestion } from '../../chat/requests/questions';
+import type { Action } from '../../model/messages';
+import type { FileAttacher } from '../context/attachments';
+import type { Mentions } from '../context/mentions';
+import type { EditorOffer } from '../context/offer';
+import type { McpServers } from '../cursor/mcp-servers';
+import type { ChatManagement } from '../history/chat-management';
+import type { ChangeDocuments } from '../review/change-documents';
+import type { ReviewActions } from '../review/review-actions';
+import { openSettings } from '../settings';
+import type { Setup } from '../setup/setup';
+import { runInTerminal } from '../setup/terminal';
+import { openWalkthrough } from '../setup/walkthrough';
+import { openFile, openLink } from '../ui/links';
+import { insertAtCursor, trustedFolderOf } from '../workspace';
+import type { ChatDocuments } from './chat-documents';
+import type { ChatViews } from './chat-views';
+import { pickOption } from './option-pick';
+
+export interface ActionTargets {
+  chats: Chats;
+  management: ChatManagement;
+  files: FileAttacher;
+  mentions: Mentions;
+  offer: EditorOffer;
+  review: ReviewActions;
+  changeDocuments: ChangeDocuments;
+  setup: Setup;
+  mcpServers: McpServers;
+  views: ChatViews;
+  documents: ChatDocuments;
+  showLogs: () => void;
+}
+
+type Effects = { [Type in Action['type']]: (action: Action & { type: Type }) => unknown };
+
+/** All that can be done with a chat that another window has. */
+const READ_ONLY: Action['type'][] = [
+  'takeOver',
+  'switchChat',
+  'closeChat',
+  'copy',
+  'insert',
+  'openLink',
+  'openFile',
+  'openInFull',
+  'openChanges',
+];
+
+/** Does what the user asked for in the page. */
+export function perform(chat: Chat, action: Action, targets: ActionTargets): unknown {
+  if (chat.status.elsewhere && !READ_ONLY.includes(action.type)) return undefined;
+  const { chats, management, files, mentions, offer, setup, views, documents, showLogs } = targets;
+  const effects: Effects = {
+    draft: ({ text }) => chat.draft.write(text),
+    send: ({ text, offerId }) => chat.sendDraft(text, ...mentions.namedIn(chat, text), ...offer.take(offerId)),
+    stop: () => chat.stop(),
+    retry: () => chat.retry(),
+    restart: () => chat.restart(),
+    continueInNewSession: () => chat.continueInNewSession(),
+    removeQueued: ({ id }) => chat.queue.remove(id),
+    editQueued: ({ id }) => chat.editQueued(id),
+    sendQueuedNow: ({ id }) => chat.sendQueuedNow(id),
+    resumeQueue: () => chat.resumeQueue(),
+    pickOption: ({ id }) => pickOption(chat, id, views),
+
+    attachMention: ({ mention, text }) =>
+      chat.draft.attach(async () => ({ ...(await mentions.resolve(chat, mention)), mention: text })),
+    attachImage: ({ name, base64 }) => files.attachImage(chat, name, Buffer.from(base64, 'base64')),
+    attachUris: ({ text }) =>
+      files.attachUris(chat, text.match(/^[^#\s].*/gm)?.map((uri) => vscode.Uri.parse(uri)) ?? []),
+    pickAttachments: () => views.borrowFocus(chat, () => files.pick(chat)),
+    refuseAttachment: ({ text }) => chat.draft.attach(() => Promise.reject(new Error(text))),
+    detach: ({ id }) => chat.draft.detach(id),
+    dismissDraftProblem: () => chat.timeline.patch({ draftProblem: null }),
+
+    skipSnapshot: () => chat.changes.tracker.skip(),
+    openChanges: ({ id }) => targets.changeDocuments.openTurn(chat, id),
+    rewind: ({ id }) => views.borrowFocus(chat, () => targets.review.rewind(chat, id)),
+
+    switchChat: ({ id }) => views.reveal(chats.get(id) ?? chat),
+    closeChat: ({ id }) => management.close(chats.get(id)),
+    takeOver: () => chats.takeOver(chat.id),
+    pickFolder: () => views.borrowFocus(chat, () => management.pickFolder(chat)),
+    openChatFolder: () =>
+      vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(chat.status.folder ?? ''), {
+        forceNewWindow: true,
+      }),
+
+    answerPermission: ({ id, optionId }) => chat.decisions.answerPermission(id, optionId),
+    keepUnsent: ({ unsent }) => chat.unsent.keep(unsent),
+    answerQuestion: ({ id, answers }) => answerQuestion(chat, id, answers),
+    skipQuestion: ({ id }) => answerQuestion(chat, id),
+    cancelQuestion: ({ id }) => {
+      chat.unsent.discard(id);
+      chat.decisions.cancel(id);
+    },
+    approvePlan: async ({ id }) => {
+      if (await documents.savePlan(chat, id)) chat.plans.approve(id);
+    },
+    buildPlan: async ({ id }) => {
+      if (await documents.savePlan(chat, id)) chat.plans.build(id);
+    },
+    rejectPlan: ({ id, text }) => chat.plans.reject(id, text),
+    editPlan: ({ id }) => documents.openPlan(chat, id),
+
+    copy: ({ text }) => vscode.env.clipboard.writeText(text),
+    insert: ({ text }) => insertAtCursor(text),
+    openLink: ({ text }) => openLink(chat.status.folder, text),
+    openFile: (target) => openFile(chat.status.folder, [target]),
+    openInFull: ({ id }) => documents.openInFull(chat, id),
+
+    signIn: () => chat.signIn.offer(),
+    authenticate: ({ id }) => chat.signIn.authenticate(id),
+    signInTerminal: () => chat.signIn.inTerminal(runInTerminal),
+    authenticateInTerminal: ({ id }) => chat.signIn.inTerminal(runInTerminal, id),
+    cancelSignIn: () => chat.signIn.cancel(),
+    setApiKey: () => views.borrowFocus(chat, () => setup.setCredential('apiKey')),
+    setAuthToken: () => views.borrowFocus(chat, () => setup.setCredential('authToken')),
+    setAgentSecret: () => views.borrowFocus(chat, () => setup.setAgentSecret(chat.status.agentName)),
+    judgeProjectRules: ({ rules, accepted }) => setup.judgeProjectRules(chat, rules, accepted),
+    mcpServers: () => views.borrowFocus(chat, () => targets.mcpServers.show(trustedFolderOf(chat))),
+    clearCredentials: () => setup.clearCredentials(),
+    approveEndpoint: ({ text }) => setup.approveEndpoint(chat, text),
+    locateCli: () => views.borrowFocus(chat, () => setup.locateCli()),
+    openInstallGuide: () => setup.openInstallGuide(),
+    openWalkthrough,
+    openFolder: () => vscode.commands.executeCommand('vscode.openFolder'),
+    openSettings: () => openSettings(),
+    showLogs,
+  };
+  return (effects[action.type] as (action: Action) => unknown)(action);
+}

@@ -1,0 +1,87 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { revealHidden } from '../../base/text';
+import type { Chat } from '../../chat/chat';
+import type { Chats } from '../../chat/chats';
+import type { ToolEntry } from '../../model/entries';
+import { ReadOnlyFiles } from '../ui/read-only-files';
+
+const SCHEME = 'cursor-acp';
+
+/**
+ * Parts of a chat as documents, at `/<chat>/<entry or decision>/<name>`. A plan can be edited, and saving it writes
+ * to the chat; a tool call in full is read-only.
+ */
+export class ChatDocuments extends ReadOnlyFiles {
+  constructor(private readonly chats: Chats) {
+    super();
+  }
+
+  register(): vscode.Disposable {
+    return vscode.workspace.registerFileSystemProvider(SCHEME, this, { isCaseSensitive: true });
+  }
+
+  async openPlan(chat: Chat, id: string): Promise<void> {
+    const name = chat.plans.get(id)?.name.replace(/[^\p{L}\p{N}]+/gu, '-');
+    if (name !== undefined) await show(chat, id, `${name.slice(0, 60)}.plan.md`);
+  }
+
+  /** Takes unsaved edits into the plan, so that what the user sees is what gets built. False if that failed. */
+  async savePlan(chat: Chat, id: string): Promise<boolean> {
+    const document = vscode.workspace.textDocuments.find(
+      ({ uri, isDirty }) => isDirty && uri.scheme === SCHEME && uri.path.startsWith(`/${chat.id}/${id}/`),
+    );
+    return document?.save() ?? true;
+  }
+
+  async openInFull(chat: Chat, id: string): Promise<void> {
+    const tool = toolOf(chat, id);
+    if (tool) await show(chat, id, tool.diffs.length > 0 ? `${t('Changes')}.diff` : `${t('Tool call')}.txt`);
+  }
+
+  stat(uri: vscode.Uri): vscode.FileStat {
+    const times = { ctime: 0, mtime: 0 };
+    if (uri.path.split('/').length < 4) return { ...times, type: vscode.FileType.Directory, size: 0 };
+    const { chat, id } = this.locate(uri);
+    const permissions = chat.plans.isEditable(id) ? undefined : vscode.FilePermission.Readonly;
+    return { ...times, type: vscode.FileType.File, size: this.readFile(uri).length, permissions };
+  }
+
+  readFile(uri: vscode.Uri): Uint8Array {
+    const { chat, id } = this.locate(uri);
+    const plan = chat.plans.get(id);
+    const tool = toolOf(chat, id);
+    if (plan) return Buffer.from(plan.edited ?? plan.text);
+    if (tool) return Buffer.from(inFull(tool));
+    throw vscode.FileSystemError.FileNotFound(uri);
+  }
+
+  override readonly writeFile = (uri: vscode.Uri, content: Uint8Array): void => {
+    const { chat, id } = this.locate(uri);
+    if (!chat.plans.isEditable(id)) throw vscode.FileSystemError.NoPermissions(uri);
+    chat.plans.edit(id, new TextDecoder().decode(content));
+  };
+
+  private locate(uri: vscode.Uri): { chat: Chat; id: string } {
+    const [, chatId = '', id = ''] = uri.path.split('/');
+    const chat = this.chats.get(chatId);
+    if (!chat) throw vscode.FileSystemError.FileNotFound(uri);
+    return { chat, id };
+  }
+}
+
+async function show(chat: Chat, id: string, name: string): Promise<void> {
+  const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${chat.id}/${id}/${name}` });
+  // The user's default encoding is for their files; these are always UTF-8.
+  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument(uri, { encoding: 'utf8' }));
+}
+
+function toolOf(chat: Chat, id: string): ToolEntry | undefined {
+  const entry = chat.decisions.subjectOf(id) ?? chat.timeline.get(id);
+  return entry?.kind === 'tool' ? entry : undefined;
+}
+
+function inFull({ title, command, input, diffs, output }: ToolEntry): string {
+  const patches = diffs.map(({ path, patch }) => revealHidden(`--- ${path}\n+++ ${path}\n`) + patch);
+  return [revealHidden(command ?? title), revealHidden(input ?? ''), ...patches, output].filter(Boolean).join('\n\n');
+}

@@ -1,0 +1,172 @@
+import { isDeepStrictEqual } from 'node:util';
+import type * as vscode from 'vscode';
+import type { Subscription } from '../../base/emitter';
+import type { Log } from '../../base/log';
+import { errorMessage } from '../../base/text';
+import type { Chat } from '../../chat/chat';
+import { abridge, abridgeStatus } from '../../model/abridge';
+import type { ChatEvent, RowRange } from '../../model/chat-state';
+import {
+  pageMessageSchema,
+  type Action,
+  type HostMessage,
+  type Query,
+  type Replies,
+  type Surroundings,
+} from '../../model/messages';
+import { EventPump } from './event-pump';
+
+const FIRST_ROWS = 40;
+const FOCUS_PROBE_MS = 2000;
+
+export interface PageHandlers {
+  log: Log;
+  chat(id: string): Chat | undefined;
+  act(chat: Chat, action: Action): void;
+  answer(chat: Chat, query: Query): Promise<Replies[keyof Replies]>;
+}
+
+/** Keeps one webview in step with one chat: a snapshot for each `ready`, then batches of events. */
+export class ChatPage implements vscode.Disposable {
+  private readonly pump = new EventPump(
+    (events, wantsReceipt) =>
+      void this.webview.postMessage({ type: 'events', events, wantsReceipt } satisfies HostMessage),
+  );
+  private readonly listener: vscode.Disposable;
+  private subscription?: Subscription;
+  /** Messages for a page that has not loaded yet; undefined once it has. */
+  private early?: HostMessage[] = [];
+  private focusProbes: ((free: boolean) => void)[] = [];
+  /** The draft that the page is telling us of. An echo of it would overwrite newer typing. */
+  private pageDraft?: string;
+  private surroundings: Partial<Surroundings> = {};
+
+  constructor(
+    private readonly webview: vscode.Webview,
+    public chat: Chat,
+    private readonly handlers: PageHandlers,
+    private readonly onFocus: () => void,
+  ) {
+    this.listener = webview.onDidReceiveMessage((message: unknown) => this.receive(message));
+  }
+
+  show(chat: Chat): void {
+    this.chat = chat;
+    if (!this.early) this.sendSnapshot();
+  }
+
+  surround(patch: Partial<Surroundings>): void {
+    const surroundings = { ...this.surroundings, ...patch };
+    if (isDeepStrictEqual(surroundings, this.surroundings)) return;
+    this.surroundings = surroundings;
+    if (!this.early) this.postAhead({ type: 'surroundings', patch });
+  }
+
+  /** Arrives after all that has happened in the chat so far. */
+  post(message: HostMessage): void {
+    if (!this.early) this.pump.flush();
+    this.postAhead(message);
+  }
+
+  /** Asks the page itself, at the last moment, since VS Code does not say whether a view has the focus. */
+  hasFreeFocus(): Promise<boolean> {
+    if (this.early) return Promise.resolve(false);
+    this.post({ type: 'probeFocus' });
+    return new Promise((resolve) => {
+      this.focusProbes.push(resolve);
+      setTimeout(resolve, FOCUS_PROBE_MS, false);
+    });
+  }
+
+  dispose(): void {
+    this.pump.reset();
+    this.subscription?.dispose();
+    this.listener.dispose();
+    this.early = [];
+  }
+
+  /** For what comes often and says nothing about the chat's entries. */
+  private postAhead(message: HostMessage): void {
+    if (this.early) this.early.push(message);
+    else void this.webview.postMessage(message);
+  }
+
+  private receive(raw: unknown): void {
+    const { data: message, error } = pageMessageSchema.safeParse(raw);
+    if (!message) {
+      this.handlers.log.warn(`Ignored a message from the page: ${error.message}`);
+    } else if (message.type === 'ready') {
+      const early = this.early ?? [];
+      this.early = undefined;
+      this.focusProbes = [];
+      this.post({ type: 'surroundings', patch: this.surroundings });
+      this.sendSnapshot();
+      for (const held of early) this.post(held);
+    } else if (message.type === 'applied') {
+      this.pump.onApplied();
+    } else if (message.type === 'focused') {
+      this.onFocus();
+    } else if (message.type === 'focus') {
+      this.focusProbes.shift()?.(message.free);
+    } else if (message.type === 'rows') {
+      if (message.chatId === this.chat.id) this.post({ type: 'rows', range: this.rows(message.start, message.end) });
+    } else {
+      // By id, so that what was typed just before a switch lands in the chat it was typed in.
+      const chat = this.handlers.chat(message.chatId);
+      if (chat && message.type === 'action') this.act(chat, message.action);
+      if (chat && message.type === 'query') void this.reply(chat, message.queryId, message.query);
+    }
+  }
+
+  private act(chat: Chat, action: Action): void {
+    this.pageDraft = action.type === 'draft' ? action.text : action.type === 'send' ? '' : undefined;
+    this.handlers.act(chat, action);
+    this.pageDraft = undefined;
+  }
+
+  private async reply(chat: Chat, queryId: number, query: Query): Promise<void> {
+    const reply = await this.handlers.answer(chat, query).catch((error: unknown) => {
+      this.handlers.log.error(`Could not answer the page's ${query.type} query: ${errorMessage(error)}`);
+      return failedReplies(errorMessage(error))[query.type];
+    });
+    if (query.type === 'isFile') this.postAhead({ type: 'reply', queryId, reply });
+    else this.post({ type: 'reply', queryId, reply });
+  }
+
+  private sendSnapshot(): void {
+    const { id, status, timeline } = this.chat;
+    const rowCount = timeline.state.rows.length;
+    this.pump.reset();
+    this.subscription?.dispose();
+    this.subscription = timeline.onEvent((event) => this.enqueue(event));
+    const tail = this.rows(Math.max(0, rowCount - FIRST_ROWS), rowCount);
+    this.post({ type: 'snapshot', chatId: id, status: abridgeStatus(status), rowCount, tail });
+  }
+
+  private rows(start: number, end: number): RowRange {
+    return { start, entries: this.chat.timeline.state.range(start, end).entries.map(abridge) };
+  }
+
+  private enqueue(event: ChatEvent): void {
+    if (event.type === 'status' && this.pageDraft !== undefined && event.patch.draft === this.pageDraft) {
+      const patch = { ...event.patch };
+      delete patch.draft;
+      if (Object.keys(patch).length === 0) return;
+      this.pump.push({ type: 'status', patch });
+    } else {
+      this.pump.push(event);
+    }
+  }
+}
+
+/** The page waits for a reply, so it gets one even when there is no answer. */
+function failedReplies(problem: string): Replies {
+  return {
+    image: { problem },
+    place: { row: -1, lineage: [] },
+    find: [],
+    mentions: { mentions: [], partial: false },
+    isFile: false,
+    prompts: [],
+  };
+}

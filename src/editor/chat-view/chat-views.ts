@@ -1,0 +1,208 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { Emitter } from '../../base/emitter';
+import type { Chat } from '../../chat/chat';
+import type { Chats } from '../../chat/chats';
+import type { HostMessage, Surroundings } from '../../model/messages';
+import { activityOf, describeActivity, isBlank, titleOf } from '../../model/summary';
+import { plain } from '../ui/plain';
+import { ChatPage, type PageHandlers } from './chat-page';
+import { FocusLoan } from './focus-loan';
+import { loadPage } from './page-html';
+
+const VIEW_ID = 'cursorAcp.chat';
+const TAB_TYPE = 'cursorAcp.chatTab';
+const tabStateSchema = z.object({ chatId: z.string() });
+
+interface Place<Frame> {
+  frame: Frame;
+  page: ChatPage;
+}
+
+/** Where chats are on screen: one in the side bar, and others in editor tabs. No chat is in two places. */
+export class ChatViews {
+  readonly focusLoan = new FocusLoan();
+  private readonly visibilityChanged = new Emitter<void>();
+  readonly onVisibilityChange = this.visibilityChanged.on;
+  private sidebar?: Place<vscode.WebviewView>;
+  private readonly tabs = new Map<string, Place<vscode.WebviewPanel>>();
+  private badge?: vscode.ViewBadge;
+  private surroundings: Partial<Surroundings> = {};
+
+  constructor(
+    private readonly chats: Chats,
+    private readonly extensionUri: vscode.Uri,
+    private readonly handlers: PageHandlers,
+  ) {
+    chats.isShown = (chat) => this.placeOf(chat) !== undefined;
+    chats.onChange(() => this.followChats());
+    chats.onStatus(({ patch }) => {
+      if (['title', 'phase', 'decisions', 'blocker', 'promptId', 'unseen'].some((key) => key in patch))
+        this.showNames();
+    });
+  }
+
+  register(): vscode.Disposable {
+    return vscode.Disposable.from(
+      vscode.window.registerWebviewViewProvider(
+        VIEW_ID,
+        { resolveWebviewView: (view) => this.fillSidebar(view) },
+        { webviewOptions: { retainContextWhenHidden: true } },
+      ),
+      vscode.window.registerWebviewPanelSerializer(TAB_TYPE, {
+        deserializeWebviewPanel: (panel, state) => {
+          const chat = this.chats.get(tabStateSchema.safeParse(state).data?.chatId);
+          if (chat && !this.tabs.has(chat.id)) this.fillTab(panel, chat);
+          else panel.dispose();
+          return Promise.resolve();
+        },
+      }),
+    );
+  }
+
+  get sidebarChat(): Chat {
+    return this.sidebar?.page.chat ?? this.chats.active;
+  }
+
+  get activeTabChat(): Chat | undefined {
+    return [...this.tabs.values()].find(({ frame }) => frame.active)?.page.chat;
+  }
+
+  isVisible(chat: Chat): boolean {
+    return this.placeOf(chat)?.frame.visible ?? false;
+  }
+
+  /** Whether the chat has the focus and the user is writing nothing in it. */
+  async hasFreeFocus(chat: Chat): Promise<boolean> {
+    return this.isVisible(chat) && ((await this.placeOf(chat)?.page.hasFreeFocus()) ?? false);
+  }
+
+  /** Makes a chat the active one and shows it, with the focus in its composer and perhaps an entry in view. */
+  async reveal(chat: Chat, entryId?: string): Promise<void> {
+    this.chats.activate(chat);
+    const tab = this.tabs.get(chat.id);
+    if (tab) tab.frame.reveal();
+    else await vscode.commands.executeCommand(`${VIEW_ID}.focus`);
+    this.post(chat, { type: 'focusComposer' });
+    if (entryId) this.post(chat, { type: 'reveal', entryId });
+  }
+
+  async openInTab(chat: Chat): Promise<void> {
+    if (!this.tabs.has(chat.id)) {
+      const options = { retainContextWhenHidden: true };
+      this.fillTab(vscode.window.createWebviewPanel(TAB_TYPE, '', vscode.ViewColumn.Active, options), chat);
+    }
+    await this.reveal(chat);
+  }
+
+  post(chat: Chat, message: HostMessage): void {
+    this.placeOf(chat)?.page.post(message);
+  }
+
+  surround(patch: Partial<Surroundings>): void {
+    this.surroundings = { ...this.surroundings, ...patch };
+    for (const place of [this.sidebar, ...this.tabs.values()]) place?.page.surround(patch);
+  }
+
+  /** Shows a pick that takes the focus from a chat, and returns the focus afterwards. */
+  borrowFocus<T>(chat: Chat, ask: () => Promise<T>): Promise<T> {
+    return this.focusLoan.lend(() => this.post(chat, { type: 'focusComposer' }), ask);
+  }
+
+  setBadge(value: number, tooltip: string): void {
+    // Zero rather than undefined, which does not clear the badge of a webview view.
+    this.badge = { value, tooltip: value > 0 ? tooltip : '' };
+    if (this.sidebar) this.sidebar.frame.badge = this.badge;
+  }
+
+  private placeOf(chat: Chat): Place<{ visible: boolean }> | undefined {
+    return this.tabs.get(chat.id) ?? (this.sidebar?.page.chat === chat ? this.sidebar : undefined);
+  }
+
+  private fillSidebar(frame: vscode.WebviewView): void {
+    const page = this.newPage(frame.webview, this.chatForSidebar());
+    this.sidebar = { frame, page };
+    frame.badge = this.badge;
+    frame.onDidChangeVisibility(() => this.visibilityChanged.fire());
+    frame.onDidDispose(() => {
+      page.dispose();
+      if (this.sidebar?.page === page) this.sidebar = undefined;
+    });
+    this.followChats();
+  }
+
+  private fillTab(frame: vscode.WebviewPanel, chat: Chat): void {
+    const page = this.newPage(frame.webview, chat);
+    this.tabs.set(chat.id, { frame, page });
+    frame.iconPath = vscode.Uri.joinPath(this.extensionUri, 'media', 'icon.png');
+    frame.onDidChangeViewState(() => {
+      if (frame.active) this.chats.activate(page.chat);
+      this.visibilityChanged.fire();
+    });
+    frame.onDidDispose(() => {
+      page.dispose();
+      // First, since a closed panel throws at any use.
+      if (!this.tabs.delete(chat.id)) return;
+      // The chat stays open, but does not push aside one that is in use in the side bar.
+      const beside = this.sidebar?.page.chat;
+      if (beside && !isBlank(beside.timeline.state)) this.chats.activate(beside);
+      this.followChats();
+    });
+    this.followChats();
+  }
+
+  private newPage(webview: vscode.Webview, chat: Chat): ChatPage {
+    const page: ChatPage = new ChatPage(webview, chat, this.handlers, () => this.chats.activate(page.chat));
+    page.surround(this.surroundings);
+    loadPage(webview, this.extensionUri);
+    warmUp(chat);
+    return page;
+  }
+
+  /** The active chat, unless that is in a tab. */
+  private chatForSidebar(): Chat {
+    const { chats } = this;
+    const candidates = [chats.active, chats.get(this.sidebar?.page.chat.id), ...chats.recent];
+    return candidates.find((chat) => chat && !this.tabs.has(chat.id)) ?? chats.create();
+  }
+
+  private followChats(): void {
+    for (const [id, { frame, page }] of this.tabs) {
+      const chat = this.chats.get(id);
+      if (chat) show(page, chat);
+      else if (this.tabs.delete(id)) frame.dispose();
+    }
+    if (this.sidebar) show(this.sidebar.page, this.chatForSidebar());
+    this.showNames();
+    this.visibilityChanged.fire();
+  }
+
+  private showNames(): void {
+    const chats = this.chats.all.map(({ id, status }) => ({
+      id,
+      title: titleOf(status),
+      activity: activityOf(status),
+    }));
+    this.sidebar?.page.surround({ chats });
+    for (const { frame, page } of this.tabs.values()) {
+      const title = plain(titleOf(page.chat.status), 30);
+      const { label } = describeActivity(activityOf(page.chat.status));
+      frame.title = label ? t('{0} ({1})', title, label) : title;
+    }
+  }
+}
+
+function show(page: ChatPage, chat: Chat): void {
+  if (page.chat === chat) return;
+  page.show(chat);
+  warmUp(chat);
+}
+
+/** A new chat needs its agent for the pickers. An old one starts none until it is used. */
+function warmUp(chat: Chat): void {
+  chat.changes.prepare();
+  const { options, blocker, sessionId } = chat.status;
+  const needsAgent = options.length === 0 || sessionId !== null;
+  if (chat.timeline.state.rows.length === 0 && needsAgent && !blocker) void chat.connect();
+}

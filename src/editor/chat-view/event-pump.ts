@@ -1,0 +1,88 @@
+import { abridge, abridgeStatus } from '../../model/abridge';
+import type { ChatEvent } from '../../model/chat-state';
+import { EventBatch } from '../../model/event-batch';
+
+const BATCH_MS = 20;
+/** Nobody reads along at this rate, and each batch makes the page build a screen of text that the next one replaces. */
+const FLOOD_CHARACTERS = 1000;
+const FLOOD_BATCH_MS = 120;
+/** More than this in one message would be one long task for the page. */
+const BATCH_CHARACTERS = 16_000;
+const BATCH_EVENTS = 300;
+/** A receipt costs as much as a small batch, so only some of those ask for one. */
+const BATCHES_PER_RECEIPT = 8;
+const MAX_UNAPPLIED = 2;
+
+/** Sends a chat's events in batches, only a few ahead of the page. What waits is merged meanwhile. */
+export class EventPump {
+  private readonly batch = new EventBatch();
+  private due: ChatEvent[] = [];
+  private unapplied = 0;
+  private isHeld = false;
+  private sent = 0;
+  private nextAt = 0;
+  private timer?: NodeJS.Timeout;
+
+  constructor(private readonly send: (events: ChatEvent[], wantsReceipt: boolean) => void) {}
+
+  push(event: ChatEvent): void {
+    this.batch.push(event);
+    this.timer ??= setTimeout(() => this.pump(), Math.max(0, this.nextAt - performance.now()));
+  }
+
+  onApplied(): void {
+    this.unapplied = Math.max(0, this.unapplied - 1);
+    if (this.isHeld) this.pump();
+  }
+
+  /** For a message that must come after all that has happened. */
+  flush(): void {
+    while (this.sendNext());
+  }
+
+  reset(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.batch.take();
+    this.due = [];
+    this.unapplied = 0;
+  }
+
+  private pump(): void {
+    // While it is held, the spent timer stays set, and the next receipt is what sends more.
+    this.isHeld = this.unapplied >= MAX_UNAPPLIED;
+    if (this.isHeld) return;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    while (this.unapplied < MAX_UNAPPLIED && this.sendNext());
+    this.isHeld = this.unapplied >= MAX_UNAPPLIED;
+  }
+
+  private sendNext(): boolean {
+    if (this.due.length === 0) this.due = this.batch.take().flatMap(inPieces).reverse();
+    const events: ChatEvent[] = [];
+    let size = 0;
+    while (size < BATCH_CHARACTERS && events.length < BATCH_EVENTS) {
+      const event = this.due.pop();
+      if (!event) break;
+      size += event.type === 'append' ? event.text.length : 0;
+      events.push(abridged(event));
+    }
+    if (events.length === 0) return false;
+    const wantsReceipt = ++this.sent % BATCHES_PER_RECEIPT === 0 || this.due.length > 0;
+    if (wantsReceipt) this.unapplied++;
+    this.nextAt = performance.now() + (size > FLOOD_CHARACTERS ? FLOOD_BATCH_MS : BATCH_MS);
+    this.send(events, wantsReceipt);
+    return true;
+  }
+}
+
+function inPieces(event: ChatEvent): ChatEvent[] {
+  if (event.type !== 'append' || event.text.length <= BATCH_CHARACTERS) return [event];
+  return (event.text.match(new RegExp(`[^]{1,${BATCH_CHARACTERS}}`, 'gu')) ?? []).map((text) => ({ ...event, text }));
+}
+
+function abridged(event: ChatEvent): ChatEvent {
+  if (event.type === 'status') return { ...event, patch: abridgeStatus(event.patch) };
+  return event.type === 'append' ? event : { ...event, entry: abridge(event.entry) };
+}

@@ -1,0 +1,28 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Log } from '../../base/log';
+import type { Chats } from '../../chat/chats';
+import { titleOf } from '../../model/summary';
+import { isEnabled } from '../settings';
+import { offer } from '../ui/errors';
+import { plain } from '../ui/plain';
+import type { ChatViews } from './chat-views';
+
+/** Marks a chat whose work ends out of sight, and says so once. The mark goes when the chat is looked at. */
+export function announceFinishedChats(chats: Chats, views: ChatViews, log: Log): void {
+  views.onVisibilityChange(() => {
+    for (const chat of chats.all)
+      if (chat.status.unseen && views.isVisible(chat)) chat.timeline.patch({ unseen: null });
+  });
+  chats.onRest(({ chat, end }) => {
+    if (views.isVisible(chat)) return;
+    const failed = end.blocker !== undefined || end.notice?.level === 'error';
+    chat.timeline.patch({ unseen: failed ? 'failed' : 'finished' });
+    if (!isEnabled('notifyWhenDone')) return;
+    const title = plain(titleOf(chat.status), 40);
+    const shown = failed
+      ? vscode.window.showErrorMessage(t('"{0}" could not finish.', title), t('Show'))
+      : vscode.window.showInformationMessage(t('"{0}" has finished.', title), t('Show'));
+    offer(log, shown, async () => views.reveal(await chats.load(chat.id)));
+  });
+}

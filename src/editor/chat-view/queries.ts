@@ -1,0 +1,39 @@
+import type { Chat } from '../../chat/chat';
+import type { Chats } from '../../chat/chats';
+import type { Query, Replies } from '../../model/messages';
+import { fileTargets, linkKind } from '../../model/text/links';
+import { findIn } from '../../model/text/search';
+import type { Mentions } from '../context/mentions';
+import { loadImage } from '../ui/images';
+import { findFile, resolvePath } from '../ui/links';
+
+const MAX_RECALLED = 100;
+
+/** Answers what the page asks. */
+export async function answer(
+  chat: Chat,
+  query: Query,
+  { chats, mentions }: { chats: Chats; mentions: Mentions },
+): Promise<Replies[keyof Replies]> {
+  const { state } = chat.timeline;
+  const { folder } = chat.status;
+  switch (query.type) {
+    case 'image':
+      return loadImage(resolvePath(folder, query.path));
+    case 'place':
+      return { row: state.rowOf(query.id), lineage: state.lineageOf(query.id) };
+    case 'find':
+      return query.text ? findIn(state.range().entries, query.text) : [];
+    case 'mentions':
+      return mentions.complete(chat, query.text);
+    case 'isFile':
+      return linkKind(query.text) === 'file' && (await findFile(folder, fileTargets(query.text))) !== undefined;
+    case 'prompts':
+      return [...new Set([chat, ...chats.recent].flatMap(promptsOf))].slice(0, MAX_RECALLED);
+  }
+}
+
+function promptsOf({ timeline }: Chat): string[] {
+  const entries = timeline.state.undeferred();
+  return entries.flatMap((entry) => (entry.kind === 'user' && entry.text ? [entry.text] : [])).reverse();
+}

@@ -1,0 +1,113 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Chat } from '../../chat/chat';
+import type { Chats } from '../../chat/chats';
+import type { Decision } from '../../model/status';
+import type { ChatDocuments } from '../chat-view/chat-documents';
+import type { ChatViews } from '../chat-view/chat-views';
+import { plain } from '../ui/plain';
+import { PermissionPick, subjectLine } from './permission-pick';
+
+interface Request {
+  chat: Chat;
+  decision: Decision;
+}
+
+/** Brings waiting decisions to the user's attention without ever taking the focus from their work. */
+export class PendingRequests implements vscode.Disposable {
+  private readonly statusItem = vscode.window.createStatusBarItem('cursorAcp.pending', vscode.StatusBarAlignment.Left);
+  /** Oldest first, across all chats. */
+  private readonly waiting = new Map<string, Request>();
+  private pick?: PermissionPick;
+
+  constructor(
+    chats: Chats,
+    private readonly views: ChatViews,
+    private readonly documents: ChatDocuments,
+  ) {
+    this.statusItem.name = t('Cursor ACP Requests');
+    this.statusItem.command = 'cursorAcp.reviewPendingRequest';
+    this.statusItem.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
+    chats.onStatus(({ chat, patch }) => {
+      if (patch.decisions) this.update(chat, patch.decisions);
+    });
+  }
+
+  /** Opens the oldest request, of one chat or of any. */
+  async review(of?: Chat): Promise<void> {
+    const request = [...this.waiting.values()].find(({ chat }) => !of || chat === of);
+    if (!request) void vscode.window.showInformationMessage(t('No request is waiting for an answer.'));
+    else if (request.decision.kind === 'permission') await this.ask(request.chat);
+    else await this.views.reveal(request.chat, request.decision.entryId);
+  }
+
+  dispose(): void {
+    this.pick?.close();
+    this.statusItem.dispose();
+  }
+
+  private update(chat: Chat, decisions: Decision[]): void {
+    const arrived = decisions.filter(({ id }) => !this.waiting.has(id));
+    for (const [id, request] of this.waiting) {
+      if (request.chat === chat && !decisions.some((decision) => decision.id === id)) this.waiting.delete(id);
+    }
+    for (const decision of arrived) this.waiting.set(decision.id, { chat, decision });
+    if (this.pick && !this.waiting.has(this.pick.decision.id)) this.pick.close();
+    this.showCount();
+    for (const decision of arrived) void this.announce({ chat, decision });
+  }
+
+  private showCount(): void {
+    const count = this.waiting.size;
+    const text = count === 1 ? t('1 request waiting') : t('{0} requests waiting', count);
+    this.views.setBadge(count, text);
+    this.statusItem.text = `$(bell-dot) ${text}`;
+    this.statusItem.tooltip = t('Cursor ACP: Review Pending Request');
+    if (count > 0) this.statusItem.show();
+    else this.statusItem.hide();
+    void vscode.commands.executeCommand('setContext', 'cursorAcp.hasPendingRequest', count > 0);
+  }
+
+  private async announce({ chat, decision }: Request): Promise<void> {
+    const free = decision.kind === 'permission' && !this.pick && (await this.views.hasFreeFocus(chat));
+    // An open pick leads on to the next request by itself.
+    if (!this.waiting.has(decision.id) || (this.pick && decision.kind === 'permission')) return;
+    if (free) {
+      await this.views.borrowFocus(chat, () => this.ask(chat));
+    } else if (decision.kind === 'permission' || !this.views.isVisible(chat)) {
+      const isFirst = chat.status.decisions[0]?.id === decision.id;
+      if (isFirst && (await vscode.window.showWarningMessage(summary(chat, decision), t('Review'))))
+        await this.review(chat);
+    }
+  }
+
+  /**
+   * Shows the chat's permission requests one after another, and then the other chats'. Resolves to false if the
+   * user went elsewhere.
+   */
+  private async ask(first: Chat): Promise<boolean> {
+    const permissions = [...this.waiting.values()].filter(({ decision }) => decision.kind === 'permission');
+    const { chat, decision } = permissions.find((request) => request.chat === first) ?? permissions[0] ?? {};
+    if (!chat || decision?.kind !== 'permission') return true;
+    const pick = new PermissionPick(decision, chat.status);
+    this.pick = pick;
+    const result = await pick.result;
+    if (this.pick === pick) this.pick = undefined;
+
+    if (result.kind === 'answered') {
+      chat.decisions.answerPermission(decision.id, result.optionId);
+      return this.ask(chat);
+    }
+    if (result.kind === 'showInFull') await this.documents.openInFull(chat, decision.id);
+    else if (result.typed) chat.timeline.patch({ draft: chat.status.draft + result.typed });
+    return result.kind === 'closed';
+  }
+}
+
+function summary({ status }: Chat, decision: Decision): string {
+  const title = plain(status.title ?? status.agentName, 40);
+  if (decision.kind === 'permission') {
+    return t('"{0}" needs your permission: {1}', title, plain(subjectLine(decision, status.folder), 80));
+  }
+  return decision.kind === 'plan' ? t('"{0}" has a plan for you to review.', title) : t('"{0}" has a question.', title);
+}

@@ -1,0 +1,104 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { oneLine, revealHidden, withoutFolder } from '../../base/text';
+import { ACCEPT_DELAY_MS } from '../../model/guard';
+import { toolIcon } from '../../model/labels';
+import type { ChatStatus, PermissionDecision } from '../../model/status';
+import { plain } from '../ui/plain';
+
+/** What a quick pick shows of a label before it cuts it silently, with a margin for wide letters. */
+const VISIBLE_COLUMNS = 60;
+
+export type PickResult =
+  | { kind: 'answered'; optionId: string }
+  | { kind: 'showInFull' }
+  /** `typed` is what the user wrote into the pick, probably meant for the composer. We close; the user dismisses. */
+  | { kind: 'closed' | 'dismissed'; typed: string };
+
+type Item = vscode.QuickPickItem & { result?: PickResult };
+
+export function subjectLine({ subject }: PermissionDecision, folder: string | null): string {
+  if (subject.mcp) return t('MCP tool {0}', subject.mcp);
+  return subject.command ?? (withoutFolder(subject.title, folder).replaceAll('`', '') || t('Use a tool'));
+}
+
+/** One permission request as a quick pick that no stray key can answer. */
+export class PermissionPick {
+  readonly result: Promise<PickResult>;
+  private readonly pick = vscode.window.createQuickPick<Item>();
+  private armedAt = 0;
+  private closed = false;
+
+  constructor(
+    readonly decision: PermissionDecision,
+    status: ChatStatus,
+  ) {
+    const { pick } = this;
+    const rows = rowsFor(decision, status.folder);
+    const typing: Item = { label: t('Press Enter to move this text to your message'), alwaysShow: true };
+    pick.title = t('{0} needs permission in "{1}"', plain(status.agentName, 30), plain(status.title ?? '', 40));
+    pick.placeholder = t('Choose with the arrow keys or the mouse. Escape decides later.');
+    this.offer(rows);
+
+    this.result = new Promise<PickResult>((resolve) => {
+      // Filtering would put an option under Enter, so while there is text there are no options.
+      pick.onDidChangeValue((value) => this.offer(value ? [typing] : rows));
+      pick.onDidAccept(() => {
+        const result = pick.selectedItems[0]?.result;
+        if (pick.value) this.close();
+        else if (performance.now() - this.armedAt < ACCEPT_DELAY_MS) this.rest();
+        else if (result) resolve(result);
+      });
+      pick.onDidHide(() => resolve({ kind: this.closed ? 'closed' : 'dismissed', typed: pick.value }));
+    }).finally(() => pick.dispose());
+    pick.show();
+  }
+
+  close(): void {
+    this.closed = true;
+    this.pick.hide();
+  }
+
+  private offer(items: Item[]): void {
+    this.pick.items = items;
+    this.armedAt = performance.now();
+    this.rest();
+  }
+
+  /** Goes back to the inert row. A row that stayed selected would not take another click. */
+  private rest(): void {
+    this.pick.selectedItems = [];
+    this.pick.activeItems = this.pick.items.slice(0, 1);
+  }
+}
+
+function rowsFor(decision: PermissionDecision, folder: string | null): Item[] {
+  const { subject, reason, options } = decision;
+  const whole = revealHidden(subjectLine(decision, folder)).trim();
+  const shown = oneLine(whole, /[^ -~]/.test(whole) ? VISIBLE_COLUMNS / 2 : VISIBLE_COLUMNS);
+  // What comes with a command, such as its folder, matters more than the agent's reason.
+  const extras = subject.command === undefined ? undefined : subject.input?.replace(/\s+/g, ' ');
+  const isCut = shown !== whole || (extras?.length ?? 0) > VISIBLE_COLUMNS;
+  const changes = subject.diffs.map((diff) => `${withoutFolder(diff.path, folder)} +${diff.added} −${diff.removed}`);
+  const about = extras ?? (changes.join(', ') || (reason ?? subject.input ?? '').replace(/```\w*|\s+/g, ' '));
+
+  const inert: Item = {
+    label: plain(shown),
+    iconPath: new vscode.ThemeIcon(toolIcon(subject)),
+    detail: isCut ? `$(warning) ${t('This is cut short. Read it in full before you allow it.')}` : plain(about),
+  };
+  const answers = options.map(({ id, label, note, allows, always }): Item => ({
+    label: plain(label),
+    description: note,
+    iconPath: new vscode.ThemeIcon(allows ? (always ? 'check-all' : 'check') : 'close'),
+    result: { kind: 'answered', optionId: id },
+  }));
+  const inFull: Item = {
+    label: t('Show in Full'),
+    iconPath: new vscode.ThemeIcon('go-to-file'),
+    result: { kind: 'showInFull' },
+  };
+  const separator: Item = { label: '', kind: vscode.QuickPickItemKind.Separator };
+  const hasMore = isCut || subject.diffs.length > 0 || subject.input !== undefined;
+  return [inert, separator, ...answers, ...(hasMore ? [separator, inFull] : [])];
+}

@@ -1,0 +1,58 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { parseJson } from '../../base/json';
+import type { Redactor } from '../../base/redactor';
+import { plain } from '../ui/plain';
+
+const SECRET_NAME = 'cursorAcp.agentSecrets';
+const storedSchema = z.array(z.object({ agent: z.string(), variable: z.string(), value: z.string() }));
+type Stored = z.infer<typeof storedSchema>;
+
+/** Environment variables in SecretStorage, each for one of the other agents. */
+export class AgentSecrets {
+  constructor(
+    private readonly secrets: vscode.SecretStorage,
+    private readonly redactor: Redactor,
+  ) {}
+
+  async read(): Promise<Stored> {
+    const stored = parseJson(storedSchema, (await this.secrets.get(SECRET_NAME)) ?? '') ?? [];
+    for (const { value } of stored) this.redactor.add(value);
+    return stored;
+  }
+
+  async of(agentName: string): Promise<Record<string, string>> {
+    const own = (await this.read()).filter(({ agent }) => agent === agentName);
+    return Object.fromEntries(own.map(({ variable, value }) => [variable, value]));
+  }
+
+  /** Resolves to whether one was stored or removed. */
+  async ask(agent: string): Promise<boolean> {
+    const known = Object.keys(await this.of(agent));
+    const title = t('Secret for {0}', plain(agent, 40));
+    const name = await vscode.window.showInputBox({
+      title,
+      prompt:
+        known.length > 0
+          ? t('The name of an environment variable. Stored: {0}', known.join(', '))
+          : t('The name of the environment variable, such as OPENAI_API_KEY.'),
+      ignoreFocusOut: true,
+      validateInput: (text) =>
+        /^[a-z_]\w*$/i.test(text.trim()) ? undefined : t('Use letters, digits and underscores.'),
+    });
+    const variable = name?.trim();
+    if (!variable) return false;
+    const prompt = t('The value of {0}, which only this agent is given. Leave it empty to remove it.', variable);
+    const value = (await vscode.window.showInputBox({ title, prompt, password: true, ignoreFocusOut: true }))?.trim();
+    if (value === undefined) return false;
+    this.redactor.add(value);
+    const others = (await this.read()).filter((other) => other.agent !== agent || other.variable !== variable);
+    await this.secrets.store(SECRET_NAME, JSON.stringify(value ? [...others, { agent, variable, value }] : others));
+    return true;
+  }
+
+  async clear(): Promise<void> {
+    await this.secrets.delete(SECRET_NAME);
+  }
+}

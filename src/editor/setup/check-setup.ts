@@ -1,0 +1,66 @@
+import { homedir } from 'node:os';
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Chats } from '../../chat/chats';
+import { checkSetup, type Finding } from '../../chat/checkup';
+import type { AgentSupply } from '../../chat/connection/agent-link';
+import type { Git } from '../../files/git';
+import { patternFor } from '../../model/text/search';
+import { plain } from '../ui/plain';
+import { chooseRow, heading, row, type Row } from '../ui/rows';
+import { INSTALL_GUIDE } from './setup';
+
+const GIT_DOWNLOADS = 'https://git-scm.com/downloads';
+
+/** Shows the findings as they come in. Choosing a problem starts its remedy. */
+export async function showSetupCheck(chats: Chats, supply: AgentSupply, git: Git): Promise<void> {
+  const findings: Finding[] = [];
+  const pick = vscode.window.createQuickPick<Row>();
+  pick.title = t('Check Setup');
+  pick.ignoreFocusOut = true;
+  pick.busy = true;
+  const copy = async (): Promise<void> => {
+    const { redactor, version } = supply.services;
+    await vscode.env.clipboard.writeText(redactor.forSharing.text(reportOf(findings, version)));
+    void vscode.window.showInformationMessage(
+      t('The report is on the clipboard. Known keys are masked; read it before you share it.'),
+    );
+  };
+  const checking = chats.errand(async (probe) => {
+    pick.onDidHide(() => void probe.dispose());
+    for await (const finding of checkSetup(probe, supply, git)) {
+      findings.push(finding);
+      pick.items = findings.map(rowOf);
+    }
+    pick.items = [...pick.items, heading(''), row('copy', t('Copy Report'), { run: copy })];
+    pick.busy = false;
+  });
+  await Promise.all([chooseRow(pick), checking]);
+}
+
+function rowOf({ subject, ok, text, remedy }: Finding): Row {
+  const command = (name: string) => async (): Promise<unknown> => vscode.commands.executeCommand(`cursorAcp.${name}`);
+  const website = (url: string) => async (): Promise<unknown> => vscode.env.openExternal(vscode.Uri.parse(url));
+  const remedies = {
+    install: { description: t('Install Instructions'), run: website(INSTALL_GUIDE) },
+    git: { description: t('Install git, which undo needs'), run: website(GIT_DOWNLOADS) },
+    chat: { description: t('Settle it in a new chat'), run: command('newChat') },
+    logs: { description: t('Show Logs'), run: command('showLogs') },
+    settings: { description: t('Open Settings'), run: command('openSettings') },
+    mcp: { description: t('MCP Servers'), run: command('mcpServers') },
+  };
+  return row(ok ? 'pass' : remedy ? 'error' : 'circle-slash', subject, {
+    detail: plain(text),
+    ...(remedy && remedies[remedy]),
+  });
+}
+
+function reportOf(findings: Finding[], version: string): string {
+  const { appName, remoteName } = vscode.env;
+  const lines = findings.map(({ subject, ok, text }) => `${ok ? '✓' : '✗'} ${subject}: ${text}`);
+  const editor = `Cursor ACP ${version}, ${appName} ${vscode.version} (${remoteName ? 'remote' : 'local'}), ${process.platform} ${process.arch}`;
+  return [editor, ...lines]
+    .join('\n')
+    .replace(patternFor(homedir()), '~')
+    .replace(/\/\/[^\s/]*@/g, '//');
+}

@@ -1,0 +1,28 @@
+import * as vscode from 'vscode';
+import type { Chats } from '../../chat/chats';
+import { CURSOR } from '../../model/agents';
+
+/** Ticks a step of the walkthrough when it has worked, and not when its button is clicked. */
+export function tickWalkthrough(chats: Chats): void {
+  chats.onSessionOpen(({ status }) => {
+    if (status.agentName === CURSOR) ['hasFoundCli', 'hasSignedIn'].forEach(reach);
+  });
+  chats.onRest(({ end }) => !end.blocker && reach('hasChatted'));
+  chats.onStatus(({ chat, patch }) => {
+    if (chat.status.agentName === CURSOR && patch.blocker?.kind === 'signIn') reach('hasFoundCli');
+  });
+}
+
+export async function openWalkthrough(): Promise<void> {
+  const open = (): Thenable<unknown> =>
+    vscode.commands.executeCommand('workbench.action.openWalkthrough', 'cursor-acp.cursor-acp#cursorAcp.start');
+  // The first call of a window is what makes VS Code load the extensions' walkthroughs, so it can show another.
+  await open();
+  await open();
+  // VS Code ignores a condition that held before it loaded the walkthroughs, so each step has a second with this key.
+  reach('hasOpenedWalkthrough');
+}
+
+function reach(step: string): void {
+  void vscode.commands.executeCommand('setContext', `cursorAcp.${step}`, true);
+}

@@ -1,0 +1,51 @@
+import type { Stats } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { fileTargets, linkKind, type FileTarget } from '../../model/text/links';
+import { plain } from './plain';
+
+interface Found {
+  uri: vscode.Uri;
+  line?: number;
+  isFolder: boolean;
+}
+
+export function resolvePath(folder: string | null, path: string): string {
+  return resolve(folder ?? homedir(), path.replace(/^~(?=[\\/])/, homedir));
+}
+
+export function existing(path: string): Promise<Stats | undefined> {
+  return stat(path).catch(() => undefined);
+}
+
+export async function findFile(folder: string | null, targets: FileTarget[]): Promise<Found | undefined> {
+  for (const { path, line } of targets) {
+    const file = resolvePath(folder, path);
+    const stats = await existing(file);
+    if (stats) return { uri: vscode.Uri.file(file), line, isFolder: stats.isDirectory() };
+  }
+  return undefined;
+}
+
+export async function openLink(folder: string | null, href: string): Promise<void> {
+  const kind = linkKind(href);
+  if (kind === 'web') await vscode.env.openExternal(vscode.Uri.parse(href));
+  if (kind === 'file') await openFile(folder, fileTargets(href));
+}
+
+/** Opens the first of the targets that exists. */
+export async function openFile(folder: string | null, targets: FileTarget[]): Promise<void> {
+  const found = await findFile(folder, targets);
+  if (!found) {
+    void vscode.window.showWarningMessage(t('{0} does not exist.', plain(targets[0]?.path ?? '')));
+  } else if (found.isFolder) {
+    await vscode.commands.executeCommand('revealInExplorer', found.uri);
+  } else {
+    const line = Math.max(1, found.line ?? 1) - 1;
+    const selection = found.line === undefined ? undefined : new vscode.Range(line, 0, line, 0);
+    await vscode.commands.executeCommand('vscode.open', found.uri, { selection });
+  }
+}

@@ -1,0 +1,35 @@
+// Picks whose rows each do something.
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { BrokenConfig } from '../../agent/cursor/config/config-file';
+import { openFile } from './links';
+import { plain } from './plain';
+
+export type Row = vscode.QuickPickItem & { run?: () => Promise<unknown> };
+
+export function heading(label: string): Row {
+  return { label, kind: vscode.QuickPickItemKind.Separator };
+}
+
+export function row(icon: string, label: string, rest: Partial<Row> = {}): Row {
+  return { label, iconPath: new vscode.ThemeIcon(icon), ...rest };
+}
+
+export function brokenRow({ path, line, reason }: BrokenConfig): Row {
+  return row('error', t('Line {0} cannot be read', line), {
+    description: plain(path),
+    detail: plain(reason),
+    run: () => openFile(null, [{ path, line }]),
+  });
+}
+
+/** Shows a pick, and runs the row that is chosen. A row that does nothing leaves it open. */
+export async function chooseRow(pick: vscode.QuickPick<Row>): Promise<void> {
+  const chosen = await new Promise<Row | undefined>((resolve) => {
+    pick.onDidAccept(() => pick.selectedItems[0]?.run && resolve(pick.selectedItems[0]));
+    pick.onDidHide(() => resolve(undefined));
+    pick.show();
+  });
+  pick.dispose();
+  await chosen?.run?.();
+}
