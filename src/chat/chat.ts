@@ -31,9 +31,9 @@ export class Chat {
   readonly plans: Plans;
   readonly signIn: SignIn;
   readonly unsent: UnsentInput;
-  private readonly rested = new Emitter<TurnEnd>();
+  private readonly finished = new Emitter<TurnEnd>();
   /** A turn has ended and no other follows it. */
-  readonly onRest = this.rested.on;
+  readonly onFinished = this.finished.on;
   private turn?: Turn;
   /** The message that a blocker holds up. It is already in the transcript. */
   private waiting?: Prompt;
@@ -221,7 +221,7 @@ export class Chat {
     this.show(end, prompt.id);
     this.timeline.patch({ phase: 'idle', stall: null, promptId: this.waiting?.id ?? null });
     this.advance();
-    if (this.status.phase === 'idle' && !turn.stopped) this.rested.fire(end);
+    if (this.status.phase === 'idle' && !turn.stopped) this.finished.fire(end);
   }
 
   private show({ notice, ...end }: TurnEnd, promptId?: string): void {

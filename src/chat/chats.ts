@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import PQueue from 'p-queue';
 import { Emitter, type Subscription } from '../base/emitter';
 import { errorMessage } from '../base/text';
 import { ChatState } from '../model/chat-state';
@@ -9,7 +10,7 @@ import { Chat, type ChatHost } from './chat';
 import type { TurnEnd } from './conversation/turn';
 import { stopWhenIdle } from './idle-stop';
 import { recover } from './recover';
-import { ChatFile, type Tenancy } from './store/chat-file';
+import { ChatFile, type ChatFolder } from './store/chat-file';
 import type { ChatStore } from './store/chat-store';
 
 /** Beyond this many, the chats that were used longest ago and have nothing pending are left to the history. */
@@ -39,18 +40,18 @@ export class Chats {
   readonly onStatus = this.statusChanged.on;
   private readonly ledgerChanged = new Emitter<Chat>();
   readonly onLedgerChange = this.ledgerChanged.on;
-  private readonly rested = new Emitter<{ chat: Chat; end: TurnEnd }>();
-  readonly onRest = this.rested.on;
+  private readonly finished = new Emitter<{ chat: Chat; end: TurnEnd }>();
+  readonly onFinished = this.finished.on;
   private readonly sessionOpened = new Emitter<Chat>();
   readonly onSessionOpen = this.sessionOpened.on;
   /** A chat that is on screen is never closed unasked. */
   isShown: (chat: Chat) => boolean = () => false;
   private readonly opened = new Map<string, Opened>();
   /** By chat, the opening or closing that is under way. */
-  private readonly transitions = new Map<string, Promise<unknown>>();
-  private readonly errands = new Set<Chat>();
+  private readonly transitions = new Map<string, PQueue>();
+  private readonly hiddenChats = new Set<Chat>();
   private activeId?: string;
-  private remembering: Promise<void> = Promise.resolve();
+  private readonly listSaves = new PQueue({ concurrency: 1 });
   private disposed = false;
 
   constructor(private readonly host: ChatsHost) {}
@@ -79,7 +80,7 @@ export class Chats {
     const problems: string[] = [];
     for (const id of open) {
       try {
-        if (await store.has(id)) await this.inTurn(id, () => this.read(id, false));
+        if (await store.has(id)) await this.oneAtATime(id, () => this.read(id, false));
       } catch (error) {
         problems.push(errorMessage(error));
       }
@@ -98,7 +99,7 @@ export class Chats {
 
   /** Opens a stored chat without making it the active one. */
   load(id: string): Promise<Chat> {
-    return this.inTurn(id, async () => {
+    return this.oneAtATime(id, async () => {
       const chat = this.get(id) ?? (await this.read(id, false));
       this.announce();
       return chat;
@@ -125,7 +126,7 @@ export class Chats {
     if (!opened) return Promise.resolve();
     this.opened.delete(chat.id);
     if (this.activeId === chat.id) this.activeId = this.recent[0]?.id;
-    const closing = this.inTurn(chat.id, () => this.shutDown(opened));
+    const closing = this.oneAtATime(chat.id, () => this.shutDown(opened));
     this.announce();
     return closing;
   }
@@ -144,50 +145,56 @@ export class Chats {
   /** Starts the agent of a deleted chat for as long as it takes to delete its session too. */
   async deleteSession({ agentName, folder, sessionId, deletesSessions }: ChatStatus): Promise<void> {
     if (!deletesSessions || sessionId === null || !this.host.hasFolder(folder ?? '')) return;
-    await this.errand(async ({ link }) => (await link.started()).deleteSession(sessionId), { agentName, folder });
+    await this.withHiddenChat(async ({ link }) => (await link.started()).deleteSession(sessionId), {
+      agentName,
+      folder,
+    });
   }
 
   /** Lends a task a chat that is neither shown nor stored. */
-  async errand(task: (chat: Chat) => Promise<void>, { agentName, folder } = this.host.defaults()): Promise<void> {
+  async withHiddenChat(
+    task: (chat: Chat) => Promise<void>,
+    { agentName, folder } = this.host.defaults(),
+  ): Promise<void> {
     const chat = new Chat(randomUUID(), new ChatState(initialStatus(agentName, folder)), new Ledger(), this.host);
     chat.decisions.refusing = true;
-    this.errands.add(chat);
+    this.hiddenChats.add(chat);
     try {
       await task(chat);
     } finally {
       await chat.dispose();
-      this.errands.delete(chat);
+      this.hiddenChats.delete(chat);
     }
   }
 
   /** Resolves when all that has happened so far is on disk. */
   async flush(): Promise<void> {
-    await Promise.all([this.remembering, ...[...this.opened.values()].map(({ file }) => file.flush())]);
+    await Promise.all([this.listSaves.onIdle(), ...[...this.opened.values()].map(({ file }) => file.flush())]);
   }
 
   async dispose(): Promise<void> {
     this.disposed = true;
-    const closing = [...this.opened].map(([id, opened]) => this.inTurn(id, () => this.shutDown(opened)));
+    const closing = [...this.opened].map(([id, opened]) => this.oneAtATime(id, () => this.shutDown(opened)));
     await Promise.allSettled([
       ...closing,
-      ...[...this.errands].map((chat) => chat.dispose()),
-      ...this.transitions.values(),
-      this.remembering,
+      ...[...this.hiddenChats].map((chat) => chat.dispose()),
+      ...[...this.transitions.values()].map((transitions) => transitions.onIdle()),
+      this.listSaves.onIdle(),
     ]);
   }
 
   private async read(id: string, takeOver: boolean): Promise<Chat> {
-    const { state, ledger, tenancy } = await this.host.store.open(id, takeOver);
+    const { state, ledger, place } = await this.host.store.open(id, takeOver);
     state.status.folder ??= this.host.defaults().folder;
-    const chat = this.adopt(id, state, ledger, tenancy);
-    if (tenancy.access === 'elsewhere') yieldToOtherWindow(chat);
+    const chat = this.adopt(id, state, ledger, place);
+    if (place.access === 'elsewhere') yieldToOtherWindow(chat);
     else recover(chat, this.host.services.log);
     return chat;
   }
 
   /** Replaces the copy of a chat that another window has been writing. */
   private reread(id: string, takeOver: boolean): Promise<void> {
-    return this.inTurn(id, async () => {
+    return this.oneAtATime(id, async () => {
       const stale = this.opened.get(id);
       if (!stale?.chat.status.elsewhere || this.disposed) return;
       await this.read(id, takeOver);
@@ -196,9 +203,9 @@ export class Chats {
     });
   }
 
-  private adopt(id: string, state: ChatState, ledger: Ledger, tenancy: Tenancy): Chat {
+  private adopt(id: string, state: ChatState, ledger: Ledger, place: ChatFolder): Chat {
     const chat = new Chat(id, state, ledger, this.host);
-    const file = new ChatFile(tenancy, chat.timeline, ledger, {
+    const file = new ChatFile(place, chat.timeline, ledger, {
       onLost: () => yieldToOtherWindow(chat),
       // It cannot be read again if the other window has deleted it.
       onFreed: () => void this.reread(id, false).catch(() => this.close(chat)),
@@ -208,7 +215,7 @@ export class Chats {
     });
     ledger.changed.on(() => this.ledgerChanged.fire(chat));
     chat.link.onOpen(() => this.sessionOpened.fire(chat));
-    chat.onRest((end) => this.rested.fire({ chat, end }));
+    chat.onFinished((end) => this.finished.fire({ chat, end }));
     const idleStop = stopWhenIdle(chat, () => this.host.idleMs());
     this.opened.set(id, { chat, file, idleStop, lastUsed: performance.now() });
     return chat;
@@ -240,18 +247,16 @@ export class Chats {
     const { store, workspaceId, services } = this.host;
     this.changed.fire();
     const open = { open: [...this.opened.keys()], active: this.activeId };
-    this.remembering = this.remembering
-      .then(() => store.saveOpenChats(workspaceId, open))
+    this.listSaves
+      .add(() => store.saveOpenChats(workspaceId, open))
       .catch((error: unknown) => services.log.warn(errorMessage(error)));
   }
 
-  private inTurn<T>(id: string, task: () => Promise<T>): Promise<T> {
-    const result = (this.transitions.get(id) ?? Promise.resolve()).then(task);
-    const settled = Promise.allSettled([result]).then(() => {
-      if (this.transitions.get(id) === settled) this.transitions.delete(id);
-    });
-    this.transitions.set(id, settled);
-    return result;
+  private oneAtATime<T>(id: string, task: () => Promise<T>): Promise<T> {
+    const queue =
+      this.transitions.get(id) ?? new PQueue({ concurrency: 1 }).on('idle', () => this.transitions.delete(id));
+    this.transitions.set(id, queue);
+    return queue.add(task);
   }
 }
 

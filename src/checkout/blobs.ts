@@ -2,7 +2,7 @@ import { createHash, randomUUID, subtle } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { t } from '@vscode/l10n';
-import { inParallel } from '../base/time-slices';
+import pMap from 'p-map';
 import { FILE_MODE, FOLDER_MODE, writePrivate } from '../files/private-files';
 import type { Content, Version } from './version';
 
@@ -53,11 +53,12 @@ export class Blobs {
   async sweep(wanted: ReadonlySet<string>, beforeMs: number): Promise<void> {
     for (const prefix of await readdir(this.root).catch(() => [])) {
       const unwanted = (await readdir(join(this.root, prefix))).filter((rest) => !wanted.has(prefix + rest));
-      await inParallel(unwanted, 8, async (rest) => {
+      const remove = async (rest: string): Promise<void> => {
         const path = join(this.root, prefix, rest);
         const stats = await stat(path).catch(() => undefined);
         if (stats && stats.mtimeMs < beforeMs) await rm(path, { force: true });
-      });
+      };
+      await pMap(unwanted, remove, { concurrency: 8 });
     }
   }
 

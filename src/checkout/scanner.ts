@@ -1,7 +1,8 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
-import { inParallel, inSlices } from '../base/time-slices';
+import pMap from 'p-map';
+import { inSlices } from '../base/time-slices';
 import type { Blobs } from './blobs';
 import { isUncaptured, readContent, stampOf } from './disk';
 import { Snapshot } from './snapshot';
@@ -52,14 +53,15 @@ export class Scanner {
       throw new Error(t('The files that are not ignored take more than {0} GB.', MAX_TOTAL_BYTES / 2 ** 30));
 
     let done = 0;
-    await inParallel(changed, READ_AT_ONCE, async ({ path, stats }) => {
+    const read = async ({ path, stats }: { path: string; stats: Stats }): Promise<void> => {
       const found = await readContent(join(this.folder, path));
       const changedAt = Math.max(stats.mtimeMs, stats.ctimeMs);
       const stamp = stats.ctimeMs < trustedBefore ? stampOf(stats) : String(stats.ino);
       const version = isUncaptured(found) ? found : await this.blobs.store(found);
       if (found) snapshot.files.set(path, { version, stamp, changedAt });
       onProgress(++done / changed.length);
-    });
+    };
+    await pMap(changed, read, { concurrency: READ_AT_ONCE });
     await this.noteWhatElseExists(snapshot, trustedBefore);
     return snapshot;
   }

@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import PQueue from 'p-queue';
 import * as z from 'zod';
 import { Emitter } from '../base/emitter';
 import { parseJson } from '../base/json';
-import { Sequence } from '../base/sequence';
 import type { FileLister } from '../files/file-lister';
 import type { Git } from '../files/git';
 import { isInside, nameIn } from '../files/paths';
@@ -33,7 +33,7 @@ export class FolderSnapshots {
   /** The share of the changed files that has been read. */
   readonly onProgress = this.progressed.on;
   private readonly scanner: Scanner;
-  private readonly work = new Sequence();
+  private readonly work = new PQueue({ concurrency: 1 });
   private latest = new Snapshot();
   private era?: string;
   private first?: Promise<unknown>;
@@ -54,7 +54,7 @@ export class FolderSnapshots {
   }
 
   take(): Promise<Snapshot> {
-    return this.work.run(async () => {
+    return this.work.add(async () => {
       await this.catchUp();
       this.latest = await this.scanner.scan(this.latest, (share) => this.progressed.fire(share));
       this.saveTimer ??= setTimeout(() => this.saveLatest(), SAVE_WITHIN_MS).unref();
@@ -74,7 +74,7 @@ export class FolderSnapshots {
   }
 
   prune({ blobs, snapshots }: Needed, beforeMs: number): Promise<void> {
-    return this.work.run(async () => {
+    return this.work.add(async () => {
       const { snapshot } = parseJson(latestSchema, await readIfPresent(this.latestPath)) ?? {};
       const hashes = snapshot ? [snapshot, ...snapshots] : snapshots;
       const wanted = new Set([...blobs, ...hashes]);
@@ -89,7 +89,7 @@ export class FolderSnapshots {
   private saveLatest(): void {
     this.saveTimer = undefined;
     // Without a saved one to protect them, the copies cannot be counted on.
-    this.work.run(() => this.save(this.latest)).catch(() => (this.latest = new Snapshot()));
+    this.work.add(() => this.save(this.latest)).catch(() => (this.latest = new Snapshot()));
   }
 
   private async catchUp(): Promise<void> {

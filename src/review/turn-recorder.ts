@@ -1,6 +1,7 @@
 import { lstat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { inParallel, inSlices } from '../base/time-slices';
+import pMap from 'p-map';
+import { inSlices } from '../base/time-slices';
 import { isUncaptured, readContent } from '../checkout/disk';
 import type { Snapshot } from '../checkout/snapshot';
 import type { FolderSnapshots } from '../checkout/snapshots';
@@ -79,7 +80,7 @@ export class TurnRecorder {
       if (baseline && now) await this.addDifferences(baseline, now, names);
     } finally {
       const open = [...names].filter((name) => !this.final.has(name));
-      await inParallel(open, RECORDED_AT_ONCE, (name) => this.record(name, now));
+      await pMap(open, (name) => this.record(name, now), { concurrency: RECORDED_AT_ONCE });
       this.publish();
     }
   }

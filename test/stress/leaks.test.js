@@ -16,9 +16,9 @@ describe('100 chats that are opened, used and closed', () => {
     const use = async () => {
       const chat = app.chats.create();
       states.push(new WeakRef(chat.timeline.state));
-      const rested = new Promise((resolve) => chat.onRest(resolve));
+      const finished = new Promise((resolve) => chat.onFinished(resolve));
       app.start((turn) => turn.say('Hello'));
-      assert.equal((await rested).notice, undefined);
+      assert.equal((await finished).notice, undefined);
       await app.chats.close(chat);
     };
     for (let round = 0; round < 25; round++) await Promise.all([use(), use(), use(), use()]);

@@ -272,9 +272,9 @@ describe('a stored chat', () => {
           whole.replace(/^.+$/gm, (line) => damaged(line, nth, junk)),
         );
         try {
-          const { state, tenancy } = await app.store.open(id, false);
+          const { state, place } = await app.store.open(id, false);
           for (const entry of state.range().entries) entrySchema.parse(entry);
-          await tenancy.lock.release();
+          await place.lock.release();
         } catch (error) {
           assert.match(error.message, /is damaged|newer version/);
         }

@@ -38,7 +38,7 @@ export class Session {
   private readonly streams = new Map<string | undefined, TextStream>();
   private readonly subagentCards = new Map<string, string>();
   /** A chunk that reads like a failure. It is one only if the turn ends on it. */
-  private suspect?: { text: string; failure: Failure };
+  private heldChunk?: { text: string; failure: Failure };
 
   constructor(
     readonly transcript: Transcript,
@@ -87,9 +87,9 @@ export class Session {
 
   /** Closes all that is open. Returns the failure that the agent passed off as its answer, if it did. */
   endTurn(openTools: 'cancelled' | 'unknown'): Failure | undefined {
-    if (openTools === 'cancelled') this.acquitSuspect();
-    const failure = this.suspect?.failure;
-    this.suspect = undefined;
+    if (openTools === 'cancelled') this.showHeldChunk();
+    const failure = this.heldChunk?.failure;
+    this.heldChunk = undefined;
     this.inTurn = false;
     for (const stream of this.streams.values()) stream.end();
     this.tools.closeRunning(failure ? 'cancelled' : openTools);
@@ -169,10 +169,10 @@ export class Session {
 
   private say(speaker: Speaker, text: string, messageId?: string, parentId?: string): void {
     if (parentId === undefined && text) {
-      this.acquitSuspect();
+      this.showHeldChunk();
       const failure = speaker === 'answer' && this.inTurn ? this.dialect.failureIn?.(text, 'chunk') : undefined;
       if (failure) {
-        this.suspect = { text, failure };
+        this.heldChunk = { text, failure };
         return;
       }
     }
@@ -180,13 +180,13 @@ export class Session {
   }
 
   private endText(parentId?: string): void {
-    if (parentId === undefined) this.acquitSuspect();
+    if (parentId === undefined) this.showHeldChunk();
     this.stream(parentId).end();
   }
 
-  private acquitSuspect(): void {
-    if (this.suspect) this.stream().write('answer', this.suspect.text);
-    this.suspect = undefined;
+  private showHeldChunk(): void {
+    if (this.heldChunk) this.stream().write('answer', this.heldChunk.text);
+    this.heldChunk = undefined;
   }
 
   private stream(parentId?: string): TextStream {

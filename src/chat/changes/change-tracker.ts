@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
+import type PQueue from 'p-queue';
 import { isAborted } from '../../base/abort';
 import type { Subscription } from '../../base/emitter';
 import type { Log } from '../../base/log';
-import type { Sequence } from '../../base/sequence';
 import { errorMessage } from '../../base/text';
 import type { Snapshot } from '../../checkout/snapshot';
 import type { FolderSnapshots, Snapshots } from '../../checkout/snapshots';
@@ -29,7 +29,7 @@ export class ChangeTracker {
   constructor(
     private readonly timeline: Timeline,
     private readonly ledger: Ledger,
-    private readonly work: Sequence,
+    private readonly work: PQueue,
     private readonly snapshots: Snapshots,
     private readonly log: Log,
   ) {}
@@ -52,7 +52,7 @@ export class ChangeTracker {
     stopped.addEventListener('abort', () => this.skip());
     const head = this.snapshots.git.head(folder);
     // In the sequence, so that it sees the end of an undo that is under way.
-    const taken = this.work.run(() => Date.now()).then(async (since) => ({ since, baseline: await snapshots.take() }));
+    const taken = this.work.add(() => Date.now()).then(async (since) => ({ since, baseline: await snapshots.take() }));
     const start = await this.withProgress(snapshots, Promise.race([taken, skipped])).then(
       (result) => {
         if (result) this.lastProblem = undefined;
@@ -85,13 +85,13 @@ export class ChangeTracker {
     if (recorder)
       await this.withProgress(
         recorder.snapshots,
-        this.work.run(() => this.finish(recorder)),
+        this.work.add(() => this.finish(recorder)),
       );
   }
 
   /** Does the same for a turn that was cut off. What the user has changed since is not taken for the agent's. */
   recover(folder: string): Promise<void> {
-    return this.work.run(async () => {
+    return this.work.add(async () => {
       const step = this.ledger.steps.findLast(({ running }) => running);
       if (!step?.running) return;
       const snapshots = this.snapshots.of(folder);
@@ -188,7 +188,7 @@ export class ChangeTracker {
   }
 
   private later(task: () => Promise<void>): void {
-    this.work.run(task).catch((error: unknown) => this.log.warn(`Could not follow a change: ${errorMessage(error)}`));
+    this.work.add(task).catch((error: unknown) => this.log.warn(`Could not follow a change: ${errorMessage(error)}`));
   }
 
   private warnOnce(text: string, error: unknown): undefined {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
+import PQueue from 'p-queue';
 import type { Log } from '../../base/log';
-import { Sequence } from '../../base/sequence';
 import { oneLine } from '../../base/text';
 import type { Blobs } from '../../checkout/blobs';
 import type { Snapshots } from '../../checkout/snapshots';
@@ -31,7 +31,7 @@ export interface RewindPreview {
 /** What a chat has changed in its folder, and the ways to review it. */
 export class Changes {
   readonly tracker: ChangeTracker;
-  private readonly work = new Sequence();
+  private readonly work = new PQueue({ concurrency: 1 });
   private reviewing?: unknown;
   private closed = false;
 
@@ -65,7 +65,7 @@ export class Changes {
   }
 
   keep<T>(task: (review: Pick<Review, 'keep' | 'keepHunk' | 'followSave'>) => T | Promise<T>): Promise<T> {
-    return this.work.run(() => {
+    return this.work.add(async () => {
       if (this.timeline.status.elsewhere) throw new Error(t('This chat was opened in another window'));
       if (this.closed) throw new Error(t('This chat has been closed. Open it from Chat History, and try again.'));
       return (this.reviewing = task(this.review));
@@ -94,7 +94,7 @@ export class Changes {
 
   async previewRewind(promptId: string): Promise<RewindPreview> {
     this.assertCanRestore();
-    const from = await this.work.run(() => this.firstStepFrom(promptId));
+    const from = await this.work.add(() => this.firstStepFrom(promptId));
     const { steps } = this.ledger;
     const head = await this.host.snapshots.git.head(this.timeline.status.folder ?? '');
     const preview: RewindPreview = {

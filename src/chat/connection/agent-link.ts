@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
 import { t } from '@vscode/l10n';
+import PQueue from 'p-queue';
 import { Agent, type AgentSession } from '../../agent/agent';
 import type { Services } from '../../agent/client';
 import { isSameLaunch } from '../../agent/launch/launch';
@@ -8,7 +9,6 @@ import type { Launcher } from '../../agent/launch/launcher';
 import { runOnce } from '../../agent/launch/run-once';
 import { Blocked, Dismissed, Failure } from '../../agent/problems';
 import { Emitter } from '../../base/emitter';
-import { Sequence } from '../../base/sequence';
 import { CURSOR } from '../../model/agents';
 import { chosenName, type ConfigOption } from '../../model/status';
 import { hasBegun } from '../../model/summary';
@@ -27,7 +27,7 @@ export class AgentLink {
   private agent?: Agent;
   private stopping: Promise<unknown> = Promise.resolve();
   /** So that a prompt cannot overtake the mode change that came just before it. */
-  private readonly work = new Sequence();
+  private readonly work = new PQueue({ concurrency: 1 });
   private readonly opened = new Emitter<void>();
   /** A process has opened the chat's session. */
   readonly onOpen = this.opened.on;
@@ -68,17 +68,17 @@ export class AgentLink {
 
   /** An agent that runs with today's settings and has answered `initialize`. */
   started(): Promise<Agent> {
-    return this.work.run(() => this.start());
+    return this.work.add(() => this.start());
   }
 
   /** The same, with this chat's session open. */
   ready(): Promise<Agent> {
-    return this.work.run(() => this.open());
+    return this.work.add(() => this.open());
   }
 
   /** Leaves a running agent as it is, since it may be in the middle of a turn. */
   setOption(option: ConfigOption, value: string): Promise<void> {
-    return this.work.run(async () => {
+    return this.work.add(async () => {
       const agent = this.agent?.alive && this.agent.sessionId ? this.agent : await this.open();
       await agent.setOption(option, value);
     });
@@ -86,7 +86,7 @@ export class AgentLink {
 
   /** Leaves a running agent as it is, too. */
   async listSessions(folder: string): Promise<AgentSession[]> {
-    const agent = await this.work.run(async () => (this.agent?.alive ? this.agent : this.start()));
+    const agent = await this.work.add(async () => (this.agent?.alive ? this.agent : this.start()));
     return agent.listSessions(folder);
   }
 

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import PQueue from 'p-queue';
 import type { Subscription } from '../../base/emitter';
 import { errorMessage } from '../../base/text';
 import { writePrivate } from '../../files/private-files';
@@ -22,8 +23,8 @@ const LOCK_CHECK_MS = 500;
 const HANDOVER_MS = 10_000;
 
 /** A chat's place on disk, and whether it is ours to write. `unclaimed` is a new chat, or one on a full disk. */
-export interface Tenancy {
-  folder: string;
+export interface ChatFolder {
+  path: string;
   lock: Lock;
   access: 'held' | 'unclaimed' | 'elsewhere';
   dates: Dates;
@@ -43,22 +44,21 @@ export class ChatFile {
   private readonly ticker = setInterval(() => this.tick(), LOCK_CHECK_MS).unref();
   private readonly written = new Map<string, string>();
   private timer?: NodeJS.Timeout;
-  private work: Promise<void> = Promise.resolve();
+  private readonly saves = new PQueue({ concurrency: 1 });
   private dirty = false;
   private ledgerIsDirty = false;
   private working = false;
   private handoverEnd = performance.now() + HANDOVER_MS;
-  private ticking = false;
   /** Set on closing. What happens later is not in the transcript, so it must not be in the status. */
   private lastStatus?: ChatStatus;
 
   constructor(
-    private readonly tenancy: Tenancy,
+    private readonly place: ChatFolder,
     private readonly timeline: Timeline,
     private readonly ledger: Ledger,
     private readonly watcher: LockWatcher,
   ) {
-    this.transcript = new TranscriptWriter(join(tenancy.folder, FILES.transcript), timeline.state);
+    this.transcript = new TranscriptWriter(join(place.path, FILES.transcript), timeline.state);
     this.subscriptions = [
       timeline.onEvent((event) => this.note(event)),
       ledger.changed.on(() => {
@@ -72,7 +72,7 @@ export class ChatFile {
   flush(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    this.work = this.work.then(async () => {
+    return this.saves.add(async () => {
       const saveProblem = await this.save().then(
         () => null,
         (error: unknown) => {
@@ -82,7 +82,6 @@ export class ChatFile {
       );
       if (saveProblem !== this.timeline.status.saveProblem) this.timeline.patch({ saveProblem });
     });
-    return this.work;
   }
 
   /** Saves for the last time. */
@@ -95,12 +94,12 @@ export class ChatFile {
 
   /** Leaves a closed chat to whoever opens it next. One with nothing in it leaves nothing behind. */
   async release(): Promise<void> {
-    const { access, folder, lock } = this.tenancy;
+    const { access, path, lock } = this.place;
     if (access !== 'held') return;
     // So that closing twice writes nothing.
-    this.tenancy.access = 'elsewhere';
-    if (isBlank(this.timeline.state)) await rm(folder, { recursive: true, force: true });
-    else await saveOutline(folder).finally(() => lock.release());
+    this.place.access = 'elsewhere';
+    if (isBlank(this.timeline.state)) await rm(path, { recursive: true, force: true });
+    else await saveOutline(path).finally(() => lock.release());
   }
 
   private note(event: ChatEvent): void {
@@ -108,7 +107,7 @@ export class ChatFile {
       this.transcript.note(event);
     } else if (event.patch.phase) {
       // Only work moves a chat up the history; opening it, or failing to, does not.
-      if (this.working || event.patch.phase === 'working') this.tenancy.dates.updatedAt = new Date().toISOString();
+      if (this.working || event.patch.phase === 'working') this.place.dates.updatedAt = new Date().toISOString();
       this.working = event.patch.phase === 'working';
     }
     this.saveSoon();
@@ -120,9 +119,7 @@ export class ChatFile {
   }
 
   private tick(): void {
-    if (this.ticking) return;
-    this.ticking = true;
-    void this.flush().then(() => (this.ticking = false));
+    if (this.saves.pending === 0) void this.flush();
   }
 
   private async save(): Promise<void> {
@@ -130,7 +127,7 @@ export class ChatFile {
     this.dirty = false;
     // In this order a crash can leave a message in both the transcript and the draft, but never in neither.
     const status = this.lastStatus ?? this.timeline.storableStatus;
-    await this.replace(FILES.meta, metaJson(status, this.tenancy.dates));
+    await this.replace(FILES.meta, metaJson(status, this.place.dates));
     await this.transcript.write();
     await this.replace(FILES.state, stateJson(status));
     if (!this.ledgerIsDirty) return;
@@ -139,25 +136,25 @@ export class ChatFile {
   }
 
   private async mayWrite(): Promise<boolean> {
-    const { tenancy } = this;
-    if (tenancy.access === 'unclaimed' && isBlank(this.timeline.state)) return false;
-    const holder = await tenancy.lock.holder();
-    if (tenancy.access === 'elsewhere') {
+    const { place } = this;
+    if (place.access === 'unclaimed' && isBlank(this.timeline.state)) return false;
+    const holder = await place.lock.holder();
+    if (place.access === 'elsewhere') {
       if (holder === 'nobody' && !this.lastStatus && performance.now() < this.handoverEnd) this.watcher.onFreed();
-    } else if (tenancy.access === 'unclaimed' && holder === 'nobody') {
-      await tenancy.lock.claim();
-      tenancy.access = 'held';
+    } else if (place.access === 'unclaimed' && holder === 'nobody') {
+      await place.lock.claim();
+      place.access = 'held';
     } else if (holder !== 'us') {
-      tenancy.access = 'elsewhere';
+      place.access = 'elsewhere';
       this.handoverEnd = 0;
       this.watcher.onLost();
     }
-    return tenancy.access === 'held';
+    return place.access === 'held';
   }
 
   private async replace(name: string, json: string): Promise<void> {
     if (this.written.get(name) === json) return;
-    await writePrivate(join(this.tenancy.folder, name), json);
+    await writePrivate(join(this.place.path, name), json);
     this.written.set(name, json);
   }
 }

@@ -2,15 +2,15 @@ import { createHash, randomUUID } from 'node:crypto';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
+import pMap from 'p-map';
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
-import { inParallel } from '../../base/time-slices';
 import { isMissing } from '../../files/paths';
 import { appendPrivate, readIfPresent, writePrivate } from '../../files/private-files';
 import { ChatState } from '../../model/chat-state';
 import { titleOf } from '../../model/summary';
 import { Ledger } from '../../review/ledger';
-import type { Tenancy } from './chat-file';
+import type { ChatFolder } from './chat-file';
 import { FILES, FORMAT, metaSchema, storedStatus, type Meta } from './format';
 import { Lock } from './lock';
 import { readTranscript } from './transcript-reader';
@@ -35,12 +35,8 @@ export class ChatStore {
     };
     const names = (await readdir(join(this.root, 'chats')).catch(skip)) ?? [];
     const ids = names.filter((name) => idSchema.safeParse(name).success);
-    const listed: StoredChat[] = [];
-    await inParallel(ids, LISTED_AT_ONCE, async (id) => {
-      const meta = await this.meta(id).catch(skip);
-      if (meta) listed.push(meta);
-    });
-    return listed.sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
+    const listed = await pMap(ids, (id) => this.meta(id).catch(skip), { concurrency: LISTED_AT_ONCE });
+    return listed.filter((meta) => meta !== undefined).sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
   }
 
   async read(id: string): Promise<{ meta: Meta; state: ChatState }> {
@@ -51,7 +47,7 @@ export class ChatStore {
   }
 
   /** Reads a chat, having become its writer unless another window is and `takeOver` is not set. */
-  async open(id: string, takeOver: boolean): Promise<{ state: ChatState; ledger: Ledger; tenancy: Tenancy }> {
+  async open(id: string, takeOver: boolean): Promise<{ state: ChatState; ledger: Ledger; place: ChatFolder }> {
     await this.supportedMeta(id);
     const lock = this.lockOf(id);
     const access =
@@ -64,7 +60,7 @@ export class ChatStore {
     try {
       const { meta, state } = await this.read(id);
       const dates = { createdAt: meta.createdAt, updatedAt: meta.updatedAt };
-      return { state, ledger: await this.ledgerOf(id), tenancy: { folder: this.pathOf(id), lock, access, dates } };
+      return { state, ledger: await this.ledgerOf(id), place: { path: this.pathOf(id), lock, access, dates } };
     } catch (error) {
       await lock.release();
       throw error;
@@ -76,9 +72,9 @@ export class ChatStore {
   }
 
   /** The place for a new chat. Nothing is written until it has something in it. */
-  reserve(id: string, date = new Date().toISOString()): Tenancy {
+  reserve(id: string, date = new Date().toISOString()): ChatFolder {
     const dates = { createdAt: date, updatedAt: date };
-    return { folder: this.pathOf(id), lock: this.lockOf(id), access: 'unclaimed', dates };
+    return { path: this.pathOf(id), lock: this.lockOf(id), access: 'unclaimed', dates };
   }
 
   async rename(id: string, title: string): Promise<void> {

@@ -14,7 +14,7 @@ export function announceFinishedChats(chats: Chats, views: ChatViews, log: Log):
     for (const chat of chats.all)
       if (chat.status.unseen && views.isVisible(chat)) chat.timeline.patch({ unseen: null });
   });
-  chats.onRest(({ chat, end }) => {
+  chats.onFinished(({ chat, end }) => {
     if (views.isVisible(chat)) return;
     const failed = end.blocker !== undefined || end.notice?.level === 'error';
     chat.timeline.patch({ unseen: failed ? 'failed' : 'finished' });

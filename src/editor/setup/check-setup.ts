@@ -26,7 +26,7 @@ export async function showSetupCheck(chats: Chats, supply: AgentSupply, git: Git
       t('The report is on the clipboard. Known keys are masked; read it before you share it.'),
     );
   };
-  const checking = chats.errand(async (probe) => {
+  const checking = chats.withHiddenChat(async (probe) => {
     pick.onDidHide(() => void probe.dispose());
     for await (const finding of checkSetup(probe, supply, git)) {
       findings.push(finding);

@@ -7,7 +7,7 @@ export function tickWalkthrough(chats: Chats): void {
   chats.onSessionOpen(({ status }) => {
     if (status.agentName === CURSOR) ['hasFoundCli', 'hasSignedIn'].forEach(reach);
   });
-  chats.onRest(({ end }) => !end.blocker && reach('hasChatted'));
+  chats.onFinished(({ end }) => !end.blocker && reach('hasChatted'));
   chats.onStatus(({ chat, patch }) => {
     if (chat.status.agentName === CURSOR && patch.blocker?.kind === 'signIn') reach('hasFoundCli');
   });

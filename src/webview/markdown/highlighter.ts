@@ -1,4 +1,4 @@
-import { Sequence } from '../../base/sequence';
+import PQueue from 'p-queue';
 
 /** Some grammars take a minute over one long word, so they run in a worker, which is ended after this long. */
 const TIME_LIMIT_MS = 4000;
@@ -12,7 +12,7 @@ export interface Snippet {
 /** Without `html`, the code stays plain. */
 export type Highlighted = Snippet & { html?: string };
 
-const work = new Sequence();
+const work = new PQueue({ concurrency: 1 });
 /** So that a row which scrolls back into view has its colours at once. The newest is first. */
 let results: Highlighted[] = [];
 let worker: Worker | undefined;
@@ -24,7 +24,7 @@ export function remembered({ code, language }: Snippet): Highlighted | undefined
 
 /** Skips a snippet that is no longer wanted when its turn comes. */
 export function highlight(snippet: Snippet, unwanted: AbortSignal): Promise<Highlighted | undefined> {
-  return work.run(async () => {
+  return work.add(async () => {
     const known = remembered(snippet);
     if (known ?? unwanted.aborted) return known;
     const result = { ...snippet, html: await askWorker(snippet) };
