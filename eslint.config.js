@@ -2,28 +2,6 @@ const js = require('@eslint/js');
 const globals = require('globals');
 const typescript = require('typescript-eslint');
 
-/** What each folder of src/ may import, besides itself. */
-const layers = {
-  base: [],
-  model: ['base'],
-  acp: ['model', 'base'],
-  files: ['base'],
-  agent: ['acp', 'files', 'model', 'base'],
-  checkout: ['files', 'base'],
-  review: ['checkout', 'files', 'model', 'base'],
-  chat: ['review', 'checkout', 'files', 'agent', 'model', 'base'],
-  webview: ['model', 'base'],
-  editor: ['chat', 'review', 'checkout', 'files', 'agent', 'model', 'base'],
-};
-
-const layerRules = Object.entries(layers).map(([layer, allowed]) => {
-  const forbidden = Object.keys(layers).filter((other) => other !== layer && !allowed.includes(other));
-  const patterns = [{ regex: `^(\\.\\./)+(${forbidden.join('|')})/`, message: 'See docs/architecture.md.' }];
-  if (layer !== 'editor') patterns.push({ regex: '^vscode$', message: 'Only editor/ talks to VS Code.' });
-  if (['model', 'webview'].includes(layer)) patterns.push({ regex: '^node:', message: 'This code runs in the page.' });
-  return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
-});
-
 module.exports = typescript.config(
   { ignores: ['dist', '.vscode-test'] },
   js.configs.recommended,
@@ -55,5 +33,4 @@ module.exports = typescript.config(
       ],
     },
   },
-  ...layerRules,
 );

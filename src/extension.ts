@@ -1,14 +1,7 @@
-import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { version } from '../package.json';
-import { Launcher } from './agent/launch/launcher';
-import { Redactor } from './base/redactor';
-import { Chats } from './chat/chats';
-import { History } from './chat/history';
-import { Pruner } from './chat/pruner';
-import { ChatStore } from './chat/store/chat-store';
-import { Snapshots } from './checkout/snapshots';
+import { createCore } from './core';
 import { perform, type ActionTargets } from './editor/chat-view/actions';
 import { ChatDocuments } from './editor/chat-view/chat-documents';
 import { ChatViews } from './editor/chat-view/chat-views';
@@ -21,12 +14,10 @@ import { FileAttacher } from './editor/context/attachments';
 import { Mentions } from './editor/context/mentions';
 import { EditorOffer } from './editor/context/offer';
 import { Credentials } from './editor/cursor/credentials';
-import { McpServers } from './editor/cursor/mcp-servers';
-import { McpWatch } from './editor/cursor/mcp-watch';
+import { CursorSetup } from './editor/cursor/cursor-setup';
 import { projectVerdicts } from './editor/cursor/project-verdicts';
-import { SavedPermissions } from './editor/cursor/saved-permissions';
 import { ChatManagement } from './editor/history/chat-management';
-import { redactedLog } from './editor/log';
+import { logTo } from './editor/log';
 import { PendingRequests } from './editor/requests/pending-requests';
 import { ChangeDocuments } from './editor/review/change-documents';
 import { ChangesTree } from './editor/review/changes-tree';
@@ -36,7 +27,6 @@ import { unsavedFiles } from './editor/review/unsaved-files';
 import { followUserWrites } from './editor/review/user-writes';
 import { defaultAgent, idleMs, launchSettings } from './editor/settings';
 import { AgentSecrets } from './editor/setup/agent-secrets';
-import { showSetupCheck } from './editor/setup/check-setup';
 import { Setup } from './editor/setup/setup';
 import { tickWalkthrough } from './editor/setup/walkthrough';
 import { textFiles } from './editor/text-files';
@@ -44,64 +34,44 @@ import { reportingErrors } from './editor/ui/errors';
 import { plain } from './editor/ui/plain';
 import { currentFolder, folders, hasFolder, saveFiles, workspaceId } from './editor/workspace';
 import { thisMachine } from './files/executables';
-import { FileLister } from './files/file-lister';
-import { Git } from './files/git';
 
 let shutDown: (() => Promise<unknown>) | undefined;
 
 /** Returns its parts for the tests that run in the extension host. That is not an API for other extensions. */
 export async function activate(context: vscode.ExtensionContext): Promise<ActionTargets | undefined> {
   l10n.config({ contents: vscode.l10n.bundle ?? {} });
-  const redactor = new Redactor();
   const channel = vscode.window.createOutputChannel('Cursor ACP', { log: true });
-  const log = redactedLog(channel, redactor);
-  const services = { log, redactor, files: textFiles, version, answerTimeoutMs: 60_000 };
-  const credentials = new Credentials(context.secrets, context.globalState, redactor);
-  const agentSecrets = new AgentSecrets(context.secrets, redactor);
+  const credentials = new Credentials(context.secrets, context.globalState);
+  const agentSecrets = new AgentSecrets(context.secrets);
   const verdicts = projectVerdicts(context.globalState);
-  // A key can be pasted into a restored chat, and so be stored, before any agent has needed it.
-  Promise.all([credentials.read(), agentSecrets.read()]).catch(() => log.warn('Could not read the secret storage'));
-  redactor.addFromEnvironment({
-    CURSOR_API_KEY: process.env.CURSOR_API_KEY,
-    CURSOR_AUTH_TOKEN: process.env.CURSOR_AUTH_TOKEN,
-  });
-  const storage = context.globalStorageUri.fsPath;
-  const store = new ChatStore(storage);
-  const git = new Git(thisMachine);
-  const lister = new FileLister(git, join(storage, 'empty-repository'));
-  const snapshots = new Snapshots(storage, git, lister);
-  const launcher = new Launcher(
-    {
-      machine: thisMachine,
-      settings: launchSettings,
-      credentials,
-      secretsOf: (name) => agentSecrets.of(name),
-      projectVerdicts: verdicts,
-    },
-    services,
-  );
-
-  const chats = new Chats({
-    services,
-    launcher,
-    store,
-    snapshots,
-    unsaved: unsavedFiles,
+  const core = createCore({
+    version,
+    log: logTo(channel),
+    storage: context.globalStorageUri.fsPath,
     workspaceId: workspaceId(),
+    machine: thisMachine,
+    settings: launchSettings,
+    credentials,
+    agentSecrets: () => agentSecrets.read(),
+    projectVerdicts: verdicts,
+    files: textFiles,
+    unsaved: unsavedFiles,
     hasFolder,
     saveFiles,
+    currentFolder,
+    defaultAgent,
     idleMs,
+    answerTimeoutMs: 60_000,
     patience: { silenceMs: 60_000, stopMs: 5000 },
-    defaults: () => ({ agentName: defaultAgent(), folder: currentFolder() }),
   });
-  shutDown = () => Promise.all([chats.dispose(), launcher.dispose()]);
+  const { chats, history, store, snapshots, pruner, git, lister } = core;
+  const { log } = core.services;
+  shutDown = () => core.dispose();
   for (const problem of await chats.restore()) void vscode.window.showWarningMessage(plain(problem, 500));
 
-  const history = new History(chats, store, redactor, launcher);
   const changeDocuments = new ChangeDocuments(chats);
-  const pruner = new Pruner(chats, store, snapshots, log);
-  const mcpWatch = new McpWatch(chats, launcher, services);
-  const savedPermissions = new SavedPermissions(chats, launcher, verdicts);
+  const setup = new Setup(core, agentSecrets, credentials);
+  const builtIn = new CursorSetup(core, setup, credentials, verdicts);
   const views: ChatViews = new ChatViews(chats, context.extensionUri, {
     log,
     chat: (id) => chats.get(id),
@@ -111,8 +81,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   const targets: ActionTargets = {
     chats,
     views,
-    setup: new Setup(chats, credentials, agentSecrets, verdicts),
-    mcpServers: new McpServers(launcher, mcpWatch, services),
+    setup,
+    builtIn,
     documents: new ChatDocuments(chats),
     management: new ChatManagement(chats, history, () => void pruner.run()),
     changeDocuments,
@@ -124,7 +94,6 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   };
   const addToChat = new AddToChat(chats, views, targets.files);
   const requests = new PendingRequests(chats, views, targets.documents);
-  const checkSetup = (): Promise<void> => showSetupCheck(chats, { launcher, services, hasFolder }, git);
   const showFolders = (): void => views.surround({ multiRoot: folders().length > 1 });
   showFolders();
   announceFinishedChats(chats, views, log);
@@ -132,7 +101,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
 
   context.subscriptions.push(
     requests,
-    mcpWatch,
+    builtIn,
     targets.mentions,
     targets.offer,
     new TodosTree(chats),
@@ -141,12 +110,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     changeDocuments.register(),
     followUserWrites(chats, snapshots),
     pruner.schedule(),
-    targets.setup.watchSettings(),
+    setup.watch(context.secrets),
     targets.documents.register(),
     views.register(),
     addToChat.registerQuickFix(),
     vscode.workspace.onDidChangeWorkspaceFolders(showFolders),
-    registerCommands({ ...targets, history, addToChat, requests, savedPermissions, checkSetup, log }),
+    registerCommands({ ...targets, core, addToChat, requests }),
   );
   return context.extensionMode === vscode.ExtensionMode.Test ? targets : undefined;
 }

@@ -3,22 +3,18 @@ import { t } from '@vscode/l10n';
 import { isAuthRequired, isRefusal, reasonOf } from '../acp/errors';
 import type { Result } from '../acp/methods';
 import { isAborted } from '../base/abort';
+import type { SignInBlocker, Way } from '../model/blocker';
 import type { Prompt } from '../model/entries';
-import type { Blocker, ConfigOption } from '../model/status';
+import type { ConfigOption } from '../model/status';
 import { Client, type Services } from './client';
 import { CLIENT_CAPABILITIES } from './client-methods/client-methods';
 import type { Launch } from './launch/launch';
 import type { Command } from './launch/process';
 import { Blocked, Failure } from './problems';
 import { toContent } from './prompt';
+import type { AgentProvider, SignInCause } from './provider';
 import { Session, type Replay } from './session/session';
-import type { Asker, Transcript } from './sink';
-
-export interface AgentOwner {
-  transcript: Transcript;
-  asker: Asker;
-  onActivity: () => void;
-}
+import type { AgentOwner } from './sink';
 
 /** A session that the agent has stored. */
 export type AgentSession = Result<'session/list'>['sessions'][number];
@@ -36,20 +32,20 @@ export class Agent {
   private opened = false;
 
   constructor(
+    private readonly provider: AgentProvider,
     readonly launch: Launch,
     readonly folder: string,
-    { transcript, asker, onActivity }: AgentOwner,
+    owner: AgentOwner,
     services: Services,
   ) {
-    const session = new Session(transcript, asker, launch, folder, services, onActivity);
+    const session = new Session(owner, provider.dialect, { folder, env: launch.publicEnv, files: services.files });
     this.session = session;
-    const waitsForUser = (): boolean => transcript.status.decisions.length > 0;
-    this.client = new Client(
-      launch,
-      folder,
-      { handlerFor: (name) => session.handlerFor(name), onActivity, waitsForUser },
-      services,
-    );
+    const peer = {
+      handlerFor: (name: string) => session.handlerFor(name),
+      onActivity: () => owner.onActivity(),
+      waitsForUser: () => owner.asker.awaitedEntries.length > 0,
+    };
+    this.client = new Client(launch, folder, peer, services);
     this.ended = this.client.ended;
     void this.ended.then(() => {
       // A call that was allowed after its turn has no end of turn left to close it.
@@ -80,24 +76,26 @@ export class Agent {
     return this.info?.agentCapabilities?.promptCapabilities?.image ?? false;
   }
 
-  get signInBlocker(): Extract<Blocker, { kind: 'signIn' }> {
-    const methods = (this.info?.authMethods ?? [])
+  signInBlocker(cause: SignInCause = 'refused'): SignInBlocker {
+    const ways = (this.info?.authMethods ?? [])
       .filter(({ type = 'agent' }) => type === 'agent' || type === 'terminal')
-      .map(({ id, name, type }) => ({ id, name: name ?? id, inTerminal: type === 'terminal' }));
-    return { kind: 'signIn', methods, cursor: this.launch.cli !== undefined };
+      .map(({ id, name, type }): Way => ({
+        label: name ?? id,
+        action: { type: type === 'terminal' ? 'authenticateInTerminal' : 'authenticate', id },
+      }));
+    return this.provider.signInBlocker(this.launch, ways, cause);
   }
 
-  /** What signs in from a terminal: by one of the agent's methods, or else with Cursor's CLI. */
+  /** What signs in from a terminal: one of the agent's methods, or else its provider's command. */
   loginCommand(methodId?: string): Command | undefined {
-    const { cli, command, args, env } = this.launch;
+    const { login, command, args, env } = this.launch;
     const method = this.info?.authMethods.find(({ id, type }) => id === methodId && type === 'terminal');
-    if (method) return { command, args: [...args, ...(method.args ?? [])], env: { ...env, ...method.env } };
-    return cli && { ...cli, args: [...cli.args, 'login'] };
+    return method ? { command, args: [...args, ...(method.args ?? [])], env: { ...env, ...method.env } } : login;
   }
 
   async initialize(): Promise<void> {
     try {
-      this.info ??= await this.client.initialize({ ...CLIENT_CAPABILITIES, _meta: this.launch.dialect.capabilities });
+      this.info ??= await this.client.initialize({ ...CLIENT_CAPABILITIES, _meta: this.provider.dialect.capabilities });
     } catch (error) {
       void this.stop();
       throw this.problem(error, t('The agent could not start.'));
@@ -108,7 +106,7 @@ export class Agent {
     try {
       await this.client.request('authenticate', { methodId });
     } catch (error) {
-      throw new Blocked({ ...this.signInBlocker, reason: reasonOf(error) });
+      throw new Blocked({ ...this.signInBlocker(), reason: reasonOf(error) });
     }
   }
 
@@ -212,9 +210,10 @@ export class Agent {
     };
     stop.addEventListener('abort', cancel);
     session.startTurn();
-    onSent();
     try {
-      const { stopReason = 'end_turn' } = await client.request('session/prompt', { sessionId, prompt: content });
+      const answer = client.request('session/prompt', { sessionId, prompt: content });
+      onSent();
+      const { stopReason = 'end_turn' } = await answer;
       const disguised = session.endTurn(stopReason === 'end_turn' && !isAborted(stop) ? 'unknown' : 'cancelled');
       if (disguised) throw disguised;
       return stopReason;
@@ -242,7 +241,7 @@ export class Agent {
   /** Cursor words a passing fault and a bad key alike; a second try tells them apart. */
   private async opening<T>(open: () => Promise<T>): Promise<T> {
     const rethrowUnlessAmbiguous = (error: unknown): void => {
-      if (!this.launch.dialect.mayBeBadCredential?.(reasonOf(error))) throw error;
+      if (!this.provider.dialect.mayBeBadCredential?.(reasonOf(error))) throw error;
     };
     return open()
       .catch((error: unknown) => {
@@ -252,14 +251,14 @@ export class Agent {
       .catch((error: unknown) => {
         rethrowUnlessAmbiguous(error);
         const reason = t('{0}. The key or token may be invalid, or the service unreachable.', reasonOf(error));
-        throw new Blocked({ ...this.signInBlocker, reason });
+        throw new Blocked({ ...this.signInBlocker(), reason });
       });
   }
 
   private problem(error: unknown, summary: string): Blocked | Failure {
     if (error instanceof Blocked || error instanceof Failure) return error;
-    if (isAuthRequired(error)) return new Blocked(this.signInBlocker);
+    if (isAuthRequired(error)) return new Blocked(this.signInBlocker());
     const reason = reasonOf(error);
-    return this.launch.dialect.failureIn?.(reason, 'error') ?? new Failure(summary, reason);
+    return this.provider.dialect.failureIn?.(reason, 'error') ?? new Failure(summary, reason);
   }
 }

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import { errorMessage } from '../base/text';
+import type { Blocker } from '../model/blocker';
 import type { Notice } from '../model/entries';
-import type { Blocker } from '../model/status';
 
 /** The work can go on once the user has settled something. */
 export class Blocked extends Error {

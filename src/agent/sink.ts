@@ -1,14 +1,24 @@
-import type { Answers, Entry, PlanEntry, QuestionEntry } from '../model/entries';
-import type { ChatStatus, PermissionDecision, PermissionOption } from '../model/status';
+// All that an agent can do to its chat.
+import type { Mask } from '../base/mask';
+import type { Answers, Entry, PlanEntry, QuestionEntry, TextEntry, Todo, UserEntry } from '../model/entries';
+import type { ConfigOption, PermissionDecision, PermissionOption, SlashCommand, Usage } from '../model/status';
+import type { TodoChange } from '../model/todos';
 
-/** Where an agent writes what it says and does. */
+/** Takes the pieces of one entry's text. */
+export interface TextWriter {
+  write(piece: string): void;
+  end(): void;
+}
+
+/** Where an agent writes what it says and does. It masks what it shows. */
 export interface Transcript {
-  readonly status: ChatStatus;
-  get(id: string): Entry | undefined;
+  readonly mask: Mask;
+  /** An entry as it was put, unmasked. */
+  original(id: string): Entry | undefined;
   /** Adds an entry, or replaces the one with its id. */
   put(entry: Entry): void;
-  append(id: string, text: string): void;
-  patch(status: Partial<ChatStatus>): void;
+  /** Adds an entry whose text is yet to come. */
+  startText(entry: TextEntry | UserEntry): TextWriter;
 }
 
 export type PermissionQuestion = Pick<PermissionDecision, 'subject' | 'reason' | 'options'>;
@@ -17,7 +27,26 @@ export type QuestionVerdict = { outcome: 'answered'; answers: Answers } | { outc
 
 /** How an agent asks the user. Each promise settles once, with undefined if the request is cancelled. */
 export interface Asker {
+  /** The entries whose requests wait for the user. */
+  readonly awaitedEntries: readonly string[];
   permission(question: PermissionQuestion, withdrawn: AbortSignal): Promise<PermissionOption | undefined>;
   plan(plan: PlanEntry, withdrawn: AbortSignal): Promise<PlanVerdict | undefined>;
   question(question: QuestionEntry, withdrawn: AbortSignal): Promise<QuestionVerdict | undefined>;
+}
+
+/** Both return the list as it then stands. */
+export interface TodoList {
+  replace(todos: Todo[]): readonly Todo[];
+  merge(changes: TodoChange[]): readonly Todo[];
+}
+
+export interface AgentOwner {
+  transcript: Transcript;
+  asker: Asker;
+  todos: TodoList;
+  onTitle(title: string): void;
+  onCommands(commands: SlashCommand[]): void;
+  onUsage(usage: Usage): void;
+  onOptions(options: ConfigOption[]): void;
+  onActivity(): void;
 }

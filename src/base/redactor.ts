@@ -1,33 +1,31 @@
 import { existsSync } from 'node:fs';
+import { Emitter } from './emitter';
+import { Mask, MIN_TELLING_LENGTH } from './mask';
 
-const MASK = '[redacted]';
 /** Masking anything shorter would riddle ordinary text. */
 const MIN_SECRET_LENGTH = 6;
-const MIN_GUESSED_SECRET_LENGTH = 12;
 const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|AUTHORIZATION)$/i;
 
-export interface StreamRedactor {
-  write(chunk: string): string;
-  end(): string;
-}
-
-/** Removes every credential that this window has handled from text on its way to a log, a page or a file. */
+/** Knows every credential that this window has handled, and hands out the masks that hide them. */
 export class Redactor {
-  private secrets: string[] = [];
-  private wider?: Redactor;
+  private readonly learnt = new Emitter<void>();
+  /** A credential has become known, which what is already on screen may hold. */
+  readonly onLearn = this.learnt.on;
+  private own: readonly string[] = [];
+  private all: readonly string[] = [];
+  readonly mask = new Mask(() => this.own);
+  /** Also hides the foreign secrets. For what may be passed on to others: a log, an export or a report. */
+  readonly forSharing = new Mask(() => this.all);
 
   add(secret: string | undefined): void {
-    if (secret === undefined || secret.length < MIN_SECRET_LENGTH) return;
-    const asJson = JSON.stringify(secret).slice(1, -1);
-    this.secrets = [...new Set([...this.secrets, secret, asJson])].sort((a, b) => b.length - a.length);
-    this.wider?.add(secret);
+    if (secret === undefined || secret.length < MIN_SECRET_LENGTH || this.own.includes(secret)) return;
+    this.own = including(this.own, secret);
+    this.all = including(this.all, secret);
+    this.learnt.fire();
   }
 
-  /** A variable such as SSH_KEY may hold the path of a secret, which is none itself. */
   addFromEnvironment(environment: Record<string, string | undefined>): void {
-    for (const [name, value = ''] of Object.entries(environment)) {
-      if (SECRET_NAME.test(name) && value.length >= MIN_GUESSED_SECRET_LENGTH && !existsSync(value)) this.add(value);
-    }
+    for (const secret of secretsIn(environment)) this.add(secret);
   }
 
   /**
@@ -35,59 +33,17 @@ export class Redactor {
    * command that awaits approval.
    */
   addForeign(named: Record<string, string>): void {
-    if (!this.wider) {
-      this.wider = new Redactor();
-      this.wider.secrets = this.secrets;
-    }
-    this.wider.addFromEnvironment(named);
-  }
-
-  /** Also masks the foreign secrets. For what may be passed on to others: a log, an export or a report. */
-  get forSharing(): Redactor {
-    return this.wider ?? this;
-  }
-
-  text(text: string): string {
-    return this.secrets.reduce((result, secret) => result.replaceAll(secret, MASK), text);
-  }
-
-  /** For text that may have been cut, with an ellipsis, in the middle of a secret. */
-  shortened(text: string): string {
-    return text.endsWith('…') ? `${this.stream().write(text.slice(0, -1))}…` : this.text(text);
-  }
-
-  /** Redacts every string in plain data. */
-  deep<T>(value: T): T {
-    if (this.secrets.length === 0) return value;
-    if (typeof value === 'string') return this.text(value) as T;
-    if (Array.isArray(value)) return value.map((item: unknown) => this.deep(item)) as T;
-    if (typeof value !== 'object' || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.deep(item)])) as T;
-  }
-
-  /** For text that arrives in pieces: holds back an ending only while it could be the start of a secret. */
-  stream(): StreamRedactor {
-    let held = '';
-    return {
-      write: (chunk) => {
-        const text = this.text(held + chunk);
-        const safe = this.secrets.reduce((end, secret) => Math.min(end, startOfPartial(text, secret)), text.length);
-        held = text.slice(safe);
-        return text.slice(0, safe);
-      },
-      end: () => {
-        // A short start, such as a vendor's prefix, is ordinary text. A long one is a secret that was cut off.
-        const rest = held.length < MIN_GUESSED_SECRET_LENGTH ? held : MASK;
-        held = '';
-        return rest;
-      },
-    };
+    this.all = secretsIn(named).reduce(including, this.all);
   }
 }
 
-function startOfPartial(text: string, secret: string): number {
-  const first = secret.charAt(0);
-  let start = text.indexOf(first, Math.max(0, text.length - secret.length + 1));
-  while (start !== -1 && !secret.startsWith(text.slice(start))) start = text.indexOf(first, start + 1);
-  return start === -1 ? text.length : start;
+function including(secrets: readonly string[], secret: string): readonly string[] {
+  return [...new Set([...secrets, secret, JSON.stringify(secret).slice(1, -1)])];
+}
+
+/** A variable such as SSH_KEY may hold the path of a secret, which is none itself. */
+function secretsIn(environment: Record<string, string | undefined>): string[] {
+  return Object.entries(environment).flatMap(([name, value = '']) =>
+    SECRET_NAME.test(name) && value.length >= MIN_TELLING_LENGTH && !existsSync(value) ? [value] : [],
+  );
 }

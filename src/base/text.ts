@@ -32,3 +32,8 @@ export function fenced(text: string, language = ''): string {
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The source of a regular expression that matches a text literally. */
+export function asPattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

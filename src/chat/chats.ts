@@ -3,15 +3,16 @@ import PQueue from 'p-queue';
 import { Emitter, type Subscription } from '../base/emitter';
 import { errorMessage } from '../base/text';
 import { ChatState } from '../model/chat-state';
-import { initialStatus, type ChatStatus } from '../model/status';
+import { initialStatus, isBusy, withChange, type ChatStatus, type StatusChange } from '../model/status';
 import { activityOf, isBlank } from '../model/summary';
 import { Ledger } from '../review/ledger';
 import { Chat, type ChatHost } from './chat';
-import type { TurnEnd } from './conversation/turn';
+import type { Outcome } from './conversation/states';
 import { stopWhenIdle } from './idle-stop';
 import { recover } from './recover';
 import { ChatFile, type ChatFolder } from './store/chat-file';
 import type { ChatStore } from './store/chat-store';
+import { Timeline } from './timeline';
 
 /** Beyond this many, the chats that were used longest ago and have nothing pending are left to the history. */
 const MAX_OPEN = 8;
@@ -22,6 +23,14 @@ export interface ChatsHost extends ChatHost {
   workspaceId: string;
   defaults(): { agentName: string; folder: string | null };
   idleMs(): number;
+}
+
+interface NewChat {
+  agentName: string;
+  folder: string | null;
+  /** Those of a session that the agent already has. */
+  sessionId: string | null;
+  title: string | null;
 }
 
 interface Opened {
@@ -36,11 +45,11 @@ export class Chats {
   private readonly changed = new Emitter<void>();
   /** A chat was opened, closed or replaced by a fresh copy, or another became active. */
   readonly onChange = this.changed.on;
-  private readonly statusChanged = new Emitter<{ chat: Chat; patch: Partial<ChatStatus> }>();
+  private readonly statusChanged = new Emitter<{ chat: Chat; change: StatusChange }>();
   readonly onStatus = this.statusChanged.on;
   private readonly ledgerChanged = new Emitter<Chat>();
   readonly onLedgerChange = this.ledgerChanged.on;
-  private readonly finished = new Emitter<{ chat: Chat; end: TurnEnd }>();
+  private readonly finished = new Emitter<{ chat: Chat; outcome: Outcome }>();
   readonly onFinished = this.finished.on;
   private readonly sessionOpened = new Emitter<Chat>();
   readonly onSessionOpen = this.sessionOpened.on;
@@ -54,7 +63,11 @@ export class Chats {
   private readonly listSaves = new PQueue({ concurrency: 1 });
   private disposed = false;
 
-  constructor(private readonly host: ChatsHost) {}
+  constructor(private readonly host: ChatsHost) {
+    host.services.redactor.onLearn(() => {
+      for (const { timeline } of this.all) timeline.maskAgain();
+    });
+  }
 
   get active(): Chat {
     return this.get(this.activeId) ?? this.create();
@@ -90,10 +103,12 @@ export class Chats {
     return problems;
   }
 
-  create(start: Partial<ChatStatus> = {}, date?: Date): Chat {
-    const { agentName, folder } = this.host.defaults();
+  create(start: Partial<NewChat> = {}, date?: Date): Chat {
+    const { agentName, folder, sessionId = null, title = null } = { ...this.host.defaults(), ...start };
     const id = randomUUID();
-    const state = new ChatState({ ...initialStatus(agentName, folder), ...start });
+    const state = new ChatState(
+      withChange(initialStatus(agentName, folder), { identity: { title }, connection: { sessionId } }),
+    );
     return this.activate(this.adopt(id, state, new Ledger(), this.host.store.reserve(id, date?.toISOString())));
   }
 
@@ -134,7 +149,7 @@ export class Chats {
   /** The chats of an agent: all of them, or those of one folder. */
   withAgent(agentName: string, folder?: string): Chat[] {
     return this.all.filter(
-      ({ status }) => status.agentName === agentName && (folder ?? status.folder) === status.folder,
+      ({ status: { identity } }) => identity.agentName === agentName && (folder ?? identity.folder) === identity.folder,
     );
   }
 
@@ -143,7 +158,8 @@ export class Chats {
   }
 
   /** Starts the agent of a deleted chat for as long as it takes to delete its session too. */
-  async deleteSession({ agentName, folder, sessionId, deletesSessions }: ChatStatus): Promise<void> {
+  async deleteSession({ identity: { agentName, folder }, connection }: ChatStatus): Promise<void> {
+    const { sessionId, deletesSessions } = connection;
     if (!deletesSessions || sessionId === null || !this.host.hasFolder(folder ?? '')) return;
     await this.withHiddenChat(async ({ link }) => (await link.started()).deleteSession(sessionId), {
       agentName,
@@ -156,8 +172,12 @@ export class Chats {
     task: (chat: Chat) => Promise<void>,
     { agentName, folder } = this.host.defaults(),
   ): Promise<void> {
-    const chat = new Chat(randomUUID(), new ChatState(initialStatus(agentName, folder)), new Ledger(), this.host);
-    chat.decisions.refusing = true;
+    const { timeline, slices } = Timeline.open(
+      new ChatState(initialStatus(agentName, folder)),
+      this.host.services.redactor.mask,
+    );
+    const chat = new Chat(randomUUID(), timeline, slices, new Ledger(), this.host);
+    chat.decisions.refuseAll();
     this.hiddenChats.add(chat);
     try {
       await task(chat);
@@ -184,11 +204,13 @@ export class Chats {
   }
 
   private async read(id: string, takeOver: boolean): Promise<Chat> {
-    const { state, ledger, place } = await this.host.store.open(id, takeOver);
-    state.status.folder ??= this.host.defaults().folder;
+    const { state, left, ledger, place } = await this.host.store.open(id, takeOver);
+    const folder = state.status.identity.folder ?? this.host.defaults().folder;
+    state.apply({ type: 'status', change: { identity: { folder } } });
     const chat = this.adopt(id, state, ledger, place);
-    if (place.access === 'elsewhere') yieldToOtherWindow(chat);
-    else recover(chat, this.host.services.log);
+    if (place.access === 'elsewhere') void chat.dispose();
+    else recover(chat, left, this.host.services.log);
+    chat.timeline.maskAgain();
     return chat;
   }
 
@@ -196,7 +218,7 @@ export class Chats {
   private reread(id: string, takeOver: boolean): Promise<void> {
     return this.oneAtATime(id, async () => {
       const stale = this.opened.get(id);
-      if (!stale?.chat.status.elsewhere || this.disposed) return;
+      if (!stale?.chat.status.storage.elsewhere || this.disposed) return;
       await this.read(id, takeOver);
       this.changed.fire();
       await this.shutDown(stale);
@@ -204,18 +226,19 @@ export class Chats {
   }
 
   private adopt(id: string, state: ChatState, ledger: Ledger, place: ChatFolder): Chat {
-    const chat = new Chat(id, state, ledger, this.host);
-    const file = new ChatFile(place, chat.timeline, ledger, {
-      onLost: () => yieldToOtherWindow(chat),
+    const { timeline, slices } = Timeline.open(state, this.host.services.redactor.mask);
+    const chat = new Chat(id, timeline, slices, ledger, this.host);
+    const file = new ChatFile(slices.storage, place, timeline, ledger, {
+      onLost: () => void chat.dispose(),
       // It cannot be read again if the other window has deleted it.
       onFreed: () => void this.reread(id, false).catch(() => this.close(chat)),
     });
     chat.timeline.onEvent((event) => {
-      if (event.type === 'status') this.statusChanged.fire({ chat, patch: event.patch });
+      if (event.type === 'status') this.statusChanged.fire({ chat, change: event.change });
     });
     ledger.changed.on(() => this.ledgerChanged.fire(chat));
     chat.link.onOpen(() => this.sessionOpened.fire(chat));
-    chat.onFinished((end) => this.finished.fire({ chat, end }));
+    chat.onFinished((outcome) => this.finished.fire({ chat, outcome }));
     const idleStop = stopWhenIdle(chat, () => this.host.idleMs());
     this.opened.set(id, { chat, file, idleStop, lastUsed: performance.now() });
     return chat;
@@ -225,7 +248,7 @@ export class Chats {
   private async shutDown({ chat, file, idleStop }: Opened): Promise<void> {
     idleStop.dispose();
     // An undo can take longer than a closing window has to end the agent.
-    if (chat.status.phase === 'idle') void chat.link.dispose();
+    if (!isBusy(chat.status.conversation)) void chat.link.dispose();
     await chat.changes.close();
     await file.close();
     const released = file.release().catch((error: unknown) => this.host.services.log.warn(errorMessage(error)));
@@ -235,9 +258,10 @@ export class Chats {
   private closeUnwanted(): void {
     this.recent.forEach((chat, rank) => {
       const { status } = chat;
-      const busy = activityOf(status) !== 'idle' || chat.signIn.inProgress;
-      const pending = busy || status.saveProblem !== null || status.queue.length > 0;
-      const unwanted = isBlank(chat.timeline.state) || (rank >= MAX_OPEN && !status.draft);
+      const busy = activityOf(status) !== 'idle' || status.conversation.signingIn !== null;
+      const pending =
+        busy || status.storage.saveProblem !== null || status.queue.next.length + status.queue.paused.length > 0;
+      const unwanted = isBlank(chat.timeline.state) || (rank >= MAX_OPEN && !status.draft.text);
       if (unwanted && !pending && chat.id !== this.activeId && !this.isShown(chat)) void this.close(chat);
     });
   }
@@ -258,9 +282,4 @@ export class Chats {
     this.transitions.set(id, queue);
     return queue.add(task);
   }
-}
-
-function yieldToOtherWindow(chat: Chat): void {
-  chat.timeline.patch({ elsewhere: true, retryId: null });
-  void chat.dispose();
 }

@@ -1,5 +1,5 @@
 import type { AgentSession } from '../agent/agent';
-import type { Launcher } from '../agent/launch/launcher';
+import type { Providers } from '../agent/providers';
 import type { Redactor } from '../base/redactor';
 import type { ChatState } from '../model/chat-state';
 import { titleOf } from '../model/summary';
@@ -8,6 +8,7 @@ import { snippetIn } from '../model/text/search';
 import type { Chat } from './chat';
 import type { Chats } from './chats';
 import type { ChatStore, StoredChat } from './store/chat-store';
+import { Timeline } from './timeline';
 
 /** A session that an agent has and we do not. */
 export type ForeignSession = AgentSession & { agentName: string; folder: string };
@@ -18,12 +19,17 @@ export class History {
     private readonly chats: Chats,
     private readonly store: ChatStore,
     private readonly redactor: Redactor,
-    private readonly launcher: Launcher,
+    private readonly providers: Providers,
   ) {}
 
   async list(): Promise<StoredChat[]> {
     await this.chats.flush();
-    return this.store.list();
+    const { mask } = this.redactor;
+    return (await this.store.list()).map((chat) => ({
+      ...chat,
+      title: chat.title && mask.shortened(chat.title),
+      draft: mask.shortened(chat.draft),
+    }));
   }
 
   /** The passage of a chat that holds a text, or else one of its words if the chat has them all. */
@@ -33,13 +39,13 @@ export class History {
   }
 
   async foreignSessions(through: Chat, folders: string[]): Promise<ForeignSession[]> {
-    const { agentName } = through.status;
+    const { agentName } = through.status.identity;
     const listed = await Promise.all(
       folders.map(async (folder) =>
         (await through.link.listSessions(folder)).map((session) => ({ ...session, agentName, folder })),
       ),
     );
-    const ours = [...(await this.store.list()), ...this.chats.all.map(({ status }) => status)];
+    const ours = [...(await this.store.list()), ...this.chats.all.map(({ status }) => status.connection)];
     const known = new Set(ours.map(({ sessionId }) => sessionId));
     for (const { link } of this.chats.all) known.add(link.sessionId ?? null);
     return this.store.withoutDeleted(listed.flat().filter(({ sessionId }) => !known.has(sessionId)));
@@ -52,8 +58,8 @@ export class History {
 
   async rename(id: string, title: string): Promise<void> {
     const chat = this.chats.get(id);
-    if (chat && !chat.status.elsewhere) chat.timeline.patch({ title, renamed: true });
-    else await this.store.rename(id, title);
+    if (chat && !chat.status.storage.elsewhere) chat.identity.rename(title);
+    else await this.store.rename(id, this.redactor.mask.text(title));
   }
 
   async delete(id: string): Promise<void> {
@@ -66,14 +72,19 @@ export class History {
 
   async markdown(id: string): Promise<{ title: string; text: string }> {
     const state = await this.stateOf(id);
-    await this.launcher.learnServerSecrets(state.status.folder);
-    const { forSharing } = this.redactor;
-    const title = forSharing.shortened(titleOf(state.status));
+    const { identity } = state.status;
+    await this.providers.named(identity.agentName).learnSecrets?.(identity.folder);
+    const forSharing = this.redactor.forSharing.sparing(() => identity.folder);
+    const title = forSharing.shortened(titleOf(identity));
     const entries = forSharing.deep(state.range().entries);
     return { title, text: `# ${title}\n\n${toMarkdown(entries)}\n` };
   }
 
   private async stateOf(id: string): Promise<ChatState> {
-    return this.chats.get(id)?.timeline.state ?? (await this.store.read(id)).state;
+    const open = this.chats.get(id);
+    if (open) return open.timeline.state;
+    const { timeline } = Timeline.open((await this.store.read(id)).state, this.redactor.mask);
+    timeline.maskAgain();
+    return timeline.state;
   }
 }

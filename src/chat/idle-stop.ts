@@ -1,4 +1,6 @@
 import type { Subscription } from '../base/emitter';
+import { isBusy } from '../model/status';
+import { needsAgent } from '../model/summary';
 import type { Chat } from './chat';
 
 /**
@@ -8,13 +10,11 @@ import type { Chat } from './chat';
 export function stopWhenIdle(chat: Chat, idleMs: () => number): Subscription {
   let timer: NodeJS.Timeout | undefined;
   const stop = (): void => {
-    const { phase, connecting, decisions } = chat.status;
-    const inUse = phase !== 'idle' || connecting || decisions.length > 0 || chat.signIn.inProgress;
-    if (!inUse && chat.link.canResume) void chat.link.stop();
+    if (!needsAgent(chat.status) && chat.link.canResume) void chat.link.stop();
   };
   const events = chat.timeline.onEvent(() => {
     clearTimeout(timer);
-    const delay = chat.status.phase === 'idle' ? idleMs() : 0;
+    const delay = isBusy(chat.status.conversation) ? 0 : idleMs();
     if (delay > 0) timer = setTimeout(stop, delay).unref();
   });
   return {

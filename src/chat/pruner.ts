@@ -49,7 +49,7 @@ export class Pruner {
       add(folder, ledger.needed);
     }
     if (problems.length > 0) return undefined;
-    for (const { status, changes } of this.chats.all) add(status.folder, changes.ledger.needed);
+    for (const { status, changes } of this.chats.all) add(status.identity.folder, changes.ledger.needed);
     return needed;
   }
 }

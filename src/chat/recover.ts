@@ -1,24 +1,41 @@
 import { t } from '@vscode/l10n';
 import type { Log } from '../base/log';
 import { errorMessage } from '../base/text';
+import { hasAgentActed } from '../model/summary';
 import type { Chat } from './chat';
+import { holdsMask } from './draft/restored';
 import { isUndecided } from './requests/unsent-input';
+import type { LeftOpen } from './store/format';
 
 /** Closes what a chat left open when its window went away. Nothing starts again until the user says so. */
-export function recover({ timeline, changes, unsent }: Chat, log: Log): void {
+export function recover(chat: Chat, left: LeftOpen, log: Log): void {
+  const { timeline, changes, unsent, conversation } = chat;
   changes.recover().catch((error: unknown) => log.warn(errorMessage(error)));
-  const { state, status } = timeline;
-  const promptRow = status.promptId === null ? -1 : state.rowOf(status.promptId);
-  for (const entry of state.undeferred()) {
-    if (entry.kind === 'tool' && entry.status === 'running') timeline.put({ ...entry, status: 'unknown' });
+  for (const entry of timeline.state.undeferred()) {
+    if (entry.kind === 'tool' && entry.status === 'running')
+      timeline.put({ ...entry, status: left.awaitedIds.includes(entry.id) ? 'cancelled' : 'unknown' });
   }
   unsent.sweep();
-  if (status.queue.length > 0) timeline.patch({ queueHeld: true });
-  if (status.promptId === null) return;
 
-  for (const entry of promptRow < 0 ? [] : state.range(promptRow).entries) {
+  const noticeId = left.promptId === null ? left.retryId : closeTurn(chat, left.promptId, left.phase);
+  const notice = timeline.original(noticeId ?? '');
+  if (notice?.kind !== 'notice') return;
+  const prompt = timeline.original(notice.promptId ?? '');
+  const message = prompt?.kind === 'user' ? { ...prompt, masked: holdsMask(prompt) } : undefined;
+  const failed = { noticeId: notice.id, message, wantsSignIn: notice.remedy === 'signIn' };
+  conversation.dispatch({ type: 'recovered', failed });
+}
+
+/** Returns the id of the notice that says how far the turn had come. */
+function closeTurn({ timeline }: Chat, promptId: string, phase: LeftOpen['phase']): string {
+  const { state } = timeline;
+  const row = state.rowOf(promptId);
+  for (const entry of row < 0 ? [] : state.range(row).entries) {
     if (isUndecided(entry)) timeline.put({ ...entry, status: 'cancelled' });
   }
-  const text = t('This turn was cut off before it finished.');
-  timeline.patch({ promptId: null, retryId: timeline.notice({ level: 'warning', text, promptId: status.promptId }) });
+  const hasBegun = phase === 'running' || (row >= 0 && hasAgentActed(state, row));
+  // The stored phase can be a moment old, so only a blocker proves that nothing was sent.
+  const unbegun = phase === 'blocked' ? t('This message was not sent.') : t('This message was not answered.');
+  const text = hasBegun ? t('This turn was cut off before it finished.') : unbegun;
+  return timeline.notice({ level: 'warning', text, promptId });
 }

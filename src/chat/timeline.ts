@@ -1,60 +1,94 @@
 import { randomUUID } from 'node:crypto';
-import { Blocked } from '../agent/problems';
-import type { Transcript } from '../agent/sink';
+import type { TextWriter, Transcript } from '../agent/sink';
 import { Emitter } from '../base/emitter';
-import type { Redactor } from '../base/redactor';
+import type { Mask } from '../base/mask';
 import type { ChatEvent, ChatState } from '../model/chat-state';
-import type { Entry, Notice } from '../model/entries';
+import type { Entry, Notice, TextEntry, UserEntry } from '../model/entries';
 import type { ChatStatus } from '../model/status';
-import { failureNotice } from './conversation/notices';
+import { StatusBoard, type Slices } from './status-board';
 
-/** The one way to change a chat. What passes through is redacted, folded into the state and announced. */
+/**
+ * The one way to change a chat. What passes through is masked, folded into `state` and announced, so all that is shown
+ * or stored is masked. The unmasked entries stay here, in memory only, for the agent and the message box.
+ */
 export class Timeline implements Transcript {
   private readonly events = new Emitter<ChatEvent>();
   readonly onEvent = this.events.on;
+  readonly mask: Mask;
+  private readonly board: StatusBoard;
+  /** Only those that masking has changed. */
+  private readonly originals = new Map<string, Entry>();
 
-  constructor(
+  private constructor(
     readonly state: ChatState,
-    private readonly redactor: Redactor,
-  ) {}
+    mask: Mask,
+  ) {
+    this.mask = mask.sparing(() => state.status.identity.folder);
+    this.board = new StatusBoard(state.status, this.mask, (change) => this.emit({ type: 'status', change }));
+    state.onRead = (entry) => this.masked(entry);
+  }
+
+  /** The slices come only from here, so that holding the timeline gives no way to change the status. */
+  static open(state: ChatState, mask: Mask): { timeline: Timeline; slices: Slices } {
+    const timeline = new Timeline(state, mask);
+    return { timeline, slices: timeline.board.slices };
+  }
 
   get status(): ChatStatus {
     return this.state.status;
   }
 
-  /** Redacted again, since a secret can be learnt after it has been typed. */
-  get storableStatus(): ChatStatus {
-    return this.redactor.deep(this.status);
-  }
-
-  get(id: string): Entry | undefined {
-    return this.state.get(id);
+  original(id: string): Entry | undefined {
+    const shown = this.state.get(id);
+    return this.originals.get(id) ?? shown;
   }
 
   put(entry: Entry): void {
-    this.emit({ type: this.get(entry.id) ? 'update' : 'add', entry: this.redactor.deep(entry) });
+    const type = this.state.get(entry.id) ? 'update' : 'add';
+    this.originals.delete(entry.id);
+    this.emit({ type, entry: this.masked(entry) });
   }
 
-  /** Takes text that a stream has already redacted. */
-  append(id: string, text: string): void {
-    this.emit({ type: 'append', id, text });
-  }
-
-  patch(patch: Partial<ChatStatus>): void {
-    this.emit({ type: 'status', patch: this.redactor.deep(patch) });
+  startText(entry: TextEntry | UserEntry): TextWriter {
+    const { id } = entry;
+    const stream = this.mask.stream();
+    let whole = '';
+    let isAdded = false;
+    const show = (piece: string, text: string): void => {
+      whole += piece;
+      if (text !== piece || this.originals.has(id)) this.originals.set(id, { ...entry, text: whole });
+      if (text) this.emit(isAdded ? { type: 'append', id, text } : { type: 'add', entry: { ...entry, text } });
+      isAdded ||= text !== '';
+    };
+    return {
+      write: (piece) => show(piece, stream.write(piece)),
+      end: () => {
+        show('', stream.end());
+        const shown = this.state.get(id);
+        if (this.originals.has(id) && shown && 'text' in shown && shown.text === whole) this.originals.delete(id);
+      },
+    };
   }
 
   /** Returns the new entry's id. */
-  notice(notice: Notice): string {
-    const id = randomUUID();
-    this.put({ id, kind: 'notice', ...notice });
+  notice(notice: Notice, id: string = randomUUID()): string {
+    this.put({ ...notice, id, kind: 'notice' });
     return id;
   }
 
-  /** Shows a problem that ends no turn. */
-  report(error: unknown): void {
-    if (error instanceof Blocked) this.patch({ blocker: error.blocker });
-    else this.notice(failureNotice(error));
+  /** Hides the secrets that have become known since the chat's content was written. */
+  maskAgain(): void {
+    for (const shown of this.state.undeferred()) {
+      const entry = this.masked(shown);
+      if (entry !== shown) this.emit({ type: 'update', entry });
+    }
+    this.board.maskAgain();
+  }
+
+  private masked(entry: Entry): Entry {
+    const shown = this.mask.deep(entry);
+    if (shown !== entry && !this.originals.has(entry.id)) this.originals.set(entry.id, entry);
+    return shown;
   }
 
   private emit(event: ChatEvent): void {

@@ -1,43 +1,39 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Log } from '../base/log';
 import type { Chat } from '../chat/chat';
-import type { History } from '../chat/history';
+import type { Core } from '../core';
 import { titleOf } from '../model/summary';
 import type { ActionTargets } from './chat-view/actions';
 import type { AddToChat } from './context/add-to-chat';
-import type { SavedPermissions } from './cursor/saved-permissions';
 import { HistoryPick } from './history/history-pick';
 import type { PendingRequests } from './requests/pending-requests';
 import { openSettings } from './settings';
 import { pickAgent } from './setup/agent-pick';
+import { showSetupCheck } from './setup/check-setup';
 import { openWalkthrough } from './setup/walkthrough';
 import { reportingErrors } from './ui/errors';
-import { trustedFolderOf } from './workspace';
 
 type ChatCommand = (chat: Chat) => Promise<unknown>;
 
 interface CommandTargets extends ActionTargets {
-  history: History;
+  core: Core;
   addToChat: AddToChat;
   requests: PendingRequests;
-  checkSetup: () => Promise<void>;
-  savedPermissions: SavedPermissions;
-  log: Log;
 }
 
 export function registerCommands(targets: CommandTargets): vscode.Disposable {
-  const { chats, history, management, addToChat, views, requests, setup, showLogs, log } = targets;
+  const { core, chats, management, addToChat, views, requests, setup, builtIn, showLogs } = targets;
+  const { history, providers, services } = core;
   /** They ask with a pick, and resolve to something falsy if that is left. */
   const asking: Record<string, ChatCommand> = {
     chatHistory: async () => {
       const chat = await new HistoryPick(chats, history, management).choose();
       if (chat) await views.reveal(chat);
     },
-    renameChat: ({ id, status }) => management.rename(id, status.title),
+    renameChat: ({ id, status }) => management.rename(id, status.identity.title),
     exportChat: ({ id }) => management.export(id),
-    mcpServers: (chat) => targets.mcpServers.show(trustedFolderOf(chat)),
-    savedPermissions: (chat) => targets.savedPermissions.show(trustedFolderOf(chat)),
+    mcpServers: (chat) => builtIn.showMcpServers(chat),
+    savedPermissions: (chat) => builtIn.showSavedPermissions(chat),
   };
   const chatCommands: Record<string, ChatCommand> = {
     ...asking,
@@ -59,14 +55,14 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     openChat: () => views.reveal(chats.active),
     newChat: () => views.reveal(chats.create()),
     newChatWith: async () => {
-      const agentName = await pickAgent(t('New Chat With'), { withCursor: true });
+      const agentName = await pickAgent(t('New Chat With'), providers.builtIn, providers.configured);
       if (agentName !== undefined) await views.reveal(chats.create({ agentName }));
     },
     nextChat: () => neighbour(1),
     previousChat: () => neighbour(-1),
     openInEditor: () => views.openInTab(views.sidebarChat),
     closeChat: () => management.close(chats.active),
-    deleteChat: () => management.delete(chats.active.id, titleOf(chats.active.status)),
+    deleteChat: () => management.delete(chats.active.id, titleOf(chats.active.status.identity)),
     addToChat: () => addToChat.fromEditor(),
     addFilesToChat: (clicked?: vscode.Uri, selected?: unknown) =>
       clicked
@@ -77,13 +73,13 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
 
     stop: () => chats.active.stop(),
     reviewPendingRequest: () => requests.review(),
-    setApiKey: () => setup.setCredential('apiKey'),
-    setAuthToken: () => setup.setCredential('authToken'),
-    setAgentSecret: async () => setup.setAgentSecret(await pickAgent(t('Set Agent Secret'), { withCursor: false })),
+    setApiKey: () => builtIn.setCredential('apiKey'),
+    setAuthToken: () => builtIn.setCredential('authToken'),
+    setAgentSecret: async () => setup.setAgentSecret(await pickAgent(t('Set Agent Secret'), [], providers.configured)),
     signOut: () => setup.signOut(chats.active),
     clearCredentials: () => setup.clearCredentials(),
     closePick: () => views.focusLoan.escape(),
-    checkSetup: targets.checkSetup,
+    checkSetup: () => showSetupCheck(core, builtIn),
     openWalkthrough,
     showLogs,
     openSettings: () => openSettings(),
@@ -99,7 +95,7 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`cursorAcp.${name}`, (...args: never[]) =>
-        reportingErrors(log, () => run(...args)),
+        reportingErrors(services.log, () => run(...args)),
       ),
     ),
   );

@@ -1,14 +1,13 @@
 import * as vscode from 'vscode';
 import type { Log } from '../base/log';
-import type { Redactor } from '../base/redactor';
 
-export function redactedLog(channel: vscode.LogOutputChannel, redactor: Redactor): Log {
+export function logTo(channel: vscode.LogOutputChannel): Log {
   return {
-    info: (message) => channel.info(redactor.forSharing.text(message)),
-    warn: (message) => channel.warn(redactor.forSharing.text(message)),
-    error: (message) => channel.error(redactor.forSharing.text(message)),
+    info: (message) => channel.info(message),
+    warn: (message) => channel.warn(message),
+    error: (message) => channel.error(message),
     trace: (message) => {
-      if (channel.logLevel === vscode.LogLevel.Trace) channel.trace(redactor.forSharing.text(message()));
+      if (channel.logLevel === vscode.LogLevel.Trace) channel.trace(message());
     },
   };
 }

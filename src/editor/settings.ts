@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import { launchSettingNames } from '../agent/launch/settings';
-import { CURSOR } from '../model/agents';
 
 const SECTION = 'cursorAcp';
 /** A timer cannot wait much longer. */
@@ -18,9 +17,9 @@ export function affectsLaunch(event: vscode.ConfigurationChangeEvent): boolean {
   return launchSettingNames.some((name) => event.affectsConfiguration(`${SECTION}.${name}`));
 }
 
-export function defaultAgent(): string {
+export function defaultAgent(): string | undefined {
   const name = configuration().get('defaultAgent');
-  return typeof name === 'string' && name.trim() ? name : CURSOR;
+  return typeof name === 'string' && name.trim() ? name : undefined;
 }
 
 export function isEnabled(name: 'saveBeforeTurn' | 'notifyWhenDone' | 'offerActiveFile'): boolean {

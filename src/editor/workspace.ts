@@ -46,6 +46,10 @@ export async function insertAtCursor(text: string): Promise<void> {
 }
 
 /** A chat's folder if this window has it open, since nothing is run in any other. */
-export function trustedFolderOf({ status: { folder } }: Chat): string | null {
+export function trustedFolderOf({
+  status: {
+    identity: { folder },
+  },
+}: Chat): string | null {
   return folder !== null && hasFolder(folder) ? folder : currentFolder();
 }

@@ -1,5 +1,5 @@
 import type { Attachment, Entry, ToolEntry } from './entries';
-import type { ChatStatus } from './status';
+import { withChange, type StatusChange } from './status';
 
 const MAX_CHARACTERS = 20_000;
 const MAX_LINES = 300;
@@ -38,13 +38,15 @@ function withoutOverwritten(output: string): string {
     .join('\n');
 }
 
-export function abridgeStatus<T extends Partial<ChatStatus>>(status: T): T {
-  const { attachments, queue } = status;
-  return {
-    ...status,
-    ...(attachments && withoutAttachedText({ attachments })),
-    ...(queue && { queue: queue.map(withoutAttachedText) }),
-  };
+export function abridgeStatus<T extends StatusChange>(status: T): T {
+  const { attachments, setAside } = status.draft ?? {};
+  const { next, paused } = status.queue ?? {};
+  return [
+    attachments && { draft: withoutAttachedText({ attachments }) },
+    setAside && { draft: { setAside: withoutAttachedText(setAside) } },
+    next && { queue: { next: next.map(withoutAttachedText) } },
+    paused && { queue: { paused: paused.map(withoutAttachedText) } },
+  ].reduce((all, change) => (change ? withChange(all, change) : all), status);
 }
 
 function withoutAttachedText<T extends { attachments: Attachment[] }>(holder: T): T {

@@ -1,10 +1,10 @@
 import type { Entry } from './entries';
-import type { ChatStatus } from './status';
+import { withChange, type ChatStatus, type StatusChange } from './status';
 
 export type ChatEvent =
   | { type: 'add' | 'update'; entry: Entry }
   | { type: 'append'; id: string; text: string }
-  | { type: 'status'; patch: Partial<ChatStatus> };
+  | { type: 'status'; change: StatusChange };
 
 /** Consecutive rows, each followed by what is nested under it. */
 export interface RowRange {
@@ -18,6 +18,8 @@ export interface RowRange {
  */
 export class ChatState {
   readonly rows: (string | undefined)[];
+  /** Sees each deferred entry as it is read, and returns what is to stand for it. */
+  onRead: (entry: Entry) => Entry = (entry) => entry;
   private readonly entries = new Map<string, Entry | (() => Entry)>();
   private readonly nested = new Map<string, string[]>();
 
@@ -42,14 +44,14 @@ export class ChatState {
         return;
       }
       case 'status':
-        this.status = { ...this.status, ...event.patch };
+        this.status = withChange(this.status, event.change);
     }
   }
 
   get(id: string | undefined): Entry | undefined {
     const entry = id === undefined ? undefined : this.entries.get(id);
     if (typeof entry !== 'function') return entry;
-    const read = entry();
+    const read = this.onRead(entry());
     this.entries.set(read.id, read);
     return read;
   }

@@ -24,7 +24,7 @@ export const attachmentSchema = z.discriminatedUnion('kind', [
 ]);
 export type Attachment = z.infer<typeof attachmentSchema>;
 
-export const promptSchema = z.object({
+const promptSchema = z.object({
   id: z.string(),
   text: z.string(),
   attachments: z.array(attachmentSchema),
@@ -32,6 +32,11 @@ export const promptSchema = z.object({
   mode: z.string().optional(),
 });
 export type Prompt = z.infer<typeof promptSchema>;
+
+/** `correctsPlan` marks one that was sent while a plan waited. */
+export const queuedSchema = promptSchema.extend({ correctsPlan: z.boolean().optional() });
+/** `masked` marks one that came back from storage with a mask in it. It waits for the user to edit it. */
+export type QueuedMessage = z.infer<typeof queuedSchema> & { masked?: boolean };
 
 const fileDiffSchema = z.object({
   path: z.string(),

@@ -1,4 +1,5 @@
 import type { ChatEvent } from './chat-state';
+import { withChange } from './status';
 
 /** Collects events, merging those that a later one extends or replaces. */
 export class EventBatch {
@@ -25,7 +26,7 @@ export class EventBatch {
 
 function merge(earlier: ChatEvent | undefined, later: ChatEvent): ChatEvent | undefined {
   if (earlier?.type === 'status' && later.type === 'status') {
-    return { type: 'status', patch: { ...earlier.patch, ...later.patch } };
+    return { type: 'status', change: withChange(earlier.change, later.change) };
   }
   if (earlier?.type === 'append' && later.type === 'append') return { ...earlier, text: earlier.text + later.text };
   if (earlier && 'entry' in earlier && later.type === 'update') return { type: earlier.type, entry: later.entry };

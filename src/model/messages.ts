@@ -1,87 +1,14 @@
 import * as z from 'zod';
+import { actionSchema, type Mention } from './actions';
 import type { ChatEvent, RowRange } from './chat-state';
-import { answersSchema, type Attachment } from './entries';
-import { unsentSchema, type ChatStatus } from './status';
+import type { Attachment } from './entries';
+import type { ChatStatus } from './status';
 import type { ChatSummary } from './summary';
 import type { Hits } from './text/search';
 
 const id = z.string();
 const text = z.string();
 const index = z.int().nonnegative();
-
-/** What `@` can name. `path` is relative to the chat's folder. */
-const mentionSchema = z.object({ kind: z.enum(['file', 'folder', 'problems', 'changes']), path: text });
-export type Mention = z.infer<typeof mentionSchema>;
-
-/** What the user did in a chat. The page can name one of these and nothing else: no command, no program. */
-const actionSchema = z.discriminatedUnion('type', [
-  z.object({
-    type: z.enum([
-      'stop',
-      'retry',
-      'restart',
-      'showLogs',
-      'openSettings',
-      'openFolder',
-      'openInstallGuide',
-      'openWalkthrough',
-      'locateCli',
-      'signIn',
-      'signInTerminal',
-      'cancelSignIn',
-      'setApiKey',
-      'setAuthToken',
-      'setAgentSecret',
-      'clearCredentials',
-      'mcpServers',
-      'continueInNewSession',
-      'resumeQueue',
-      'takeOver',
-      'skipSnapshot',
-      'openChatFolder',
-      'pickFolder',
-      'pickAttachments',
-      'dismissDraftProblem',
-    ]),
-  }),
-  z.object({
-    type: z.enum(['draft', 'copy', 'insert', 'openLink', 'approveEndpoint', 'attachUris', 'refuseAttachment']),
-    text,
-  }),
-  /** `offerId` names the part of the editor that was shown beside the message. */
-  z.object({ type: z.literal('send'), text, offerId: id.optional() }),
-  z.object({ type: z.literal('attachMention'), mention: mentionSchema, text }),
-  z.object({ type: z.literal('attachImage'), name: text, base64: text }),
-  z.object({
-    type: z.enum([
-      'authenticate',
-      'pickOption',
-      'removeQueued',
-      'editQueued',
-      'sendQueuedNow',
-      'detach',
-      'rewind',
-      'openChanges',
-      'switchChat',
-      'closeChat',
-      'approvePlan',
-      'buildPlan',
-      'editPlan',
-      'skipQuestion',
-      'cancelQuestion',
-      'authenticateInTerminal',
-      'openInFull',
-    ]),
-    id,
-  }),
-  z.object({ type: z.literal('judgeProjectRules'), rules: z.array(text), accepted: z.boolean() }),
-  z.object({ type: z.literal('keepUnsent'), unsent: unsentSchema }),
-  z.object({ type: z.literal('rejectPlan'), id, text }),
-  z.object({ type: z.literal('answerPermission'), id, optionId: id }),
-  z.object({ type: z.literal('answerQuestion'), id, answers: answersSchema }),
-  z.object({ type: z.literal('openFile'), path: text, line: z.number().optional() }),
-]);
-export type Action = z.infer<typeof actionSchema>;
 
 /** What the page asks the host, and below, what it gets back. */
 const querySchema = z.discriminatedUnion('type', [

@@ -1,5 +1,7 @@
 import * as z from 'zod';
-import { answersSchema, type Attachment, type Prompt, type Todo, type ToolEntry } from './entries';
+import type { Unsent } from './actions';
+import type { Blocker } from './blocker';
+import type { Attachment, QueuedMessage, Todo, ToolEntry } from './entries';
 
 const text = z.string();
 const choiceSchema = z.object({ value: text, name: text, description: text.optional(), group: text.optional() });
@@ -37,35 +39,6 @@ export interface PermissionDecision {
 
 export type Decision = PermissionDecision | { kind: 'plan' | 'question'; id: string; entryId: string };
 
-export interface SignInMethod {
-  id: string;
-  name: string;
-  inTerminal: boolean;
-}
-
-/** Something that the user must settle before the agent can work. */
-export type Blocker =
-  | { kind: 'noFolder' }
-  | { kind: 'folderNotOpen'; folder: string }
-  | { kind: 'cliMissing'; searched: string[] }
-  | { kind: 'endpoint'; endpoint: string }
-  | {
-      kind: 'projectRules';
-      rules: string[];
-      denies: string[];
-      /** The files that hold the rules. */
-      paths: string[];
-      broken?: { path: string; line: number; message: string };
-    }
-  | { kind: 'loadFailed'; reason: string }
-  | {
-      kind: 'signIn';
-      methods: SignInMethod[];
-      cursor: boolean;
-      reason?: string;
-      waitingFor?: 'browser' | 'terminal';
-    };
-
 export const usageSchema = z.object({
   used: z.number(),
   size: z.number(),
@@ -73,97 +46,144 @@ export const usageSchema = z.object({
 });
 export type Usage = z.infer<typeof usageSchema>;
 
-/** What has been entered in the card of the question or plan `id`, and not yet sent. */
-export const unsentSchema = z.object({
-  id: text,
-  answers: answersSchema.optional(),
-  rejecting: z.boolean().optional(),
-  feedback: text.optional(),
-});
-export type Unsent = z.infer<typeof unsentSchema>;
-
-/** All that is true of a chat besides its transcript. Absent values are null, so that a patch can clear them. */
-export interface ChatStatus {
-  title: string | null;
-  /** The user chose the title, so the agent's is not wanted. */
-  renamed: boolean;
-  folder: string | null;
-  agentName: string;
-  /** Set once the agent has had a prompt, since Cursor cannot load a session before that. */
-  sessionId: string | null;
-  /** The session is a new one, and has yet to be told what was said in the old one. */
-  owesTranscript: boolean;
-  phase: 'idle' | 'starting' | 'working' | 'stopping';
-  /** The message that is being answered, or that a blocker holds up. */
-  promptId: string | null;
-  connecting: boolean;
-  blocker: Blocker | null;
-  /** The agent has said nothing for a minute, or has ignored Stop. */
-  stall: 'silent' | 'ignoresStop' | null;
-  /** The notice that offers Retry. */
-  retryId: string | null;
-  /** How the last turn ended, if the user has not looked since. */
-  unseen: 'finished' | 'failed' | null;
-  /** Another window has the chat, so here it can only be read. */
-  elsewhere: boolean;
-  saveProblem: string | null;
-  /** Set while a slow snapshot is being taken. */
-  snapshotPercent: number | null;
-  insecureTls: boolean;
-  /** Null until an agent has said. */
-  acceptsImages: boolean | null;
-  /** The agent can delete its copy of the session. */
-  deletesSessions: boolean;
-  options: ConfigOption[];
-  commands: { name: string; description: string }[];
-  usage: Usage | null;
-  todos: Todo[];
-  decisions: Decision[];
-  /** The plan to build when this turn ends, ahead of the queue. */
-  nextBuild: string | null;
-  queue: Prompt[];
-  queueHeld: boolean;
-  draft: string;
-  attachments: Attachment[];
-  /** Why something could not be attached or sent. */
-  draftProblem: string | null;
-  unsent: Unsent[];
+export interface SlashCommand {
+  name: string;
+  description: string;
 }
+
+export type Phase = 'idle' | 'preparing' | 'blocked' | 'running' | 'stopping' | 'failed';
+
+/** What the message box holds. */
+export interface Composed {
+  text: string;
+  attachments: Attachment[];
+}
+
+/** Absent values are null, so that a change can clear them. */
+interface Slices {
+  identity: {
+    title: string | null;
+    /** The user chose the title, so the agent's is not wanted. */
+    renamed: boolean;
+    folder: string | null;
+    agentName: string;
+  };
+  /** The turn machine's state, without the messages that it holds. */
+  conversation: {
+    phase: Phase;
+    /** The message that is being answered, or that a blocker holds up. */
+    promptId: string | null;
+    /** The agent is being started ahead of a message. */
+    connecting: boolean;
+    blocker: Blocker | null;
+    signingIn: 'browser' | 'terminal' | null;
+    /** The agent has said nothing for a minute, or has ignored Stop. */
+    stall: 'silent' | 'ignoresStop' | null;
+    /** The notice that offers Retry. */
+    retryId: string | null;
+  };
+  queue: {
+    /** The plan to build ahead of the messages. */
+    planId: string | null;
+    next: readonly QueuedMessage[];
+    paused: readonly QueuedMessage[];
+    editingId: string | null;
+  };
+  connection: {
+    /** Set once the agent has had a prompt, since Cursor cannot load a session before that. */
+    sessionId: string | null;
+    /** The session is a new one, and has yet to be told what was said in the old one. */
+    owesTranscript: boolean;
+    badge: string | null;
+    insecureTls: boolean;
+    /** Null until an agent has said. */
+    acceptsImages: boolean | null;
+    /** The agent can delete its copy of the session. */
+    deletesSessions: boolean;
+    commands: readonly SlashCommand[];
+    usage: Usage | null;
+  };
+  options: {
+    /** As the agent last had them. */
+    current: readonly ConfigOption[];
+    /** By option, a value that the user has chosen and the agent has yet to be given. */
+    chosen: Readonly<Record<string, string>>;
+  };
+  draft: Composed & {
+    /** Why something could not be attached or sent. */
+    problem: string | null;
+    /** The new message, while a queued one is being edited in its place. */
+    setAside: Composed | null;
+  };
+  unsent: { cards: readonly Unsent[] };
+  decisions: { pending: readonly Decision[] };
+  /** The approved plans that the user has edited without the agent knowing yet. */
+  plans: { untoldEdits: readonly string[] };
+  /** Those of a plan that awaits approval are shown in place of the others. */
+  todos: { agreed: readonly Todo[]; proposed: readonly Todo[] | null };
+  /** Set while a slow snapshot is being taken. */
+  review: { snapshotPercent: number | null };
+  /** `elsewhere` says that another window has the chat, so that here it can only be read. */
+  storage: { elsewhere: boolean; saveProblem: string | null };
+  /** How the last turn ended, if the user has not looked since. */
+  attention: { unseen: 'finished' | 'failed' | null };
+}
+
+export type SliceName = keyof Slices;
+
+/** All that is true of a chat besides its transcript. Each slice has one owner, which alone can change it. */
+export type ChatStatus = { readonly [Name in SliceName]: Readonly<Slices[Name]> };
+export type StatusChange = { [Name in SliceName]?: Partial<ChatStatus[Name]> };
 
 export function initialStatus(agentName: string, folder: string | null): ChatStatus {
   return {
-    title: null,
-    renamed: false,
-    folder,
-    agentName,
-    sessionId: null,
-    owesTranscript: false,
-    phase: 'idle',
-    promptId: null,
-    connecting: false,
-    blocker: null,
-    stall: null,
-    retryId: null,
-    unseen: null,
-    elsewhere: false,
-    saveProblem: null,
-    snapshotPercent: null,
-    insecureTls: false,
-    acceptsImages: null,
-    deletesSessions: false,
-    options: [],
-    commands: [],
-    usage: null,
-    todos: [],
-    decisions: [],
-    nextBuild: null,
-    queue: [],
-    queueHeld: false,
-    draft: '',
-    attachments: [],
-    draftProblem: null,
-    unsent: [],
+    identity: { title: null, renamed: false, folder, agentName },
+    conversation: {
+      phase: 'idle',
+      promptId: null,
+      connecting: false,
+      blocker: null,
+      signingIn: null,
+      stall: null,
+      retryId: null,
+    },
+    queue: { planId: null, next: [], paused: [], editingId: null },
+    connection: {
+      sessionId: null,
+      owesTranscript: false,
+      badge: null,
+      insecureTls: false,
+      acceptsImages: null,
+      deletesSessions: false,
+      commands: [],
+      usage: null,
+    },
+    options: { current: [], chosen: {} },
+    draft: { text: '', attachments: [], problem: null, setAside: null },
+    unsent: { cards: [] },
+    decisions: { pending: [] },
+    plans: { untoldEdits: [] },
+    todos: { agreed: [], proposed: null },
+    review: { snapshotPercent: null },
+    storage: { elsewhere: false, saveProblem: null },
+    attention: { unseen: null },
   };
+}
+
+/** Applies a change to a status, or adds it to an earlier change. */
+export function withChange<T extends StatusChange>(base: T, change: StatusChange): T {
+  const names = Object.keys(change) as SliceName[];
+  return { ...base, ...Object.fromEntries(names.map((name) => [name, { ...base[name], ...change[name] }])) };
+}
+
+/** Whether a turn is under way. */
+export function isBusy({ phase }: { phase: Phase }): boolean {
+  return phase === 'preparing' || phase === 'running' || phase === 'stopping';
+}
+
+/** The options with the values that the next message gets. */
+export function withChoices({ current, chosen }: ChatStatus['options']): ConfigOption[] {
+  return current.map((option) => ({ ...option, value: chosen[option.id] ?? option.value }));
 }
 
 export function chosenName({ choices, value }: ConfigOption): string {

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import { oneLine } from '../base/text';
 import type { ChatState } from './chat-state';
-import type { ChatStatus } from './status';
+import { isBusy, type ChatStatus } from './status';
 
 export const TITLE_LENGTH = 60;
 
@@ -14,13 +14,19 @@ export interface ChatSummary {
   activity: Activity;
 }
 
-export function titleOf({ title }: Pick<ChatStatus, 'title'>): string {
+export function titleOf({ title }: { title: string | null }): string {
   return title ? oneLine(title, 2 * TITLE_LENGTH) : t('New Chat');
 }
 
-export function activityOf({ decisions, phase, blocker, promptId, unseen }: ChatStatus): Activity {
-  if (decisions.length > 0 || (blocker && promptId)) return 'waiting';
-  return phase === 'idle' ? (unseen ?? 'idle') : 'working';
+export function activityOf({ decisions, conversation, attention }: ChatStatus): Activity {
+  if (decisions.pending.length > 0 || (conversation.blocker && conversation.promptId)) return 'waiting';
+  return isBusy(conversation) ? 'working' : (attention.unseen ?? 'idle');
+}
+
+/** Whether ending the agent would interrupt something. */
+export function needsAgent({ conversation, decisions }: ChatStatus): boolean {
+  const { connecting, signingIn } = conversation;
+  return isBusy(conversation) || connecting || signingIn !== null || decisions.pending.length > 0;
 }
 
 /** The label, and the name of a codicon. */
@@ -39,8 +45,14 @@ export function hasBegun(state: ChatState): boolean {
   return state.rows.some((id) => state.get(id)?.kind !== 'notice');
 }
 
+/** Whether the agent has said or done anything in a row from `start` on. */
+export function hasAgentActed(state: ChatState, start = 0): boolean {
+  return state.rows.slice(start).some((id) => !['user', 'notice', 'changes'].includes(state.get(id)?.kind ?? 'notice'));
+}
+
 /** Whether closing the chat for good would lose nothing. */
 export function isBlank(state: ChatState): boolean {
-  const { draft, attachments, queue, renamed, sessionId } = state.status;
-  return !hasBegun(state) && sessionId === null && !draft.trim() && attachments.length + queue.length === 0 && !renamed;
+  const { draft, queue, identity, connection } = state.status;
+  const held = draft.text.trim().length + draft.attachments.length + queue.next.length + queue.paused.length;
+  return !hasBegun(state) && connection.sessionId === null && held === 0 && !identity.renamed;
 }

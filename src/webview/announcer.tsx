@@ -10,8 +10,8 @@ const MAX_CHARACTERS = 2000;
 /** The one live region for the transcript: it reads an answer when it is finished, and a request when it arrives. */
 export function Announcer(): VNode {
   const chat = useChat();
-  const isIdle = chat.status('phase') === 'idle';
-  const latest = chat.status('decisions').at(-1);
+  const isIdle = !chat.isBusy;
+  const latest = chat.status('decisions', 'pending').at(-1);
   const [said, say] = useState({ key: '', text: '' });
   const wasIdle = useRef(isIdle);
   const announced = useRef(new Set<string>());
@@ -39,7 +39,7 @@ function describe(decision: Decision): string {
 
 /** A failure or a blocker has an alert of its own. */
 function outcomeOf(chat: ChatView): string {
-  for (let row = chat.rowCount.peek() - 1; row >= 0 && !chat.status('blocker'); row--) {
+  for (let row = chat.rowCount.peek() - 1; row >= 0 && !chat.status('conversation', 'blocker'); row--) {
     const entry = chat.entry(chat.peekRow(row) ?? '');
     if (entry?.kind === 'notice') return entry.level === 'error' ? '' : entry.text;
     if (entry?.kind === 'answer') return shownText(entry.text.slice(0, MAX_CHARACTERS));

@@ -1,10 +1,11 @@
 import { batch, computed, signal, type ReadonlySignal, type Signal } from '@preact/signals';
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
+import type { Action, Unsent } from '../model/actions';
 import { ChatState, type ChatEvent, type RowRange } from '../model/chat-state';
 import type { Entry } from '../model/entries';
-import type { Action, HostMessage, Query, Replies } from '../model/messages';
-import type { ChatStatus, Unsent } from '../model/status';
+import type { HostMessage, Query, Replies } from '../model/messages';
+import { isBusy, type ChatStatus, type SliceName } from '../model/status';
 import { hasBegun } from '../model/summary';
 import { ask, post, surroundings } from './host';
 import { focusComposer } from './keyboard';
@@ -37,7 +38,7 @@ export class ChatView {
   readonly findRequests = signal(0);
   private readonly state: ChatState;
   private readonly wholeStatus: Signal<ChatStatus>;
-  private readonly fields = new Map<keyof ChatStatus, ReadonlySignal<unknown>>();
+  private readonly fields = new Map<string, ReadonlySignal<unknown>>();
   private readonly revisions = new Map<string, Signal<number>>();
   private readonly fills = signal(0);
   private readonly requested = new Set<number>();
@@ -52,14 +53,22 @@ export class ChatView {
     this.state.fill(tail);
     this.rowCount = signal(rowCount);
     this.wholeStatus = signal(status);
-    this.draft = signal(status.draft);
-    this.unsentByEntry = signal(new Map(status.unsent.map((unsent) => [unsent.id, unsent])));
+    this.draft = signal(status.draft.text);
+    this.unsentByEntry = signal(new Map(status.unsent.cards.map((unsent) => [unsent.id, unsent])));
   }
 
-  status<K extends keyof ChatStatus>(key: K): ChatStatus[K] {
-    const field = this.fields.get(key) ?? computed(() => this.wholeStatus.value[key]);
-    this.fields.set(key, field);
-    return field.value as ChatStatus[K];
+  status<Name extends SliceName, Field extends keyof ChatStatus[Name] & string>(
+    name: Name,
+    field: Field,
+  ): ChatStatus[Name][Field] {
+    const key = `${name}.${field}`;
+    const value = this.fields.get(key) ?? computed(() => this.wholeStatus.value[name][field]);
+    this.fields.set(key, value);
+    return value.value as ChatStatus[Name][Field];
+  }
+
+  get isBusy(): boolean {
+    return isBusy({ phase: this.status('conversation', 'phase') });
   }
 
   entry(id: string): Entry | undefined {
@@ -151,7 +160,7 @@ export class ChatView {
     batch(() => {
       for (const event of events) {
         this.state.apply(event);
-        if (event.type === 'status') this.draft.value = event.patch.draft ?? this.draft.value;
+        if (event.type === 'status') this.draft.value = event.change.draft?.text ?? this.draft.value;
         else if (event.type === 'append') this.touch(event.id);
         else this.touch(event.type === 'add' ? event.entry.parentId : event.entry.id);
       }

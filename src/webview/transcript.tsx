@@ -3,6 +3,7 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
+import type { Phase } from '../model/status';
 import { Card } from './cards/card';
 import { useChat } from './chat-view';
 import { Icon, IconButton } from './controls';
@@ -73,12 +74,15 @@ function Row({ row, id, onFocus }: { row: number; id: string | undefined; onFocu
 
 function Activity(): VNode {
   const chat = useChat();
-  const waiting = chat.status('decisions').length > 0;
+  const waiting = chat.status('decisions', 'pending').length > 0;
   // Text that grows shows the progress itself, and a spinner's frames would delay it.
-  const isWriting = chat.status('phase') === 'working' && chat.lastKind === 'answer';
-  const text = waiting
-    ? t('Waiting for your answer')
-    : { idle: '', starting: t('Starting…'), working: t('Working…'), stopping: t('Stopping…') }[chat.status('phase')];
+  const isWriting = chat.status('conversation', 'phase') === 'running' && chat.lastKind === 'answer';
+  const labels: Partial<Record<Phase, string>> = {
+    preparing: t('Starting…'),
+    running: t('Working…'),
+    stopping: t('Stopping…'),
+  };
+  const text = waiting ? t('Waiting for your answer') : labels[chat.status('conversation', 'phase')];
   return (
     <div class="activity">
       {text && <Icon name={waiting ? 'bell-dot' : isWriting ? 'ellipsis' : 'loading'} spin={!waiting && !isWriting} />}

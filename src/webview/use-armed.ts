@@ -8,7 +8,7 @@ import { useChat } from './chat-view';
  */
 export function useArmed(): boolean {
   const requests = useChat()
-    .status('decisions')
+    .status('decisions', 'pending')
     .map(({ id }) => id)
     .join();
   const [armedFor, setArmedFor] = useState<string | undefined>(undefined);

@@ -6,12 +6,12 @@ import { Icon, Link } from './controls';
 
 export function Welcome(): VNode {
   const chat = useChat();
-  const folder = chat.status('folder');
+  const folder = chat.status('identity', 'folder');
   return (
     <div class="welcome">
       <Icon name="comment-discussion" />
-      <h1>{t('Work with {0}', chat.status('agentName'))}</h1>
-      {folder && !chat.status('blocker') && (
+      <h1>{t('Work with {0}', chat.status('identity', 'agentName'))}</h1>
+      {folder && !chat.status('conversation', 'blocker') && (
         <>
           <p title={folder}>
             {t(

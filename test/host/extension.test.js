@@ -83,9 +83,9 @@ describe('the extension in its host', () => {
   it('stops a turn and replaces the process by command', async () => {
     const { pid } = lastStart();
     host.start((turn) => turn.shell('true'));
-    await until(() => host.chat.status.decisions.length);
+    await until(() => host.chat.status.decisions.pending.length);
     await host.command('stop');
-    await until(() => host.chat.status.phase === 'idle');
+    await until(() => host.chat.status.conversation.phase === 'idle');
     assert.equal(host.entries('tool')[0].status, 'cancelled');
     await host.command('restartAgent');
     await until(() => !isRunning(pid) && lastStart().pid !== pid);

@@ -33,12 +33,13 @@ async function killRepeatedly(budgets) {
   const { chat } = app;
   let killsAtQuestion = 0;
   // Some requests are answered, and the questions are left pending.
-  chat.timeline.onEvent(({ patch }) => {
-    for (const { kind, id } of patch?.decisions ?? [])
+  chat.timeline.onEvent(({ change }) => {
+    const pending = change?.decisions?.pending ?? [];
+    for (const { kind, id } of pending)
       setImmediate(() =>
         kind === 'plan' ? chat.plans.approve(id) : chat.decisions.answerPermission(id, 'allow-once'),
       );
-    if (!patch?.decisions?.some(({ kind }) => kind === 'question')) return;
+    if (!pending.some(({ kind }) => kind === 'question')) return;
     killsAtQuestion++;
     process.kill(app.stage.starts.at(-1).pid, 'SIGKILL');
   });
@@ -47,7 +48,7 @@ async function killRepeatedly(budgets) {
       const prompt = await app.run(doomed, budget);
       const unsettled = app.entries().filter(({ status }) => ['running', 'proposed', 'open'].includes(status));
       assert.deepEqual(
-        [app.stage.prompts.at(-1), app.status.decisions, unsettled],
+        [app.stage.prompts.at(-1), app.status.decisions.pending, unsettled],
         [prompt, [], []],
         `at byte ${budget}`,
       );

@@ -18,7 +18,7 @@ describe('100 chats that are opened, used and closed', () => {
       states.push(new WeakRef(chat.timeline.state));
       const finished = new Promise((resolve) => chat.onFinished(resolve));
       app.start((turn) => turn.say('Hello'));
-      assert.equal((await finished).notice, undefined);
+      assert.equal((await finished).kind, 'done');
       await app.chats.close(chat);
     };
     for (let round = 0; round < 25; round++) await Promise.all([use(), use(), use(), use()]);

@@ -2,14 +2,8 @@ const { execFileSync } = require('node:child_process');
 const { randomUUID } = require('node:crypto');
 const fs = require('node:fs/promises');
 const path = require('node:path');
-const { Launcher } = require('../../src/agent/launch/launcher');
-const { Redactor } = require('../../src/base/redactor');
-const { Chats } = require('../../src/chat/chats');
-const { History } = require('../../src/chat/history');
-const { ChatStore } = require('../../src/chat/store/chat-store');
-const { Snapshots } = require('../../src/checkout/snapshots');
-const { FileLister } = require('../../src/files/file-lister');
-const { Git } = require('../../src/files/git');
+const { createCore } = require('../../src/core');
+const { isBusy } = require('../../src/model/status');
 const { Profile } = require('./profile');
 const { until } = require('./until');
 
@@ -37,47 +31,43 @@ class Headless {
     this.stage = this.profile.stage;
     this.folder = this.profile.project;
     this.machine = { platform: process.platform, home: this.profile.home, env: this.profile.env };
-    const redactor = new Redactor();
-    const write = (line) => this.logged.push(redactor.forSharing.text(line));
-    const log = { info: write, warn: write, error: write, trace: (line) => write(line()) };
-    this.services = { log, redactor, files: plainFiles, version: '0.0.0', answerTimeoutMs: 15_000 };
-    const credentials = {
-      read: async () => (Object.values(this.credentials).forEach((secret) => redactor.add(secret)), this.credentials),
-      isApproved: (endpoint) => this.approvedEndpoints.includes(endpoint),
-    };
-    this.launcher = new Launcher(
-      {
-        machine: () => this.machine,
-        settings: () => this.settings,
-        credentials,
-        secretsOf: async (name) => this.secrets[name] ?? {},
-        projectVerdicts: this.verdicts,
-      },
-      this.services,
-    );
     this.storage = path.join(this.profile.root, 'storage');
-    this.store = new ChatStore(this.storage);
     this.chats = this.newWindow();
   }
 
+  /** Returns its chats. The other parts of the app are those of the window that was opened last. */
   newWindow() {
-    const git = new Git(() => this.machine);
-    this.snapshots = new Snapshots(this.storage, git, new FileLister(git, path.join(this.storage, 'empty')));
-    const chats = new Chats({
-      snapshots: this.snapshots,
-      unsaved: { read: async () => undefined, save: async () => true },
-      store: this.store,
+    const write = (line) => this.logged.push(line);
+    const core = createCore({
+      version: '0.0.0',
+      log: { info: write, warn: write, error: write, trace: (line) => write(line()) },
+      storage: this.storage,
       workspaceId: 'workspace',
+      machine: () => this.machine,
+      settings: () => this.settings,
+      credentials: {
+        read: async () => this.credentials,
+        isApproved: (endpoint) => this.approvedEndpoints.includes(endpoint),
+      },
+      agentSecrets: async () =>
+        Object.entries(this.secrets).flatMap(([agent, variables]) =>
+          Object.entries(variables).map(([variable, value]) => ({ agent, variable, value })),
+        ),
+      projectVerdicts: this.verdicts,
+      files: plainFiles,
+      unsaved: { read: async () => undefined, save: async () => true },
       hasFolder: (folder) => folder === this.folder,
-      idleMs: () => this.idleMs,
-      services: this.services,
-      launcher: this.launcher,
       saveFiles: async () => this.unsavable,
+      currentFolder: () => this.folder,
+      defaultAgent: () => this.settings.defaultAgent,
+      idleMs: () => this.idleMs,
+      answerTimeoutMs: 15_000,
       patience: this.patience,
-      defaults: () => ({ agentName: this.settings.defaultAgent ?? 'Cursor', folder: this.folder }),
     });
-    this.windows.push(chats);
-    return chats;
+    const { services, store, snapshots, history, pruner } = core;
+    Object.assign(this, { core, services, store, snapshots, history, pruner });
+    this.windows.push(core);
+    return core.chats;
   }
 
   /** Closes the window and opens another. Returns what could not be restored. */
@@ -86,10 +76,6 @@ class Headless {
     await whileClosed?.();
     this.chats = this.newWindow();
     return this.chats.restore();
-  }
-
-  get history() {
-    return new History(this.chats, this.store, this.services.redactor, this.launcher);
   }
 
   /** The path of one of the active chat's files. */
@@ -128,7 +114,17 @@ class Headless {
   }
 
   idle() {
-    return until(() => this.status.phase === 'idle' && !this.status.connecting);
+    return until(() => !isBusy(this.status.conversation) && !this.status.conversation.connecting);
+  }
+
+  /** Tells the conversation what the user has done. */
+  act(type, rest) {
+    this.chat.conversation.dispatch({ type, ...rest });
+  }
+
+  get shownTodos() {
+    const { proposed, agreed } = this.status.todos;
+    return (proposed ?? agreed).map(({ content }) => content);
   }
 
   git(...args) {
@@ -150,7 +146,7 @@ class Headless {
   }
 
   decision(nth = 0) {
-    return until(() => this.status.decisions[nth]);
+    return until(() => this.status.decisions.pending[nth]);
   }
 
   async choose(optionId) {
@@ -158,7 +154,7 @@ class Headless {
   }
 
   async dispose() {
-    await Promise.all(this.windows.map((chats) => chats.dispose()));
+    await Promise.all(this.windows.map((core) => core.chats.dispose()));
     try {
       this.stage.assertProtocolKept();
     } finally {

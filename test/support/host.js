@@ -32,7 +32,7 @@ const host = {
 
   async run(script, argument) {
     host.start(script, argument);
-    await until(() => host.chat.status.phase === 'idle');
+    await until(() => host.chat.status.conversation.phase === 'idle');
   },
 
   async openDirty(name, typed) {
@@ -46,7 +46,7 @@ const host = {
 function useHost() {
   beforeEach(async () => {
     await host.command('newChat');
-    await until(() => host.chat.status.options.length > 0 && !host.chat.status.connecting);
+    await until(() => host.chat.status.options.current.length > 0 && !host.chat.status.conversation.connecting);
   });
   afterEach(() => host.stage.assertProtocolKept());
   return host;

@@ -258,6 +258,34 @@ describe('the chat', () => {
     assert.equal(await chat.queue.count(), 0);
   });
 
+  it('edits a queued message in its place, leaves the edit on Escape, and moves a message', async () => {
+    stage.script('', () => {});
+    stage.script('First', (turn) => (turn.say('Busy'), turn.gate('go')));
+    for (const text of ['First', 'A', 'B', 'C']) await chat.send(text);
+    await chat.answered('Busy');
+    await chat.composer.fill('Unfinished');
+    const row = (text) => chat.queue.getByRole('listitem').filter({ has: chat.frame.getByText(text, { exact: true }) });
+    const holds = (text) => eventually(async () => assert.equal(await chat.composer.inputValue(), text));
+    await chat.button('Edit', row('A')).click();
+    await holds('A');
+    await chat.assertAccessible();
+    await workbench.keyboard.type('!');
+    await workbench.keyboard.press('Escape');
+    await holds('Unfinished');
+    await chat.button('Edit', row('A')).click();
+    await holds('A');
+    await workbench.keyboard.type('2');
+    await workbench.keyboard.press('Enter');
+    await holds('Unfinished');
+    await chat.button('Move Up', row('C')).click();
+    await chat.button('Model: Auto').click();
+    await workbench.pickRow('Scripted Small').click();
+    await chat.shows('Model: Scripted Small applies from your next message.');
+    stage.open('go');
+    await eventually(() => assert.deepEqual(stage.prompts, ['First', 'A2', 'C', 'B']));
+    assert.deepEqual(stage.received('session/cancel'), []);
+  });
+
   it('removes one queued message on a double click', async () => {
     stage.script('First', (turn) => turn.gate('go'));
     for (const text of ['First', 'Second', 'Third']) await chat.send(text);

@@ -51,6 +51,16 @@ describe('getting an agent running', () => {
     await chat.answered('Welcome');
   });
 
+  it('says that a stored key was refused, and signs in once it is removed', async () => {
+    const chat = await signedOutChat();
+    await chat.button('Set API Key').click();
+    await session.workbench.answerInput('invalid-0123456789');
+    await chat.shows('The stored API key was refused');
+    await chat.button('Remove API Key').click();
+    await chat.button('Sign In with a Browser').click();
+    await chat.answered('Welcome');
+  });
+
   it('asks before a stored token goes to a new endpoint, and shows that TLS checks are off', async () => {
     const { profile, stage, workbench } = session;
     const chat = await signedOutChat();

@@ -14,14 +14,14 @@ describe('several chats', () => {
     await app.choose('allow-once');
     await app.idle();
     assert.deepEqual([app.profile.has('first'), app.profile.has('second')], [false, true]);
-    assert.deepEqual([first.status.decisions.length, app.stage.starts.length], [1, 2]);
+    assert.deepEqual([first.status.decisions.pending.length, app.stage.starts.length], [1, 2]);
   });
 
   chatTest('are left to the history when they are many, unless they hold something', async (app) => {
     const chats = Array.from({ length: 12 }, (_, index) => {
       const chat = app.chats.create();
       chat.timeline.put({ id: 'a', kind: 'answer', text: 'Not blank' });
-      if (index === 1) chat.timeline.patch({ draft: 'Unsent' });
+      if (index === 1) chat.draft.write('Unsent');
       return chat;
     });
     assert.deepEqual(
@@ -45,7 +45,7 @@ describe('several chats', () => {
     await until(() => !isRunning(idle.pid));
     await app.run((turn) => turn.say('Two'));
     assert.deepEqual([app.texts('answer'), app.stage.received('session/load').length], [['One', 'Two'], 1]);
-    assert.deepEqual([isRunning(kept.pid), waiting.status.decisions.length], [true, 1]);
+    assert.deepEqual([isRunning(kept.pid), waiting.status.decisions.pending.length], [true, 1]);
   });
 });
 
@@ -68,11 +68,11 @@ describe('the history', () => {
   chatTest("prefers the user's title to the agent's", async (app) => {
     const retitle = (turn, title) => turn.update({ sessionUpdate: 'session_info_update', title });
     await app.run(retitle, 'First');
-    assert.equal(app.status.title, 'First');
+    assert.equal(app.status.identity.title, 'First');
     await app.history.rename(app.chat.id, 'Mine');
     await app.reload();
     await app.run(retitle, 'Second');
-    assert.equal(app.status.title, 'Mine');
+    assert.equal(app.status.identity.title, 'Mine');
   });
 
   chatTest('takes in a session that only the agent knows', async (app) => {

@@ -164,7 +164,7 @@ describe('a form', () => {
       [name, { questionId: 'tags', selectedOptionIds: ['a', 'b'] }],
     ]) {
       answerQuestion(app.chat, id, wrong);
-      assert.equal(app.status.decisions.length, 1);
+      assert.equal(app.status.decisions.pending.length, 1);
     }
     answerQuestion(app.chat, id, [...answers, name, { questionId: 'tags', selectedOptionIds: ['b'] }]);
     await app.idle();
@@ -204,7 +204,7 @@ describe('a request that the agent takes back', () => {
     app.stage.open('go');
     assert.equal((await app.stage.answer('session/request_permission')).outcome, 'cancelled');
     assert.deepEqual(
-      app.status.decisions.map(({ subject }) => subject.title),
+      app.status.decisions.pending.map(({ subject }) => subject.title),
       ['kept'],
     );
     await app.choose('a');
@@ -223,7 +223,7 @@ describe('another agent', () => {
     await app.run((turn) => turn.say('One'));
     await app.reload();
     await app.run((turn) => turn.say('Two'));
-    const { sessionId } = app.status;
+    const { sessionId } = app.status.connection;
     await app.history.delete(app.chat.id);
     assert.deepEqual(
       app.stage.journal.filter(({ params }) => params?.sessionId === sessionId).map(({ method }) => method.slice(8)),

@@ -18,8 +18,8 @@ describe('a draft', () => {
       () => note('x'.repeat(200_001)),
     );
     app.chat.sendDraft('Look');
-    assert.match(await until(() => app.status.draftProblem), /longer than 200,000 characters/);
-    await until(() => app.status.draft === 'Look');
+    assert.match(await until(() => app.status.draft.problem), /longer than 200,000 characters/);
+    await until(() => app.status.draft.text === 'Look');
     void app.chat.draft.attach(async () => note('late'));
     app.chat.sendDraft('Look');
     const [{ prompt }] = await until(() => app.stage.prompts.length && app.stage.received('session/prompt'));
@@ -39,25 +39,11 @@ describe('a draft', () => {
     );
     await app.chat.connect();
     app.chat.sendDraft('Look');
-    assert.deepEqual([app.status.draft, app.status.draftProblem], ['Look', 'This agent does not accept images.']);
+    assert.deepEqual([app.status.draft.text, app.status.draft.problem], ['Look', 'This agent does not accept images.']);
     app.chat.draft.detach('i');
     await app.run(() => {});
     const [, block] = app.stage.received('session/prompt')[0].prompt;
     assert.deepEqual(block, { type: 'resource', resource: { uri: `file://${file}#L3`, text: 'selected' } });
-  });
-});
-
-describe('a queued message', () => {
-  chatTest('can be taken back or sent now', async (app) => {
-    const first = app.start((turn) => (turn.say('Busy'), turn.gate('never')));
-    const [later, , urgent] = [app.start(() => {}), app.chat.sendDraft('Rethink'), app.start(() => {})];
-    await until(() => app.texts('answer').length);
-    app.chat.timeline.patch({ draft: 'Typed since' });
-    app.chat.editQueued(app.status.queue[1].id);
-    assert.equal(app.status.draft, 'Rethink\n\nTyped since');
-    app.chat.sendQueuedNow(app.status.queue[1].id);
-    await app.idle();
-    assert.deepEqual(app.stage.prompts, [first, urgent, later]);
   });
 });
 

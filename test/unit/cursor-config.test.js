@@ -90,7 +90,7 @@ describe("a repository's allow rules", () => {
   const allow = (app, ...rules) =>
     app.profile.write('.cursor/cli.json', JSON.stringify({ permissions: { allow: rules } }));
   const judge = (app, accepted) => {
-    app.verdicts.set(app.folder, { ...app.status.blocker, accepted });
+    app.verdicts.set(app.folder, { ...app.status.conversation.blocker, accepted });
     app.chat.retry();
     return app.idle();
   };
@@ -98,7 +98,7 @@ describe("a repository's allow rules", () => {
   chatTest('are shown before anything starts, and again when one is added', async (app) => {
     allow(app, 'Shell(ls)', 'Shell(rm)');
     await app.run(() => {});
-    assert.deepEqual([app.status.blocker.rules, app.stage.starts], [['Shell(ls)', 'Shell(rm)'], []]);
+    assert.deepEqual([app.status.conversation.blocker.rules, app.stage.starts], [['Shell(ls)', 'Shell(rm)'], []]);
     await judge(app, true);
     allow(app, 'Shell(ls)');
     await app.run(() => {});
@@ -118,13 +118,13 @@ describe("a repository's allow rules", () => {
     await judge(app, true);
     allow(app, 'Read(**)');
     await app.run(() => {});
-    assert.deepEqual([app.stage.prompts.length, app.status.blocker.kind], [1, 'projectRules']);
+    assert.deepEqual([app.stage.prompts.length, app.status.conversation.blocker.kind], [1, 'projectRules']);
   });
 
   chatTest('that cannot be read can only be left out', async (app) => {
     app.profile.write('.cursor/cli.json', '{\n"permissions"');
     await app.run(() => {});
-    assert.equal(app.status.blocker.broken.line, 2);
+    assert.equal(app.status.conversation.blocker.broken.line, 2);
     await judge(app, true);
     assert.equal(app.stage.starts.length, 0);
     await judge(app, false);

@@ -5,7 +5,7 @@ const { until } = require('../support/until');
 
 const BUILD = 'Implement the approved plan.';
 
-async function propose(app) {
+async function propose(app, beforePlan) {
   app.stage.script('Implement', (turn) => turn.say(`Building in ${turn.mode} mode`));
   await app.chat.connect();
   await app.chat.setOption('mode', 'plan');
@@ -13,6 +13,7 @@ async function propose(app) {
     await turn.plan({ name: 'Tidy', plan: '# Original', todos: [{ id: '1', content: 'Sweep', status: 'pending' }] });
     await turn.gate('end');
   });
+  beforePlan?.();
   return { prompt, id: (await app.decision()).id };
 }
 
@@ -38,8 +39,8 @@ describe('a plan', () => {
   });
 
   chatTest('is built after its turn, in agent mode, ahead of the queue', async (app) => {
-    const { prompt, id } = await propose(app);
-    const queued = app.start(() => {});
+    let queued;
+    const { prompt, id } = await propose(app, () => (queued = app.start(() => {})));
     app.chat.plans.build(id);
     assert.deepEqual(await app.stage.answer('cursor/create_plan'), { outcome: 'accepted' });
     assert.deepEqual(app.stage.prompts, [prompt]);
@@ -54,7 +55,7 @@ describe('a plan', () => {
     app.chat.plans.build(id);
     app.chat.stop();
     await app.idle();
-    assert.deepEqual([app.stage.prompts, app.status.nextBuild], [[prompt], null]);
+    assert.deepEqual([app.stage.prompts, app.status.queue.planId], [[prompt], null]);
   });
 
   chatTest('is not built after a failure', async (app) => {
@@ -62,7 +63,7 @@ describe('a plan', () => {
     app.chat.plans.build(id);
     process.kill(app.stage.starts[0].pid, 'SIGKILL');
     await app.idle();
-    assert.deepEqual([app.stage.prompts, app.status.nextBuild], [[prompt], null]);
+    assert.deepEqual([app.stage.prompts, app.status.queue.planId], [[prompt], null]);
   });
 
   chatTest('that is only approved can be edited and built later', async (app) => {
@@ -85,16 +86,16 @@ describe('a plan', () => {
     const other = app.newWindow();
     await other.restore();
     await other.takeOver(app.chat.id);
-    await until(() => app.status.elsewhere);
+    await until(() => app.status.storage.elsewhere);
     assert.deepEqual([app.chat.plans.isEditable(id), other.active.plans.isEditable(id)], [false, true]);
   });
 
   chatTest('is rejected with its feedback, and takes its todos away', async (app) => {
     const { id } = await propose(app);
-    assert.equal(app.status.todos.length, 1);
+    assert.deepEqual(app.shownTodos, ['Sweep']);
     app.chat.plans.reject(id, ' Too big ');
     assert.deepEqual(await app.stage.answer('cursor/create_plan'), { outcome: 'rejected', reason: 'Too big' });
-    assert.deepEqual(app.status.todos, []);
+    assert.deepEqual(app.shownTodos, []);
   });
 });
 
@@ -109,7 +110,7 @@ describe("Cursor's other methods", () => {
       await turn.request('_cursor/update_todos', { todos: [todo('2', 'TODO_STATUS_IN_PROGRESS')], merge: true });
     });
     assert.deepEqual(
-      app.status.todos.map(({ content, status }) => `${content} ${status}`),
+      app.status.todos.agreed.map(({ content, status }) => `${content} ${status}`),
       ['One completed', 'Two in_progress', 'Three pending'],
     );
     assert.equal(app.stage.answers('_cursor/update_todos')[0].outcome, 'accepted');

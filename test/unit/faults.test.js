@@ -7,6 +7,7 @@ const { Connection } = require('../../src/acp/connection');
 const { cursorDialect } = require('../../src/agent/cursor/dialect');
 const { Session } = require('../../src/agent/session/session');
 const { Redactor } = require('../../src/base/redactor');
+const { Todos } = require('../../src/chat/conversation/todos');
 const { Timeline } = require('../../src/chat/timeline');
 const { ChatState } = require('../../src/model/chat-state');
 const { entrySchema } = require('../../src/model/entries');
@@ -26,7 +27,10 @@ describe('an agent that misbehaves', () => {
   chatTest('is not restarted in a loop when it keeps crashing', async (app) => {
     for (let count = 0; count < 3; count++) app.start((turn) => turn.crash(1, ''));
     await app.idle();
-    assert.deepEqual([app.stage.starts.length, app.status.queue.length, app.status.queueHeld], [1, 2, true]);
+    assert.deepEqual(
+      [app.stage.starts.length, app.status.queue.next.length, app.status.queue.paused.length],
+      [1, 0, 2],
+    );
   });
 
   chatTest('has its stderr shown when it never answers initialize', async (app) => {
@@ -40,9 +44,9 @@ describe('an agent that misbehaves', () => {
     app.patience.stopMs = 50;
     await app.run(() => void (process.stdin.pause(), setInterval(() => {}, 1000)));
     app.chat.sendDraft('x'.repeat(2 ** 21));
-    await until(() => app.status.phase === 'working');
+    await until(() => app.status.conversation.phase === 'running');
     app.chat.stop();
-    await until(() => app.status.stall === 'ignoresStop');
+    await until(() => app.status.conversation.stall === 'ignoresStop');
     await app.chat.restart();
     await works(app);
   });
@@ -113,11 +117,12 @@ describe('the history of many chats', () => {
 
 /** A session at the end of a pipe, whose user refuses everything. */
 function listen() {
-  const redactor = new Redactor();
-  const timeline = new Timeline(new ChatState(initialStatus('Agent', null)), redactor);
+  const { timeline, slices } = Timeline.open(new ChatState(initialStatus('Agent', null)), new Redactor().mask);
   const nothing = async () => undefined;
-  const asker = { permission: nothing, plan: nothing, question: nothing };
-  const session = new Session(timeline, asker, { dialect: cursorDialect }, '/', { redactor }, () => {});
+  const asker = { permission: nothing, plan: nothing, question: nothing, awaitedEntries: [] };
+  const todos = new Todos(slices.todos, timeline);
+  const owner = { transcript: timeline, asker, todos, onUsage() {}, onOptions() {} };
+  const session = new Session(owner, cursorDialect, { folder: '/' });
   const [input, output] = [new PassThrough(), new PassThrough()];
   const log = { info() {}, trace() {}, warn() {} };
   const connection = new Connection(

@@ -53,7 +53,7 @@ describe('Redactor', () => {
     redactor.add('sec-sec-ret');
     const text = fc.string({ unit: fc.constantFrom('sec-sec-ret', 'sec-', 's', ' ', 'ret') });
     const property = fc.property(text, cuts, (whole, positions) => {
-      const stream = redactor.stream();
+      const stream = redactor.mask.stream();
       const written = cutAt(whole, positions).map((chunk) => stream.write(chunk));
       assert.equal(written.join('') + stream.end(), whole.replaceAll('sec-sec-ret', '[redacted]'));
     });
@@ -63,7 +63,7 @@ describe('Redactor', () => {
   it('masks a secret that is cut off, but not a common start', () => {
     const redactor = new Redactor();
     redactor.add('sk-live-0123456789abcdef');
-    const streamed = (text, stream = redactor.stream()) => stream.write(text) + stream.end();
+    const streamed = (text, stream = redactor.mask.stream()) => stream.write(text) + stream.end();
     assert.equal(streamed('It is sk-live-0123456789abcde'), 'It is [redacted]');
     assert.equal(streamed('They start with sk-live-'), 'They start with sk-live-');
   });
@@ -71,7 +71,7 @@ describe('Redactor', () => {
   it('holds back only what could start a secret', () => {
     const redactor = new Redactor();
     redactor.add('secret-key');
-    assert.equal(redactor.stream().write('all of this'.toUpperCase()), 'ALL OF THIS');
-    assert.equal(redactor.stream().write('a sec'), 'a ');
+    assert.equal(redactor.mask.stream().write('all of this'.toUpperCase()), 'ALL OF THIS');
+    assert.equal(redactor.mask.stream().write('a sec'), 'a ');
   });
 });

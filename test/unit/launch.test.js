@@ -24,7 +24,7 @@ describe('finding the CLI', () => {
     assert.deepEqual(args, ['--model', 'a b', '-e', 'https://example.test', '-k', 'acp']);
     assert.equal(cwd, app.folder);
     assert.deepEqual(env, { CURSOR_API_KEY: 'key-12345678', SCRIPTED_MARK: '1' });
-    assert.equal(app.status.insecureTls, true);
+    assert.equal(app.status.connection.insecureTls, true);
   });
 
   chatTest('looks in the install folder when PATH has none', async (app) => {
@@ -50,8 +50,8 @@ describe('finding the CLI', () => {
     app.credentials = { apiKey: 'key-12345678' };
     app.machine.env.CURSOR_AUTH_TOKEN = 'inherited-token';
     await app.run(hello);
-    assert.equal(app.status.blocker.kind, 'cliMissing');
-    assert.ok(app.status.blocker.searched[0].startsWith(impostor));
+    assert.equal(app.status.conversation.blocker.kind, 'cliMissing');
+    assert.ok(app.status.conversation.blocker.searched[0].startsWith(impostor));
     assert.deepEqual(
       other.starts.map(({ env }) => env),
       [{}],
@@ -75,7 +75,7 @@ describe('finding the CLI', () => {
     for (const cliPath of ['', './cursor-agent']) {
       app.settings = { cliPath };
       await app.chat.connect();
-      assert.equal(app.status.blocker.kind, 'cliMissing');
+      assert.equal(app.status.conversation.blocker.kind, 'cliMissing');
     }
     assert.deepEqual(app.stage.starts, []);
   });
@@ -113,7 +113,7 @@ describe('launch settings', () => {
       app.stage.starts.map(({ env }) => env.SCRIPTED_MARK),
       [undefined, 'new'],
     );
-    assert.equal(app.stage.received('session/load')[0].sessionId, app.status.sessionId);
+    assert.equal(app.stage.received('session/load')[0].sessionId, app.status.connection.sessionId);
     assert.deepEqual(app.texts('answer'), ['Hello', 'Hello']);
   });
 
@@ -128,7 +128,7 @@ describe('launch settings', () => {
       app.settings = settings;
       app.credentials = { authToken: 'token-12345678' };
       await app.run(hello);
-      assert.deepEqual(app.status.blocker, { kind: 'endpoint', endpoint: url });
+      assert.deepEqual(app.status.conversation.blocker, { kind: 'endpoint', endpoint: url });
       assert.deepEqual(app.stage.starts, []);
     });
   }

@@ -81,7 +81,10 @@ describe('a batch of events', () => {
         const event = {
           put,
           append: { type, id, text },
-          status: { type, patch: { [id === 'a' ? 'title' : 'draft']: text } },
+          status: {
+            type,
+            change: { a: { identity: { title: text } }, b: { draft: { text } } }[id] ?? { draft: { problem: text } },
+          },
         }[type];
         host.apply(event);
         batch.push(event);

@@ -17,7 +17,7 @@ describe('the agent process', () => {
     assert.match(notice.text, /code 7/);
     assert.equal(notice.detail, 'first line\nout of memory');
     assert.equal(app.entries('tool')[0].status, 'cancelled');
-    assert.deepEqual(app.status.decisions, []);
+    assert.deepEqual(app.status.decisions.pending, []);
 
     await app.run((turn) => turn.say(`Mode ${turn.mode}`));
     assert.deepEqual(app.texts('answer'), ['Half an ans', 'Mode ask']);
@@ -75,7 +75,7 @@ describe('the agent process', () => {
     await until(() => app.stage.received('session/new').length);
     app.chat.stop();
     await app.idle();
-    assert.deepEqual(app.texts('notice'), ['Stopped.']);
+    assert.deepEqual(app.texts('notice'), ['Stopped. The message was not sent.']);
   });
 
   chatTest('is refused if it speaks another version of ACP', async (app) => {

@@ -1,7 +1,6 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
-const { Pruner } = require('../../src/chat/pruner');
 const { treeOf } = require('../support/files');
 const { chatTest } = require('../support/headless');
 const { until } = require('../support/until');
@@ -235,7 +234,7 @@ describe('undo', () => {
     await redo(app);
     await app.undo();
     await save(edited);
-    assert.deepEqual([(await hunks(app, 'a')).length, app.chat.changes.news], [2, []]);
+    assert.deepEqual([(await hunks(app, 'a')).length, app.chat.changes.briefing.attachments], [2, []]);
     await save(edited.replace('x', 'line 1'));
     assert.equal(app.chat.changes.ledger.pending.get('a').added, 1);
     await save(numbered(9).replace('line 5', 'mine'));
@@ -335,7 +334,7 @@ describe('rewind', () => {
       [false, true, true],
     );
     assert.deepEqual(
-      [app.status.draft, app.pending, (await hunks(app, 'a')).length],
+      [app.status.draft.text, app.pending, (await hunks(app, 'a')).length],
       [second, { a: 'agent', generated: 'other' }, 1],
     );
     await app.run(() => {});
@@ -399,17 +398,17 @@ describe('a snapshot', () => {
       `case "$*" in *ls-files*) while [ -d ${app.profile.root} -a ! -e ${gate} ]; do sleep 0.02; done;; esac; exec /usr/bin/git "$@"`,
     );
     app.start((turn) => turn.edit('a', 'new\n'));
-    await until(() => app.status.snapshotPercent === 0);
+    await until(() => app.status.review.snapshotPercent === 0);
     app.chat.changes.tracker.skip();
     await app.idle();
     assert.match((await app.undo()).refused[0].reason, /No snapshot/);
     fs.writeFileSync(gate, '');
     await app.run((turn) => turn.edit('b', 'new\n'));
-    assert.deepEqual([(await app.undo()).done, app.status.snapshotPercent], [['b'], null]);
+    assert.deepEqual([(await app.undo()).done, app.status.review.snapshotPercent], [['b'], null]);
   });
 
   chatTest('is pruned with its chat, and not before', async (app) => {
-    const prune = () => new Pruner(app.chats, app.store, app.snapshots, app.services.log).run(-1000);
+    const prune = () => app.pruner.run(-1000);
     const isStored = () =>
       JSON.stringify(treeOf(path.join(app.storage, 'snapshots'))).includes('only in the first version');
     app.profile.write('a', 'only in the first version');

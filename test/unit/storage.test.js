@@ -32,9 +32,9 @@ describe('a stored chat', () => {
       turn.say('Line\u2028separator 😀');
     });
     await app.chat.draft.attach(() => ({ id: 'a', kind: 'text', label: 'Note', text: 'attached' }));
-    app.chat.timeline.patch({ draft: 'half a thought' });
-    const kept = ({ title, sessionId, todos, draft, attachments, options }) =>
-      plainData([title, sessionId, todos, draft, attachments, options, app.entries()]);
+    app.chat.draft.write('half a thought');
+    const kept = ({ identity, connection, todos, draft, options }) =>
+      plainData([identity, connection.sessionId, todos, draft, options, app.entries()]);
     const before = kept(app.status);
     assert.deepEqual(await app.reload(), []);
     assert.deepEqual(kept(app.status), before);
@@ -50,8 +50,12 @@ describe('a stored chat', () => {
       const { status, timeline } = await app.chats.load(id);
       const expected = readJson(path.join(fixture, 'expected.json'));
       assert.deepEqual(plainData(timeline.state.range().entries), expected.entries);
+      const { identity, connection, conversation, draft, queue, todos, options } = status;
+      const fields = { ...identity, ...connection, ...conversation, ...draft, draft: draft.text };
+      Object.assign(fields, { todos: todos.agreed, options: options.current });
+      fields.queue = queue.paused.map(({ id, text, attachments }) => ({ id, text, attachments }));
       for (const [name, value] of Object.entries(expected.status))
-        assert.deepEqual(plainData(status[name]), value, name);
+        assert.deepEqual(plainData(fields[name]), value, name);
     });
   }
 
@@ -62,7 +66,7 @@ describe('a stored chat', () => {
       recursive: true,
     });
     const [{ id }] = await app.history.list();
-    app.chats.activate(await app.chats.load(id)).timeline.patch({ folder: app.folder });
+    app.chats.activate(await app.chats.load(id)).identity.moveTo(app.folder);
     app.profile.write('list.txt', 'one\r\nTWO\r\n');
     assert.deepEqual(
       [app.pending, app.entries('changes')[0].files],
@@ -83,10 +87,13 @@ describe('a stored chat', () => {
     await app.reload();
     assert.deepEqual(
       app.entries().map(({ text, status }) => status ?? text),
-      [prompt, 'Half', 'unknown', 'cancelled', 'This turn was cut off before it finished.'],
+      [prompt, 'Half', 'cancelled', 'cancelled', 'This turn was cut off before it finished.'],
     );
-    const { queue, queueHeld, decisions, phase } = app.status;
-    assert.deepEqual([queue.map(({ text }) => text), queueHeld, decisions, phase], [['Queued'], true, [], 'idle']);
+    const { queue, decisions, conversation } = app.status;
+    assert.deepEqual(
+      [queue.paused.map(({ text }) => text), decisions.pending, conversation.phase],
+      [['Queued'], [], 'failed'],
+    );
     await app.reload();
     assert.equal(app.entries('notice').length, 1);
     app.stage.script(prompt, (turn) => turn.say('Whole'));
@@ -109,9 +116,9 @@ describe('a stored chat', () => {
     app.chat.draft.write('Mine');
     const state = app.stored('state.json');
     await app.reload(() => assert.deepEqual(readJson(state).unsent, unsent));
-    assert.deepEqual([app.status.draft, app.status.unsent], ['Host\n→ exam\n\nToo big\n\nMine', []]);
+    assert.deepEqual([app.status.draft.text, app.status.unsent.cards], ['Host\n→ exam\n\nToo big\n\nMine', []]);
     app.chat.unsent.keep({ ...unsent[0], feedback: 'Too big, by $&' });
-    assert.equal(app.status.draft, 'Host\n→ exam\n\nToo big, by $&\n\nMine');
+    assert.equal(app.status.draft.text, 'Host\n→ exam\n\nToo big, by $&\n\nMine');
   });
 
   chatTest('loses only a torn last line, and goes on after it', async (app) => {
@@ -157,10 +164,10 @@ describe('a stored chat', () => {
     fs.mkdirSync(file);
     app.stage.open('full');
     await app.idle();
-    assert.match(await until(() => app.status.saveProblem), /^EISDIR/);
+    assert.match(await until(() => app.status.storage.saveProblem), /^EISDIR/);
     fs.rmdirSync(file);
     fs.renameSync(`${file}.aside`, file);
-    await until(() => app.status.saveProblem === null);
+    await until(() => app.status.storage.saveProblem === null);
     await app.reload();
     assert.deepEqual(app.texts('answer'), ['Saved, then not.']);
   });
@@ -189,12 +196,12 @@ describe('a stored chat', () => {
     const [oldWindow, oldChat] = [app.chats, app.chat];
     app.chats = app.newWindow();
     await app.chats.restore();
-    assert.deepEqual([app.status.elsewhere, app.texts()], [true, [first, 'One']]);
+    assert.deepEqual([app.status.storage.elsewhere, app.texts()], [true, [first, 'One']]);
     await assert.rejects(app.history.rename(oldChat.id, 'x'), /another window/);
 
     await app.chats.takeOver(oldChat.id);
     oldChat.timeline.notice({ level: 'info', text: 'Too late' });
-    await until(() => oldChat.status.elsewhere && !oldChat.link.running);
+    await until(() => oldChat.status.storage.elsewhere && !oldChat.link.running);
     const second = await app.run((turn) => turn.say('Two'));
     await app.chats.dispose();
     app.chats = oldWindow;
@@ -210,9 +217,9 @@ describe('a stored chat', () => {
     const oldWindow = app.chats;
     app.chats = app.newWindow();
     await app.chats.restore();
-    assert.equal(app.status.elsewhere, true);
+    assert.equal(app.status.storage.elsewhere, true);
     await oldWindow.dispose();
-    await until(() => !app.status.elsewhere);
+    await until(() => !app.status.storage.elsewhere);
   });
 
   chatTest('is kept for its session when its transcript is unreadable', async (app) => {
@@ -229,14 +236,14 @@ describe('a stored chat', () => {
     const lock = app.stored('lock');
     const claim = { token: 'dead', host: os.hostname(), pid: spawnSync('true').pid };
     await app.reload(() => fs.writeFileSync(lock, JSON.stringify(claim)));
-    assert.equal(app.status.elsewhere, false);
+    assert.equal(app.status.storage.elsewhere, false);
   });
 
   chatTest('leaves nothing behind if it is blank', async (app) => {
-    app.chat.timeline.patch({ draft: 'x' });
+    app.chat.draft.write('x');
     await app.chats.flush();
     assert.equal((await app.history.list()).length, 1);
-    app.chat.timeline.patch({ draft: '' });
+    app.chat.draft.write('');
     await app.reload();
     assert.deepEqual(fs.readdirSync(path.join(app.storage, 'chats')), []);
   });
@@ -244,7 +251,7 @@ describe('a stored chat', () => {
   chatTest('holds no credential', async (app) => {
     const key = (app.credentials.apiKey = 'key_0123456789abcdef');
     await app.run((turn) => (turn.say(process.env.CURSOR_API_KEY), turn.shell('echo $CURSOR_API_KEY', { ask: false })));
-    app.chat.timeline.patch({ draft: key });
+    app.chat.draft.write(key);
     await app.chats.flush();
     const everything = JSON.stringify([contentsOf(app.stored()), await app.history.markdown(app.chat.id)]);
     assert.deepEqual([everything.includes(key), everything.includes('[redacted]')], [false, true]);
@@ -297,15 +304,17 @@ describe('a stored chat', () => {
       const file = path.join(folder, 'transcript.jsonl');
       fs.mkdirSync(folder);
       fs.writeFileSync(file, '');
-      const timeline = new Timeline(new ChatState(initialStatus('', null)), new Redactor());
+      const { timeline } = Timeline.open(new ChatState(initialStatus('', null)), new Redactor().mask);
+      const writers = {};
       const writer = new TranscriptWriter(file, timeline.state);
       timeline.onEvent((event) => writer.note(event));
       for (const { act, id, text, status } of steps) {
         const call = { id: `call-${id}`, kind: 'tool', toolKind: '', title: text, status, diffs: [], locations: [] };
         if (act === 'call') timeline.put(call);
-        if (act === 'nest' && timeline.get(call.id)) timeline.put({ ...call, id: `in-${id}`, parentId: call.id });
-        if (act === 'put') timeline.put({ id, kind: 'answer', text });
-        if (act === 'append' && timeline.get(id)) timeline.append(id, text);
+        if (act === 'nest' && timeline.original(call.id)) timeline.put({ ...call, id: `in-${id}`, parentId: call.id });
+        if (act === 'put' && writers[id]) timeline.put({ id, kind: 'answer', text });
+        else if (act === 'put') (writers[id] = timeline.startText({ id, kind: 'answer' })).write(`.${text}`);
+        if (act === 'append') writers[id]?.write(text);
         if (act === 'write') await writer.write();
         if (act === 'outline') await saveOutline(folder, 1);
         if (act !== 'fail') continue;
@@ -400,13 +409,13 @@ describe('continuing a stored chat', () => {
     const before = readJson(app.stored('meta.json'));
     app.stage.behave({ replay: 'fails' });
     await app.run((turn) => turn.say('Two'));
-    assert.match(app.status.blocker.reason, /Session ".*" not found/);
+    assert.match(app.status.conversation.blocker.reason, /Session ".*" not found/);
     await app.reload();
     assert.deepEqual(readJson(app.stored('meta.json')), before);
     app.stage.behave({});
     app.chat.retry();
     await app.idle();
-    assert.deepEqual([app.texts('answer'), app.status.sessionId], [['One', 'Two'], before.sessionId]);
+    assert.deepEqual([app.texts('answer'), app.status.connection.sessionId], [['One', 'Two'], before.sessionId]);
   });
 
   chatTest('can go on in a new session that is given the transcript', async (app) => {
@@ -423,7 +432,7 @@ describe('continuing a stored chat', () => {
   });
 
   chatTest('returns to its mode, model and parameters, or says that the model is gone', async (app) => {
-    const chosen = () => app.status.options.map(({ value }) => value);
+    const chosen = () => app.status.options.current.map(({ value }) => value);
     await app.chat.connect();
     for (const [id, value] of Object.entries({ mode: 'ask', model: 'scripted-large', effort: 'low' }))
       await app.chat.setOption(id, value);
@@ -443,6 +452,6 @@ describe('continuing a stored chat', () => {
     app.folder = app.profile.home;
     await app.reload();
     await app.run(() => {});
-    assert.deepEqual([app.status.blocker.kind, app.stage.starts.length], ['folderNotOpen', 1]);
+    assert.deepEqual([app.status.conversation.blocker.kind, app.stage.starts.length], ['folderNotOpen', 1]);
   });
 });

@@ -48,13 +48,13 @@ describe('permission requests', () => {
   chatTest('wait side by side, and each is answered once, as its card remembers', async (app) => {
     app.start((turn) => Promise.all(['a', 'b', 'c'].map((name) => turn.shell(`touch ${name}`))).then(() => {}));
     await app.decision(2);
-    const [a, b, c] = app.status.decisions;
+    const [a, b, c] = app.status.decisions.pending;
     const { decisions } = app.chat;
     decisions.answerPermission(a.id, 'not-offered');
     decisions.answerPermission(c.id, 'allow-always');
     decisions.answerPermission(c.id, 'reject-once');
     decisions.answerPermission(b.id, 'reject-once');
-    assert.deepEqual(app.status.decisions, [a]);
+    assert.deepEqual(app.status.decisions.pending, [a]);
     decisions.answerPermission(a.id, 'allow-once');
     await app.idle();
     assert.deepEqual(
@@ -90,7 +90,7 @@ describe('permission requests', () => {
     });
     await app.decision(1);
     assert.deepEqual(
-      app.status.decisions.map(({ subject }) => [subject.command, JSON.parse(subject.input)]),
+      app.status.decisions.pending.map(({ subject }) => [subject.command, JSON.parse(subject.input)]),
       [
         ["git push 'a b'", { cwd: '/other' }],
         ['create', { args: { path: 'x' } }],

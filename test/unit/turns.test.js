@@ -38,7 +38,10 @@ describe('a turn', () => {
     app.chat.stop();
     await app.chat.signIn.authenticate('cursor_login');
     await app.idle();
-    assert.deepEqual([app.stage.prompts, app.texts('notice'), app.status.blocker], [[], ['Not sent.'], null]);
+    assert.deepEqual(
+      [app.stage.prompts, app.texts('notice'), app.status.conversation.blocker],
+      [[], ['Not sent.'], null],
+    );
   });
 
   chatTest('gives the agent a path as written, although a variable named like a key holds it', async (app) => {
@@ -83,7 +86,10 @@ describe('a turn', () => {
       const queued = app.start(() => {});
       await app.idle();
       const [notice] = app.entries('notice');
-      assert.deepEqual([notice.level, notice.detail, app.status.retryId], ['error', text.trim(), notice.id]);
+      assert.deepEqual(
+        [notice.level, notice.detail, app.status.conversation.retryId],
+        ['error', text.trim(), notice.id],
+      );
       assert.deepEqual(app.texts('answer'), []);
       assert.equal(app.entries('tool')[0].status, 'cancelled');
       assert.deepEqual(app.stage.prompts, [prompt]);
@@ -112,10 +118,10 @@ describe('a turn', () => {
     const [second, removed, third] = [1, 2, 3].map(() => app.start(() => {}));
     await until(() => app.stage.prompts.length);
     assert.deepEqual(
-      app.status.queue.map(({ text }) => text),
+      app.status.queue.next.map(({ text }) => text),
       [second, removed, third],
     );
-    app.chat.queue.remove(app.status.queue[1].id);
+    app.act('removeQueued', { id: app.status.queue.next[1].id });
     app.stage.open('go');
     await app.idle();
     assert.deepEqual(app.stage.prompts, [first, second, third]);
@@ -142,7 +148,7 @@ describe('a turn', () => {
       Array(4).fill('cancelled'),
     );
     assert.deepEqual(app.stage.prompts, [first]);
-    app.chat.resumeQueue();
+    app.act('resumeQueue');
     await app.idle();
     assert.deepEqual(app.stage.prompts, [first, queued]);
   });
@@ -157,22 +163,22 @@ describe('a turn', () => {
     });
     await until(() => app.stage.prompts.length);
     app.chat.stop();
-    await until(() => app.status.stall === 'ignoresStop');
+    await until(() => app.status.conversation.stall === 'ignoresStop');
     app.stage.open('go');
     assert.deepEqual(await app.stage.answer('session/request_permission'), { outcome: 'cancelled' });
     await app.chat.restart();
     await app.idle();
-    assert.equal(app.status.stall, null);
+    assert.equal(app.status.conversation.stall, null);
     assert.equal(app.stage.starts.length, 2);
   });
 
   chatTest('that is silent is flagged, not ended', async (app) => {
     app.patience.silenceMs = 50;
     app.start((turn) => turn.gate('go').then(() => turn.say('Late')));
-    await until(() => app.status.stall === 'silent');
+    await until(() => app.status.conversation.stall === 'silent');
     app.stage.open('go');
     await app.idle();
-    assert.deepEqual([app.texts('answer'), app.status.stall], [['Late'], null]);
+    assert.deepEqual([app.texts('answer'), app.status.conversation.stall], [['Late'], null]);
   });
 
   chatTest('names the files that would not save', async (app) => {
@@ -191,13 +197,13 @@ describe('a turn', () => {
       ['plan', 'scripted-small'],
     );
     assert.deepEqual(
-      app.status.options.map(({ value }) => value),
+      app.status.options.current.map(({ value }) => value),
       ['plan', 'scripted-small'],
     );
   });
 
   chatTest("follows the agent's own change of mode", async (app) => {
     await app.run((turn) => turn.update({ sessionUpdate: 'current_mode_update', currentModeId: 'plan' }));
-    assert.equal(app.status.options.find(({ id }) => id === 'mode').value, 'plan');
+    assert.equal(app.status.options.current.find(({ id }) => id === 'mode').value, 'plan');
   });
 });

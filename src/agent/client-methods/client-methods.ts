@@ -3,10 +3,11 @@ import type { Handler } from '../../acp/connection';
 import { withdrawnError } from '../../acp/errors';
 import { parseParams } from '../../acp/lenient';
 import { permissionRequestSchema } from '../../acp/updates';
-import type { Session } from '../session/session';
+import type { SessionContext } from '../session/context';
 import { elicit } from './elicitation';
+import type { FileRequests } from './file-requests';
 import { askPermission } from './permissions';
-import { kill } from './terminals';
+import { kill, type Terminals } from './terminals';
 
 export const CLIENT_CAPABILITIES: ClientCapabilities = {
   fs: { readTextFile: true, writeTextFile: true },
@@ -15,7 +16,14 @@ export const CLIENT_CAPABILITIES: ClientCapabilities = {
   auth: { terminal: true },
 };
 
-const methods = new Map<string, (params: unknown, session: Session, withdrawn: AbortSignal) => unknown>([
+interface ServedSession extends SessionContext {
+  readonly files: FileRequests;
+  readonly terminals: Terminals;
+  /** The user has stopped the last turn. */
+  readonly stopped: boolean;
+}
+
+const methods = new Map<string, (params: unknown, session: ServedSession, withdrawn: AbortSignal) => unknown>([
   [
     'session/request_permission',
     (params, session, withdrawn) => askPermission(parseParams(permissionRequestSchema, params), session, withdrawn),
@@ -31,13 +39,13 @@ const methods = new Map<string, (params: unknown, session: Session, withdrawn: A
 ]);
 
 /** ACP's requests to the client. One that is sent as a notification does nothing. */
-export function clientMethod(name: string, session: Session): Handler | undefined {
+export function clientMethod(name: string, session: ServedSession): Handler | undefined {
   const method = methods.get(name);
   return method && ((params, withdrawn) => withdrawn && method(params, session, withdrawn));
 }
 
 /** A command or a write that was already on its way must not happen after Stop. */
-function unlessStopped(session: Session): Session {
+function unlessStopped(session: ServedSession): ServedSession {
   if (session.stopped) throw withdrawnError();
   return session;
 }

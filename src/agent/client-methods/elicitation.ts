@@ -5,14 +5,14 @@ import { parseParams } from '../../acp/lenient';
 import { elicitationSchema, type Property } from '../../acp/requests';
 import { answerTo, isNumeric } from '../../model/answers';
 import type { Answers, Question, QuestionEntry } from '../../model/entries';
-import type { Session } from '../session/session';
+import type { SessionContext } from '../session/context';
 
 const FORMATS = ['email', 'uri', 'date', 'date-time'] as const;
 
 /** Shows an agent's form as a question card. */
 export async function elicit(
   params: unknown,
-  session: Session,
+  session: SessionContext,
   withdrawn: AbortSignal,
 ): Promise<CreateElicitationResponse> {
   const { message, requestedSchema } = parseParams(elicitationSchema, params);

@@ -6,7 +6,7 @@ import { readFileSchema, writeFileSchema } from '../../acp/requests';
 import { errorMessage } from '../../base/text';
 import { isInside, isMissing, resolveLinks } from '../../files/paths';
 import type { TextFiles } from '../../files/text-files';
-import type { Session } from '../session/session';
+import type { SessionContext } from '../session/context';
 import { askPermission } from './permissions';
 
 /** Serves `fs/*`. What lies outside the chat's folder needs the user's consent. */
@@ -16,7 +16,7 @@ export class FileRequests {
   private readonly readable = new Set<string>();
 
   constructor(
-    private readonly session: Session,
+    private readonly session: SessionContext,
     private readonly folder: string,
     private readonly files: TextFiles,
   ) {}

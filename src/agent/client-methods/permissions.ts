@@ -1,13 +1,13 @@
 import type { RequestPermissionResponse } from '@agentclientprotocol/sdk';
 import type { PermissionRequest } from '../../acp/updates';
 import type { PermissionOption } from '../../model/status';
-import type { Dialect } from '../dialect';
-import type { Session } from '../session/session';
+import type { SessionContext } from '../session/context';
+import type { ToolDialect } from '../tool-calls/tool-dialect';
 import { textContentOf } from '../tool-calls/tool-fields';
 
 export async function askPermission(
   request: PermissionRequest,
-  session: Session,
+  session: SessionContext,
   withdrawn: AbortSignal,
 ): Promise<RequestPermissionResponse> {
   const subject = session.tools.cardForPermission(request.toolCall, session.parentOf(request.sessionId));
@@ -21,7 +21,7 @@ export async function askPermission(
 }
 
 /** The agent's options in its order, except that allowing once comes first. */
-function toOptions({ options }: PermissionRequest, dialect: Dialect): PermissionOption[] {
+function toOptions({ options }: PermissionRequest, dialect: ToolDialect): PermissionOption[] {
   return options
     .toSorted((a, b) => Number(b.kind === 'allow_once') - Number(a.kind === 'allow_once'))
     .map(({ optionId, name, kind }) => ({

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { TerminalExitStatus, TerminalOutputResponse } from '@agentclientprotocol/sdk';
-import type { Redactor } from '../../base/redactor';
+import type { Mask } from '../../base/mask';
 import type { ToolEntry } from '../../model/entries';
 import type { ProcessGroup } from '../launch/process';
 
@@ -51,7 +51,7 @@ export class Terminal {
     readonly process: ProcessGroup,
     private readonly command: string,
     byteLimit: number,
-    redactor: Redactor,
+    mask: Mask,
     onChange: () => void,
   ) {
     this.forAgent = new Tail(byteLimit);
@@ -65,12 +65,12 @@ export class Terminal {
     };
     process.stdin.end();
     for (const stream of [process.stdout, process.stderr]) {
-      const redacted = redactor.stream();
+      const masked = mask.stream();
       stream.setEncoding('utf8').on('data', (text: string) => {
         this.forAgent.add(text);
-        show(redacted.write(text));
+        show(masked.write(text));
       });
-      stream.on('end', () => show(redacted.end()));
+      stream.on('end', () => show(masked.end()));
     }
     this.exited = process.exited.then(({ code, signal, error }) => {
       if (error) for (const tail of [this.forAgent, this.forCard]) tail.add(error.message);

@@ -5,7 +5,7 @@ import type { TerminalExitStatus } from '@agentclientprotocol/sdk';
 import { invalidParams, notFound, refused, withdrawnError } from '../../acp/errors';
 import { parseParams } from '../../acp/lenient';
 import { createTerminalSchema, terminalSchema } from '../../acp/requests';
-import type { Redactor } from '../../base/redactor';
+import type { Mask } from '../../base/mask';
 import type { Environment } from '../../files/executables';
 import { ProcessGroup } from '../launch/process';
 import { commandLine } from '../tool-calls/tool-fields';
@@ -24,7 +24,7 @@ export class Terminals {
   constructor(
     private readonly folder: string,
     private readonly env: Environment,
-    private readonly redactor: Redactor,
+    private readonly mask: Mask,
     private readonly onChange: (terminalId: string) => void,
   ) {}
 
@@ -46,7 +46,7 @@ export class Terminals {
       new ProcessGroup({ command, args, env, shell }, cwd ?? this.folder),
       shell ? command : commandLine([command, ...args]),
       Math.min(outputByteLimit, MAX_OUTPUT_BYTES),
-      this.redactor,
+      this.mask,
       () => this.onChange(terminalId),
     );
     this.byId.set(terminalId, terminal);

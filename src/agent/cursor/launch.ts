@@ -5,14 +5,12 @@ import type { Command } from '../launch/process';
 import type { LaunchSettings } from '../launch/settings';
 import { Blocked, Failure } from '../problems';
 import type { Verdict } from './config/project-rules';
-import { cursorDialect } from './dialect';
 import type { CliLocator } from './locate';
 
 const DEFAULT_ENDPOINT = 'https://api2.cursor.sh';
 const WITHOUT_PROJECT_RULES = '--disable-project-configs';
 
 export interface CredentialSource {
-  /** Also makes the values known to the redactor. */
   read(): Promise<{ apiKey?: string; authToken?: string }>;
   isApproved(endpoint: string): boolean;
 }
@@ -63,13 +61,12 @@ export async function cursorLaunch(
     command: cli.command,
     args: [...flags, ...(verdict?.accepted === false ? [WITHOUT_PROJECT_RULES] : []), 'acp'],
     env: withEnvironment(machine, stored).env,
-    dialect: cursorDialect,
     insecureTls:
       flags.some((flag) => flag === '-k' || flag === '--insecure') ||
       variable(machine, 'NODE_TLS_REJECT_UNAUTHORIZED') === '0',
     publicEnv: cli.env,
-    cli,
-    projectRules: verdict,
+    login: { ...cli, args: [...flags, 'login'] },
+    readAtStart: verdict,
   };
 }
 

@@ -11,14 +11,12 @@ import {
   type Machine,
 } from '../../files/executables';
 import { Client, type Services } from '../client';
-import type { Command } from '../launch/process';
+import type { Program } from '../launch/process';
 import { Blocked } from '../problems';
 import { behindWindowsShim } from './windows';
 
 const LOGIN_METHOD = 'cursor_login';
 const PROBE_TIMEOUT_MS = 15_000;
-
-export type Program = Pick<Command, 'command' | 'args'>;
 
 /** Cursor's installer does not edit PATH, and an editor started from the desktop has a short one anyway. */
 function installFolders(machine: Machine): string[] {

@@ -2,12 +2,16 @@ import { t } from '@vscode/l10n';
 import type { Handler } from '../../acp/connection';
 import { parseParams } from '../../acp/lenient';
 import type { PlanEntry, QuestionEntry, ToolEntry } from '../../model/entries';
-import { mergeTodos, replaceTodos } from '../../model/todos';
-import type { Session } from '../session/session';
+import { mergeTodos } from '../../model/todos';
+import type { SessionContext } from '../session/context';
 import { askQuestionSchema, createPlanSchema, generateImageSchema, taskSchema, updateTodosSchema } from './schemas';
 
 type Outcome = { outcome: string } & Record<string, unknown>;
-type Method = (params: unknown, session: Session, withdrawn?: AbortSignal) => Outcome | Promise<Outcome | undefined>;
+type Method = (
+  params: unknown,
+  session: SessionContext,
+  withdrawn?: AbortSignal,
+) => Outcome | Promise<Outcome | undefined>;
 
 const methods = new Map<string, Method>([
   ['cursor/create_plan', createPlan],
@@ -17,7 +21,7 @@ const methods = new Map<string, Method>([
   ['cursor/generate_image', generateImage],
 ]);
 
-export function handlerFor(name: string, session: Session): Handler | undefined {
+export function handlerFor(name: string, session: SessionContext): Handler | undefined {
   const method = methods.get(name.replace(/^_/, ''));
   if (!method) return undefined;
   // Cursor takes a result that is not nested under `outcome` for a cancellation.
@@ -27,7 +31,7 @@ export function handlerFor(name: string, session: Session): Handler | undefined 
     }));
 }
 
-function createPlan(params: unknown, session: Session, withdrawn?: AbortSignal): ReturnType<Method> {
+function createPlan(params: unknown, session: SessionContext, withdrawn?: AbortSignal): ReturnType<Method> {
   const { toolCallId, name, overview = '', plan: text, todos, phases } = parseParams(createPlanSchema, params);
   const phased = phases.flatMap((phase) => mergeTodos([], phase.todos).map((todo) => ({ ...todo, phase: phase.name })));
   const unphased = mergeTodos([], todos).filter((todo) => !phased.some(({ id }) => id === todo.id));
@@ -41,11 +45,10 @@ function createPlan(params: unknown, session: Session, withdrawn?: AbortSignal):
     status: 'proposed',
   };
   session.transcript.put(plan);
-  if (plan.todos.length > 0) session.transcript.patch({ todos: plan.todos });
   return withdrawn ? session.asker.plan(plan, withdrawn) : Promise.resolve(undefined);
 }
 
-function askQuestion(params: unknown, session: Session, withdrawn?: AbortSignal): ReturnType<Method> {
+function askQuestion(params: unknown, session: SessionContext, withdrawn?: AbortSignal): ReturnType<Method> {
   const { toolCallId, title = '', questions } = parseParams(askQuestionSchema, params);
   const question: QuestionEntry = {
     ...session.placeOf(toolCallId),
@@ -59,19 +62,17 @@ function askQuestion(params: unknown, session: Session, withdrawn?: AbortSignal)
   return withdrawn ? session.asker.question(question, withdrawn) : Promise.resolve(undefined);
 }
 
-function updateTodos(params: unknown, { transcript }: Session): Outcome {
+function updateTodos(params: unknown, session: SessionContext): Outcome {
   const { todos: changes, merge } = parseParams(updateTodosSchema, params);
-  const current = transcript.status.todos;
-  const todos = merge ? mergeTodos(current, changes) : replaceTodos(current, mergeTodos([], changes));
-  transcript.patch({ todos });
+  const todos = merge ? session.todos.merge(changes) : session.todos.replace(mergeTodos([], changes));
   return { outcome: 'accepted', todos: todos.map(({ id, content, status }) => ({ id, content, status })) };
 }
 
 /** Arrives after the subagent's tool call has ended, and completes that card. */
-function task(params: unknown, session: Session): Outcome {
+function task(params: unknown, session: SessionContext): Outcome {
   const { toolCallId, description, prompt, model, agentId, durationMs } = parseParams(taskSchema, params);
   const place = session.placeOf(toolCallId);
-  const known = session.transcript.get(place.id);
+  const known = session.transcript.original(place.id);
   const card: ToolEntry =
     known?.kind === 'tool'
       ? known
@@ -89,7 +90,7 @@ function task(params: unknown, session: Session): Outcome {
   return { outcome: 'completed', agentId, durationMs };
 }
 
-function generateImage(params: unknown, session: Session): Outcome {
+function generateImage(params: unknown, session: SessionContext): Outcome {
   const { toolCallId, description = '', filePath } = parseParams(generateImageSchema, params);
   session.transcript.put({ ...session.placeOf(toolCallId), kind: 'image', description, path: filePath });
   return filePath ? { outcome: 'generated', filePath } : { outcome: 'rejected', reason: 'No file was named.' };

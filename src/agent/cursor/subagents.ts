@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { maybe } from '../../acp/lenient';
-import type { Session } from '../session/session';
+import type { SessionContext } from '../session/context';
 
 const subagentUpdateSchema = z.object({
   update: z.object({
@@ -12,11 +12,11 @@ const subagentUpdateSchema = z.object({
 });
 
 /** A subagent works in a session of its own, which these updates tie to the card of the call that started it. */
-export function onSubagentUpdate(params: unknown, session: Session): void {
+export function onSubagentUpdate(params: unknown, session: SessionContext): void {
   const update = subagentUpdateSchema.safeParse(params).data?.update;
   if (!update) return;
   const { toolCallId, model } = update._meta.cursor;
-  const card = session.transcript.get(session.tools.entryIdOf(toolCallId) ?? '');
+  const card = session.transcript.original(session.tools.entryIdOf(toolCallId) ?? '');
   if (card?.kind !== 'tool') return;
   session.nest(update.subagentSessionId, card.id);
   session.transcript.put({ ...card, subagent: { ...card.subagent, model: model ?? card.subagent?.model } });

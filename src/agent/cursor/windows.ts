@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Program } from './locate';
+import type { Program } from '../launch/process';
 
 /** `YYYY.MM.DD-hash` or `YYYY.MM.DD-HH-MM-SS-hash`. */
 const VERSION = /^(\d{4}\.\d\d\.\d\d)(-\d\d-\d\d-\d\d)?-[0-9a-f]+$/;

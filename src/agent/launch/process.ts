@@ -17,6 +17,8 @@ export interface Command {
   env: Record<string, string | undefined>;
 }
 
+export type Program = Pick<Command, 'command' | 'args'>;
+
 export interface Exit {
   code: number | null;
   signal: string | null;

@@ -3,7 +3,6 @@ import type { SessionSettings } from '../../acp/methods';
 import type { WireConfigOption } from '../../acp/updates';
 import type { Choice, ConfigOption } from '../../model/status';
 import type { Dialect } from '../dialect';
-import type { Transcript } from '../sink';
 
 /** A session's pickers. Agents offer them as config options, or as the older `modes` and `models`. */
 export class ConfigOptions {
@@ -11,14 +10,17 @@ export class ConfigOptions {
   private older: ConfigOption[] = [];
 
   constructor(
-    private readonly transcript: Transcript,
+    private readonly onChange: (options: ConfigOption[]) => void,
     private readonly dialect: Dialect,
   ) {}
 
   get all(): ConfigOption[] {
     const offered = (option: ConfigOption): boolean =>
       this.current.some(({ id, category }) => id === option.id || category === option.category);
-    return [...this.older.filter((option) => !offered(option)), ...this.current];
+    const note = this.dialect.modelNote?.();
+    return [...this.older.filter((option) => !offered(option)), ...this.current].map((option) =>
+      option.category === 'model' ? { ...option, note } : option,
+    );
   }
 
   isConfigOption(id: string): boolean {
@@ -29,20 +31,14 @@ export class ConfigOptions {
     // One of Cursor's setters answers with an empty list, which does not mean that the pickers are gone.
     if (configOptions?.length) this.current = configOptions.map(fromWire);
     if (modes ?? models) this.older = olderOptions({ modes, models });
-    this.publish();
+    this.onChange(this.all);
   }
 
   select(matches: (option: ConfigOption) => boolean, value: string): void {
     const selected = (option: ConfigOption): ConfigOption => (matches(option) ? { ...option, value } : option);
     this.current = this.current.map(selected);
     this.older = this.older.map(selected);
-    this.publish();
-  }
-
-  private publish(): void {
-    const note = this.dialect.modelNote?.();
-    const options = this.all.map((option) => (option.category === 'model' ? { ...option, note } : option));
-    if (options.length > 0) this.transcript.patch({ options });
+    this.onChange(this.all);
   }
 }
 

@@ -1,19 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import type { Handler } from '../../acp/connection';
 import { sessionUpdateSchema, type Update } from '../../acp/updates';
-import type { Redactor } from '../../base/redactor';
-import { replaceTodos } from '../../model/todos';
-import type { Services } from '../client';
+import type { Environment } from '../../files/executables';
+import type { TextFiles } from '../../files/text-files';
 import { clientMethod } from '../client-methods/client-methods';
 import { FileRequests } from '../client-methods/file-requests';
 import { Terminals } from '../client-methods/terminals';
 import type { Dialect } from '../dialect';
-import type { Launch } from '../launch/launch';
 import type { Failure } from '../problems';
-import type { Asker, Transcript } from '../sink';
+import type { AgentOwner, Asker, TodoList, Transcript } from '../sink';
 import { ToolCalls } from '../tool-calls/tool-calls';
 import { textOf } from '../tool-calls/tool-fields';
 import { ConfigOptions } from './config-options';
+import type { SessionContext } from './context';
 import { TextStream, type Speaker } from './text-stream';
 
 /** What to do with the history that `session/load` replays. */
@@ -22,16 +21,16 @@ export type Replay = 'skip' | 'show';
 const HISTORY = /_chunk$|^tool_call|^plan$/;
 
 /** Translates what an agent sends about its session into the chat's entries and status. */
-export class Session {
+export class Session implements SessionContext {
   id?: string;
-  /** The user has stopped the last turn. */
   stopped = false;
   readonly tools: ToolCalls;
   readonly options: ConfigOptions;
   readonly files: FileRequests;
   readonly terminals: Terminals;
-  readonly dialect: Dialect;
-  private readonly redactor: Redactor;
+  readonly transcript: Transcript;
+  readonly asker: Asker;
+  readonly todos: TodoList;
   private replay?: Replay;
   private inTurn = false;
   /** One for the session, and one for each subagent's card. */
@@ -41,22 +40,20 @@ export class Session {
   private heldChunk?: { text: string; failure: Failure };
 
   constructor(
-    readonly transcript: Transcript,
-    readonly asker: Asker,
-    { dialect, publicEnv }: Launch,
-    folder: string,
-    { redactor, files }: Services,
-    onActivity: () => void,
+    private readonly owner: AgentOwner,
+    readonly dialect: Dialect,
+    { folder, env, files }: { folder: string; env: Environment; files: TextFiles },
   ) {
-    this.dialect = dialect;
-    this.redactor = redactor;
+    this.transcript = owner.transcript;
+    this.asker = owner.asker;
+    this.todos = owner.todos;
     this.files = new FileRequests(this, folder, files);
-    this.terminals = new Terminals(folder, publicEnv, redactor, (terminalId) => {
-      onActivity();
+    this.terminals = new Terminals(folder, env, owner.transcript.mask, (terminalId) => {
+      owner.onActivity();
       this.tools.showTerminal(terminalId);
     });
-    this.tools = new ToolCalls(transcript, dialect, this.terminals, (parentId) => this.endText(parentId));
-    this.options = new ConfigOptions(transcript, dialect);
+    this.tools = new ToolCalls(owner, dialect, this.terminals, (parentId) => this.endText(parentId));
+    this.options = new ConfigOptions((options) => owner.onOptions(options), dialect);
   }
 
   handlerFor(method: string): Handler | undefined {
@@ -104,9 +101,8 @@ export class Session {
     return sessionId === undefined ? undefined : this.subagentCards.get(sessionId);
   }
 
-  /** The place for a plan, question or picture: that of the tool call that made it, or else a new one. */
   placeOf(toolCallId: string | undefined): { id: string; parentId?: string } {
-    const card = this.transcript.get(this.tools.entryIdOf(toolCallId) ?? '');
+    const card = this.transcript.original(this.tools.entryIdOf(toolCallId) ?? '');
     if (card?.kind === 'tool') return { id: card.id, parentId: card.parentId };
     this.endText();
     return { id: randomUUID() };
@@ -126,15 +122,14 @@ export class Session {
   }
 
   private apply(update: Update): void {
-    const { transcript } = this;
+    const { owner } = this;
     switch (update.sessionUpdate) {
-      case 'plan': {
-        const todos = update.entries.map((entry, index) => ({ ...entry, id: String(index + 1) }));
-        transcript.patch({ todos: replaceTodos(transcript.status.todos, todos) });
+      case 'plan':
+        if (this.tools.isProposingPlan) return;
+        owner.todos.replace(update.entries.map((entry, index) => ({ ...entry, id: String(index + 1) })));
         return;
-      }
       case 'available_commands_update':
-        transcript.patch({ commands: update.availableCommands });
+        owner.onCommands(update.availableCommands);
         return;
       case 'current_mode_update':
         this.options.select((option) => option.category === 'mode', update.currentModeId);
@@ -143,10 +138,10 @@ export class Session {
         this.options.take(update);
         return;
       case 'session_info_update':
-        if (update.title && !transcript.status.renamed) transcript.patch({ title: update.title });
+        if (update.title) owner.onTitle(update.title);
         return;
       case 'usage_update':
-        transcript.patch({ usage: { used: update.used, size: update.size, cost: update.cost } });
+        owner.onUsage({ used: update.used, size: update.size, cost: update.cost });
         return;
       default:
         this.applyWork(update);
@@ -190,7 +185,7 @@ export class Session {
   }
 
   private stream(parentId?: string): TextStream {
-    const stream = this.streams.get(parentId) ?? new TextStream(this.transcript, this.redactor, parentId);
+    const stream = this.streams.get(parentId) ?? new TextStream(this.transcript, parentId);
     this.streams.set(parentId, stream);
     return stream;
   }

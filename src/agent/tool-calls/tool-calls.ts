@@ -3,8 +3,8 @@ import type { ToolCall } from '../../acp/updates';
 import type { ToolEntry, ToolStatus } from '../../model/entries';
 import type { PermissionOption } from '../../model/status';
 import type { Terminals } from '../client-methods/terminals';
-import type { Dialect } from '../dialect';
-import type { Transcript } from '../sink';
+import type { AgentOwner } from '../sink';
+import type { ToolDialect } from './tool-dialect';
 import { mergeCall, verdictOf } from './tool-fields';
 
 interface Call {
@@ -27,14 +27,18 @@ export class ToolCalls {
   private turn = 0;
 
   constructor(
-    private readonly transcript: Transcript,
-    private readonly dialect: Dialect,
+    private readonly owner: Pick<AgentOwner, 'transcript' | 'asker'>,
+    private readonly dialect: ToolDialect,
     private readonly terminals: Terminals,
     private readonly beforeNewCard: (parentId?: string) => void,
   ) {}
 
   startTurn(): void {
     this.turn++;
+  }
+
+  get isProposingPlan(): boolean {
+    return [...this.running].map((id) => this.card(id)).some((tool) => tool && this.dialect.proposesPlan?.(tool));
   }
 
   entryIdOf(toolCallId: string | undefined): string | undefined {
@@ -65,7 +69,7 @@ export class ToolCalls {
   /** The card that a permission request is about, made from the request alone if the call was never announced. */
   cardForPermission(report: ToolCall, parentId?: string): ToolEntry {
     const known = this.calls.get(report.toolCallId);
-    const asked = new Set(this.transcript.status.decisions.map((decision) => decision.entryId));
+    const asked = new Set(this.owner.asker.awaitedEntries);
     const isFree = (tool?: ToolEntry): tool is ToolEntry => tool?.status === 'running' && !asked.has(tool.id);
     const card =
       [this.card(known?.entryId), this.onlyRunning(report.kind)].find(isFree) ??
@@ -77,7 +81,6 @@ export class ToolCalls {
     // What is asked about counts, unless it is only the start of what was announced.
     const isWhole = tool.command !== undefined && !card.command?.startsWith(tool.command.replace(/(…|\.{3})$/, ''));
     this.put(isWhole ? tool : keepingCommand(card, mergeCall(card, { ...report, content }, this.dialect)));
-    // Read back, because the transcript has redacted it.
     return this.card(card.id) ?? card;
   }
 
@@ -100,7 +103,7 @@ export class ToolCalls {
 
   /** Cursor sends no last update for the calls that a turn leaves open. */
   closeRunning(status: 'cancelled' | 'unknown'): void {
-    const asked = new Set(this.transcript.status.decisions.map((decision) => decision.entryId));
+    const asked = new Set(this.owner.asker.awaitedEntries);
     for (const entryId of this.running) {
       const tool = this.card(entryId);
       if (!tool) this.running.delete(entryId);
@@ -136,14 +139,14 @@ export class ToolCalls {
 
   /** Undefined once a plan or a question has taken the card's place. */
   private card(entryId: string | undefined): ToolEntry | undefined {
-    const entry = entryId === undefined ? undefined : this.transcript.get(entryId);
+    const entry = entryId === undefined ? undefined : this.owner.transcript.original(entryId);
     return entry?.kind === 'tool' ? entry : undefined;
   }
 
   private put(tool: ToolEntry): void {
     if (tool.status === 'running') this.running.add(tool.id);
     else this.running.delete(tool.id);
-    this.transcript.put(tool);
+    this.owner.transcript.put(tool);
   }
 }
 

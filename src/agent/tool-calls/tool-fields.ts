@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { maybe } from '../../acp/lenient';
 import type { ContentBlock, ToolCall } from '../../acp/updates';
 import type { ToolEntry } from '../../model/entries';
-import type { Dialect } from '../dialect';
 import { toFileDiff } from './diffs';
+import type { ToolDialect } from './tool-dialect';
 
 const text = maybe(z.string());
 const number = maybe(z.number());
@@ -43,7 +43,7 @@ export function verdictOf(call: ToolCall): 'rejected' | 'failed' | undefined {
 }
 
 /** Lays an update over a card. An update carries only what changed. */
-export function mergeCall(tool: ToolEntry, call: ToolCall, dialect: Dialect): ToolEntry {
+export function mergeCall(tool: ToolEntry, call: ToolCall, dialect: ToolDialect): ToolEntry {
   const toolKind = call.kind ?? tool.toolKind;
   const result = resultSchema.safeParse(call.rawOutput).data;
   const output = textContentOf(call) ?? outputOf(call.rawOutput, result);

@@ -11,6 +11,7 @@ import type { FolderSnapshots, Snapshots } from '../../checkout/snapshots';
 import type { Entry, ToolEntry } from '../../model/entries';
 import type { Ledger, Step } from '../../review/ledger';
 import { TurnRecorder } from '../../review/turn-recorder';
+import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 
 /** A snapshot that is done by then needs no progress shown. */
@@ -27,6 +28,7 @@ export class ChangeTracker {
   private lastProblem?: string;
 
   constructor(
+    private readonly slice: Slice<'review'>,
     private readonly timeline: Timeline,
     private readonly ledger: Ledger,
     private readonly work: PQueue,
@@ -124,7 +126,7 @@ export class ChangeTracker {
     this.subscriptions = [
       writes.on(({ path, by }) => by !== this && this.later(() => recorder.noteWriteByOther(path))),
       this.timeline.onEvent((event) => {
-        const entry = 'entry' in event ? event.entry : undefined;
+        const entry = 'entry' in event ? this.timeline.original(event.entry.id) : undefined;
         if (entry && isFinishedCall(entry) && !READ_ONLY_TOOLS.includes(entry.toolKind))
           this.later(() => onCall(entry));
       }),
@@ -169,12 +171,10 @@ export class ChangeTracker {
   }
 
   private async withProgress<T>(snapshots: FolderSnapshots, task: Promise<T>): Promise<T> {
-    const show = (snapshotPercent: number | null): void => {
-      if (snapshotPercent !== this.timeline.status.snapshotPercent) this.timeline.patch({ snapshotPercent });
-    };
+    const show = (snapshotPercent: number | null): void => this.slice.set({ snapshotPercent });
     let progress: Subscription | undefined;
     const timer = setTimeout(() => {
-      show(this.timeline.status.snapshotPercent ?? 0);
+      show(this.slice.value.snapshotPercent ?? 0);
       progress = snapshots.onProgress((share) => show(Math.floor(share * 100)));
     }, QUICK_MS);
     this.waits++;

@@ -2,15 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
 import type { Log } from '../../base/log';
+import { MASK } from '../../base/mask';
 import { oneLine } from '../../base/text';
 import type { Blobs } from '../../checkout/blobs';
 import type { Snapshots } from '../../checkout/snapshots';
-import type { Attachment } from '../../model/entries';
+import { isBusy } from '../../model/status';
 import type { Ledger } from '../../review/ledger';
 import type { Refusal, UnsavedFiles } from '../../review/restorer';
 import { Review, type Outcome } from '../../review/review';
 import { filesToRewind, type RewoundFile } from '../../review/rewind';
+import type { Briefing } from '../briefing';
+import type { Conversation } from '../conversation/conversation';
 import type { Draft } from '../draft/draft';
+import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 import { ChangeTracker } from './change-tracker';
 
@@ -36,27 +40,25 @@ export class Changes {
   private closed = false;
 
   constructor(
-    private readonly timeline: Timeline,
-    private readonly draft: Draft,
+    slice: Slice<'review'>,
+    private readonly parts: { timeline: Timeline; draft: Draft; conversation: Conversation },
     readonly ledger: Ledger,
     private readonly host: ChangesHost,
   ) {
-    this.tracker = new ChangeTracker(timeline, ledger, this.work, host.snapshots, host.services.log);
+    this.tracker = new ChangeTracker(slice, parts.timeline, ledger, this.work, host.snapshots, host.services.log);
   }
 
   get blobs(): Blobs {
-    return this.host.snapshots.of(this.timeline.status.folder ?? '').blobs;
+    return this.host.snapshots.of(this.folder).blobs;
   }
 
   /** Starts what can be done ahead of a turn, in a folder that this window trusts. */
   prepare(): void {
-    const { folder, elsewhere } = this.timeline.status;
-    if (folder !== null && !elsewhere && this.host.hasFolder(folder)) this.tracker.warmUp(folder);
+    if (this.isTrusted && !this.parts.timeline.status.storage.elsewhere) this.tracker.warmUp(this.folder);
   }
 
   async recover(): Promise<void> {
-    const { folder } = this.timeline.status;
-    if (folder !== null && this.host.hasFolder(folder)) await this.tracker.recover(folder);
+    if (this.isTrusted) await this.tracker.recover(this.folder);
   }
 
   /** For looking. It need not wait for what is being recorded. */
@@ -66,7 +68,7 @@ export class Changes {
 
   keep<T>(task: (review: Pick<Review, 'keep' | 'keepHunk' | 'followSave'>) => T | Promise<T>): Promise<T> {
     return this.work.add(async () => {
-      if (this.timeline.status.elsewhere) throw new Error(t('This chat was opened in another window'));
+      if (this.parts.timeline.status.storage.elsewhere) throw new Error(t('This chat was opened in another window'));
       if (this.closed) throw new Error(t('This chat has been closed. Open it from Chat History, and try again.'));
       return (this.reviewing = task(this.review));
     });
@@ -87,16 +89,16 @@ export class Changes {
   }
 
   assertCanRestore(): void {
-    const { phase, folder } = this.timeline.status;
-    if (phase !== 'idle') throw new Error(t('The agent is still working. Stop it, or wait for the turn to end.'));
-    if (!this.host.hasFolder(folder ?? '')) throw new Error(t("This chat's folder is not open"));
+    if (isBusy(this.parts.timeline.status.conversation))
+      throw new Error(t('The agent is still working. Stop it, or wait for the turn to end.'));
+    if (!this.isTrusted) throw new Error(t("This chat's folder is not open"));
   }
 
   async previewRewind(promptId: string): Promise<RewindPreview> {
     this.assertCanRestore();
     const from = await this.work.add(() => this.firstStepFrom(promptId));
     const { steps } = this.ledger;
-    const head = await this.host.snapshots.git.head(this.timeline.status.folder ?? '');
+    const head = await this.host.snapshots.git.head(this.folder);
     const preview: RewindPreview = {
       files: [],
       refused: [],
@@ -113,41 +115,51 @@ export class Changes {
   /** Restores files to before a message, and puts the message back in the composer. */
   rewind(promptId: string, files: RewoundFile[]): Promise<Outcome> {
     return this.restore(async (review) => {
-      const message = this.timeline.get(promptId);
+      const message = this.parts.timeline.original(promptId);
       if (message?.kind !== 'user') return { done: [], refused: [] };
-      const start = oneLine(message.text, 60);
-      const note = `I rewound to before my message "${start}". Disregard it and all that followed.`;
+      const start = oneLine(this.parts.timeline.mask.text(message.text), 60);
+      // The note is stored, so it quotes only the part before any secret.
+      const [quote = ''] = start.split(MASK);
+      const note = `I rewound to before my message "${quote === start ? start : `${quote}…`}". Disregard it and all that followed.`;
       const outcome = await review.rewind(files, this.firstStepFrom(promptId), note);
       const text = t('Rewound to before "{0}". Files restored: {1}.', start, outcome.done.length);
-      this.timeline.notice({ level: 'info', text });
-      this.timeline.patch({ retryId: null, queueHeld: true });
-      this.draft.takeBack(message);
+      this.parts.timeline.notice({ level: 'info', text });
+      this.parts.conversation.dispatch({ type: 'rewound' });
+      this.parts.draft.takeBack(message);
       return outcome;
     });
   }
 
   /** The agent cannot forget its work, so it is told what became of it. */
-  get news(): Attachment[] {
-    const { notes } = this.ledger;
+  get briefing(): Briefing {
+    const { ledger } = this;
+    const text = ledger.notes.join('\n');
     const label = 'Since your last turn (read these files again before you rely on them)';
-    return notes.length > 0 ? [{ id: randomUUID(), kind: 'text', label, text: notes.join('\n') }] : [];
+    if (!text) return { attachments: [], onHeard: () => undefined };
+    const onHeard = (): void => {
+      ledger.notes = [];
+      ledger.changed.fire();
+    };
+    return { attachments: [{ id: randomUUID(), kind: 'text', label, text }], onHeard };
   }
 
-  markNewsTold(): void {
-    if (this.ledger.notes.length === 0) return;
-    this.ledger.notes = [];
-    this.ledger.changed.fire();
+  private get folder(): string {
+    return this.parts.timeline.status.identity.folder ?? '';
+  }
+
+  private get isTrusted(): boolean {
+    return this.folder !== '' && this.host.hasFolder(this.folder);
   }
 
   private get review(): Review {
     const { snapshots, unsaved } = this.host;
     const onWrite = (path: string): void => snapshots.writes.fire({ path, by: this.tracker });
-    return new Review(this.ledger, snapshots.of(this.timeline.status.folder ?? ''), unsaved, onWrite);
+    return new Review(this.ledger, snapshots.of(this.folder), unsaved, onWrite);
   }
 
   /** A message that never reached the agent has no step of its own. */
   private firstStepFrom(promptId: string): number {
-    const { state } = this.timeline;
+    const { state } = this.parts.timeline;
     const later = new Set(state.rows.slice(Math.max(0, state.rowOf(promptId))));
     const index = this.ledger.steps.findIndex((step) => step.kind === 'turn' && later.has(step.promptId));
     return index === -1 ? this.ledger.steps.length : index;

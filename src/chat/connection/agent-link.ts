@@ -1,31 +1,36 @@
-import { homedir } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
 import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
 import { Agent, type AgentSession } from '../../agent/agent';
 import type { Services } from '../../agent/client';
-import { isSameLaunch } from '../../agent/launch/launch';
-import type { Launcher } from '../../agent/launch/launcher';
-import { runOnce } from '../../agent/launch/run-once';
-import { Blocked, Dismissed, Failure } from '../../agent/problems';
+import { isSameLaunch, type Launch } from '../../agent/launch/launch';
+import { Blocked, Dismissed } from '../../agent/problems';
+import type { AgentProvider } from '../../agent/provider';
+import type { Providers } from '../../agent/providers';
+import type { AgentOwner } from '../../agent/sink';
 import { Emitter } from '../../base/emitter';
-import { CURSOR } from '../../model/agents';
-import { chosenName, type ConfigOption } from '../../model/status';
-import { hasBegun } from '../../model/summary';
-import type { Decisions } from '../requests/decisions';
+import { hasAgentActed, hasBegun, needsAgent } from '../../model/summary';
+import type { Briefing } from '../briefing';
+import type { Slices } from '../status-board';
 import type { Timeline } from '../timeline';
+import { ChatOptions } from './chat-options';
+import { earlierTurns } from './earlier-turns';
 
 export interface AgentSupply {
-  launcher: Launcher;
+  providers: Providers;
   services: Services;
   /** Whether a folder is part of this window's workspace, and so is trusted. */
   hasFolder(folder: string): boolean;
 }
 
+type Listener = Pick<AgentOwner, 'asker' | 'todos' | 'onTitle' | 'onActivity'> & { onEnded(): void };
+
 /** A chat's agent process: started when needed, replaced when it dies or its settings change. */
 export class AgentLink {
+  readonly provider: AgentProvider;
+  readonly options: ChatOptions;
   private agent?: Agent;
-  private stopping: Promise<unknown> = Promise.resolve();
+  private stopping?: Promise<void>;
   /** So that a prompt cannot overtake the mode change that came just before it. */
   private readonly work = new PQueue({ concurrency: 1 });
   private readonly opened = new Emitter<void>();
@@ -35,11 +40,15 @@ export class AgentLink {
   private disposed = false;
 
   constructor(
+    private readonly slices: Pick<Slices, 'connection' | 'options'>,
     private readonly timeline: Timeline,
-    private readonly decisions: Decisions,
+    private readonly listener: Listener,
     private readonly supply: AgentSupply,
-    private readonly onActivity: () => void,
-  ) {}
+  ) {
+    this.provider = supply.providers.named(timeline.status.identity.agentName);
+    this.options = new ChatOptions(slices.options, timeline);
+    slices.connection.set({ badge: this.provider.badge });
+  }
 
   get running(): boolean {
     return this.agent?.alive ?? false;
@@ -54,16 +63,10 @@ export class AgentLink {
     return this.agent?.sessionId;
   }
 
-  /** The session's messages are known only to the agent, and a new one must come after them. */
-  get awaitsHistory(): boolean {
-    return this.timeline.status.sessionId !== null && !hasBegun(this.timeline.state) && this.sessionId === undefined;
-  }
-
   /** Whether the process can be ended without losing the session. */
   get canResume(): boolean {
-    return (
-      this.timeline.status.sessionId === null || !this.agent || this.agent.offers('load') || this.agent.offers('resume')
-    );
+    const { agent } = this;
+    return this.slices.connection.value.sessionId === null || !agent || agent.offers('load') || agent.offers('resume');
   }
 
   /** An agent that runs with today's settings and has answered `initialize`. */
@@ -71,16 +74,15 @@ export class AgentLink {
     return this.work.add(() => this.start());
   }
 
-  /** The same, with this chat's session open. */
+  /** The same, with this chat's session open and its options set. */
   ready(): Promise<Agent> {
     return this.work.add(() => this.open());
   }
 
-  /** Leaves a running agent as it is, since it may be in the middle of a turn. */
-  setOption(option: ConfigOption, value: string): Promise<void> {
+  /** Gives a running agent the chosen mode, and nothing else, since it may be in the middle of a turn. */
+  applyMode(): Promise<void> {
     return this.work.add(async () => {
-      const agent = this.agent?.alive && this.agent.sessionId ? this.agent : await this.open();
-      await agent.setOption(option, value);
+      if (this.agent?.alive && this.options.isConfigured(this.agent)) await this.options.apply(this.agent, 'mode');
     });
   }
 
@@ -90,15 +92,27 @@ export class AgentLink {
     return agent.listSessions(folder);
   }
 
+  notePrompt({ sessionId }: Agent): void {
+    this.slices.connection.set({ sessionId: sessionId ?? null });
+  }
+
+  /** The next message starts a new session, and carries the transcript. */
+  giveUpSession(): void {
+    this.slices.connection.set({ sessionId: null, owesTranscript: true });
+  }
+
+  briefingFor(promptId: string): Briefing {
+    const { connection } = this.slices;
+    return {
+      attachments: connection.value.owesTranscript ? earlierTurns(this.timeline, promptId) : [],
+      onHeard: () => connection.set({ owesTranscript: false }),
+    };
+  }
+
   async signOut(): Promise<void> {
-    const { agentName } = this.timeline.status;
-    if (agentName === CURSOR) {
-      const { ok, output } = await runOnce(await this.supply.launcher.cursorCli(), ['logout'], homedir());
-      if (!ok) throw new Failure(t('The agent could not sign out.'), output);
-      return;
-    }
+    if (this.provider.signOut) return this.provider.signOut();
     const agent = await this.started();
-    if (!agent.offers('logout')) throw new Error(t('{0} offers no way to sign out from here.', agentName));
+    if (!agent.offers('logout')) throw new Error(t('{0} offers no way to sign out from here.', this.provider.name));
     await agent.logout();
   }
 
@@ -110,9 +124,8 @@ export class AgentLink {
 
   /** For a change that only a new process notices. One that is in use is replaced before the next turn. */
   async renew(): Promise<void> {
-    const { phase, connecting, blocker, decisions } = this.timeline.status;
     this.outdated = true;
-    if (phase === 'idle' && !connecting && !blocker && decisions.length === 0) await this.stop();
+    if (!needsAgent(this.timeline.status)) await this.stop();
   }
 
   dispose(): Promise<void> {
@@ -121,71 +134,67 @@ export class AgentLink {
   }
 
   private async start(): Promise<Agent> {
-    const { timeline, decisions, onActivity } = this;
-    const { folder, agentName } = timeline.status;
+    const { folder } = this.timeline.status.identity;
     if (folder === null) throw new Blocked({ kind: 'noFolder' });
     if (!this.supply.hasFolder(folder)) throw new Blocked({ kind: 'folderNotOpen', folder });
-    const launch = await this.supply.launcher.resolve(agentName, folder);
-    if (
-      !this.agent?.alive ||
-      this.outdated ||
-      this.agent.folder !== folder ||
-      !isSameLaunch(this.agent.launch, launch)
-    ) {
+    const launch = await this.provider.launch(folder);
+    let { agent } = this;
+    if (!agent?.alive || this.outdated || agent.folder !== folder || !isSameLaunch(agent.launch, launch)) {
       await this.stop();
       if (this.disposed) throw new Dismissed();
       this.outdated = false;
-      timeline.patch({ insecureTls: launch.insecureTls });
-      this.agent = new Agent(
-        launch,
-        folder,
-        { transcript: timeline, asker: decisions, onActivity },
-        this.supply.services,
-      );
-      void this.agent.ended.then(() => decisions.cancelAll());
+      agent = this.agent = this.spawn(launch, folder);
     }
-    const { agent } = this;
     await agent.initialize();
-    timeline.patch({ acceptsImages: agent.acceptsImages, deletesSessions: agent.offers('delete') });
+    this.slices.connection.set({ acceptsImages: agent.acceptsImages, deletesSessions: agent.offers('delete') });
+    return agent;
+  }
+
+  private spawn(launch: Launch, folder: string): Agent {
+    const { connection } = this.slices;
+    connection.set({ insecureTls: launch.insecureTls });
+    const owner: AgentOwner = {
+      ...this.listener,
+      transcript: this.timeline,
+      onCommands: (commands) => connection.set({ commands }),
+      onUsage: (usage) => connection.set({ usage }),
+      onOptions: (options) => this.options.follow(agent, options),
+    };
+    const agent: Agent = new Agent(this.provider, launch, folder, owner, this.supply.services);
+    void agent.ended.then(() => this.listener.onEnded());
     return agent;
   }
 
   private async open(): Promise<Agent> {
     const agent = await this.start();
-    if (agent.sessionId) return agent;
-    const { sessionId, options } = this.timeline.status;
-    const { state } = this.timeline;
-    if (sessionId === null) await agent.newSession();
-    else await agent.loadSession(sessionId, hasBegun(state) ? 'skip' : 'show');
-    if (sessionId !== null && !hasBegun(state)) {
-      const text = t('The agent reopened this session without showing its earlier messages.');
-      this.timeline.notice({ level: 'info', text });
+    const isNew = !agent.sessionId;
+    if (isNew) await this.openSession(agent);
+    try {
+      await this.options.apply(agent, 'all');
+    } catch (error) {
+      // The next try gets a new process, which may have what this one lacks.
+      if (isNew) void this.stop();
+      throw error;
     }
-    await this.restore(agent, options);
-    this.opened.fire();
+    if (isNew) this.opened.fire();
     return agent;
   }
 
-  /** A new process comes up in its own mode and model, not in the ones that this chat was using. */
-  private async restore(agent: Agent, wanted: ConfigOption[]): Promise<void> {
-    // The model decides which other options exist.
-    const modelFirst = wanted.toSorted((a, b) => Number(b.category === 'model') - Number(a.category === 'model'));
+  private async openSession(agent: Agent): Promise<void> {
+    const { state } = this.timeline;
+    const { sessionId } = this.slices.connection.value;
+    if (sessionId === null) return agent.newSession();
     try {
-      for (const before of modelFirst) {
-        const now = agent.options.find(({ id }) => id === before.id);
-        if (!now || now.value === before.value) continue;
-        if (now.choices.some(({ value }) => value === before.value)) {
-          await agent.setOption(now, before.value);
-        } else {
-          const text = t('{0} is no longer offered, so this chat now uses {1}.', chosenName(before), chosenName(now));
-          this.timeline.notice({ level: 'warning', text });
-        }
-      }
+      await agent.loadSession(sessionId, hasBegun(state) ? 'skip' : 'show');
     } catch (error) {
-      // Going on could run a read-only chat in a mode that edits.
-      this.timeline.patch({ options: wanted });
-      void this.stop();
-      throw error;
+      // An agent that never took up a prompt has stored no session, and a new one lacks nothing.
+      const wasNeverUsed = hasBegun(state) && !hasAgentActed(state);
+      if (!wasNeverUsed || !(error instanceof Blocked) || error.blocker.kind !== 'loadFailed') throw error;
+      return agent.newSession();
+    }
+    if (!hasBegun(state)) {
+      const text = t('The agent reopened this session without showing its earlier messages.');
+      this.timeline.notice({ level: 'info', text });
     }
   }
 }

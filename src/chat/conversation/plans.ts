@@ -1,85 +1,136 @@
 import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
-import type { PlanEntry, Prompt } from '../../model/entries';
+import { MASK } from '../../base/mask';
+import type { Attachment, PlanEntry } from '../../model/entries';
+import { todosOf } from '../../model/plan-steps';
+import type { Briefing } from '../briefing';
 import type { Decisions } from '../requests/decisions';
+import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
+import type { Conversation } from './conversation';
+import type { Message } from './queue';
+import type { Todos } from './todos';
 
-const BUILD_MODE = 'agent';
+interface PlanParts {
+  timeline: Timeline;
+  decisions: Decisions;
+  todos: Todos;
+  conversation: Conversation;
+  buildMode: string | undefined;
+}
 
 /** What the buttons of a plan do. Cursor builds nothing when a plan is accepted; that takes a further prompt. */
 export class Plans {
-  private building?: { planId: string; promptId: string };
+  /** Those that came back from storage with a mask in them, and have not been edited since. */
+  private readonly masked: Set<string>;
 
   constructor(
-    private readonly timeline: Timeline,
-    private readonly decisions: Decisions,
-    private readonly chat: { advance(): void; send(prompt: Prompt): void },
-  ) {}
+    private readonly slice: Slice<'plans'>,
+    private readonly parts: PlanParts,
+  ) {
+    const stored = parts.timeline.state.undeferred().flatMap(({ id }) => this.get(id) ?? []);
+    this.masked = new Set(stored.filter(({ text, edited }) => (edited ?? text).includes(MASK)).map(({ id }) => id));
+  }
 
+  /** Unmasked. */
   get(id: string): PlanEntry | undefined {
-    const entry = this.timeline.get(id);
+    const entry = this.parts.timeline.original(id);
     return entry?.kind === 'plan' ? entry : undefined;
+  }
+
+  /** Such a plan has lost a secret, and is not built until the user has edited it. */
+  holdsMask(id: string): boolean {
+    return this.masked.has(id);
+  }
+
+  /** A plan that has been sent is the record of what was built, and only a chat's own window can store an edit. */
+  isEditable(id: string): boolean {
+    return !this.parts.timeline.status.storage.elsewhere && (this.get(id)?.status ?? 'sent') !== 'sent';
   }
 
   approve(id: string): void {
     const plan = this.get(id);
     if (plan?.status !== 'proposed') return;
-    this.timeline.put({ ...plan, status: 'approved' });
-    this.decisions.settle('plan', id, { outcome: 'accepted' });
+    this.agreeOn({ ...plan, status: 'approved' }, plan.edited !== undefined);
+    this.parts.decisions.settle('plan', id, { outcome: 'accepted' });
   }
 
   /** Approves the plan if need be, and builds it as soon as no turn is running. */
   build(id: string): void {
-    const status = this.get(id)?.status;
-    if (!status || status === 'rejected' || status === 'sent') return;
-    this.timeline.patch({ nextBuild: id });
+    const plan = this.get(id);
+    if (!plan || plan.status === 'rejected' || plan.status === 'sent' || this.holdsMask(id)) return;
     this.approve(id);
-    this.chat.advance();
+    const text =
+      plan.edited === undefined
+        ? t('Implement the approved plan.')
+        : t('Implement the plan as I edited it. The attached version replaces yours.');
+    const { conversation, buildMode: mode } = this.parts;
+    const message = { id: randomUUID(), planId: id, mode, text, attachments: [attached(plan, plan.name)] };
+    conversation.dispatch({ type: 'build', message });
   }
 
   reject(id: string, feedback: string): void {
+    const { timeline, decisions, conversation } = this.parts;
     const plan = this.get(id);
     if (plan?.status !== 'proposed') return;
     const reason = feedback.trim() || undefined;
-    this.timeline.put({ ...plan, status: 'rejected', feedback: reason });
-    const proposed = new Set(plan.todos.map((todo) => todo.content));
-    this.timeline.patch({ todos: this.timeline.status.todos.filter((todo) => !proposed.has(todo.content)) });
-    const heard = this.decisions.settle('plan', id, { outcome: 'rejected', reason });
+    timeline.put({ ...plan, status: 'rejected', feedback: reason });
+    const heard = decisions.settle('plan', id, { outcome: 'rejected', reason });
     // A plan that came as a notification has no reply for the feedback to travel in.
-    if (!heard && reason) this.chat.send({ id: randomUUID(), text: reason, attachments: [] });
-  }
-
-  /** A plan that has been sent is the record of what was built, and only a chat's own window can store an edit. */
-  isEditable(id: string): boolean {
-    return !this.timeline.status.elsewhere && (this.get(id)?.status ?? 'sent') !== 'sent';
-  }
-
-  /** The user stopped a message before the agent had it. If it was to build a plan, that can be built again. */
-  onWithdrawn(promptId: string): void {
-    const plan = this.building?.promptId === promptId ? this.get(this.building.planId) : undefined;
-    if (plan) this.timeline.put({ ...plan, status: 'approved' });
+    if (!heard && reason)
+      conversation.dispatch({ type: 'send', message: { id: randomUUID(), text: reason, attachments: [] } });
   }
 
   edit(id: string, text: string): void {
+    const { timeline } = this.parts;
     const plan = this.get(id);
-    if (plan && this.isEditable(id)) this.timeline.put({ ...plan, edited: text === plan.text ? undefined : text });
+    if (!plan || !this.isEditable(id)) return;
+    this.masked.delete(id);
+    if (text === (plan.edited ?? plan.text)) return;
+    const edited = { ...plan, edited: text === plan.text ? undefined : text };
+    if (plan.status === 'approved') this.agreeOn(edited, true);
+    else timeline.put(edited);
+    if (timeline.status.queue.planId === id) this.build(id);
   }
 
-  /** The prompt for the plan that is due, if one is. */
-  takeBuild(): Prompt | undefined {
-    const plan = this.get(this.timeline.status.nextBuild ?? '');
-    if (!plan) return undefined;
-    this.timeline.patch({ nextBuild: null });
-    this.timeline.put({ ...plan, status: 'sent' });
-    this.building = { planId: plan.id, promptId: randomUUID() };
+  /** The message has gone into the transcript. */
+  onRecorded({ planId = '' }: Message): void {
+    const plan = this.get(planId);
+    if (plan) this.agreeOn({ ...plan, status: 'sent' }, false);
+  }
+
+  /** If the message was to build a plan, that can be built again. */
+  onWithdrawn({ planId = '' }: Message): void {
+    const plan = this.get(planId);
+    if (plan) this.agreeOn({ ...plan, status: 'approved' }, plan.edited !== undefined);
+  }
+
+  /** The answer to a plan has no room for the user's version of it. */
+  get briefing(): Briefing {
+    const ids = this.slice.value.untoldEdits;
+    const plans = ids.flatMap((id) => this.get(id) ?? []);
     return {
-      id: this.building.promptId,
-      mode: BUILD_MODE,
-      text:
-        plan.edited === undefined
-          ? t('Implement the approved plan.')
-          : t('Implement the plan as I edited it. The attached version replaces yours.'),
-      attachments: [{ id: randomUUID(), kind: 'text', label: plan.name, text: plan.edited ?? plan.text }],
+      attachments: plans.map((plan) => attached(plan, `I edited the plan "${plan.name}". This version replaces yours`)),
+      onHeard: () => {
+        // One that was edited again during the turn is still news.
+        const told = plans.filter((plan) => this.get(plan.id)?.edited === plan.edited).map(({ id }) => id);
+        if (told.length > 0)
+          this.slice.set({ untoldEdits: this.slice.value.untoldEdits.filter((id) => !told.includes(id)) });
+      },
     };
   }
+
+  private agreeOn(plan: PlanEntry, isNews: boolean): void {
+    const others = this.slice.value.untoldEdits.filter((id) => id !== plan.id);
+    this.slice.set({ untoldEdits: isNews ? [...others, plan.id] : others });
+    this.parts.todos.adopt(plan);
+    this.parts.timeline.put(plan);
+  }
+}
+
+/** An edit can change the todos, of which the agent has its own copy. */
+function attached(plan: PlanEntry, label: string): Attachment {
+  const todos = plan.edited === undefined ? [] : todosOf(plan).map(({ id, content }) => `- (${id}) ${content}`);
+  const list = todos.length > 0 ? `\n\nThe todos, with their ids, are now:\n${todos.join('\n')}` : '';
+  return { id: randomUUID(), kind: 'text', label, text: (plan.edited ?? plan.text) + list };
 }

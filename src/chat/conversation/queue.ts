@@ -1,45 +1,71 @@
-import type { Prompt } from '../../model/entries';
-import type { Timeline } from '../timeline';
+// The messages that wait for their turn, as plain data for the turn machine.
+import type { QueuedMessage } from '../../model/entries';
 
-/** The messages that wait for the running turn to end. */
-export class Queue {
-  /** The message for which the turn is being stopped. It goes next even if the queue is held. */
-  private urgentId?: string;
+export interface Message extends QueuedMessage {
+  /** The plan that it asks to be built. */
+  planId?: string;
+  /** The queued messages that went into such a request. */
+  corrections?: readonly Message[];
+}
 
-  constructor(private readonly timeline: Timeline) {}
+export interface Queue {
+  /** The request to build a plan, which goes ahead of the others. */
+  build?: Message;
+  /** These go by themselves, in order. */
+  next: readonly Message[];
+  /** These wait for Resume: after a turn that failed or was stopped, they may no longer make sense. */
+  paused: readonly Message[];
+  /** That one keeps its place, and holds up those behind it. */
+  editingId?: string;
+}
 
-  add(prompt: Prompt): void {
-    const { queue, queueHeld } = this.timeline.status;
-    this.timeline.patch({ queue: [...queue, prompt], queueHeld: queueHeld && queue.length > 0 });
-  }
+export function findQueued({ next, paused }: Queue, id: string | undefined): Message | undefined {
+  return [...next, ...paused].find((message) => message.id === id);
+}
 
-  remove(id: string): Prompt | undefined {
-    const { queue } = this.timeline.status;
-    this.timeline.patch({ queue: queue.filter((prompt) => prompt.id !== id) });
-    return queue.find((prompt) => prompt.id === id);
-  }
+export function pause(queue: Queue): Queue {
+  return { ...queue, next: [], paused: [...queue.next, ...queue.paused] };
+}
 
-  has(id: string | undefined): boolean {
-    return this.timeline.status.queue.some((prompt) => prompt.id === id);
-  }
+export function unpause(queue: Queue): Queue {
+  return { ...queue, next: [...queue.next, ...queue.paused], paused: [] };
+}
 
-  hurry(id: string | undefined): void {
-    this.urgentId = id;
-  }
+export function without(queue: Queue, gone: readonly Message[]): Queue {
+  return inBothLists(queue, (messages) => messages.filter((message) => !gone.includes(message)));
+}
 
-  /** After a turn that failed or was stopped, the next message may no longer make sense. */
-  hold(): void {
-    if (!this.has(this.urgentId)) this.timeline.patch({ queueHeld: true });
-  }
+export function replace(queue: Queue, old: Message, message: Message): Queue {
+  return inBothLists(queue, (messages) => messages.map((other) => (other === old ? message : other)));
+}
 
-  release(): void {
-    this.timeline.patch({ queueHeld: false });
-  }
+/** Swaps a message with its neighbour in its own list. */
+export function move(queue: Queue, id: string, by: -1 | 1): Queue {
+  return inBothLists(queue, (messages) => {
+    const index = messages.findIndex((message) => message.id === id);
+    const [moved, neighbour] = [messages[index], messages[index + by]];
+    return moved && neighbour ? messages.with(index, neighbour).with(index + by, moved) : messages;
+  });
+}
 
-  takeNext(): Prompt | undefined {
-    const { queue, queueHeld } = this.timeline.status;
-    const id = this.has(this.urgentId) ? this.urgentId : queueHeld ? undefined : queue[0]?.id;
-    this.urgentId = undefined;
-    return id === undefined ? undefined : this.remove(id);
-  }
+/** The message that may go now, and the queue without it. */
+export function takeDue(queue: Queue): { message: Message; rest: Queue } | undefined {
+  const { build, next, paused, editingId } = queue;
+  const parts = build
+    ? [...next, ...paused].filter(({ correctsPlan, masked }) => correctsPlan && !masked)
+    : next.slice(0, 1);
+  if (parts.some(({ id }) => id === editingId)) return undefined;
+  const message = build ? withCorrections(build, parts) : parts[0];
+  return message && { message, rest: { ...without(queue, parts), build: undefined } };
+}
+
+/** Sent ahead of the build, a correction could bring a new plan, and the old one would then be built. */
+function withCorrections(build: Message, corrections: Message[]): Message {
+  const parts = [build, ...corrections];
+  const text = parts.flatMap((part) => part.text || []).join('\n\n');
+  return { ...build, text, attachments: parts.flatMap(({ attachments }) => attachments), corrections };
+}
+
+function inBothLists(queue: Queue, change: (messages: readonly Message[]) => readonly Message[]): Queue {
+  return { ...queue, next: change(queue.next), paused: change(queue.paused) };
 }

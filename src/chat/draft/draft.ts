@@ -1,20 +1,32 @@
 import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
+import PQueue from 'p-queue';
+import { MASK } from '../../base/mask';
 import { errorMessage } from '../../base/text';
 import type { Attachment, Prompt } from '../../model/entries';
 import { MAX_ATTACHED_CHARACTERS, MAX_ATTACHMENTS } from '../../model/limits';
+import type { Composed } from '../../model/status';
+import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
+import { holdsMask } from './restored';
 
 /** The message that is being written. Whatever goes wrong with an attachment, the rest of it stays. */
 export class Draft {
-  /** Resolves to whether all that is being attached has been. */
-  private attaching?: Promise<boolean>;
+  private readonly attaching = new PQueue({ concurrency: 1 });
+  /** Something has failed since nothing was last being attached. */
+  private hasFailed = false;
 
-  constructor(private readonly timeline: Timeline) {}
+  constructor(
+    private readonly slice: Slice<'draft'>,
+    private readonly timeline: Timeline,
+  ) {
+    this.warnOfMask();
+  }
 
   /** Attachments arrive in the order asked for. The first failure is shown, and does not stop the others. */
   attach(...sources: (() => Attachment | Promise<Attachment>)[]): Promise<boolean> {
-    const attaching = Promise.resolve(this.attaching ?? true).then(async (fine) => {
+    if (this.attaching.pending === 0) this.hasFailed = false;
+    return this.attaching.add(async () => {
       const problems: string[] = [];
       for (const source of sources) {
         try {
@@ -23,64 +35,101 @@ export class Draft {
           problems.push(errorMessage(error));
         }
       }
-      if (fine || problems.length > 0) this.timeline.patch({ draftProblem: problems[0] ?? null });
-      if (this.attaching === attaching) this.attaching = undefined;
-      return fine && problems.length === 0;
+      if (!this.hasFailed || problems.length > 0) this.slice.set({ problem: problems[0] ?? null });
+      this.hasFailed ||= problems.length > 0;
+      return !this.hasFailed;
     });
-    this.attaching = attaching;
-    return attaching;
   }
 
   /** An attachment goes with its mention. */
-  write(draft: string): void {
-    const { attachments } = this.timeline.status;
-    const kept = attachments.filter(({ mention }) => mention === undefined || draft.includes(mention));
-    this.timeline.patch(kept.length < attachments.length ? { draft, attachments: kept } : { draft });
+  write(text: string): void {
+    const { attachments } = this.slice.value;
+    const kept = attachments.filter(({ mention }) => mention === undefined || text.includes(mention));
+    this.slice.set(kept.length < attachments.length ? { text, attachments: kept } : { text });
   }
 
   assertTakesImages(): void {
-    if (this.timeline.status.acceptsImages === false) throw new Error(noImages());
+    if (this.timeline.status.connection.acceptsImages === false) throw new Error(noImages());
   }
 
   detach(id: string): void {
-    const attachments = this.timeline.status.attachments.filter((attachment) => attachment.id !== id);
-    this.timeline.patch({ attachments, draftProblem: null });
+    const attachments = this.slice.value.attachments.filter((attachment) => attachment.id !== id);
+    this.slice.set({ attachments, problem: null });
+  }
+
+  dismissProblem(): void {
+    this.slice.set({ problem: null });
   }
 
   /** Empties the draft into a prompt for `send`, unless it cannot be sent as it is. */
   submit(text: string, implied: Attachment[], send: (prompt: Prompt) => void): void {
     const finish = (attached: boolean): void => {
-      const { attachments, acceptsImages } = this.timeline.status;
-      const refused = acceptsImages === false && attachments.some(({ kind }) => kind === 'image');
-      if (refused) this.timeline.patch({ draftProblem: noImages() });
+      const { attachments } = this.slice.value;
+      const takesImages = this.timeline.status.connection.acceptsImages !== false;
+      const refused = !takesImages && attachments.some(({ kind }) => kind === 'image');
+      if (refused) this.slice.set({ problem: noImages() });
       if (refused || !attached) {
-        this.takeBack({ text, attachments: [] });
+        this.slice.set(before(this.slice.value, { text, attachments: [] }));
       } else if (text.trim() || attachments.length > 0) {
-        this.timeline.patch({ attachments: [], draftProblem: null });
+        this.slice.set({ attachments: [], problem: null });
         send({ id: randomUUID(), text, attachments: joined(attachments, implied) });
       }
     };
-    if (!this.attaching) {
-      this.timeline.patch({ draft: '' });
+    if (this.attaching.pending === 0) {
+      this.slice.set({ text: '' });
       finish(true);
       return;
     }
     // Until then the text stays in the stored draft, where a reload or a new chat cannot lose it.
-    void this.attaching.then((attached) => {
-      if (this.timeline.status.draft === text) this.timeline.patch({ draft: '' });
-      finish(attached);
+    const { editingId } = this.timeline.status.queue;
+    void this.attaching.add(() => {
+      if (editingId !== this.timeline.status.queue.editingId) return;
+      if (this.slice.value.text === text) this.slice.set({ text: '' });
+      finish(!this.hasFailed);
     });
   }
 
-  /** Puts a message into the composer, before what is there. */
-  takeBack({ text, attachments }: Pick<Prompt, 'text' | 'attachments'>): void {
-    const { status } = this.timeline;
-    const draft = [text, status.draft].filter(Boolean).join('\n\n');
-    this.timeline.patch({ draft, attachments: joined(attachments, status.attachments) });
+  /** Puts a message before the new one that is being written, and not into an edit that Escape would discard. */
+  takeBack(message: Composed): void {
+    this.changeNewMessage((composed) => before(composed, message));
+    this.warnOfMask();
+  }
+
+  /** Replaces a text that was taken back with a later state of it. */
+  revise(earlier: string, later: string): void {
+    this.changeNewMessage(({ text, attachments }) => ({ text: text.replace(earlier, () => later), attachments }));
+  }
+
+  /** Lends the message box to a queued message. */
+  beginEdit(message: Composed): void {
+    const { text, attachments } = this.slice.value;
+    this.slice.set({
+      text: message.text,
+      attachments: message.attachments,
+      problem: null,
+      setAside: { text, attachments },
+    });
+    this.warnOfMask();
+  }
+
+  endEdit(): void {
+    this.slice.set({ ...this.slice.value.setAside, problem: null, setAside: null });
+    this.warnOfMask();
+  }
+
+  private changeNewMessage(change: (composed: Composed) => Composed): void {
+    const { setAside } = this.slice.value;
+    this.slice.set(setAside ? { setAside: change(setAside) } : change(this.slice.value));
+  }
+
+  private warnOfMask(): void {
+    if (!holdsMask(this.slice.value)) return;
+    const problem = t('Secrets are not stored, so this message or its attached text has {0} in place of one.', MASK);
+    this.slice.set({ problem });
   }
 
   private add(attachment: Attachment): void {
-    const others = this.timeline.status.attachments.filter((other) => !isSame(other, attachment));
+    const others = this.slice.value.attachments.filter((other) => !isSame(other, attachment));
     if (others.length >= MAX_ATTACHMENTS) {
       throw new Error(t('A message takes at most {0} attachments. Attach their folder instead.', MAX_ATTACHMENTS));
     }
@@ -88,12 +137,19 @@ export class Draft {
       const limit = MAX_ATTACHED_CHARACTERS.toLocaleString();
       throw new Error(t('{0} is longer than {1} characters. Attach a part, or the file.', attachment.label, limit));
     }
-    this.timeline.patch({ attachments: [...others, attachment] });
+    this.slice.set({ attachments: [...others, attachment] });
   }
 }
 
 function noImages(): string {
   return t('This agent does not accept images.');
+}
+
+function before(composed: Composed, message: Composed): Composed {
+  return {
+    text: [message.text, composed.text].filter(Boolean).join('\n\n'),
+    attachments: joined(message.attachments, composed.attachments),
+  };
 }
 
 function joined(first: Attachment[], second: Attachment[]): Attachment[] {

@@ -3,6 +3,7 @@ import type { Asker, PermissionQuestion, PlanVerdict, QuestionVerdict } from '..
 import { abridgeTool } from '../../model/abridge';
 import type { PlanEntry, QuestionEntry, ToolEntry } from '../../model/entries';
 import type { Decision, PermissionOption } from '../../model/status';
+import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 
 interface Verdicts {
@@ -20,17 +21,34 @@ interface Pending {
 
 /** The only holder of the requests that wait for the user. Each is settled once, and never by default. */
 export class Decisions implements Asker {
-  /** After Stop, a request that was already on its way is cancelled unseen. */
-  refusing = false;
   private readonly pending = new Map<string, Pending>();
+  private refusing = false;
 
-  constructor(private readonly timeline: Timeline) {}
+  constructor(
+    private readonly slice: Slice<'decisions'>,
+    private readonly timeline: Timeline,
+  ) {}
+
+  get awaitedEntries(): string[] {
+    return this.slice.value.pending.map(({ entryId }) => entryId);
+  }
+
+  /** From now on a request is cancelled unseen, as is one that was already on its way at Stop. */
+  refuseAll(): void {
+    this.refusing = true;
+  }
+
+  stopRefusing(): void {
+    this.refusing = false;
+  }
 
   permission(
     { subject, ...question }: PermissionQuestion,
     withdrawn: AbortSignal,
   ): Promise<PermissionOption | undefined> {
-    const decision = { id: randomUUID(), entryId: subject.id, subject: abridgeTool(subject), ...question };
+    // Masked first, since a cut could leave the start of a secret.
+    const shown = abridgeTool(this.timeline.mask.deep(subject));
+    const decision = { id: randomUUID(), entryId: subject.id, subject: shown, ...question };
     return this.ask({ kind: 'permission', ...decision }, withdrawn, subject);
   }
 
@@ -42,9 +60,9 @@ export class Decisions implements Asker {
     return this.ask({ kind: 'question', id, entryId: id }, withdrawn);
   }
 
-  /** The tool call that a permission is being asked for. */
+  /** The tool call that a permission is being asked for, as it may be shown. */
   subjectOf(id: string): ToolEntry | undefined {
-    return this.pending.get(id)?.subject;
+    return this.timeline.mask.deep(this.pending.get(id)?.subject);
   }
 
   answerPermission(id: string, optionId: string): void {
@@ -73,7 +91,7 @@ export class Decisions implements Asker {
     for (const id of ids) this.pending.delete(id);
     this.publish();
     for (const pending of cancelled) {
-      const entry = this.timeline.get(pending.decision.entryId);
+      const entry = this.timeline.original(pending.decision.entryId);
       if (entry?.kind === 'plan' || entry?.kind === 'question') this.timeline.put({ ...entry, status: 'cancelled' });
       pending.settle(undefined);
     }
@@ -94,6 +112,6 @@ export class Decisions implements Asker {
   }
 
   private publish(): void {
-    this.timeline.patch({ decisions: [...this.pending.values()].map(({ decision }) => decision) });
+    this.slice.set({ pending: [...this.pending.values()].map(({ decision }) => decision) });
   }
 }

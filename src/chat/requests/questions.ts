@@ -6,7 +6,7 @@ import type { Chat } from '../chat';
 
 /** Answers a question, or skips it when there are no `answers`. */
 export function answerQuestion(chat: Chat, id: string, answers?: Answers): void {
-  const question = chat.timeline.get(id);
+  const question = chat.timeline.original(id);
   if (question?.kind !== 'question' || question.status !== 'open') return;
   if (answers && question.questions.some((asked) => problemWith(asked, answers))) return;
   const answered: QuestionEntry = { ...question, status: answers ? 'answered' : 'skipped', answers: answers ?? [] };

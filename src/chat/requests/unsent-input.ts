@@ -1,7 +1,8 @@
+import type { Unsent } from '../../model/actions';
 import type { Entry, PlanEntry, QuestionEntry } from '../../model/entries';
-import type { Unsent } from '../../model/status';
 import { answersAsText } from '../../model/text/markdown-export';
 import type { Draft } from '../draft/draft';
+import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 
 /** What is half entered in the cards of questions and plans. If a card is cancelled, its text goes to the composer. */
@@ -9,6 +10,7 @@ export class UnsentInput {
   private readonly handedOver = new Map<string, string>();
 
   constructor(
+    private readonly slice: Slice<'unsent'>,
     private readonly timeline: Timeline,
     private readonly draft: Draft,
   ) {
@@ -18,19 +20,18 @@ export class UnsentInput {
   }
 
   keep(unsent: Unsent): void {
-    if (isUndecided(this.timeline.get(unsent.id)))
-      this.timeline.patch({ unsent: [...this.without(unsent.id), unsent] });
+    if (isUndecided(this.timeline.original(unsent.id))) this.slice.set({ cards: [...this.without(unsent.id), unsent] });
     else this.handOver(unsent);
   }
 
   discard(id: string): void {
-    this.timeline.patch({ unsent: this.without(id) });
+    this.slice.set({ cards: this.without(id) });
   }
 
   /** Lets go of what belongs to cards that have closed. */
   sweep(): void {
-    for (const unsent of this.timeline.status.unsent) {
-      if (isUndecided(this.timeline.get(unsent.id))) continue;
+    for (const unsent of this.slice.value.cards) {
+      if (isUndecided(this.timeline.original(unsent.id))) continue;
       this.handOver(unsent);
       this.discard(unsent.id);
     }
@@ -38,16 +39,16 @@ export class UnsentInput {
 
   /** Again for each key that was typed before the page heard that the card had closed. */
   private handOver(unsent: Unsent): void {
-    const text = strandedText(this.timeline.get(unsent.id), unsent);
+    const text = strandedText(this.timeline.original(unsent.id), unsent);
     if (!text) return;
     const earlier = this.handedOver.get(unsent.id);
     this.handedOver.set(unsent.id, text);
     if (earlier === undefined) this.draft.takeBack({ text, attachments: [] });
-    else this.draft.write(this.timeline.status.draft.replace(earlier, () => text));
+    else this.draft.revise(earlier, text);
   }
 
   private without(id: string): Unsent[] {
-    return this.timeline.status.unsent.filter((unsent) => unsent.id !== id);
+    return this.slice.value.cards.filter((unsent) => unsent.id !== id);
   }
 }
 

@@ -8,6 +8,7 @@ import type { ChatEvent } from '../../model/chat-state';
 import type { ChatStatus } from '../../model/status';
 import { isBlank } from '../../model/summary';
 import type { Ledger } from '../../review/ledger';
+import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 import { FILES, metaJson, stateJson, type Dates } from './format';
 import type { Lock } from './lock';
@@ -53,11 +54,13 @@ export class ChatFile {
   private lastStatus?: ChatStatus;
 
   constructor(
+    private readonly slice: Slice<'storage'>,
     private readonly place: ChatFolder,
     private readonly timeline: Timeline,
     private readonly ledger: Ledger,
     private readonly watcher: LockWatcher,
   ) {
+    slice.set({ elsewhere: place.access === 'elsewhere' });
     this.transcript = new TranscriptWriter(join(place.path, FILES.transcript), timeline.state);
     this.subscriptions = [
       timeline.onEvent((event) => this.note(event)),
@@ -80,13 +83,13 @@ export class ChatFile {
           return errorMessage(error).replace(/, \w+ '.*/s, '');
         },
       );
-      if (saveProblem !== this.timeline.status.saveProblem) this.timeline.patch({ saveProblem });
+      this.slice.set({ saveProblem });
     });
   }
 
   /** Saves for the last time. */
   close(): Promise<void> {
-    this.lastStatus ??= this.timeline.storableStatus;
+    this.lastStatus ??= this.timeline.status;
     for (const subscription of this.subscriptions) subscription.dispose();
     clearInterval(this.ticker);
     return this.flush();
@@ -105,10 +108,11 @@ export class ChatFile {
   private note(event: ChatEvent): void {
     if (event.type !== 'status') {
       this.transcript.note(event);
-    } else if (event.patch.phase) {
+    } else if (event.change.conversation?.phase) {
       // Only work moves a chat up the history; opening it, or failing to, does not.
-      if (this.working || event.patch.phase === 'working') this.place.dates.updatedAt = new Date().toISOString();
-      this.working = event.patch.phase === 'working';
+      const isRunning = event.change.conversation.phase === 'running';
+      if (this.working || isRunning) this.place.dates.updatedAt = new Date().toISOString();
+      this.working = isRunning;
     }
     this.saveSoon();
   }
@@ -126,10 +130,10 @@ export class ChatFile {
     if (!(await this.mayWrite()) || !this.dirty) return;
     this.dirty = false;
     // In this order a crash can leave a message in both the transcript and the draft, but never in neither.
-    const status = this.lastStatus ?? this.timeline.storableStatus;
-    await this.replace(FILES.meta, metaJson(status, this.place.dates));
+    const status = this.lastStatus ?? this.timeline.status;
+    await this.replace(FILES.meta, metaJson(status, this.place.dates, this.timeline.mask));
     await this.transcript.write();
-    await this.replace(FILES.state, stateJson(status));
+    await this.replace(FILES.state, stateJson(status, this.timeline.mask, this.lastStatus !== undefined));
     if (!this.ledgerIsDirty) return;
     this.ledgerIsDirty = false;
     await this.replace(FILES.ledger, this.ledger.toJson());
@@ -147,6 +151,7 @@ export class ChatFile {
     } else if (holder !== 'us') {
       place.access = 'elsewhere';
       this.handoverEnd = 0;
+      this.slice.set({ elsewhere: true });
       this.watcher.onLost();
     }
     return place.access === 'held';

@@ -11,7 +11,7 @@ import { ChatState } from '../../model/chat-state';
 import { titleOf } from '../../model/summary';
 import { Ledger } from '../../review/ledger';
 import type { ChatFolder } from './chat-file';
-import { FILES, FORMAT, metaSchema, storedStatus, type Meta } from './format';
+import { FILES, FORMAT, metaSchema, storedStatus, type LeftOpen, type Meta } from './format';
 import { Lock } from './lock';
 import { readTranscript } from './transcript-reader';
 
@@ -39,15 +39,19 @@ export class ChatStore {
     return listed.filter((meta) => meta !== undefined).sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
   }
 
-  async read(id: string): Promise<{ meta: Meta; state: ChatState }> {
+  async read(id: string): Promise<{ meta: Meta; state: ChatState; left: LeftOpen }> {
     const meta = await this.supportedMeta(id);
-    const state = new ChatState(storedStatus(meta, await readIfPresent(this.pathOf(id, FILES.state))));
+    const { status, left } = storedStatus(meta, await readIfPresent(this.pathOf(id, FILES.state)));
+    const state = new ChatState(status);
     await readTranscript(state, this.pathOf(id));
-    return { meta, state };
+    return { meta, state, left };
   }
 
   /** Reads a chat, having become its writer unless another window is and `takeOver` is not set. */
-  async open(id: string, takeOver: boolean): Promise<{ state: ChatState; ledger: Ledger; place: ChatFolder }> {
+  async open(
+    id: string,
+    takeOver: boolean,
+  ): Promise<{ state: ChatState; left: LeftOpen; ledger: Ledger; place: ChatFolder }> {
     await this.supportedMeta(id);
     const lock = this.lockOf(id);
     const access =
@@ -58,9 +62,9 @@ export class ChatStore {
             () => 'unclaimed' as const,
           );
     try {
-      const { meta, state } = await this.read(id);
+      const { meta, state, left } = await this.read(id);
       const dates = { createdAt: meta.createdAt, updatedAt: meta.updatedAt };
-      return { state, ledger: await this.ledgerOf(id), place: { path: this.pathOf(id), lock, access, dates } };
+      return { state, left, ledger: await this.ledgerOf(id), place: { path: this.pathOf(id), lock, access, dates } };
     } catch (error) {
       await lock.release();
       throw error;

@@ -1,21 +1,22 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
+import type { QueueEvent } from '../../chat/conversation/states';
 import { answerQuestion } from '../../chat/requests/questions';
-import type { Action } from '../../model/messages';
+import type { Action } from '../../model/actions';
 import type { FileAttacher } from '../context/attachments';
 import type { Mentions } from '../context/mentions';
 import type { EditorOffer } from '../context/offer';
-import type { McpServers } from '../cursor/mcp-servers';
 import type { ChatManagement } from '../history/chat-management';
 import type { ChangeDocuments } from '../review/change-documents';
 import type { ReviewActions } from '../review/review-actions';
 import { openSettings } from '../settings';
+import type { BuiltInSetup } from '../setup/built-in-setup';
 import type { Setup } from '../setup/setup';
 import { runInTerminal } from '../setup/terminal';
 import { openWalkthrough } from '../setup/walkthrough';
 import { openFile, openLink } from '../ui/links';
-import { insertAtCursor, trustedFolderOf } from '../workspace';
+import { insertAtCursor } from '../workspace';
 import type { ChatDocuments } from './chat-documents';
 import type { ChatViews } from './chat-views';
 import { pickOption } from './option-pick';
@@ -29,7 +30,7 @@ export interface ActionTargets {
   review: ReviewActions;
   changeDocuments: ChangeDocuments;
   setup: Setup;
-  mcpServers: McpServers;
+  builtIn: BuiltInSetup;
   views: ChatViews;
   documents: ChatDocuments;
   showLogs: () => void;
@@ -52,8 +53,9 @@ const READ_ONLY: Action['type'][] = [
 
 /** Does what the user asked for in the page. */
 export function perform(chat: Chat, action: Action, targets: ActionTargets): unknown {
-  if (chat.status.elsewhere && !READ_ONLY.includes(action.type)) return undefined;
-  const { chats, management, files, mentions, offer, setup, views, documents, showLogs } = targets;
+  if (chat.status.storage.elsewhere && !READ_ONLY.includes(action.type)) return undefined;
+  const { chats, management, files, mentions, offer, setup, builtIn, views, documents, showLogs } = targets;
+  const toConversation = (event: QueueEvent): void => chat.conversation.dispatch(event);
   const effects: Effects = {
     draft: ({ text }) => chat.draft.write(text),
     send: ({ text, offerId }) => chat.sendDraft(text, ...mentions.namedIn(chat, text), ...offer.take(offerId)),
@@ -61,10 +63,13 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     retry: () => chat.retry(),
     restart: () => chat.restart(),
     continueInNewSession: () => chat.continueInNewSession(),
-    removeQueued: ({ id }) => chat.queue.remove(id),
-    editQueued: ({ id }) => chat.editQueued(id),
-    sendQueuedNow: ({ id }) => chat.sendQueuedNow(id),
-    resumeQueue: () => chat.resumeQueue(),
+    continueWithoutMode: () => chat.continueWithoutMode(),
+    removeQueued: toConversation,
+    editQueued: toConversation,
+    cancelEdit: toConversation,
+    moveQueued: toConversation,
+    sendQueuedNow: toConversation,
+    resumeQueue: toConversation,
     pickOption: ({ id }) => pickOption(chat, id, views),
 
     attachMention: ({ mention, text }) =>
@@ -75,7 +80,7 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     pickAttachments: () => views.borrowFocus(chat, () => files.pick(chat)),
     refuseAttachment: ({ text }) => chat.draft.attach(() => Promise.reject(new Error(text))),
     detach: ({ id }) => chat.draft.detach(id),
-    dismissDraftProblem: () => chat.timeline.patch({ draftProblem: null }),
+    dismissDraftProblem: () => chat.draft.dismissProblem(),
 
     skipSnapshot: () => chat.changes.tracker.skip(),
     openChanges: ({ id }) => targets.changeDocuments.openTurn(chat, id),
@@ -86,7 +91,7 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     takeOver: () => chats.takeOver(chat.id),
     pickFolder: () => views.borrowFocus(chat, () => management.pickFolder(chat)),
     openChatFolder: () =>
-      vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(chat.status.folder ?? ''), {
+      vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(chat.status.identity.folder ?? ''), {
         forceNewWindow: true,
       }),
 
@@ -101,32 +106,32 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     approvePlan: async ({ id }) => {
       if (await documents.savePlan(chat, id)) chat.plans.approve(id);
     },
-    buildPlan: async ({ id }) => {
-      if (await documents.savePlan(chat, id)) chat.plans.build(id);
-    },
+    buildPlan: ({ id }) => documents.buildPlan(chat, id),
     rejectPlan: ({ id, text }) => chat.plans.reject(id, text),
     editPlan: ({ id }) => documents.openPlan(chat, id),
 
     copy: ({ text }) => vscode.env.clipboard.writeText(text),
     insert: ({ text }) => insertAtCursor(text),
-    openLink: ({ text }) => openLink(chat.status.folder, text),
-    openFile: (target) => openFile(chat.status.folder, [target]),
+    openLink: ({ text }) => openLink(chat.status.identity.folder, text),
+    openFile: (target) => openFile(chat.status.identity.folder, [target]),
     openInFull: ({ id }) => documents.openInFull(chat, id),
 
-    signIn: () => chat.signIn.offer(),
+    signIn: () => chat.signIn.offer(true),
     authenticate: ({ id }) => chat.signIn.authenticate(id),
     signInTerminal: () => chat.signIn.inTerminal(runInTerminal),
     authenticateInTerminal: ({ id }) => chat.signIn.inTerminal(runInTerminal, id),
     cancelSignIn: () => chat.signIn.cancel(),
-    setApiKey: () => views.borrowFocus(chat, () => setup.setCredential('apiKey')),
-    setAuthToken: () => views.borrowFocus(chat, () => setup.setCredential('authToken')),
-    setAgentSecret: () => views.borrowFocus(chat, () => setup.setAgentSecret(chat.status.agentName)),
-    judgeProjectRules: ({ rules, accepted }) => setup.judgeProjectRules(chat, rules, accepted),
-    mcpServers: () => views.borrowFocus(chat, () => targets.mcpServers.show(trustedFolderOf(chat))),
+    setApiKey: () => views.borrowFocus(chat, () => builtIn.setCredential('apiKey')),
+    setAuthToken: () => views.borrowFocus(chat, () => builtIn.setCredential('authToken')),
+    removeApiKey: () => builtIn.removeCredential('apiKey'),
+    removeAuthToken: () => builtIn.removeCredential('authToken'),
+    setAgentSecret: () => views.borrowFocus(chat, () => setup.setAgentSecret(chat.status.identity.agentName)),
+    judgeProjectRules: ({ rules, accepted }) => builtIn.judgeProjectRules(chat, rules, accepted),
+    mcpServers: () => views.borrowFocus(chat, () => builtIn.showMcpServers(chat)),
     clearCredentials: () => setup.clearCredentials(),
-    approveEndpoint: ({ text }) => setup.approveEndpoint(chat, text),
-    locateCli: () => views.borrowFocus(chat, () => setup.locateCli()),
-    openInstallGuide: () => setup.openInstallGuide(),
+    approveEndpoint: ({ text }) => builtIn.approveEndpoint(chat, text),
+    locateCli: () => views.borrowFocus(chat, () => builtIn.locateCli()),
+    openInstallGuide: () => builtIn.openInstallGuide(),
     openWalkthrough,
     openFolder: () => vscode.commands.executeCommand('vscode.openFolder'),
     openSettings: () => openSettings(),

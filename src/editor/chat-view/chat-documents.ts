@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { MASK } from '../../base/mask';
 import { revealHidden } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
@@ -32,6 +33,17 @@ export class ChatDocuments extends ReadOnlyFiles {
       ({ uri, isDirty }) => isDirty && uri.scheme === SCHEME && uri.path.startsWith(`/${chat.id}/${id}/`),
     );
     return document?.save() ?? true;
+  }
+
+  /** A plan that has lost a secret is opened for editing instead. */
+  async buildPlan(chat: Chat, id: string): Promise<void> {
+    if (!(await this.savePlan(chat, id))) return;
+    chat.plans.build(id);
+    if (!chat.plans.holdsMask(id)) return;
+    await this.openPlan(chat, id);
+    void vscode.window.showWarningMessage(
+      t('Secrets are not stored, so this plan has {0} in place of one. Edit and save it, then build it.', MASK),
+    );
   }
 
   async openInFull(chat: Chat, id: string): Promise<void> {
@@ -77,7 +89,7 @@ async function show(chat: Chat, id: string, name: string): Promise<void> {
 }
 
 function toolOf(chat: Chat, id: string): ToolEntry | undefined {
-  const entry = chat.decisions.subjectOf(id) ?? chat.timeline.get(id);
+  const entry = chat.decisions.subjectOf(id) ?? chat.timeline.state.get(id);
   return entry?.kind === 'tool' ? entry : undefined;
 }
 

@@ -5,15 +5,9 @@ import type { Log } from '../../base/log';
 import { errorMessage } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import { abridge, abridgeStatus } from '../../model/abridge';
+import type { Action } from '../../model/actions';
 import type { ChatEvent, RowRange } from '../../model/chat-state';
-import {
-  pageMessageSchema,
-  type Action,
-  type HostMessage,
-  type Query,
-  type Replies,
-  type Surroundings,
-} from '../../model/messages';
+import { pageMessageSchema, type HostMessage, type Query, type Replies, type Surroundings } from '../../model/messages';
 import { EventPump } from './event-pump';
 
 const FIRST_ROWS = 40;
@@ -148,11 +142,12 @@ export class ChatPage implements vscode.Disposable {
   }
 
   private enqueue(event: ChatEvent): void {
-    if (event.type === 'status' && this.pageDraft !== undefined && event.patch.draft === this.pageDraft) {
-      const patch = { ...event.patch };
-      delete patch.draft;
-      if (Object.keys(patch).length === 0) return;
-      this.pump.push({ type: 'status', patch });
+    if (event.type === 'status' && this.pageDraft !== undefined && event.change.draft?.text === this.pageDraft) {
+      const draft = { ...event.change.draft };
+      delete draft.text;
+      // Only its own text is an echo, and not the next one, such as a new message that was set aside.
+      this.pageDraft = undefined;
+      if (Object.keys(draft).length > 0) this.pump.push({ type: 'status', change: { draft } });
     } else {
       this.pump.push(event);
     }

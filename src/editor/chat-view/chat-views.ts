@@ -37,9 +37,8 @@ export class ChatViews {
   ) {
     chats.isShown = (chat) => this.placeOf(chat) !== undefined;
     chats.onChange(() => this.followChats());
-    chats.onStatus(({ patch }) => {
-      if (['title', 'phase', 'decisions', 'blocker', 'promptId', 'unseen'].some((key) => key in patch))
-        this.showNames();
+    chats.onStatus(({ change }) => {
+      if (change.identity ?? change.conversation ?? change.decisions ?? change.attention) this.showNames();
     });
   }
 
@@ -181,12 +180,12 @@ export class ChatViews {
   private showNames(): void {
     const chats = this.chats.all.map(({ id, status }) => ({
       id,
-      title: titleOf(status),
+      title: titleOf(status.identity),
       activity: activityOf(status),
     }));
     this.sidebar?.page.surround({ chats });
     for (const { frame, page } of this.tabs.values()) {
-      const title = plain(titleOf(page.chat.status), 30);
+      const title = plain(titleOf(page.chat.status.identity), 30);
       const { label } = describeActivity(activityOf(page.chat.status));
       frame.title = label ? t('{0} ({1})', title, label) : title;
     }
@@ -202,7 +201,7 @@ function show(page: ChatPage, chat: Chat): void {
 /** A new chat needs its agent for the pickers. An old one starts none until it is used. */
 function warmUp(chat: Chat): void {
   chat.changes.prepare();
-  const { options, blocker, sessionId } = chat.status;
-  const needsAgent = options.length === 0 || sessionId !== null;
-  if (chat.timeline.state.rows.length === 0 && needsAgent && !blocker) void chat.connect();
+  const { options, conversation, connection } = chat.status;
+  const needsAgent = options.current.length === 0 || connection.sessionId !== null;
+  if (chat.timeline.state.rows.length === 0 && needsAgent && !conversation.blocker) void chat.connect();
 }

@@ -83,6 +83,6 @@ function inPieces(event: ChatEvent): ChatEvent[] {
 }
 
 function abridged(event: ChatEvent): ChatEvent {
-  if (event.type === 'status') return { ...event, patch: abridgeStatus(event.patch) };
+  if (event.type === 'status') return { ...event, change: abridgeStatus(event.change) };
   return event.type === 'append' ? event : { ...event, entry: abridge(event.entry) };
 }

@@ -11,15 +11,14 @@ import type { ChatViews } from './chat-views';
 /** Marks a chat whose work ends out of sight, and says so once. The mark goes when the chat is looked at. */
 export function announceFinishedChats(chats: Chats, views: ChatViews, log: Log): void {
   views.onVisibilityChange(() => {
-    for (const chat of chats.all)
-      if (chat.status.unseen && views.isVisible(chat)) chat.timeline.patch({ unseen: null });
+    for (const chat of chats.all) if (chat.status.attention.unseen && views.isVisible(chat)) chat.attention.clear();
   });
-  chats.onFinished(({ chat, end }) => {
+  chats.onFinished(({ chat, outcome }) => {
     if (views.isVisible(chat)) return;
-    const failed = end.blocker !== undefined || end.notice?.level === 'error';
-    chat.timeline.patch({ unseen: failed ? 'failed' : 'finished' });
+    const failed = outcome.kind === 'blocked' || outcome.kind === 'failed';
+    chat.attention.mark(failed ? 'failed' : 'finished');
     if (!isEnabled('notifyWhenDone')) return;
-    const title = plain(titleOf(chat.status), 40);
+    const title = plain(titleOf(chat.status.identity), 40);
     const shown = failed
       ? vscode.window.showErrorMessage(t('"{0}" could not finish.', title), t('Show'))
       : vscode.window.showInformationMessage(t('"{0}" has finished.', title), t('Show'));

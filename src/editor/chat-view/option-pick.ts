@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
-import type { ConfigOption } from '../../model/status';
+import { withChoices, type ConfigOption } from '../../model/status';
 import { plain } from '../ui/plain';
 import type { ChatViews } from './chat-views';
 
@@ -8,7 +8,7 @@ type Item = vscode.QuickPickItem & { value?: string };
 
 /** Lets the user choose a mode, a model or any other of the agent's options. */
 export async function pickOption(chat: Chat, id: string, views: ChatViews): Promise<void> {
-  const option = chat.status.options.find((offered) => offered.id === id);
+  const option = withChoices(chat.status.options).find((offered) => offered.id === id);
   const chosen = option && (await views.borrowFocus(chat, () => choose(option)));
   if (chosen?.value !== undefined) await chat.setOption(id, chosen.value);
 }

@@ -16,7 +16,7 @@ export async function answer(
   { chats, mentions }: { chats: Chats; mentions: Mentions },
 ): Promise<Replies[keyof Replies]> {
   const { state } = chat.timeline;
-  const { folder } = chat.status;
+  const { folder } = chat.status.identity;
   switch (query.type) {
     case 'image':
       return loadImage(resolvePath(folder, query.path));
@@ -34,6 +34,8 @@ export async function answer(
 }
 
 function promptsOf({ timeline }: Chat): string[] {
-  const entries = timeline.state.undeferred();
+  const entries = timeline.state
+    .undeferred()
+    .flatMap(({ id, kind }) => (kind === 'user' && timeline.original(id)) || []);
   return entries.flatMap((entry) => (entry.kind === 'user' && entry.text ? [entry.text] : [])).reverse();
 }

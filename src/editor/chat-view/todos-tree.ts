@@ -13,13 +13,18 @@ export class TodosTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
   private readonly refresher = new TreeRefresher();
   readonly onDidChangeTreeData = this.refresher.event;
   private readonly view = vscode.window.createTreeView('cursorAcp.todos', { treeDataProvider: this });
-  private todos: Todo[] = [];
+  private todos: readonly Todo[] = [];
   private working = false;
 
   constructor(chats: Chats) {
-    const update = (): void => this.show(chats.active.status.todos, chats.active.status.phase === 'working');
+    const update = (): void => {
+      const { todos, conversation } = chats.active.status;
+      this.show(todos.proposed ?? todos.agreed, conversation.phase === 'running');
+    };
     chats.onChange(update);
-    chats.onStatus(({ chat, patch }) => (patch.todos ?? patch.phase) && chat === chats.active && update());
+    chats.onStatus(
+      ({ chat, change }) => (change.todos ?? change.conversation?.phase) && chat === chats.active && update(),
+    );
     update();
   }
 
@@ -51,7 +56,7 @@ export class TodosTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
     this.refresher.dispose();
   }
 
-  private show(todos: Todo[], working: boolean): void {
+  private show(todos: readonly Todo[], working: boolean): void {
     this.todos = todos;
     this.working = working;
     this.view.description = todos.length > 0 ? todoProgress(todos) : undefined;

@@ -88,7 +88,7 @@ export class AddToChat {
     );
     const folder = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
     const current = this.writableChat();
-    const fits = !folder || isInside(current.status.folder ?? '', uri.fsPath);
+    const fits = !folder || isInside(current.status.identity.folder ?? '', uri.fsPath);
     const chat = fits ? current : this.chats.create({ folder });
     const list = problems.map((problem) => describeProblem(vscode.workspace.asRelativePath(uri, false), problem));
     chat.send({
@@ -100,6 +100,6 @@ export class AddToChat {
   }
 
   private writableChat(): Chat {
-    return this.chats.active.status.elsewhere ? this.chats.create() : this.chats.active;
+    return this.chats.active.status.storage.elsewhere ? this.chats.create() : this.chats.active;
   }
 }

@@ -72,7 +72,7 @@ export class FileAttacher {
 
   /** Resolves to whether the user chose any. */
   async pick(chat: Chat): Promise<boolean> {
-    const { folder } = chat.status;
+    const { folder } = chat.status.identity;
     const uris = await vscode.window.showOpenDialog({
       title: t('Attach Files or Images'),
       openLabel: t('Attach'),

@@ -9,9 +9,10 @@ import type { FileLister } from '../../files/file-lister';
 import type { Git } from '../../files/git';
 import { isInside, nameIn } from '../../files/paths';
 import { uncommittedChanges } from '../../files/uncommitted';
+import type { Mention } from '../../model/actions';
 import type { Attachment } from '../../model/entries';
 import { MAX_ATTACHMENTS } from '../../model/limits';
-import type { Mention, Replies } from '../../model/messages';
+import type { Replies } from '../../model/messages';
 import { mentionedPaths } from '../../model/text/trigger';
 import { existing } from '../ui/links';
 import { hasFolder } from '../workspace';
@@ -29,7 +30,14 @@ export class Mentions implements vscode.Disposable {
     private readonly lister: FileLister,
   ) {}
 
-  async complete({ status: { folder } }: Chat, text: string): Promise<Replies['mentions']> {
+  async complete(
+    {
+      status: {
+        identity: { folder },
+      },
+    }: Chat,
+    text: string,
+  ): Promise<Replies['mentions']> {
     if (folder === null || !hasFolder(folder)) return { mentions: [], partial: false };
     const { paths, partial } = await this.indexOf(folder).search(text, MAX_RESULTS);
     const named = (kind: Mention['kind'], ...names: string[]): Mention[] =>
@@ -46,7 +54,7 @@ export class Mentions implements vscode.Disposable {
   }
 
   async resolve({ status }: Chat, { kind, path }: Mention): Promise<Attachment> {
-    const { folder } = status;
+    const { folder } = status.identity;
     if (folder === null || !hasFolder(folder)) throw new Error(t('The agent needs a folder to work in.'));
     if (kind === 'problems') return problemsAttachment(folder);
     if (kind === 'changes') return textAttachment(t('Git Changes'), await uncommittedChanges(this.git, folder));
@@ -54,7 +62,14 @@ export class Mentions implements vscode.Disposable {
   }
 
   /** The files and folders whose mentions were typed out, pasted or recalled. */
-  namedIn({ status: { folder } }: Chat, text: string): Attachment[] {
+  namedIn(
+    {
+      status: {
+        identity: { folder },
+      },
+    }: Chat,
+    text: string,
+  ): Attachment[] {
     if (folder === null || !hasFolder(folder)) return [];
     return mentionedPaths(text)
       .slice(0, MAX_ATTACHMENTS)

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { CredentialSource } from '../../agent/cursor/launch';
-import type { Redactor } from '../../base/redactor';
+import type { CredentialKind } from '../setup/built-in-setup';
 
 const SECRET_NAMES = { apiKey: 'cursorAcp.apiKey', authToken: 'cursorAcp.authToken' };
 const APPROVED_ENDPOINTS = 'cursorAcp.approvedEndpoints';
@@ -11,7 +11,6 @@ export class Credentials implements CredentialSource {
   constructor(
     private readonly secrets: vscode.SecretStorage,
     private readonly memento: vscode.Memento,
-    private readonly redactor: Redactor,
   ) {}
 
   async read(): Promise<{ apiKey?: string; authToken?: string }> {
@@ -19,13 +18,11 @@ export class Credentials implements CredentialSource {
       this.secrets.get(SECRET_NAMES.apiKey),
       this.secrets.get(SECRET_NAMES.authToken),
     ]);
-    this.redactor.add(apiKey);
-    this.redactor.add(authToken);
     return { apiKey, authToken };
   }
 
   /** Resolves to whether a value was stored. */
-  async ask(kind: keyof typeof SECRET_NAMES): Promise<boolean> {
+  async ask(kind: CredentialKind): Promise<boolean> {
     const entered = await vscode.window.showInputBox({
       title: kind === 'apiKey' ? t('Cursor API Key') : t('Cursor Auth Token'),
       prompt: t("It is kept in VS Code's secret storage and given only to Cursor's CLI."),
@@ -36,9 +33,12 @@ export class Credentials implements CredentialSource {
     });
     const value = entered?.trim();
     if (!value) return false;
-    this.redactor.add(value);
     await this.secrets.store(SECRET_NAMES[kind], value);
     return true;
+  }
+
+  async remove(kind: CredentialKind): Promise<void> {
+    await this.secrets.delete(SECRET_NAMES[kind]);
   }
 
   async clear(): Promise<void> {

@@ -7,14 +7,15 @@ import * as vscode from 'vscode';
 import type { Services } from '../../agent/client';
 import { BrokenConfig } from '../../agent/cursor/config/config-file';
 import { approvalsIn, mcpPath, readServers, type Approval, type McpServer } from '../../agent/cursor/config/mcp';
-import type { Launcher } from '../../agent/launch/launcher';
+import type { CursorProvider } from '../../agent/cursor/provider';
 import { runOnce } from '../../agent/launch/run-once';
 import { Failure } from '../../agent/problems';
 import { revealHidden } from '../../base/text';
 import { runInTerminal } from '../setup/terminal';
 import { openFile } from '../ui/links';
 import { plain } from '../ui/plain';
-import { brokenRow, chooseRow, heading, row, type Row } from '../ui/rows';
+import { chooseRow, heading, row, type Row } from '../ui/rows';
+import { brokenRow } from './broken-row';
 import type { McpWatch } from './mcp-watch';
 
 const EMPTY_FILE = '{\n  "mcpServers": {}\n}\n';
@@ -22,7 +23,7 @@ const EMPTY_FILE = '{\n  "mcpServers": {}\n}\n';
 /** The MCP Servers pick, and what can be done from it. */
 export class McpServers {
   constructor(
-    private readonly launcher: Launcher,
+    private readonly cursor: CursorProvider,
     private readonly watch: McpWatch,
     private readonly services: Services,
   ) {}
@@ -97,7 +98,7 @@ export class McpServers {
       transport === 'stdio'
         ? t('Cursor will run this command, as you, whenever it starts in this folder:')
         : t('Cursor will connect to this address:'),
-      revealHidden(this.services.redactor.text(target)),
+      revealHidden(this.services.redactor.mask.text(target)),
       variables.length > 0 &&
         t('It also sets or reads these, whose values are not shown: {0}', revealHidden(variables.join(', '))),
     ];
@@ -110,20 +111,20 @@ export class McpServers {
     if (now instanceof BrokenConfig || !now.some((other) => other.digest === digest)) {
       throw new Error(t('The entry has changed meanwhile, so it was not approved. Look at it again.'));
     }
-    const cli = await this.launcher.cursorCli();
+    const cli = await this.cursor.cli();
     const progress = { location: vscode.ProgressLocation.Notification, title: t('Approving…') };
     await vscode.window.withProgress(progress, async () => {
       const { ok, output } = await runOnce(cli, ['mcp', 'enable', asArgument(name)], folder);
       // The CLI can refuse and still exit with 0.
       if (!ok || (await approvalsIn(cli, folder))(name) === 'unapproved') {
-        throw new Failure(t("Cursor's CLI did not approve the server."), this.services.redactor.text(output));
+        throw new Failure(t("Cursor's CLI did not approve the server."), this.services.redactor.mask.text(output));
       }
     });
     this.watch.offerRestart(t('"{0}" is approved.', plain(name)), folder);
   }
 
   private async logIn({ name }: McpServer, cwd: string): Promise<void> {
-    const cli = await this.launcher.cursorCli();
+    const cli = await this.cursor.cli();
     const code = await runInTerminal({ ...cli, args: [...cli.args, 'mcp', 'login', asArgument(name)] }, cwd);
     if (code !== 0) throw new Error(t('The sign-in in the terminal did not finish.'));
     this.watch.offerRestart(t('The login to "{0}" is finished.', plain(name)));

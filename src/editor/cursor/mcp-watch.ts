@@ -5,11 +5,10 @@ import * as vscode from 'vscode';
 import type { Services } from '../../agent/client';
 import { BrokenConfig } from '../../agent/cursor/config/config-file';
 import { approvalsIn, mcpPath, readServers, type Approval } from '../../agent/cursor/config/mcp';
-import type { Launcher } from '../../agent/launch/launcher';
+import type { CursorProvider } from '../../agent/cursor/provider';
 import { errorMessage } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
-import { CURSOR } from '../../model/agents';
 import { offer } from '../ui/errors';
 import { plain } from '../ui/plain';
 
@@ -25,12 +24,12 @@ export class McpWatch implements vscode.Disposable {
 
   constructor(
     private readonly chats: Chats,
-    private readonly launcher: Launcher,
+    private readonly cursor: CursorProvider,
     private readonly services: Services,
   ) {
     chats.onSessionOpen((chat) => {
-      const { agentName, folder } = chat.status;
-      if (agentName !== CURSOR || folder === null) return;
+      const { agentName, folder } = chat.status.identity;
+      if (agentName !== this.cursor.name || folder === null) return;
       this.watch(homedir());
       this.watch(folder, folder);
       this.check(chat, folder).catch((error: unknown) => services.log.warn(errorMessage(error)));
@@ -39,7 +38,7 @@ export class McpWatch implements vscode.Disposable {
 
   async approvals(folder: string): Promise<(name: string) => Approval> {
     try {
-      return await approvalsIn(await this.launcher.cursorCli(), folder);
+      return await approvalsIn(await this.cursor.cli(), folder);
     } catch {
       return () => 'unknown';
     }
@@ -47,7 +46,7 @@ export class McpWatch implements vscode.Disposable {
 
   /** Without a folder, it concerns every chat with Cursor. */
   offerRestart(news: string, folder?: string): void {
-    if (!this.chats.withAgent(CURSOR, folder).some(({ link }) => link.running)) {
+    if (!this.chats.withAgent(this.cursor.name, folder).some(({ link }) => link.running)) {
       vscode.window.setStatusBarMessage(news, 5000);
       return;
     }
@@ -55,7 +54,7 @@ export class McpWatch implements vscode.Disposable {
       t('{0} The agent notices when it restarts.', news),
       t('Restart Agent'),
     );
-    offer(this.services.log, shown, () => this.chats.renewAgents(CURSOR, folder));
+    offer(this.services.log, shown, () => this.chats.renewAgents(this.cursor.name, folder));
   }
 
   dispose(): void {
@@ -97,6 +96,8 @@ export class McpWatch implements vscode.Disposable {
 }
 
 function noteOnce({ timeline }: Chat, text: string): void {
-  const isSaid = timeline.state.undeferred().some((entry) => entry.kind === 'notice' && entry.text === text);
+  const isSaid = timeline.state
+    .undeferred()
+    .some((entry) => entry.kind === 'notice' && entry.text === timeline.mask.text(text));
   if (!isSaid) timeline.notice({ level: 'warning', text, remedy: 'mcpServers' });
 }

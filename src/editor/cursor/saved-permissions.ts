@@ -4,25 +4,26 @@ import * as vscode from 'vscode';
 import { BrokenConfig } from '../../agent/cursor/config/config-file';
 import type { Verdicts } from '../../agent/cursor/config/project-rules';
 import { globalRulesPath, projectRulesPaths, readRules, revokeRule, type Rules } from '../../agent/cursor/config/rules';
-import type { Launcher } from '../../agent/launch/launcher';
+import type { CursorProvider } from '../../agent/cursor/provider';
 import { revealHidden } from '../../base/text';
 import type { Chats } from '../../chat/chats';
-import { CURSOR } from '../../model/agents';
+import { isBusy } from '../../model/status';
 import { textFiles } from '../text-files';
 import { openFile } from '../ui/links';
 import { plain } from '../ui/plain';
-import { brokenRow, heading, row, type Row } from '../ui/rows';
+import { heading, row, type Row } from '../ui/rows';
+import { brokenRow } from './broken-row';
 
 /** Lists Cursor's allow and deny rules, and revokes them. */
 export class SavedPermissions {
   constructor(
     private readonly chats: Chats,
-    private readonly launcher: Launcher,
+    private readonly cursor: CursorProvider,
     private readonly verdicts: Verdicts,
   ) {}
 
   async show(folder: string | null): Promise<void> {
-    const globalRows = await this.rowsOf(globalRulesPath(this.launcher.cursorMachine));
+    const globalRows = await this.rowsOf(globalRulesPath(this.cursor.machine));
     const projectRows = await Promise.all(
       folder === null
         ? []
@@ -78,10 +79,10 @@ export class SavedPermissions {
     const detail = `${revealHidden(rule)}\n\n${path}`;
     if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Revoke')))) return 'again';
     // Also beforehand, since a running Cursor may write its copy of the rules back.
-    await this.chats.renewAgents(CURSOR);
+    await this.chats.renewAgents(this.cursor.name);
     await revokeRule(textFiles, path, kind, rule);
-    await this.chats.renewAgents(CURSOR);
-    if (this.chats.withAgent(CURSOR).some(({ status }) => status.phase !== 'idle')) {
+    await this.chats.renewAgents(this.cursor.name);
+    if (this.chats.withAgent(this.cursor.name).some(({ status }) => isBusy(status.conversation))) {
       void vscode.window.showInformationMessage(t('A chat that is working keeps the rule until its turn ends.'));
     }
     return 'again';

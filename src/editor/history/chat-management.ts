@@ -6,6 +6,7 @@ import { oneLine } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import type { History } from '../../chat/history';
+import { isBusy } from '../../model/status';
 import { plain } from '../ui/plain';
 import { currentFolder, folders } from '../workspace';
 
@@ -56,10 +57,10 @@ export class ChatManagement {
   async close(chat: Chat | undefined): Promise<void> {
     if (!chat) return;
     await this.chats.flush();
-    const { phase, saveProblem } = chat.status;
-    const warning = saveProblem
+    const { conversation, storage } = chat.status;
+    const warning = storage.saveProblem
       ? t('This chat could not be saved, so closing it loses its latest part.')
-      : phase !== 'idle' && t('This chat is still working. Closing it stops the agent.');
+      : isBusy(conversation) && t('This chat is still working. Closing it stops the agent.');
     if (warning && !(await vscode.window.showWarningMessage(warning, { modal: true }, t('Close Chat')))) return;
     await this.chats.close(chat);
   }
@@ -69,7 +70,7 @@ export class ChatManagement {
     const items = folders().map(({ name, path }) => ({
       label: plain(name),
       description: plain(path),
-      iconPath: new vscode.ThemeIcon(path === chat.status.folder ? 'check' : 'blank'),
+      iconPath: new vscode.ThemeIcon(path === chat.status.identity.folder ? 'check' : 'blank'),
       path,
     }));
     const chosen = await vscode.window.showQuickPick(items, { title: t('Folder for This Chat') });

@@ -28,8 +28,8 @@ export class PendingRequests implements vscode.Disposable {
     this.statusItem.name = t('Cursor ACP Requests');
     this.statusItem.command = 'cursorAcp.reviewPendingRequest';
     this.statusItem.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
-    chats.onStatus(({ chat, patch }) => {
-      if (patch.decisions) this.update(chat, patch.decisions);
+    chats.onStatus(({ chat, change }) => {
+      if (change.decisions) this.update(chat, chat.status.decisions.pending);
     });
   }
 
@@ -46,7 +46,7 @@ export class PendingRequests implements vscode.Disposable {
     this.statusItem.dispose();
   }
 
-  private update(chat: Chat, decisions: Decision[]): void {
+  private update(chat: Chat, decisions: readonly Decision[]): void {
     const arrived = decisions.filter(({ id }) => !this.waiting.has(id));
     for (const [id, request] of this.waiting) {
       if (request.chat === chat && !decisions.some((decision) => decision.id === id)) this.waiting.delete(id);
@@ -75,7 +75,7 @@ export class PendingRequests implements vscode.Disposable {
     if (free) {
       await this.views.borrowFocus(chat, () => this.ask(chat));
     } else if (decision.kind === 'permission' || !this.views.isVisible(chat)) {
-      const isFirst = chat.status.decisions[0]?.id === decision.id;
+      const isFirst = chat.status.decisions.pending[0]?.id === decision.id;
       if (isFirst && (await vscode.window.showWarningMessage(summary(chat, decision), t('Review'))))
         await this.review(chat);
     }
@@ -99,15 +99,15 @@ export class PendingRequests implements vscode.Disposable {
       return this.ask(chat);
     }
     if (result.kind === 'showInFull') await this.documents.openInFull(chat, decision.id);
-    else if (result.typed) chat.timeline.patch({ draft: chat.status.draft + result.typed });
+    else if (result.typed) chat.draft.write(chat.status.draft.text + result.typed);
     return result.kind === 'closed';
   }
 }
 
 function summary({ status }: Chat, decision: Decision): string {
-  const title = plain(status.title ?? status.agentName, 40);
+  const title = plain(status.identity.title ?? status.identity.agentName, 40);
   if (decision.kind === 'permission') {
-    return t('"{0}" needs your permission: {1}', title, plain(subjectLine(decision, status.folder), 80));
+    return t('"{0}" needs your permission: {1}', title, plain(subjectLine(decision, status.identity.folder), 80));
   }
   return decision.kind === 'plan' ? t('"{0}" has a plan for you to review.', title) : t('"{0}" has a question.', title);
 }

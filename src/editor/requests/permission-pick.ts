@@ -34,9 +34,13 @@ export class PermissionPick {
     status: ChatStatus,
   ) {
     const { pick } = this;
-    const rows = rowsFor(decision, status.folder);
+    const rows = rowsFor(decision, status.identity.folder);
     const typing: Item = { label: t('Press Enter to move this text to your message'), alwaysShow: true };
-    pick.title = t('{0} needs permission in "{1}"', plain(status.agentName, 30), plain(status.title ?? '', 40));
+    pick.title = t(
+      '{0} needs permission in "{1}"',
+      plain(status.identity.agentName, 30),
+      plain(status.identity.title ?? '', 40),
+    );
     pick.placeholder = t('Choose with the arrow keys or the mouse. Escape decides later.');
     this.offer(rows);
 

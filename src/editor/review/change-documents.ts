@@ -27,7 +27,7 @@ const sourceSchema = z.object({
 type Source = z.infer<typeof sourceSchema>;
 
 export function fileOf({ status }: Chat, path: string): vscode.Uri {
-  return vscode.Uri.file(resolve(status.folder ?? '', path));
+  return vscode.Uri.file(resolve(status.identity.folder ?? '', path));
 }
 
 /** The left sides of diffs. They are bytes, so the editor decodes them as it does the file, and shows pictures. */
@@ -118,7 +118,7 @@ export class ChangeDocuments extends ReadOnlyFiles {
     if (source.hash) return chat.changes.blobs.read(source.hash);
     if (source.pending !== undefined) return (await chat.changes.view.original(source.pending)) ?? Buffer.alloc(0);
     const diffs = (source.toolIds ?? [])
-      .map((id) => chat.timeline.get(id))
+      .map((id) => chat.timeline.state.get(id))
       .flatMap((entry) => (entry?.kind === 'tool' ? entry.diffs : []));
     const own = diffs.filter(({ path }) => basename(path) === basename(source.path ?? ''));
     return Buffer.from(

@@ -20,7 +20,7 @@ export interface HunkTarget extends ChangeNode {
 
 /** The active chat's pending change to a file, if it has one. */
 export function pendingIn(chat: Chat, uri: vscode.Uri | undefined): HunkTarget | undefined {
-  const path = uri?.scheme === 'file' ? nameIn(chat.status.folder ?? '', uri.fsPath) : '';
+  const path = uri?.scheme === 'file' ? nameIn(chat.status.identity.folder ?? '', uri.fsPath) : '';
   return chat.changes.ledger.pending.has(path) ? { chat, path } : undefined;
 }
 

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Chats } from '../../chat/chats';
 import type { Snapshots } from '../../checkout/snapshots';
 import { nameIn } from '../../files/paths';
+import { isBusy } from '../../model/status';
 
 /** Tells review of the files that the user saves. */
 export function followUserWrites(chats: Chats, snapshots: Snapshots): vscode.Disposable {
@@ -11,9 +12,11 @@ export function followUserWrites(chats: Chats, snapshots: Snapshots): vscode.Dis
     }),
     vscode.workspace.onDidSaveTextDocument(({ uri }) => {
       for (const { changes, status } of uri.scheme === 'file' ? chats.all : []) {
-        if (status.phase !== 'idle') continue;
+        if (isBusy(status.conversation)) continue;
         // A file that cannot be compared simply stays listed.
-        changes.keep((review) => review.followSave(nameIn(status.folder ?? '', uri.fsPath))).catch(() => undefined);
+        changes
+          .keep((review) => review.followSave(nameIn(status.identity.folder ?? '', uri.fsPath)))
+          .catch(() => undefined);
       }
     }),
   );

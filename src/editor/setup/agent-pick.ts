@@ -1,20 +1,21 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { agentSchema, parseSettings } from '../../agent/launch/settings';
-import { CURSOR } from '../../model/agents';
-import { launchSettings, openSettings } from '../settings';
+import { openSettings } from '../settings';
 import { plain } from '../ui/plain';
 import { heading, row } from '../ui/rows';
 
 /** Resolves to the name of the agent that the user chose. */
-export async function pickAgent(title: string, { withCursor }: { withCursor: boolean }): Promise<string | undefined> {
-  const configured = Object.entries(parseSettings(launchSettings()).agents).filter(([name]) => name !== CURSOR);
+export async function pickAgent(
+  title: string,
+  builtIn: readonly { name: string }[],
+  configured: { name: string; command?: string }[],
+): Promise<string | undefined> {
   const items: (vscode.QuickPickItem & { name?: string })[] = [
-    ...(withCursor ? [{ name: CURSOR, label: CURSOR }] : []),
-    ...configured.map(([name, entry]) => ({
+    ...builtIn.map(({ name }) => ({ name, label: name })),
+    ...configured.map(({ name, command }) => ({
       name,
       label: plain(name),
-      description: plain(agentSchema.safeParse(entry).data?.command ?? t('Not valid')),
+      description: plain(command ?? t('Not valid')),
     })),
     heading(''),
     row('gear', t('Add an Agent…')),

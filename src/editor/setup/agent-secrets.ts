@@ -1,35 +1,24 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import type { AgentSecret } from '../../agent/configured-provider';
 import { parseJson } from '../../base/json';
-import type { Redactor } from '../../base/redactor';
 import { plain } from '../ui/plain';
 
 const SECRET_NAME = 'cursorAcp.agentSecrets';
 const storedSchema = z.array(z.object({ agent: z.string(), variable: z.string(), value: z.string() }));
-type Stored = z.infer<typeof storedSchema>;
 
 /** Environment variables in SecretStorage, each for one of the other agents. */
 export class AgentSecrets {
-  constructor(
-    private readonly secrets: vscode.SecretStorage,
-    private readonly redactor: Redactor,
-  ) {}
+  constructor(private readonly secrets: vscode.SecretStorage) {}
 
-  async read(): Promise<Stored> {
-    const stored = parseJson(storedSchema, (await this.secrets.get(SECRET_NAME)) ?? '') ?? [];
-    for (const { value } of stored) this.redactor.add(value);
-    return stored;
-  }
-
-  async of(agentName: string): Promise<Record<string, string>> {
-    const own = (await this.read()).filter(({ agent }) => agent === agentName);
-    return Object.fromEntries(own.map(({ variable, value }) => [variable, value]));
+  async read(): Promise<AgentSecret[]> {
+    return parseJson(storedSchema, (await this.secrets.get(SECRET_NAME)) ?? '') ?? [];
   }
 
   /** Resolves to whether one was stored or removed. */
   async ask(agent: string): Promise<boolean> {
-    const known = Object.keys(await this.of(agent));
+    const known = (await this.read()).flatMap((secret) => (secret.agent === agent ? secret.variable : []));
     const title = t('Secret for {0}', plain(agent, 40));
     const name = await vscode.window.showInputBox({
       title,
@@ -46,7 +35,6 @@ export class AgentSecrets {
     const prompt = t('The value of {0}, which only this agent is given. Leave it empty to remove it.', variable);
     const value = (await vscode.window.showInputBox({ title, prompt, password: true, ignoreFocusOut: true }))?.trim();
     if (value === undefined) return false;
-    this.redactor.add(value);
     const others = (await this.read()).filter((other) => other.agent !== agent || other.variable !== variable);
     await this.secrets.store(SECRET_NAME, JSON.stringify(value ? [...others, { agent, variable, value }] : others));
     return true;

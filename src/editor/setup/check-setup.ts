@@ -1,26 +1,24 @@
 import { homedir } from 'node:os';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chats } from '../../chat/chats';
 import { checkSetup, type Finding } from '../../chat/checkup';
-import type { AgentSupply } from '../../chat/connection/agent-link';
-import type { Git } from '../../files/git';
+import type { Core } from '../../core';
 import { patternFor } from '../../model/text/search';
 import { plain } from '../ui/plain';
 import { chooseRow, heading, row, type Row } from '../ui/rows';
-import { INSTALL_GUIDE } from './setup';
+import type { BuiltInSetup } from './built-in-setup';
 
 const GIT_DOWNLOADS = 'https://git-scm.com/downloads';
 
 /** Shows the findings as they come in. Choosing a problem starts its remedy. */
-export async function showSetupCheck(chats: Chats, supply: AgentSupply, git: Git): Promise<void> {
+export async function showSetupCheck({ chats, services, git }: Core, builtIn: BuiltInSetup): Promise<void> {
   const findings: Finding[] = [];
   const pick = vscode.window.createQuickPick<Row>();
   pick.title = t('Check Setup');
   pick.ignoreFocusOut = true;
   pick.busy = true;
   const copy = async (): Promise<void> => {
-    const { redactor, version } = supply.services;
+    const { redactor, version } = services;
     await vscode.env.clipboard.writeText(redactor.forSharing.text(reportOf(findings, version)));
     void vscode.window.showInformationMessage(
       t('The report is on the clipboard. Known keys are masked; read it before you share it.'),
@@ -28,9 +26,9 @@ export async function showSetupCheck(chats: Chats, supply: AgentSupply, git: Git
   };
   const checking = chats.withHiddenChat(async (probe) => {
     pick.onDidHide(() => void probe.dispose());
-    for await (const finding of checkSetup(probe, supply, git)) {
+    for await (const finding of checkSetup(probe, git)) {
       findings.push(finding);
-      pick.items = findings.map(rowOf);
+      pick.items = findings.map((found) => rowOf(found, builtIn));
     }
     pick.items = [...pick.items, heading(''), row('copy', t('Copy Report'), { run: copy })];
     pick.busy = false;
@@ -38,11 +36,11 @@ export async function showSetupCheck(chats: Chats, supply: AgentSupply, git: Git
   await Promise.all([chooseRow(pick), checking]);
 }
 
-function rowOf({ subject, ok, text, remedy }: Finding): Row {
+function rowOf({ subject, ok, text, remedy }: Finding, builtIn: BuiltInSetup): Row {
   const command = (name: string) => async (): Promise<unknown> => vscode.commands.executeCommand(`cursorAcp.${name}`);
   const website = (url: string) => async (): Promise<unknown> => vscode.env.openExternal(vscode.Uri.parse(url));
   const remedies = {
-    install: { description: t('Install Instructions'), run: website(INSTALL_GUIDE) },
+    install: { description: t('Install Instructions'), run: () => builtIn.openInstallGuide() },
     git: { description: t('Install git, which undo needs'), run: website(GIT_DOWNLOADS) },
     chat: { description: t('Settle it in a new chat'), run: command('newChat') },
     logs: { description: t('Show Logs'), run: command('showLogs') },

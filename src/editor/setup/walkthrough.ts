@@ -1,16 +1,9 @@
 import * as vscode from 'vscode';
 import type { Chats } from '../../chat/chats';
-import { CURSOR } from '../../model/agents';
 
 /** Ticks a step of the walkthrough when it has worked, and not when its button is clicked. */
 export function tickWalkthrough(chats: Chats): void {
-  chats.onSessionOpen(({ status }) => {
-    if (status.agentName === CURSOR) ['hasFoundCli', 'hasSignedIn'].forEach(reach);
-  });
-  chats.onFinished(({ end }) => !end.blocker && reach('hasChatted'));
-  chats.onStatus(({ chat, patch }) => {
-    if (chat.status.agentName === CURSOR && patch.blocker?.kind === 'signIn') reach('hasFoundCli');
-  });
+  chats.onFinished(({ outcome }) => outcome.kind !== 'blocked' && reachStep('hasChatted'));
 }
 
 export async function openWalkthrough(): Promise<void> {
@@ -20,9 +13,9 @@ export async function openWalkthrough(): Promise<void> {
   await open();
   await open();
   // VS Code ignores a condition that held before it loaded the walkthroughs, so each step has a second with this key.
-  reach('hasOpenedWalkthrough');
+  reachStep('hasOpenedWalkthrough');
 }
 
-function reach(step: string): void {
+export function reachStep(step: string): void {
   void vscode.commands.executeCommand('setContext', `cursorAcp.${step}`, true);
 }

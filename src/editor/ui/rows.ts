@@ -1,9 +1,5 @@
 // Picks whose rows each do something.
-import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { BrokenConfig } from '../../agent/cursor/config/config-file';
-import { openFile } from './links';
-import { plain } from './plain';
 
 export type Row = vscode.QuickPickItem & { run?: () => Promise<unknown> };
 
@@ -13,14 +9,6 @@ export function heading(label: string): Row {
 
 export function row(icon: string, label: string, rest: Partial<Row> = {}): Row {
   return { label, iconPath: new vscode.ThemeIcon(icon), ...rest };
-}
-
-export function brokenRow({ path, line, reason }: BrokenConfig): Row {
-  return row('error', t('Line {0} cannot be read', line), {
-    description: plain(path),
-    detail: plain(reason),
-    run: () => openFile(null, [{ path, line }]),
-  });
 }
 
 /** Shows a pick, and runs the row that is chosen. A row that does nothing leaves it open. */

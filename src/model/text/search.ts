@@ -1,3 +1,4 @@
+import { asPattern } from '../../base/text';
 import type { ChatState } from '../chat-state';
 import type { Entry } from '../entries';
 import { shownText } from './markdown-blocks';
@@ -14,7 +15,7 @@ export interface Hits {
 
 /** Matches a text literally, whatever its case. */
 export function patternFor(text: string): RegExp {
-  return new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'giu');
+  return new RegExp(asPattern(text), 'giu');
 }
 
 /** Counts in the text as the page shows it, without the marks and addresses of its Markdown. */
@@ -30,8 +31,8 @@ export function findIn(entries: readonly Entry[], text: string): Hits[] {
 
 /** The passage around a text, or around its first word if the chat has all of its words somewhere. */
 export function snippetIn(state: ChatState, text: string): string | undefined {
-  const { title, draft } = state.status;
-  const parts = [...state.range().entries.flatMap((entry) => partsOf(entry, String)), draft, title];
+  const { identity, draft } = state.status;
+  const parts = [...state.range().entries.flatMap((entry) => partsOf(entry, String)), draft.text, identity.title];
   const around = (words: string): string | undefined => {
     const pattern = patternFor(words);
     for (const part of parts) {

@@ -22,7 +22,7 @@ export function Diff({ diff: { path, change, added, removed, patch } }: { diff: 
     <div class="diff">
       <div class="file">
         <Link title={path} onOpen={() => chat.act({ type: 'openFile', path, line })}>
-          {revealHidden(withoutFolder(path, chat.status('folder')))}
+          {revealHidden(withoutFolder(path, chat.status('identity', 'folder')))}
         </Link>
         {change !== 'modified' && <span>{change === 'created' ? t('New') : t('Deleted')}</span>}
         <span class="count-added">+{added}</span>

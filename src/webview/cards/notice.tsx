@@ -6,7 +6,7 @@ import { Button, Icon } from '../controls';
 
 export function NoticeCard({ notice: { id, level, text, detail, remedy } }: { notice: NoticeEntry }): VNode {
   const chat = useChat();
-  const canRetry = chat.status('retryId') === id;
+  const canRetry = chat.status('conversation', 'retryId') === id && !chat.status('storage', 'elsewhere');
   const remedies = {
     signIn: t('Sign In'),
     openSettings: t('Open Settings'),

@@ -14,7 +14,7 @@ export function PermissionCard({ decision }: { decision: PermissionDecision }): 
   const { id, subject, reason, options } = decision;
   const title = subject.mcp
     ? t('MCP tool {0}', subject.mcp)
-    : withoutFolder(subject.title, chat.status('folder')).replaceAll('`', '') || t('Use a tool');
+    : withoutFolder(subject.title, chat.status('identity', 'folder')).replaceAll('`', '') || t('Use a tool');
   const answer = (optionId: string): void => {
     chat.act({ type: 'answerPermission', id, optionId });
     focusComposer();

@@ -1,7 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { PlanEntry, Todo } from '../../model/entries';
+import { todosOf } from '../../model/plan-steps';
 import { groupByPhase } from '../../model/todos';
 import { useChat } from '../chat-view';
 import { Button, Icon } from '../controls';
@@ -11,8 +12,12 @@ import { useArmed } from '../use-armed';
 
 export function PlanCard({ plan }: { plan: PlanEntry }): VNode {
   const chat = useChat();
-  const isDue = chat.status('nextBuild') === plan.id;
+  const isDue = chat.status('queue', 'planId') === plan.id;
   const rejecting = plan.status === 'proposed' && chat.unsent(plan.id).rejecting;
+  const todos = useMemo(() => todosOf(plan), [plan]);
+  const queued = [...chat.status('queue', 'next'), ...chat.status('queue', 'paused')];
+  const canBuild = plan.status !== 'sent' && plan.status !== 'rejected';
+  const corrections = queued.filter(({ correctsPlan, masked }) => canBuild && correctsPlan && !masked).length;
   const outcome = {
     proposed: undefined,
     approved: t('Approved'),
@@ -20,7 +25,12 @@ export function PlanCard({ plan }: { plan: PlanEntry }): VNode {
     rejected: plan.feedback ? t('Rejected: {0}', plan.feedback) : t('Rejected'),
     cancelled: t('The turn ended before you decided'),
   }[plan.status];
-  const facts = [plan.edited !== undefined && t('Edited by you'), isDue ? t('Builds when this turn ends') : outcome];
+  const facts = [
+    plan.edited !== undefined && t('Edited by you'),
+    isDue ? t('Builds when this turn ends') : outcome,
+    corrections === 1 && t('Your queued message goes with the build'),
+    corrections > 1 && t('{0} queued messages go with the build', corrections),
+  ];
   return (
     <article class={plan.status === 'proposed' ? 'panel asking plan' : 'panel plan'} aria-label={t('Plan')}>
       <header>
@@ -29,7 +39,7 @@ export function PlanCard({ plan }: { plan: PlanEntry }): VNode {
       </header>
       {plan.overview && <p class="reason">{plan.overview}</p>}
       <Markdown text={plan.edited ?? plan.text} />
-      <Todos todos={plan.todos} />
+      <Todos todos={todos} />
       {facts.some(Boolean) && <p class="facts">{facts.filter(Boolean).join(' · ')}</p>}
       {rejecting ? <Feedback id={plan.id} /> : !isDue && <Buttons key={plan.status} plan={plan} />}
     </article>

@@ -50,7 +50,7 @@ export function QuestionCard({
     >
       <header>
         <Icon name="question" />
-        <h2>{form ? t('{0} asks', chat.status('agentName')) : title || t('Question')}</h2>
+        <h2>{form ? t('{0} asks', chat.status('identity', 'agentName')) : title || t('Question')}</h2>
       </header>
       {form && <p class="reason">{title}</p>}
       {questions.map((asked, index) => (

@@ -25,7 +25,7 @@ export function ToolDetails({ tool, fullId }: { tool: AbridgedTool; fullId: stri
       {locations.slice(0, MAX_LOCATIONS).map(({ path, line }) => (
         <div class="file">
           <Link title={path} onOpen={() => chat.act({ type: 'openFile', path, line })}>
-            {revealHidden(withoutFolder(path, chat.status('folder'))) + (line ? `:${line}` : '')}
+            {revealHidden(withoutFolder(path, chat.status('identity', 'folder'))) + (line ? `:${line}` : '')}
           </Link>
         </div>
       ))}

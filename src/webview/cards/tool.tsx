@@ -22,7 +22,7 @@ const STATUS_ICONS: Record<ToolStatus, string> = {
 /** `nested` is a subagent's own work. */
 export function ToolCard({ tool, nested }: { tool: AbridgedTool; nested: VNode[] }): VNode {
   const chat = useChat();
-  const decision = chat.status('decisions').find(({ entryId }) => entryId === tool.id);
+  const decision = chat.status('decisions', 'pending').find(({ entryId }) => entryId === tool.id);
   if (decision?.kind === 'permission') return <PermissionCard key={decision.id} decision={decision} />;
 
   const choice = chat.remember<boolean | undefined>(tool.id, 'open', undefined);
@@ -46,7 +46,7 @@ export function ToolCard({ tool, nested }: { tool: AbridgedTool; nested: VNode[]
 }
 
 function Headline({ tool, open }: { tool: AbridgedTool; open: boolean }): VNode {
-  const folder = useChat().status('folder');
+  const folder = useChat().status('identity', 'folder');
   const { status } = tool;
   const isQuiet = status === 'running' || status === 'completed';
   return (

@@ -7,7 +7,7 @@ import { IconButton } from '../controls';
 
 export function UserCard({ message }: { message: UserEntry }): VNode {
   const chat = useChat();
-  const canRewind = chat.status('phase') === 'idle' && !chat.status('elsewhere');
+  const canRewind = !chat.isBusy && !chat.status('storage', 'elsewhere');
   return (
     <article class="user" aria-label={t('Your message')}>
       <div class="said">

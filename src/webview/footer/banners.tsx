@@ -1,14 +1,15 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { chosenName } from '../../model/status';
 import { useChat } from '../chat-view';
 import { Icon, Link } from '../controls';
 
 export function Banners(): VNode {
   const chat = useChat();
-  const stall = chat.status('stall');
-  const saveProblem = chat.status('saveProblem');
-  const snapshotPercent = chat.status('snapshotPercent');
-  const [decision] = chat.status('decisions');
+  const stall = chat.status('conversation', 'stall');
+  const saveProblem = chat.status('storage', 'saveProblem');
+  const snapshotPercent = chat.status('review', 'snapshotPercent');
+  const [decision] = chat.status('decisions', 'pending');
   const isOutOfSight = decision && (!chat.following.value || chat.rows.at(-1) !== decision.entryId);
   return (
     <>
@@ -20,7 +21,7 @@ export function Banners(): VNode {
           </p>
         </div>
       )}
-      {chat.status('insecureTls') && (
+      {chat.status('connection', 'insecureTls') && (
         <Banner
           icon="unlock"
           text={t('TLS certificate checks are off.')}
@@ -33,7 +34,7 @@ export function Banners(): VNode {
           <Icon name="loading" spin />
           <p>
             {t('Taking a snapshot for undo… {0}%', snapshotPercent)}{' '}
-            {chat.status('phase') === 'starting' && (
+            {chat.status('conversation', 'phase') === 'preparing' && (
               <Link
                 title={t('The changes of this turn cannot then be undone.')}
                 onOpen={() => chat.act({ type: 'skipSnapshot' })}
@@ -44,6 +45,7 @@ export function Banners(): VNode {
           </p>
         </div>
       )}
+      <WaitingChoices />
       {stall && (
         <Banner
           icon="warning"
@@ -61,6 +63,25 @@ export function Banners(): VNode {
         />
       )}
     </>
+  );
+}
+
+/** The picker shows a new model at once, although the running turn keeps the old one. */
+function WaitingChoices(): VNode | null {
+  const chat = useChat();
+  const chosen = chat.status('options', 'chosen');
+  const names = chat.status('options', 'current').flatMap((option) => {
+    const value = chosen[option.id] ?? option.value;
+    return value === option.value || option.category === 'mode'
+      ? []
+      : t('{0}: {1}', option.name, chosenName({ ...option, value }));
+  });
+  if (names.length === 0 || chat.status('conversation', 'phase') !== 'running') return null;
+  return (
+    <div class="notice info banner" role="status">
+      <Icon name="info" />
+      <p>{t('{0} applies from your next message.', names.join(', '))}</p>
+    </div>
   );
 }
 

@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { revealHidden } from '../../base/text';
-import type { Action } from '../../model/messages';
-import type { Blocker } from '../../model/status';
+import type { Action } from '../../model/actions';
+import type { Blocker } from '../../model/blocker';
 import { useChat } from '../chat-view';
 import { Button, Icon, Link } from '../controls';
 import { useArmed } from '../use-armed';
@@ -18,14 +18,15 @@ interface Explanation {
 
 /** What stands in the agent's way, and the ways past it. */
 export function BlockerPanel(): VNode | null {
-  const blocker = useChat().status('blocker');
+  const blocker = useChat().status('conversation', 'blocker');
   return blocker && <Explained key={'rules' in blocker ? blocker.rules.join() : blocker.kind} blocker={blocker} />;
 }
 
 function Explained({ blocker }: { blocker: Blocker }): VNode {
   const chat = useChat();
-  const inert = !useArmed() && (blocker.kind === 'endpoint' || blocker.kind === 'projectRules');
-  const { icon, title, text, detail, choices } = explain(blocker, chat.status('agentName'));
+  const inert = !useArmed() && ['endpoint', 'projectRules', 'modeUnavailable'].includes(blocker.kind);
+  const signingIn = chat.status('conversation', 'signingIn');
+  const { icon, title, text, detail, choices } = signingIn ? explainWait(signingIn) : explain(blocker);
   return (
     <section class="panel blocker" role="alert">
       <header>
@@ -39,7 +40,7 @@ function Explained({ blocker }: { blocker: Blocker }): VNode {
           <Button key={label} primary={index === 0} label={label} inert={inert} onClick={() => chat.act(action)} />
         ))}
       </div>
-      {chat.status('promptId') !== null && (
+      {chat.status('conversation', 'promptId') !== null && (
         <p class="facts">
           {t('Your message is sent afterwards.')}{' '}
           <Link onOpen={() => chat.act({ type: 'stop' })}>{t("Don't Send")}</Link>
@@ -49,7 +50,7 @@ function Explained({ blocker }: { blocker: Blocker }): VNode {
   );
 }
 
-function explain(blocker: Blocker, agentName: string): Explanation {
+function explain(blocker: Blocker): Explanation {
   switch (blocker.kind) {
     case 'noFolder':
       return {
@@ -101,10 +102,29 @@ function explain(blocker: Blocker, agentName: string): Explanation {
           [t('Retry'), { type: 'retry' }],
         ],
       };
+    case 'modeUnavailable':
+      return {
+        icon: 'shield',
+        title: t('{0} mode is not available', blocker.mode),
+        text: t('The agent has started without this mode. In another one it may edit your files.'),
+        choices: [
+          [t('Retry'), { type: 'retry' }],
+          [
+            blocker.fallback ? t('Continue in {0} Mode', blocker.fallback) : t("Continue in the Agent's Own Mode"),
+            { type: 'continueWithoutMode' },
+          ],
+        ],
+      };
     case 'projectRules':
       return explainProjectRules(blocker);
     case 'signIn':
-      return explainSignIn(blocker, agentName);
+      return {
+        icon: 'account',
+        title: blocker.title,
+        text: blocker.text,
+        detail: blocker.reason,
+        choices: blocker.ways.map(({ label, action }) => [label, action]),
+      };
   }
 }
 
@@ -143,24 +163,7 @@ function explainProjectRules({ rules, denies, paths, broken }: Blocker & { kind:
   };
 }
 
-function explainSignIn(blocker: Blocker & { kind: 'signIn' }, agentName: string): Explanation {
-  const { waitingFor, cursor, methods, reason } = blocker;
-  if (waitingFor) {
-    const title = waitingFor === 'terminal' ? t('Finish signing in in the terminal') : t('Waiting for you to sign in…');
-    return { icon: 'loading', title, choices: [[t('Cancel'), { type: 'cancelSignIn' }]] };
-  }
-  const choices = methods.map(({ id, name, inTerminal }): [string, Action] => [
-    cursor && methods.length === 1 ? t('Sign In with a Browser') : name,
-    { type: inTerminal ? 'authenticateInTerminal' : 'authenticate', id },
-  ]);
-  if (cursor) {
-    choices.push(
-      [t('Sign In in a Terminal'), { type: 'signInTerminal' }],
-      [t('Set API Key'), { type: 'setApiKey' }],
-      [t('Set Auth Token'), { type: 'setAuthToken' }],
-    );
-  } else {
-    choices.push([t('Set Agent Secret…'), { type: 'setAgentSecret' }], [t('Retry'), { type: 'retry' }]);
-  }
-  return { icon: 'account', title: t('Sign in to {0}', agentName), detail: reason, choices };
+function explainWait(way: 'browser' | 'terminal'): Explanation {
+  const title = way === 'terminal' ? t('Finish signing in in the terminal') : t('Waiting for you to sign in…');
+  return { icon: 'loading', title, choices: [[t('Cancel'), { type: 'cancelSignIn' }]] };
 }

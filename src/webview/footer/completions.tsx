@@ -1,7 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import type { Mention, Replies } from '../../model/messages';
+import type { Mention } from '../../model/actions';
+import type { Replies } from '../../model/messages';
 import type { Trigger } from '../../model/text/trigger';
 import { useChat } from '../chat-view';
 import { Icon } from '../controls';
@@ -49,7 +50,7 @@ export function useCompletions(trigger: Trigger | undefined): Offered {
 
   if (trigger?.sign === '/') {
     const typed = trigger.text.toLowerCase();
-    const commands = chat.status('commands');
+    const commands = chat.status('connection', 'commands');
     const items = commands
       .filter(({ name }) => name.toLowerCase().includes(typed))
       .sort((a, b) => a.name.toLowerCase().indexOf(typed) - b.name.toLowerCase().indexOf(typed))

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useChat } from '../chat-view';
-import { IconButton } from '../controls';
+import { IconButton, Link } from '../controls';
 import { closeFind } from '../find/find-bar';
 import { focusComposer } from '../keyboard';
 import { currentOffer, DraftAttachments } from './draft-attachments';
@@ -11,27 +11,40 @@ import { UsageMeter } from './usage-meter';
 
 export function Composer(): VNode {
   const chat = useChat();
-  const busy = chat.status('phase') !== 'idle';
-  const isEmpty = (): boolean => !chat.draft.value.trim() && chat.status('attachments').length === 0;
+  const busy = chat.isBusy;
+  const isEditing = chat.status('queue', 'editingId') !== null;
+  const isEmpty = (): boolean => !chat.draft.value.trim() && chat.status('draft', 'attachments').length === 0;
 
   const send = (): void => {
     if (isEmpty()) return;
     chat.act({ type: 'send', text: chat.draft.value, offerId: currentOffer(chat)?.id });
     chat.draft.value = '';
-    chat.following.value = true;
+    if (!isEditing) chat.following.value = true;
     focusComposer();
   };
   const stop = (): void => {
     chat.act({ type: 'stop' });
     focusComposer();
   };
+  const cancelEdit = (): void => {
+    chat.act({ type: 'cancelEdit' });
+    focusComposer();
+  };
   // Escape also puts off a permission pick, and a second press must not end the turn.
   const onEscape = (): void => {
-    if (!closeFind(chat) && busy && chat.status('decisions').length === 0) stop();
+    if (closeFind(chat)) return;
+    if (isEditing) cancelEdit();
+    else if (busy && chat.status('decisions', 'pending').length === 0) stop();
   };
 
   return (
     <div class="composer">
+      {isEditing && (
+        <div class="facts editing" role="status">
+          {t('Editing a queued message')}
+          <Link onOpen={cancelEdit}>{t('Cancel')}</Link>
+        </div>
+      )}
       <DraftAttachments />
       <MessageBox
         placeholder={busy ? t('Queue a message') : t('Ask, plan or build. @ adds context')}
@@ -48,7 +61,13 @@ export function Composer(): VNode {
           onClick={() => chat.act({ type: 'pickAttachments' })}
         />
         {busy && <IconButton icon="stop-circle" label={t('Stop')} onClick={stop} />}
-        <IconButton key="send" icon="send" label={t('Send')} inert={isEmpty()} onClick={send} />
+        <IconButton
+          key="send"
+          icon={isEditing ? 'check' : 'send'}
+          label={isEditing ? t('Save') : t('Send')}
+          inert={isEmpty()}
+          onClick={send}
+        />
       </div>
     </div>
   );

@@ -20,14 +20,16 @@ function declinedIn(chat: ChatView): Signal<string | undefined> {
 /** The active file or selection, unless the user has removed it or attached the same. */
 export function currentOffer(chat: ChatView): Attachment | undefined {
   const { offer } = surroundings.value;
-  if (!offer || offer.id === declinedIn(chat).value) return undefined;
-  const isAttached = chat.status('attachments').some(({ label, path }) => label === offer.label && path === offer.path);
+  if (!offer || offer.id === declinedIn(chat).value || chat.status('queue', 'editingId') !== null) return undefined;
+  const isAttached = chat
+    .status('draft', 'attachments')
+    .some(({ label, path }) => label === offer.label && path === offer.path);
   return isAttached ? undefined : offer;
 }
 
 export function DraftAttachments(): VNode | null {
   const chat = useChat();
-  const attachments = chat.status('attachments');
+  const attachments = chat.status('draft', 'attachments');
   const offer = currentOffer(chat);
   if (attachments.length === 0 && !offer) return null;
   const removing = (remove: () => void) => (): void => {
@@ -52,7 +54,7 @@ export function DraftAttachments(): VNode | null {
 
 export function DraftProblem(): VNode | null {
   const chat = useChat();
-  const problem = chat.status('draftProblem');
+  const problem = chat.status('draft', 'problem');
   if (!problem) return null;
   return (
     <div class="notice warning banner" role="alert">

@@ -9,7 +9,7 @@ import { DraftProblem } from './draft-attachments';
 import { Queue } from './queue';
 
 export function Footer(): VNode {
-  if (useChat().status('elsewhere')) return <Elsewhere />;
+  if (useChat().status('storage', 'elsewhere')) return <Elsewhere />;
   return (
     <footer>
       <div class="above-composer">

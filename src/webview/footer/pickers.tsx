@@ -1,8 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { lastName } from '../../base/text';
-import { CURSOR } from '../../model/agents';
-import { chosenName } from '../../model/status';
+import { chosenName, withChoices } from '../../model/status';
 import { useChat } from '../chat-view';
 import { Icon } from '../controls';
 import { surroundings } from '../host';
@@ -10,17 +9,17 @@ import { surroundings } from '../host';
 /** The agent's mode, model and other options. Each opens a native pick. */
 export function Pickers(): VNode {
   const chat = useChat();
-  const options = chat.status('options');
-  const agentName = chat.status('agentName');
+  const options = withChoices({ current: chat.status('options', 'current'), chosen: chat.status('options', 'chosen') });
+  const badge = chat.status('connection', 'badge');
   return (
     <div class="pickers">
-      {agentName !== CURSOR && (
-        <span class="facts title" title={agentName}>
-          {agentName}
+      {badge !== null && (
+        <span class="facts title" title={badge}>
+          {badge}
         </span>
       )}
       <FolderPicker />
-      {options.length === 0 && chat.status('connecting') && <span class="facts">{t('Starting…')}</span>}
+      {options.length === 0 && chat.status('conversation', 'connecting') && <span class="facts">{t('Starting…')}</span>}
       {options.map((option) => {
         const label = t('{0}: {1}', option.name, chosenName(option));
         const speaksForItself = option.category === 'mode' || option.category === 'model';
@@ -44,9 +43,12 @@ export function Pickers(): VNode {
 
 function FolderPicker(): VNode | null {
   const chat = useChat();
-  const folder = chat.status('folder');
+  const folder = chat.status('identity', 'folder');
   if (!surroundings.value.multiRoot || folder === null) return null;
-  const isFixed = chat.status('promptId') !== null || chat.status('sessionId') !== null || chat.hasBegun;
+  const isFixed =
+    chat.status('conversation', 'promptId') !== null ||
+    chat.status('connection', 'sessionId') !== null ||
+    chat.hasBegun;
   return (
     <button
       class="picker"

@@ -1,42 +1,79 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { oneLine } from '../../base/text';
+import type { QueuedMessage } from '../../model/entries';
 import { useChat } from '../chat-view';
-import { IconButton, Link } from '../controls';
+import { Icon, IconButton, Link } from '../controls';
 import { focusComposer } from '../keyboard';
 
 export function Queue(): VNode | null {
   const chat = useChat();
-  const queue = chat.status('queue');
-  if (queue.length === 0) return null;
-  const held = chat.status('queueHeld');
-  const edit = (id: string): void => {
-    chat.act({ type: 'editQueued', id });
+  const [next, paused] = [chat.status('queue', 'next'), chat.status('queue', 'paused')];
+  if (next.length + paused.length === 0) return null;
+  const resume = (): void => {
+    chat.act({ type: 'resumeQueue' });
     focusComposer();
   };
   return (
     <section class="queue" aria-label={t('Queued messages')}>
-      <div class="facts">
-        {held ? t('Queue paused ({0})', queue.length) : t('Queued ({0})', queue.length)}
-        {held && <Link onOpen={() => chat.act({ type: 'resumeQueue' })}>{t('Resume')}</Link>}
-      </div>
-      <ul>
-        {queue.map(({ id, text, attachments }) => (
-          <li key={id}>
-            <span class="title" title={text}>
-              {oneLine(text, 200) || attachments[0]?.label}
-            </span>
-            <IconButton icon="edit" label={t('Edit')} onClick={() => edit(id)} />
-            <IconButton
-              icon="arrow-up"
-              label={t('Send Now')}
-              hint={chat.status('phase') === 'idle' ? undefined : t('Stops the running turn.')}
-              onClick={() => chat.act({ type: 'sendQueuedNow', id })}
-            />
-            <IconButton icon="close" label={t('Remove')} onClick={() => chat.act({ type: 'removeQueued', id })} />
-          </li>
-        ))}
-      </ul>
+      {next.length > 0 && <div class="facts">{t('Queued ({0})', next.length)}</div>}
+      <Messages messages={next} />
+      {paused.length > 0 && (
+        <div class="facts">
+          {t('Queue paused ({0})', paused.length)}
+          <Link onOpen={resume}>{t('Resume')}</Link>
+        </div>
+      )}
+      <Messages messages={paused} />
     </section>
+  );
+}
+
+function Messages({ messages }: { messages: readonly QueuedMessage[] }): VNode | null {
+  if (messages.length === 0) return null;
+  return (
+    <ul>
+      {messages.map((message, index) => (
+        <Row key={message.id} message={message} isFirst={index === 0} isLast={index === messages.length - 1} />
+      ))}
+    </ul>
+  );
+}
+
+function Row({ message, isFirst, isLast }: { message: QueuedMessage; isFirst: boolean; isLast: boolean }): VNode {
+  const chat = useChat();
+  const { id, text, attachments, masked } = message;
+  const editingId = chat.status('queue', 'editingId');
+  const move = (by: -1 | 1) => (): void => chat.act({ type: 'moveQueued', id, by });
+  const inComposer = (type: 'editQueued' | 'sendQueuedNow' | 'removeQueued') => (): void => {
+    chat.act({ type, id });
+    focusComposer();
+  };
+  return (
+    <li class={id === editingId ? 'editing' : undefined} aria-current={id === editingId}>
+      {masked && (
+        <span role="img" title={t('Edit it to put back a secret')} aria-label={t('Edit it to put back a secret')}>
+          <Icon name="warning" />
+        </span>
+      )}
+      <span class="title" title={text}>
+        {oneLine(text, 200) || attachments[0]?.label}
+      </span>
+      {!(isFirst && isLast) && (
+        <>
+          <IconButton icon="chevron-up" label={t('Move Up')} inert={isFirst} onClick={move(-1)} />
+          <IconButton icon="chevron-down" label={t('Move Down')} inert={isLast} onClick={move(1)} />
+        </>
+      )}
+      <IconButton icon="edit" label={t('Edit')} inert={editingId !== null} onClick={inComposer('editQueued')} />
+      <IconButton
+        icon="send"
+        label={t('Send Now')}
+        hint={chat.isBusy ? t('Stops the running turn.') : undefined}
+        inert={id === editingId}
+        onClick={inComposer('sendQueuedNow')}
+      />
+      <IconButton icon="close" label={t('Remove')} onClick={inComposer('removeQueued')} />
+    </li>
   );
 }

@@ -4,7 +4,7 @@ import { useChat } from '../chat-view';
 
 /** How full the context is, and the cost so far, for agents that say. */
 export function UsageMeter(): VNode | null {
-  const usage = useChat().status('usage');
+  const usage = useChat().status('connection', 'usage');
   if (!usage) return null;
   const { used, size, cost } = usage;
   const format = (value: number, options?: Intl.NumberFormatOptions): string =>

@@ -1,13 +1,9 @@
 import PQueue from 'p-queue';
+import type { Snippet } from './snippet';
 
 /** Some grammars take a minute over one long word, so they run in a worker, which is ended after this long. */
 const TIME_LIMIT_MS = 4000;
 const REMEMBERED = 100;
-
-export interface Snippet {
-  code: string;
-  language: string;
-}
 
 /** Without `html`, the code stays plain. */
 export type Highlighted = Snippet & { html?: string };

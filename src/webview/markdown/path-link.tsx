@@ -16,7 +16,7 @@ export function PathLink({
   const chat = useChat();
   const [found, setFound] = useState<string | undefined>(undefined);
   // The agent often names a file before it creates it.
-  const isIdle = chat.status('phase') === 'idle';
+  const isIdle = !chat.isBusy;
   useEffect(() => {
     void chat.ask({ type: 'isFile', text: href }).then((isFile) => isFile && setFound(href));
   }, [chat, href, isIdle]);

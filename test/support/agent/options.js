@@ -34,15 +34,16 @@ class Options {
     const models = this.#models.map(({ value, name }) => ({ value: this.#modelId(value), name }));
     const hasEffort = this.parameterized && this.values.model === 'scripted-large';
     return [
-      select('mode', 'Mode', 'mode', MODES),
+      select('mode', 'Mode', 'mode', this.#modes),
       select('model', 'Model', 'model', models, this.#modelId(this.values.model)),
       ...(hasEffort ? [select('effort', 'Effort', 'thought_level', EFFORTS)] : []),
     ];
   }
 
   get sessionSettings() {
+    if (this.stage.behaviour.listsNoOptions) return {};
     const { configOptions } = this;
-    const availableModes = MODES.map(({ value, ...rest }) => ({ id: value, ...rest }));
+    const availableModes = this.#modes.map(({ value, ...rest }) => ({ id: value, ...rest }));
     const availableModels = configOptions[1].options.map(({ value, name }) => ({ modelId: value, name }));
     return {
       modes: { currentModeId: this.values.mode, availableModes },
@@ -57,6 +58,10 @@ class Options {
     }
     this.values[id] = value.replace('[]', '');
     if (id === 'model') this.stage.write('model', this.values.model);
+  }
+
+  get #modes() {
+    return MODES.filter(({ value }) => value !== this.stage.behaviour.retiredMode);
   }
 
   get #models() {

@@ -117,7 +117,8 @@ class Server {
     return { sessions: sessions.map((session) => ({ ...session, history: undefined })) };
   }
 
-  'session/set_config_option'({ configId, value }) {
+  async 'session/set_config_option'({ configId, value }) {
+    if (this.stage.behaviour.optionGate) await this.stage.gate(this.stage.behaviour.optionGate);
     this.options.set(configId, value);
     if (configId === 'mode') this.update({ sessionUpdate: 'current_mode_update', currentModeId: value });
     return { configOptions: this.options.configOptions };

@@ -1,0 +1,39 @@
+/** What each folder of src/ may import, besides itself. docs/architecture.md has the map. */
+const layers = {
+  base: [],
+  model: ['base'],
+  files: ['base'],
+  acp: ['model', 'base'],
+  agent: ['acp', 'files', 'model', 'base'],
+  checkout: ['files', 'base'],
+  review: ['checkout', 'files', 'model', 'base'],
+  chat: ['review', 'checkout', 'agent', 'files', 'model', 'base'],
+  editor: ['core', 'chat', 'review', 'checkout', 'agent', 'files', 'model', 'base'],
+  webview: ['model', 'base'],
+};
+
+const rules = [
+  { name: 'no-import-circle', from: {}, to: { circular: true } },
+  ...Object.entries(layers).map(([layer, allowed]) => ({
+    name: `layer-${layer}`,
+    from: { path: `^src/${layer}/` },
+    to: { path: '^src/', pathNot: `^src/(${[layer, ...allowed].join('|')})[/.]` },
+  })),
+  {
+    name: 'vscode-only-in-editor',
+    from: { pathNot: '^src/(editor/|extension)' },
+    to: { path: '^vscode$|@types/vscode' },
+  },
+  {
+    name: 'cursor-only-in-the-wiring',
+    from: { pathNot: '/cursor/|^src/(core|extension)\\.ts$' },
+    to: { path: '^src/.*/cursor/' },
+  },
+  { name: 'no-node-in-the-page', from: { path: '^src/(model|webview)/' }, to: { dependencyTypes: ['core'] } },
+];
+
+module.exports = {
+  forbidden: rules.map((rule) => ({ ...rule, severity: 'error' })),
+  // Type imports count too.
+  options: { tsPreCompilationDeps: true, doNotFollow: { path: 'node_modules' } },
+};

@@ -1,0 +1,72 @@
+import { t } from '@vscode/l10n';
+import type { Redactor } from '../base/redactor';
+import { findExecutable, withEnvironment } from '../files/executables';
+import type { SignInBlocker, Way } from '../model/blocker';
+import type { Dialect } from './dialect';
+import type { Launch, LaunchSources } from './launch/launch';
+import { parseAgent, parseSettings } from './launch/settings';
+import { Failure } from './problems';
+import type { AgentProvider, SignInCause } from './provider';
+
+export interface AgentSecret {
+  agent: string;
+  variable: string;
+  value: string;
+}
+
+export interface ConfiguredSources extends LaunchSources {
+  agentSecrets(): Promise<AgentSecret[]>;
+}
+
+/** An agent from `cursorAcp.agents`. It speaks plain ACP. */
+export class ConfiguredProvider implements AgentProvider {
+  readonly badge: string;
+  readonly dialect: Dialect = {};
+
+  constructor(
+    readonly name: string,
+    private readonly sources: ConfiguredSources,
+    private readonly redactor: Redactor,
+    private readonly withheldVariables: string[],
+  ) {
+    this.badge = name;
+  }
+
+  async launch(): Promise<Launch> {
+    const agent = parseAgent(parseSettings(this.sources.settings()), this.name);
+    this.redactor.addFromEnvironment(agent.env);
+    const withheld = Object.fromEntries(this.withheldVariables.map((name) => [name, undefined]));
+    const configured = withEnvironment(this.sources.machine(), { ...withheld, ...agent.env });
+    const command = await findExecutable(configured, agent.command);
+    if (!command) {
+      const text = t('"{0}" was not found. Give an absolute path, or the name of a program on PATH.', agent.command);
+      throw new Failure(text, undefined, 'openSettings');
+    }
+    const own = (await this.sources.agentSecrets()).filter(({ agent }) => agent === this.name);
+    for (const { value } of own) this.redactor.add(value);
+    const { env } = withEnvironment(
+      configured,
+      Object.fromEntries(own.map(({ variable, value }) => [variable, value])),
+    );
+    const insecureTls = env.NODE_TLS_REJECT_UNAUTHORIZED === '0';
+    return { command, args: agent.args, env, publicEnv: configured.env, insecureTls };
+  }
+
+  signInBlocker({ env, publicEnv }: Launch, ways: Way[], cause: SignInCause): SignInBlocker {
+    const stored = Object.keys(env).filter((name) => env[name] !== publicEnv[name]);
+    const text = t(
+      'It was given the stored {0}, and still asks for a sign-in. Set Agent Secret replaces or removes a secret.',
+      stored.join(', '),
+    );
+    return {
+      kind: 'signIn',
+      title: t('Sign in to {0}', this.name),
+      text: cause === 'refused' && stored.length > 0 ? text : undefined,
+      ways: [
+        ...ways,
+        { label: t('Set Agent Secret…'), action: { type: 'setAgentSecret' } },
+        { label: t('Retry'), action: { type: 'retry' } },
+      ],
+    };
+  }
+}

@@ -1,0 +1,112 @@
+import { t } from '@vscode/l10n';
+import { oneLine } from '../../base/text';
+import { withEnvironment, type Machine } from '../../files/executables';
+import type { SignInBlocker, Way } from '../../model/blocker';
+import type { Services } from '../client';
+import type { Launch, LaunchSources } from '../launch/launch';
+import type { Command } from '../launch/process';
+import { runOnce } from '../launch/run-once';
+import { parseSettings } from '../launch/settings';
+import { Failure } from '../problems';
+import type { BuiltInProvider, SetupCheck, SignInCause } from '../provider';
+import { BrokenConfig } from './config/config-file';
+import { mcpPath, readServers, serverValues } from './config/mcp';
+import { judgeProjectRules, type Verdicts } from './config/project-rules';
+import { cursorDialect } from './dialect';
+import { cursorCli, cursorLaunch, type CredentialSource } from './launch';
+import { CliLocator } from './locate';
+import { CREDENTIAL_VARIABLES, cursorSignIn } from './sign-in';
+
+export interface CursorSources {
+  credentials: CredentialSource;
+  projectVerdicts: Verdicts;
+}
+
+export class CursorProvider implements BuiltInProvider {
+  readonly name = 'Cursor';
+  readonly badge = null;
+  readonly dialect = cursorDialect;
+  readonly credentialVariables = Object.values(CREDENTIAL_VARIABLES);
+  private readonly locator: CliLocator;
+
+  constructor(
+    private readonly sources: LaunchSources & CursorSources,
+    private readonly services: Services,
+  ) {
+    this.locator = new CliLocator(services);
+  }
+
+  /** The machine as the CLI sees it. */
+  get machine(): Machine {
+    return withEnvironment(this.sources.machine(), parseSettings(this.sources.settings()).env);
+  }
+
+  /** The CLI with its root flags, ready for a subcommand. */
+  async cli(): Promise<Command> {
+    const settings = parseSettings(this.sources.settings());
+    this.services.redactor.addFromEnvironment(settings.env);
+    return cursorCli(settings, this.sources.machine(), this.locator);
+  }
+
+  async launch(folder: string): Promise<Launch> {
+    const { credentials, projectVerdicts } = this.sources;
+    await this.learnSecrets(folder);
+    const launch = await cursorLaunch(await this.cli(), this.sources.machine(), credentials, () =>
+      judgeProjectRules(folder, this.services.files, projectVerdicts),
+    );
+    for (const name of this.credentialVariables) this.services.redactor.add(launch.env[name]);
+    return launch;
+  }
+
+  signInBlocker(launch: Launch, ways: Way[], cause: SignInCause): SignInBlocker {
+    return cursorSignIn(launch, ways, cause);
+  }
+
+  async signOut(): Promise<void> {
+    const { ok, output } = await runOnce(await this.cli(), ['logout'], this.sources.machine().home);
+    if (!ok) throw new Failure(t('The agent could not sign out.'), output);
+  }
+
+  async learnCredentials(): Promise<void> {
+    const { redactor } = this.services;
+    for (const name of this.credentialVariables) redactor.add(this.sources.machine().env[name]);
+    for (const secret of Object.values(await this.sources.credentials.read())) redactor.add(secret);
+  }
+
+  async learnSecrets(folder: string | null): Promise<void> {
+    const { redactor, files } = this.services;
+    for (const root of this.rootsOf(folder)) {
+      for (const values of await serverValues(files, root, this.sources.machine().env)) redactor.addForeign(values);
+    }
+  }
+
+  checks(folder: string | null): { program: SetupCheck[]; files: SetupCheck[] } {
+    const { home } = this.sources.machine();
+    const version = async (): Promise<string> => {
+      const command = await this.cli();
+      const { ok, output } = await runOnce(command, ['--version'], home);
+      if (!ok) throw new Failure(command.command, output);
+      return `${command.command} · ${oneLine(output, 60)}`;
+    };
+    const serversIn = (root: string): SetupCheck => ({
+      subject: root === home ? t('Your mcp.json') : t("This project's mcp.json"),
+      remedy: 'mcp',
+      test: async () => {
+        const servers = await readServers(this.services.files, root);
+        if (servers instanceof BrokenConfig) throw servers;
+        return t('Servers in {0}: {1}', mcpPath(root), servers.length);
+      },
+    });
+    return { program: [{ subject: t("Cursor's CLI"), test: version }], files: this.rootsOf(folder).map(serversIn) };
+  }
+
+  dispose(): Promise<void> {
+    return this.locator.dispose();
+  }
+
+  /** The folders whose `.cursor` applies. */
+  private rootsOf(folder: string | null): string[] {
+    const { home } = this.sources.machine();
+    return [...new Set([folder ?? home, home])];
+  }
+}

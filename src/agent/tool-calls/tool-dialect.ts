@@ -1,0 +1,16 @@
+import type { Diff, ToolCall } from '../../acp/updates';
+import type { ToolEntry } from '../../model/entries';
+
+/** Where one agent's tool calls depart from plain ACP. */
+export interface ToolDialect {
+  allowAlwaysNote?: () => string;
+  /** A permission request may carry another id than the call that it is about. */
+  permissionIdsDiffer?: boolean;
+  repairDiff?: (diff: Diff) => Diff;
+  /** Adds what only this agent's way of reporting a call reveals. */
+  refineTool?: (tool: ToolEntry, call: ToolCall) => ToolEntry;
+  /** Whether a call that ended as "completed" without any result in fact never ran. */
+  needsResult?: (tool: ToolEntry) => boolean;
+  /** Whether a `plan` update during this call only previews a plan that the user has yet to approve. */
+  proposesPlan?: (tool: ToolEntry) => boolean;
+}

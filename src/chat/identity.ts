@@ -1,0 +1,26 @@
+import { oneLine } from '../base/text';
+import type { Prompt } from '../model/entries';
+import { TITLE_LENGTH } from '../model/summary';
+import type { Slice } from './status-board';
+
+/** A chat's title and folder. */
+export class Identity {
+  constructor(private readonly slice: Slice<'identity'>) {}
+
+  rename(title: string): void {
+    this.slice.set({ title, renamed: true });
+  }
+
+  takeAgentTitle(title: string): void {
+    if (!this.slice.value.renamed) this.slice.set({ title });
+  }
+
+  nameAfterFirst({ text, attachments }: Prompt): void {
+    if (this.slice.value.title === null)
+      this.slice.set({ title: oneLine(text || (attachments[0]?.label ?? ''), TITLE_LENGTH) });
+  }
+
+  moveTo(folder: string): void {
+    this.slice.set({ folder });
+  }
+}

@@ -1,0 +1,91 @@
+import { join } from 'node:path';
+import type { Services } from './agent/client';
+import type { ConfiguredSources } from './agent/configured-provider';
+import { CursorProvider, type CursorSources } from './agent/cursor/provider';
+import { Providers } from './agent/providers';
+import { maskedLog, type Log } from './base/log';
+import { Redactor } from './base/redactor';
+import { Chats, type ChatsHost } from './chat/chats';
+import { History } from './chat/history';
+import { Pruner } from './chat/pruner';
+import { ChatStore } from './chat/store/chat-store';
+import { Snapshots } from './checkout/snapshots';
+import { FileLister } from './files/file-lister';
+import { Git } from './files/git';
+
+/** All that the core needs of the editor, and of the machine that it runs on. */
+export interface Ports
+  extends
+    ConfiguredSources,
+    CursorSources,
+    Pick<Services, 'files' | 'version' | 'answerTimeoutMs'>,
+    Pick<ChatsHost, 'workspaceId' | 'hasFolder' | 'saveFiles' | 'unsaved' | 'idleMs' | 'patience'> {
+  /** The folder for chats and snapshots, which all windows share. */
+  storage: string;
+  /** Gets its lines masked. */
+  log: Log;
+  /** Undefined for the built-in one. */
+  defaultAgent(): string | undefined;
+  currentFolder(): string | null;
+}
+
+export interface Core {
+  services: Services;
+  providers: Providers;
+  cursor: CursorProvider;
+  chats: Chats;
+  history: History;
+  store: ChatStore;
+  snapshots: Snapshots;
+  pruner: Pruner;
+  git: Git;
+  lister: FileLister;
+  /** Reads the stored credentials again, so that they are masked before any agent has needed them. */
+  learnSecrets(): Promise<void>;
+  dispose(): Promise<unknown>;
+}
+
+/** The one wiring of all that lies below the editor, for one window. It reads no chat and starts no agent. */
+export function createCore(ports: Ports): Core {
+  const redactor = new Redactor();
+  const log = maskedLog(ports.log, redactor.forSharing);
+  const { storage, files, version, answerTimeoutMs } = ports;
+  const services = { log, redactor, files, version, answerTimeoutMs };
+  const cursor = new CursorProvider(ports, services);
+  const providers = new Providers([cursor], ports, redactor);
+  const git = new Git(() => ports.machine());
+  const lister = new FileLister(git, join(storage, 'empty-repository'));
+  const snapshots = new Snapshots(storage, git, lister);
+  const store = new ChatStore(storage);
+  const defaults: ChatsHost['defaults'] = () => ({
+    agentName: ports.defaultAgent() ?? providers.builtIn[0].name,
+    folder: ports.currentFolder(),
+  });
+  const chats = new Chats({ ...ports, services, providers, store, snapshots, defaults });
+
+  const learnSecrets = async (): Promise<void> => {
+    try {
+      await cursor.learnCredentials();
+      for (const { value } of await ports.agentSecrets()) redactor.add(value);
+    } catch {
+      log.warn('Could not read the secret storage');
+    }
+  };
+  // Not awaited, since a locked keyring can keep it waiting for the user.
+  void learnSecrets();
+
+  return {
+    services,
+    providers,
+    cursor,
+    chats,
+    history: new History(chats, store, redactor, providers),
+    store,
+    snapshots,
+    pruner: new Pruner(chats, store, snapshots, log),
+    git,
+    lister,
+    learnSecrets,
+    dispose: () => Promise.all([chats.dispose(), providers.dispose()]),
+  };
+}

@@ -1,0 +1,93 @@
+import * as z from 'zod';
+import { answersSchema } from './entries';
+
+const id = z.string();
+const text = z.string();
+
+/** What has been entered in the card of the question or plan `id`, and not yet sent. */
+export const unsentSchema = z.object({
+  id: text,
+  answers: answersSchema.optional(),
+  rejecting: z.boolean().optional(),
+  feedback: text.optional(),
+});
+export type Unsent = z.infer<typeof unsentSchema>;
+
+/** What `@` can name. `path` is relative to the chat's folder. */
+const mentionSchema = z.object({ kind: z.enum(['file', 'folder', 'problems', 'changes']), path: text });
+export type Mention = z.infer<typeof mentionSchema>;
+
+/** What the user did in a chat. The page can name one of these and nothing else: no command, no program. */
+export const actionSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.enum([
+      'stop',
+      'retry',
+      'restart',
+      'showLogs',
+      'openSettings',
+      'openFolder',
+      'openInstallGuide',
+      'openWalkthrough',
+      'locateCli',
+      'signIn',
+      'signInTerminal',
+      'cancelSignIn',
+      'setApiKey',
+      'setAuthToken',
+      'removeApiKey',
+      'removeAuthToken',
+      'setAgentSecret',
+      'clearCredentials',
+      'mcpServers',
+      'continueInNewSession',
+      'continueWithoutMode',
+      'resumeQueue',
+      'cancelEdit',
+      'takeOver',
+      'skipSnapshot',
+      'openChatFolder',
+      'pickFolder',
+      'pickAttachments',
+      'dismissDraftProblem',
+    ]),
+  }),
+  z.object({
+    type: z.enum(['draft', 'copy', 'insert', 'openLink', 'approveEndpoint', 'attachUris', 'refuseAttachment']),
+    text,
+  }),
+  /** `offerId` names the part of the editor that was shown beside the message. */
+  z.object({ type: z.literal('send'), text, offerId: id.optional() }),
+  z.object({ type: z.literal('attachMention'), mention: mentionSchema, text }),
+  z.object({ type: z.literal('attachImage'), name: text, base64: text }),
+  z.object({
+    type: z.enum([
+      'authenticate',
+      'pickOption',
+      'removeQueued',
+      'editQueued',
+      'sendQueuedNow',
+      'detach',
+      'rewind',
+      'openChanges',
+      'switchChat',
+      'closeChat',
+      'approvePlan',
+      'buildPlan',
+      'editPlan',
+      'skipQuestion',
+      'cancelQuestion',
+      'authenticateInTerminal',
+      'openInFull',
+    ]),
+    id,
+  }),
+  z.object({ type: z.literal('judgeProjectRules'), rules: z.array(text), accepted: z.boolean() }),
+  z.object({ type: z.literal('moveQueued'), id, by: z.literal([-1, 1]) }),
+  z.object({ type: z.literal('keepUnsent'), unsent: unsentSchema }),
+  z.object({ type: z.literal('rejectPlan'), id, text }),
+  z.object({ type: z.literal('answerPermission'), id, optionId: id }),
+  z.object({ type: z.literal('answerQuestion'), id, answers: answersSchema }),
+  z.object({ type: z.literal('openFile'), path: text, line: z.number().optional() }),
+]);
+export type Action = z.infer<typeof actionSchema>;
