@@ -6,7 +6,18 @@ export const MIN_TELLING_LENGTH = 12;
 
 /** The fields that identify something or choose a case. A mask in one would break what refers to it. */
 const VERBATIM = new Set([
-  ...['id', 'parentId', 'entryId', 'promptId', 'retryId', 'planId', 'sessionId', 'questionId', 'selectedOptionIds'],
+  ...[
+    'id',
+    'parentId',
+    'entryId',
+    'promptId',
+    'retryId',
+    'planId',
+    'correctsPlan',
+    'sessionId',
+    'questionId',
+    'selectedOptionIds',
+  ],
   ...['path', 'paths', 'folder', 'searched', 'mention', 'agentName', 'value', 'mode', 'mimeType', 'action'],
   ...['kind', 'toolKind', 'status', 'level', 'remedy', 'change', 'typed', 'category'],
 ]);

@@ -1,3 +1,4 @@
+import { t } from '@vscode/l10n';
 import { Blocked, Dismissed } from '../agent/problems';
 import { Emitter } from '../base/emitter';
 import type { Attachment, Prompt } from '../model/entries';
@@ -100,8 +101,7 @@ export class Chat {
   }
 
   send(prompt: Prompt): void {
-    const correctsPlan = this.status.decisions.pending.some(({ kind }) => kind === 'plan');
-    this.conversation.dispatch({ type: 'send', message: correctsPlan ? { ...prompt, correctsPlan } : prompt });
+    this.conversation.dispatch({ type: 'send', message: { ...prompt, correctsPlan: this.plans.waitingId } });
   }
 
   stop(): void {
@@ -142,13 +142,20 @@ export class Chat {
   async setOption(id: string, value: string): Promise<void> {
     const option = this.link.options.choose(id, value);
     if (!option) return;
-    if (option.category === 'mode' && this.conversation.blocker?.kind === 'modeUnavailable') this.retry();
+    const { conversation, link, timeline } = this;
+    if (option.category === 'mode') conversation.dispatch({ type: 'modeChosen', mode: value });
+    if (option.category === 'mode' && conversation.blocker?.kind === 'modeUnavailable') this.retry();
     if (this.status.conversation.signingIn) return;
     try {
-      await (isBusy(this.status.conversation) ? this.link.applyMode() : this.link.ready());
+      await (isBusy(this.status.conversation) ? link.applyMode() : link.ready());
     } catch (error) {
-      if (error instanceof Blocked) this.conversation.dispatch({ type: 'blocked', blocker: error.blocker });
-      else this.timeline.notice(failureNotice(error));
+      if (error instanceof Blocked) conversation.dispatch({ type: 'blocked', blocker: error.blocker });
+      else timeline.notice(failureNotice(error));
+      if (this.status.conversation.phase === 'running')
+        timeline.notice({
+          level: 'warning',
+          text: t('The running turn keeps its mode. Stop it if it must not go on.'),
+        });
     }
   }
 
@@ -184,26 +191,28 @@ export class Chat {
     const { id, text, attachments, mode } = message;
     this.timeline.put({ id, kind: 'user', text, attachments, mode });
     this.identity.nameAfterFirst(message);
-    this.plans.onRecorded(message);
   }
 
   private async run(message: Message): Promise<void> {
     const { timeline, link, changes, plans, conversation } = this;
     this.decisions.stopRefusing();
     this.attention.clear();
-    this.turn = new Turn(
+    plans.onLeaving(message);
+    const turn = new Turn(
       message,
       {
         timeline,
         link,
         tracker: changes.tracker,
-        briefings: () => [changes.briefing, plans.briefing, link.briefingFor(message.id)],
+        briefings: () => [changes.briefing, plans.briefingFor(message), link.briefingFor(message.id)],
         report: (report) => conversation.dispatch(report),
       },
       this.host,
     );
-    const outcome = await this.turn.run().catch(outcomeOfError);
+    this.turn = turn;
+    const outcome = await turn.run().catch(outcomeOfError);
     this.turn = undefined;
+    if (outcome.kind === 'failed' && !turn.isHeard) plans.onWithdrawn(message);
     conversation.dispatch({ type: 'ended', outcome: this.signIn.explain(outcome) });
   }
 

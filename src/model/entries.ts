@@ -33,8 +33,8 @@ const promptSchema = z.object({
 });
 export type Prompt = z.infer<typeof promptSchema>;
 
-/** `correctsPlan` marks one that was sent while a plan waited. */
-export const queuedSchema = promptSchema.extend({ correctsPlan: z.boolean().optional() });
+/** `correctsPlan` is the plan that waited when it was sent. */
+export const queuedSchema = promptSchema.extend({ correctsPlan: z.string().optional() });
 /** `masked` marks one that came back from storage with a mask in it. It waits for the user to edit it. */
 export type QueuedMessage = z.infer<typeof queuedSchema> & { masked?: boolean };
 

@@ -1,4 +1,5 @@
 // A plan's todos are a list of their own, which paraphrases the steps in its text. The user edits only the text.
+import { diffArrays } from 'diff';
 import type { PlanEntry, Todo } from './entries';
 
 /** The share of its words that a todo must have in a line to stand for it, and a line in another to replace it. */
@@ -17,22 +18,26 @@ interface Line {
 export function todosOf({ todos, text, edited }: PlanEntry): Todo[] {
   if (edited === undefined || todos.length === 0) return todos;
   const [before, after] = [linesOf(text), linesOf(edited)];
-  const oldTexts = new Set(before.map((line) => line.text));
-  const added = new Set(after.filter((line) => !oldTexts.has(line.text)));
-  const stepMarkers = new Set<string>();
+  const survivors = survivorsOf(before, after);
+  const added = new Set(after.filter((line) => ![...survivors.values()].includes(line)));
+  const rewordings = [...added];
+  const steps = new Set<Line>();
 
   let place = -1;
   const placed = todos.flatMap((todo) => {
-    const step = likest(wordsOf(todo.content), before);
+    // Of equal lines, each todo takes its own.
+    const step = likest(wordsOf(todo.content), [...before.filter((line) => !steps.has(line)), ...steps]);
     if (!step) return [{ todo, place }];
-    stepMarkers.add(step.marker);
-    const kept = after.find((line) => line.text === step.text);
-    const now = kept ?? likest(step.words, [...added]);
+    const isFirst = !steps.has(step);
+    steps.add(step);
+    const kept = survivors.get(step);
+    const now = kept ?? likest(step.words, rewordings);
     if (!now) return [];
     added.delete(now);
     place = after.indexOf(now);
-    return [{ todo: kept ? todo : { ...todo, content: now.text }, place }];
+    return [{ todo: kept || !isFirst ? todo : { ...todo, content: now.text }, place }];
   });
+  const stepMarkers = new Set([...steps].map(({ marker }) => marker));
   for (const line of added) {
     if (!line.marker || !stepMarkers.has(line.marker)) continue;
     const index = after.indexOf(line);
@@ -41,6 +46,26 @@ export function todosOf({ todos, text, edited }: PlanEntry): Todo[] {
     placed.push({ todo, place: index });
   }
   return placed.sort((a, b) => a.place - b.place).map(({ todo }) => todo);
+}
+
+/** Each old line that is still there, in its place or moved, with the line that it is now. */
+function survivorsOf(before: Line[], after: Line[]): Map<Line, Line> {
+  const survivors = new Map<Line, Line>();
+  const [gone, come]: [Line[], Line[]] = [[], []];
+  let [from, to] = [0, 0];
+  for (const { added, removed, count } of diffArrays(before, after, { comparator: (a, b) => a.text === b.text })) {
+    const [olds, news] = [
+      before.slice(from, (from += added ? 0 : count)),
+      after.slice(to, (to += removed ? 0 : count)),
+    ];
+    if (added || removed) (added ? come : gone).push(...olds, ...news);
+    else olds.forEach((line, index) => survivors.set(line, news[index] ?? line));
+  }
+  for (const line of gone) {
+    const index = come.findIndex(({ text }) => text === line.text);
+    for (const moved of index < 0 ? [] : come.splice(index, 1)) survivors.set(line, moved);
+  }
+  return survivors;
 }
 
 function linesOf(markdown: string): Line[] {
@@ -59,11 +84,11 @@ function wordsOf(text: string): Set<string> {
   return new Set(text.toLowerCase().match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[^\P{L}\p{sc=Han}]+|\d+/gu));
 }
 
-/** The line that has most of the words; of equals, a step before prose, and then the shortest. */
+/** Of the lines that have enough of the words, a list item before a title, and then the closest. */
 function likest(words: Set<string>, lines: Line[]): Line | undefined {
   const shared = (line: Line): number => [...words].filter((word) => line.words.has(word)).length;
-  const isProse = (line: Line): number => Number(!line.marker);
+  const rank = ({ marker }: Line): number => (marker === '#' || !marker ? 1 : 0);
   return lines
     .filter((line) => words.size > 0 && shared(line) >= LIKENESS * words.size)
-    .sort((a, b) => shared(b) - shared(a) || isProse(a) - isProse(b) || a.words.size - b.words.size)[0];
+    .sort((a, b) => rank(a) - rank(b) || shared(b) - shared(a) || a.words.size - b.words.size)[0];
 }

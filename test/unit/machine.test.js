@@ -42,7 +42,7 @@ class World {
   }
 
   partsOf(message) {
-    return (message.corrections ?? [message]).map(({ id }) => this.messages.get(id));
+    return (message.planId ? (message.corrections ?? []) : [message]).map(({ id }) => this.messages.get(id));
   }
 
   // The effects.
@@ -149,10 +149,13 @@ class World {
     const { id } = this.queued[number % this.queued.length] ?? { id: 'none' };
     const known = this.messages.get(id);
     const acts = {
-      send: () => this.write(false),
-      correct: () => this.write(true),
+      send: () => this.write(),
+      correct: () => this.write('p'),
       build: () =>
-        this.dispatch('build', { message: { id: `b${++this.count}`, planId: 'p', text: '', attachments: [] } }),
+        this.dispatch('build', {
+          message: { id: `b${++this.count}`, planId: 'p', mode: 'agent', text: '', attachments: [] },
+        }),
+      modeChosen: () => this.dispatch('modeChosen', { mode: 'ask' }),
       progress: () => this.progress(),
       crash: () => this.goWrong(failure('failed')),
       expire: () => this.goWrong(failure('failed', 'signIn')),
@@ -212,7 +215,15 @@ describe('the turn machine', () => {
     const names = [
       ...['send', 'send', 'send', 'correct', 'build', 'progress', 'progress', 'progress', 'progress'],
       ...['crash', 'expire', 'cutShort', 'needSignIn', 'stop', 'interrupt', 'retry', 'goOn', 'connect', 'rewound'],
-      ...['offerSignIn', 'signInForFailure', 'startSignIn', 'finishSignIn', 'signInAbandoned', 'stopIgnored'],
+      ...[
+        'offerSignIn',
+        'signInForFailure',
+        'startSignIn',
+        'finishSignIn',
+        'signInAbandoned',
+        'stopIgnored',
+        'modeChosen',
+      ],
       ...['edit', 'saveEdit', 'cancelEdit', 'remove', 'moveUp', 'sendNow', 'resumeQueue'],
     ];
     const steps = fc.array(fc.tuple(fc.constantFrom(...names), fc.nat(9)), { maxLength: 60, size: 'max' });

@@ -3,6 +3,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const fc = require('fast-check');
 const { Redactor } = require('../../src/base/redactor');
+const { answerQuestion } = require('../../src/chat/requests/questions');
 const { entrySchema } = require('../../src/model/entries');
 const { treeOf } = require('../support/files');
 const { chatTest } = require('../support/headless');
@@ -90,6 +91,31 @@ describe('a secret that is also an ordinary word', () => {
     app.chat.sendDraft('ollama list');
     await app.idle();
     assert.deepEqual(app.stage.prompts, ['ollama pull', 'ollama list']);
+  });
+
+  chatTest("is whole in a form's default that the user accepts", async (app) => {
+    await storeSecret(app);
+    const requestedSchema = { properties: { provider: { type: 'string', default: 'ollama' } } };
+    app.start((turn, form) => turn.client('elicitation/create', form).then(() => {}), {
+      mode: 'form',
+      message: '?',
+      requestedSchema,
+    });
+    answerQuestion(app.chat, (await app.decision()).id, app.entries('question')[0].answers);
+    assert.deepEqual((await app.stage.answer('elicitation/create')).content, { provider: 'ollama' });
+  });
+
+  chatTest('keeps an edited plan that has lost it from going along unseen', async (app) => {
+    await storeSecret(app);
+    app.start((turn) => turn.plan({ name: 'Plan', plan: 'Steps' }).then(() => {}));
+    const { id } = await app.decision();
+    app.chat.plans.edit(id, 'Run ollama');
+    app.chat.plans.approve(id);
+    await app.idle();
+    await app.reload();
+    await app.run(() => {});
+    assert.equal(app.stage.received('session/prompt')[1].prompt.length, 1);
+    assert.match(app.texts('notice')[0], /edit of a plan was left out/);
   });
 
   it('changes no id, path or case of an entry, whichever word it is', () => {

@@ -47,6 +47,28 @@ describe('a read-only chat whose agent restarts', () => {
   });
 });
 
+describe('a new model', () => {
+  chatTest('does not take a read-only chat into the mode that the agent resets to', async (app) => {
+    app.stage.behave({ modelResetsMode: true });
+    await app.chat.connect();
+    await app.chat.setOption('mode', 'ask');
+    await app.chat.setOption('model', 'scripted-small');
+    await app.run(sayMode);
+    assert.deepEqual(app.texts('answer'), ['ask']);
+  });
+
+  chatTest('that the agent refuses is reported once, and the chat keeps the old one', async (app) => {
+    await app.chat.connect();
+    app.stage.behave({ retiredModel: 'scripted-small' });
+    await app.chat.setOption('model', 'scripted-small');
+    await app.run(sayMode);
+    assert.deepEqual(
+      [app.texts('notice'), app.texts('answer'), shown(app, 'model')],
+      [['The agent could not change Model.'], ['agent'], 'default'],
+    );
+  });
+});
+
 describe('a chat that edits', () => {
   chatTest('goes on with an agent that lists no modes', async (app) => {
     await restartIn(app, 'agent', { listsNoOptions: true });

@@ -47,6 +47,16 @@ describe('a correction that is sent while a plan waits', () => {
     assert.deepEqual([app.stage.prompts.slice(1), app.status.queue.paused], [[`${BUILD}\n\nUse pine`], []]);
   });
 
+  chatTest('stays paused when another plan is built', async (app) => {
+    await propose(app);
+    app.chat.sendDraft('Use pine');
+    app.chat.stop();
+    await app.idle();
+    app.chat.plans.build(await propose(app, ['Glue']));
+    await app.idle();
+    assert.deepEqual([app.stage.prompts.at(-1), app.status.queue.paused.length], [BUILD, 1]);
+  });
+
   chatTest('is back in the queue if the build is stopped before it leaves', async (app) => {
     const id = await propose(app);
     app.chat.sendDraft('Use pine');
@@ -75,6 +85,43 @@ describe('a build that is stopped before it leaves', () => {
     app.chat.sendDraft('Think again');
     await app.idle();
     assert.deepEqual([app.texts('answer'), app.entries('plan')[0].status], [['In plan mode'], 'approved']);
+  });
+});
+
+describe('a build that has not left', () => {
+  chatTest('is withdrawn when the user chooses Ask', async (app) => {
+    const id = await propose(app);
+    app.chat.plans.approve(id);
+    await app.idle();
+    app.chat.plans.build(id);
+    await app.chat.setOption('mode', 'ask');
+    await app.idle();
+    app.chat.sendDraft('Explain');
+    await app.idle();
+    assert.deepEqual([app.stage.prompts.slice(1), app.texts('answer')], [['Explain'], ['In ask mode']]);
+  });
+
+  chatTest('leaves the mode as it was when it is refused and the user withdraws it', async (app) => {
+    const id = await propose(app);
+    app.stage.script(BUILD, (turn) => turn.fail(-32000, 'Authentication required'));
+    app.chat.plans.build(id);
+    await until(() => app.status.conversation.blocker);
+    app.chat.stop();
+    app.chat.sendDraft('Think again');
+    await app.idle();
+    assert.deepEqual(app.texts('answer'), ['In plan mode']);
+  });
+
+  chatTest('can be built again after a failure, and its edit goes with another message', async (app) => {
+    const id = await propose(app);
+    app.stage.script('Implement', (turn) => turn.fail(-32603, 'Overloaded'));
+    app.chat.plans.edit(id, '1. Cut');
+    app.chat.plans.build(id);
+    await until(() => app.status.conversation.phase === 'failed');
+    app.chat.sendDraft('Go ahead');
+    await app.idle();
+    assert.equal(app.entries('plan')[0].status, 'approved');
+    assert.match(lastPrompt(app)[1], /I edited the plan/);
   });
 });
 
@@ -148,6 +195,23 @@ describe("an edited plan's todos", () => {
       all[3],
       'Measure it',
     ]);
+  });
+
+  it('tell a step from the title, and from its twin under another heading', () => {
+    const lines = ['# Add cache', '## Server', '- Add a cache for tokens', '- Add tests', '## Client', '- Add tests'];
+    const given = todos('Add cache', 'Add tests', 'Add tests');
+    const left = (gone) =>
+      todosOf({ text: lines.join('\n'), edited: lines.toSpliced(gone, 1).join('\n'), todos: given }).map(
+        ({ id }) => id,
+      );
+    assert.deepEqual(
+      [left(2), left(3), left(5)],
+      [
+        ['1', '2'],
+        ['0', '2'],
+        ['0', '1'],
+      ],
+    );
   });
 
   it('are unchanged by an edit to the prose', () => {

@@ -35,11 +35,13 @@ export class ChatOptions {
     return option;
   }
 
-  /** Returns the way to take that choice back. */
+  /** Returns the way to take that choice back, unless the user has made another since. */
   switchMode(value: string): () => void {
     const before = withChoices(this.slice.value).find(isMode);
     if (before) this.choose(before.id, value);
-    return () => before && this.choose(before.id, before.value);
+    return () => {
+      if (before && withChoices(this.slice.value).find(isMode)?.value === value) this.choose(before.id, before.value);
+    };
   }
 
   /** Lets the agent work in whichever mode it comes up in. */
@@ -49,14 +51,24 @@ export class ChatOptions {
     this.slice.set({ current: current.filter((option) => !isMode(option)) });
   }
 
-  /** Gives an agent what has been chosen and, if it is new, all the rest. What fails is tried again the next time. */
+  /** Gives an agent what has been chosen and, if it is new, all the rest. A mode that fails stays chosen. */
   async apply(agent: Agent, only: 'mode' | 'all'): Promise<void> {
     const isNew = !this.isConfigured(agent);
+    const { current, chosen } = this.slice.value;
+    const mode = current.find(isMode);
+    // An agent may reset its mode when another option changes.
+    if (mode && only === 'all' && Object.keys(chosen).length > 0)
+      this.slice.set({ chosen: { [mode.id]: mode.value, ...chosen } });
     const wanted = withChoices(this.slice.value)
       .filter((option) => (isNew || option.id in this.slice.value.chosen) && (only === 'all' || isMode(option)))
       // The model decides which other options exist, and nothing may come after the mode and change it.
       .sort((a, b) => rankOf(a) - rankOf(b));
-    for (const option of wanted) await this.give(agent, option);
+    for (const option of wanted) {
+      await this.give(agent, option).catch((error: unknown) => {
+        if (!isMode(option)) this.forget([option]);
+        throw error;
+      });
+    }
     this.configured = agent;
     this.follow(agent, agent.options);
     this.forget(wanted);

@@ -35,6 +35,8 @@ function react(state: State, event: Event): Step {
       return goOn({ ...state, awaitsHistory: false });
     case 'rewound':
       return then(stop(withQueue(state, pause(state.queue))), (stopped) => [forgetFailure(stopped), []]);
+    case 'modeChosen':
+      return dropBuildUnlessIn(event.mode, state);
     case 'recovered':
       return [state.phase === 'idle' ? become(state, { phase: 'failed', failed: event.failed }) : state, []];
     case 'blocked':
@@ -137,6 +139,14 @@ function stop(state: State): Step {
   return then(withdraw({ ...state, message: undefined }, state.message, t('Not sent.')), endWork);
 }
 
+/** A build switches the mode as it leaves, which must not undo a later choice of the user's. */
+function dropBuildUnlessIn(mode: string, state: State): Step {
+  const overrules = (message?: Message): boolean => (message?.mode ?? mode) !== mode;
+  if ((state.phase === 'preparing' || state.phase === 'blocked') && overrules(state.message))
+    return stop(withQueue(state, pause(state.queue)));
+  return [overrules(state.queue.build) ? withQueue(state, { ...state.queue, build: undefined }) : state, []];
+}
+
 function interrupt(state: State): Step {
   return then(state.phase === 'blocked' ? abandonSignIn(state) : [state, []], endWork);
 }
@@ -189,7 +199,12 @@ function fail(
   { kind, notice, noticeId }: Extract<Outcome, { noticeId: string }>,
   message?: Message,
 ): Step {
-  const failed = { noticeId, message, wantsSignIn: notice.remedy === 'signIn' };
+  // Its corrections may have reached the agent, so they are no longer the queue's to take back.
+  const failed = {
+    noticeId,
+    message: message && { ...message, corrections: undefined },
+    wantsSignIn: notice.remedy === 'signIn',
+  };
   return [
     kind === 'failed' ? become(state, { phase: 'failed', failed }) : state,
     [{ type: 'notice', notice: { ...notice, promptId: message?.id }, noticeId }],

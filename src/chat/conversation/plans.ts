@@ -38,6 +38,14 @@ export class Plans {
     return entry?.kind === 'plan' ? entry : undefined;
   }
 
+  /** The plan that the running turn has proposed, if the user has yet to answer it. */
+  get waitingId(): string | undefined {
+    const { state, status } = this.parts.timeline;
+    const { promptId } = status.conversation;
+    const rows = promptId === null ? [] : state.range(Math.max(0, state.rowOf(promptId))).entries;
+    return rows.findLast((entry) => entry.kind === 'plan' && entry.status === 'proposed')?.id;
+  }
+
   /** Such a plan has lost a secret, and is not built until the user has edited it. */
   holdsMask(id: string): boolean {
     return this.masked.has(id);
@@ -51,7 +59,7 @@ export class Plans {
   approve(id: string): void {
     const plan = this.get(id);
     if (plan?.status !== 'proposed') return;
-    this.agreeOn({ ...plan, status: 'approved' }, plan.edited !== undefined);
+    this.agreeOn({ ...plan, status: 'approved' });
     this.parts.decisions.settle('plan', id, { outcome: 'accepted' });
   }
 
@@ -82,35 +90,44 @@ export class Plans {
   }
 
   edit(id: string, text: string): void {
-    const { timeline } = this.parts;
+    const { timeline, todos } = this.parts;
     const plan = this.get(id);
     if (!plan || !this.isEditable(id)) return;
     this.masked.delete(id);
     if (text === (plan.edited ?? plan.text)) return;
     const edited = { ...plan, edited: text === plan.text ? undefined : text };
-    if (plan.status === 'approved') this.agreeOn(edited, true);
-    else timeline.put(edited);
+    if (plan.status === 'approved') this.noteEdit(id);
+    if (plan.status === 'approved' && todos.comeFrom(plan)) todos.adopt(edited);
+    timeline.put(edited);
     if (timeline.status.queue.planId === id) this.build(id);
   }
 
-  /** The message has gone into the transcript. */
-  onRecorded({ planId = '' }: Message): void {
+  onLeaving({ planId = '' }: Message): void {
     const plan = this.get(planId);
-    if (plan) this.agreeOn({ ...plan, status: 'sent' }, false);
+    if (plan && plan.status !== 'sent') this.agreeOn({ ...plan, status: 'sent' });
   }
 
-  /** If the message was to build a plan, that can be built again. */
+  /** The agent has not taken the message. If that was to build a plan, it can be built again. */
   onWithdrawn({ planId = '' }: Message): void {
     const plan = this.get(planId);
-    if (plan) this.agreeOn({ ...plan, status: 'approved' }, plan.edited !== undefined);
+    if (plan) this.parts.timeline.put({ ...plan, status: 'approved' });
   }
 
-  /** The answer to a plan has no room for the user's version of it. */
-  get briefing(): Briefing {
-    const ids = this.slice.value.untoldEdits;
-    const plans = ids.flatMap((id) => this.get(id) ?? []);
+  /** The answer to a plan has no room for the user's version of it. A request to build has its own copy. */
+  briefingFor({ planId }: Message): Briefing {
+    const untold = this.slice.value.untoldEdits.flatMap((id) => this.get(id) ?? []);
+    const plans = untold.filter(({ id }) => !this.holdsMask(id));
+    if (plans.length < untold.length) {
+      const text = t(
+        'Your edit of a plan was left out, since it has {0} in place of a secret. Edit and save it.',
+        MASK,
+      );
+      this.parts.timeline.notice({ level: 'warning', text });
+    }
     return {
-      attachments: plans.map((plan) => attached(plan, `I edited the plan "${plan.name}". This version replaces yours`)),
+      attachments: plans
+        .filter(({ id }) => id !== planId)
+        .map((plan) => attached(plan, `I edited the plan "${plan.name}". This version replaces yours`)),
       onHeard: () => {
         // One that was edited again during the turn is still news.
         const told = plans.filter((plan) => this.get(plan.id)?.edited === plan.edited).map(({ id }) => id);
@@ -120,17 +137,23 @@ export class Plans {
     };
   }
 
-  private agreeOn(plan: PlanEntry, isNews: boolean): void {
-    const others = this.slice.value.untoldEdits.filter((id) => id !== plan.id);
-    this.slice.set({ untoldEdits: isNews ? [...others, plan.id] : others });
+  private agreeOn(plan: PlanEntry): void {
+    if (plan.edited !== undefined) this.noteEdit(plan.id);
     this.parts.todos.adopt(plan);
     this.parts.timeline.put(plan);
+  }
+
+  private noteEdit(id: string): void {
+    this.slice.set({ untoldEdits: [...new Set([...this.slice.value.untoldEdits, id])] });
   }
 }
 
 /** An edit can change the todos, of which the agent has its own copy. */
 function attached(plan: PlanEntry, label: string): Attachment {
   const todos = plan.edited === undefined ? [] : todosOf(plan).map(({ id, content }) => `- (${id}) ${content}`);
-  const list = todos.length > 0 ? `\n\nThe todos, with their ids, are now:\n${todos.join('\n')}` : '';
+  const list =
+    todos.length > 0
+      ? `\n\nThese todos, with their ids, are left. Drop any that the text above no longer calls for:\n${todos.join('\n')}`
+      : '';
   return { id: randomUUID(), kind: 'text', label, text: (plan.edited ?? plan.text) + list };
 }

@@ -1,4 +1,5 @@
 // The messages that wait for their turn, as plain data for the turn machine.
+import { correctionsFor } from '../../model/corrections';
 import type { QueuedMessage } from '../../model/entries';
 
 export interface Message extends QueuedMessage {
@@ -50,10 +51,8 @@ export function move(queue: Queue, id: string, by: -1 | 1): Queue {
 
 /** The message that may go now, and the queue without it. */
 export function takeDue(queue: Queue): { message: Message; rest: Queue } | undefined {
-  const { build, next, paused, editingId } = queue;
-  const parts = build
-    ? [...next, ...paused].filter(({ correctsPlan, masked }) => correctsPlan && !masked)
-    : next.slice(0, 1);
+  const { build, next, editingId } = queue;
+  const parts = build ? correctionsFor(build.planId, queue) : next.slice(0, 1);
   if (parts.some(({ id }) => id === editingId)) return undefined;
   const message = build ? withCorrections(build, parts) : parts[0];
   return message && { message, rest: { ...without(queue, parts), build: undefined } };

@@ -56,6 +56,7 @@ export type Event =
   /** `retry` sends a failed message again. `goOn` sends only one that a blocker holds up, or else starts the agent. */
   | { type: 'retry' | 'goOn' | 'connect' }
   | { type: 'sessionGivenUp' | 'rewound' }
+  | { type: 'modeChosen'; mode: string }
   /** With `holdsFailed`, the failed message waits for this blocker. */
   | { type: 'blocked'; blocker: Blocker; holdsFailed?: boolean }
   | { type: 'signInStarted'; way: 'browser' | 'terminal' }

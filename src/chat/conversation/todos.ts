@@ -13,6 +13,9 @@ export class Todos implements TodoList {
     private readonly slice: Slice<'todos'>,
     private readonly timeline: Timeline,
   ) {
+    const last = timeline.state.undeferred().findLast(({ kind }) => kind === 'plan');
+    // One that the agent has gone on from is no longer a proposal.
+    if (last?.kind === 'plan' && slice.value.agreed.length === 0) this.follow(last);
     timeline.onEvent((event) => {
       const plan = 'entry' in event && event.entry.kind === 'plan' && timeline.original(event.entry.id);
       if (plan && plan.kind === 'plan') this.follow(plan);
@@ -25,6 +28,13 @@ export class Todos implements TodoList {
 
   merge(changes: TodoChange[]): readonly Todo[] {
     return this.update((base) => mergeTodos(base, changes));
+  }
+
+  /** False once the agent has replaced a plan's todos with others. */
+  comeFrom(plan: PlanEntry): boolean {
+    const contents = new Set(todosOf(plan).map(({ content }) => content));
+    const { agreed } = this.slice.value;
+    return agreed.length === 0 || agreed.some(({ content }) => contents.has(content));
   }
 
   /** An item that is under way already keeps its status. */

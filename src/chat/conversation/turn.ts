@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Agent } from '../../agent/agent';
+import { Blocked } from '../../agent/problems';
 import { isAborted } from '../../base/abort';
 import { hasAgentActed } from '../../model/summary';
 import type { Briefing } from '../briefing';
@@ -27,6 +28,8 @@ interface TurnParts {
 
 /** The work for one message, from getting the agent ready to its stop reason. It decides nothing, and reports. */
 export class Turn {
+  /** The agent has acted on the prompt. */
+  isHeard = false;
   private readonly stopper = new AbortController();
   private watchdog?: NodeJS.Timeout;
   private sent?: { row: number; briefings: Briefing[] };
@@ -43,17 +46,21 @@ export class Turn {
     const { signal } = this.stopper;
     const stopped = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)));
     let stopReason: string | undefined;
+    let isRefused = false;
     try {
       const agent = await Promise.race([this.prepare(), stopped]);
       stopReason = agent && (await this.prompt(agent));
       return signal.aborted || stopReason === undefined ? { kind: 'stopped' } : outcomeOfStopReason(stopReason);
     } catch (error) {
+      isRefused = error instanceof Blocked;
       return signal.aborted ? { kind: 'stopped' } : outcomeOfError(error);
     } finally {
       clearTimeout(this.watchdog);
-      if (!this.sent) this.switchModeBack?.();
-      else if (stopReason === 'end_turn' || (stopReason !== 'refusal' && hasAgentActed(timeline.state, this.sent.row)))
-        for (const briefing of this.sent.briefings) briefing.onHeard();
+      const { sent } = this;
+      const hasActed = sent !== undefined && stopReason !== 'refusal' && hasAgentActed(timeline.state, sent.row);
+      this.isHeard = hasActed || stopReason === 'end_turn';
+      if (this.isHeard) for (const briefing of sent?.briefings ?? []) briefing.onHeard();
+      else if (!sent || isRefused) this.switchModeBack?.();
       await tracker.end();
       clearTimeout(this.watchdog);
     }

@@ -5,9 +5,14 @@ import { answersAsText } from '../../model/text/markdown-export';
 import type { Chat } from '../chat';
 
 /** Answers a question, or skips it when there are no `answers`. */
-export function answerQuestion(chat: Chat, id: string, answers?: Answers): void {
+export function answerQuestion(chat: Chat, id: string, given?: Answers): void {
   const question = chat.timeline.original(id);
   if (question?.kind !== 'question' || question.status !== 'open') return;
+  // A default that the page was shown with a mask, and has sent back untouched.
+  const answers = given?.map((answer) => {
+    const preset = question.answers.find(({ questionId }) => questionId === answer.questionId)?.text;
+    return preset && chat.timeline.mask.text(preset) === answer.text ? { ...answer, text: preset } : answer;
+  });
   if (answers && question.questions.some((asked) => problemWith(asked, answers))) return;
   const answered: QuestionEntry = { ...question, status: answers ? 'answered' : 'skipped', answers: answers ?? [] };
   chat.timeline.put(answered);

@@ -23,7 +23,7 @@ export class ChatDocuments extends ReadOnlyFiles {
   }
 
   async openPlan(chat: Chat, id: string): Promise<void> {
-    const name = chat.plans.get(id)?.name.replace(/[^\p{L}\p{N}]+/gu, '-');
+    const name = chat.timeline.mask.deep(chat.plans.get(id)?.name)?.replace(/[^\p{L}\p{N}]+/gu, '-');
     if (name !== undefined) await show(chat, id, `${name.slice(0, 60)}.plan.md`);
   }
 
@@ -61,7 +61,8 @@ export class ChatDocuments extends ReadOnlyFiles {
 
   readFile(uri: vscode.Uri): Uint8Array {
     const { chat, id } = this.locate(uri);
-    const plan = chat.plans.get(id);
+    // Text that can be edited is never masked, or saving it would lose the secret.
+    const plan = chat.plans.isEditable(id) ? chat.plans.get(id) : chat.timeline.mask.deep(chat.plans.get(id));
     const tool = toolOf(chat, id);
     if (plan) return Buffer.from(plan.edited ?? plan.text);
     if (tool) return Buffer.from(inFull(tool));

@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { correctionsFor } from '../../model/corrections';
 import type { PlanEntry, Todo } from '../../model/entries';
 import { todosOf } from '../../model/plan-steps';
 import { groupByPhase } from '../../model/todos';
@@ -15,9 +16,8 @@ export function PlanCard({ plan }: { plan: PlanEntry }): VNode {
   const isDue = chat.status('queue', 'planId') === plan.id;
   const rejecting = plan.status === 'proposed' && chat.unsent(plan.id).rejecting;
   const todos = useMemo(() => todosOf(plan), [plan]);
-  const queued = [...chat.status('queue', 'next'), ...chat.status('queue', 'paused')];
-  const canBuild = plan.status !== 'sent' && plan.status !== 'rejected';
-  const corrections = queued.filter(({ correctsPlan, masked }) => canBuild && correctsPlan && !masked).length;
+  const queue = { next: chat.status('queue', 'next'), paused: chat.status('queue', 'paused') };
+  const corrections = plan.status === 'sent' || plan.status === 'rejected' ? 0 : correctionsFor(plan.id, queue).length;
   const outcome = {
     proposed: undefined,
     approved: t('Approved'),

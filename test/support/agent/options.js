@@ -57,6 +57,7 @@ class Options {
       throw new RpcError(-32602, 'Invalid params', { message: `Invalid ${id} value: ${value}` });
     }
     this.values[id] = value.replace('[]', '');
+    if (id === 'model' && this.stage.behaviour.modelResetsMode) this.values.mode = 'agent';
     if (id === 'model') this.stage.write('model', this.values.model);
   }
 
