@@ -1,15 +1,11 @@
 // The only code that reads or writes the user's files for review.
-import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { lstat, mkdir, readFile, readlink, realpath, rename, rm, rmdir, symlink } from 'node:fs/promises';
-import { basename, dirname, join, posix } from 'node:path';
+import { lstat, mkdir, readFile, readlink, realpath, rm, rmdir, symlink } from 'node:fs/promises';
+import { dirname, join, posix } from 'node:path';
 import { t } from '@vscode/l10n';
-import writeFileAtomic from 'write-file-atomic';
 import { isMissing, resolveLinks } from '../files/paths';
+import { writeWhole } from '../files/whole-file';
 import { isLink, isSameContent, MAX_FILE_BYTES, uncaptured, type Content, type Uncaptured } from './version';
-
-const PERMISSION_BITS = 0o7777;
-const LONG_NAME_BYTES = 200;
 
 export function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
   return `${size} ${mtimeMs} ${ctimeMs} ${ino}`;
@@ -43,17 +39,14 @@ export async function replaceContent(folder: string, name: string, expected: Con
   const found = await readContent(path);
   if (isUncaptured(found) || !isSameContent(found, expected)) throw new Error(t('It has just changed. Try again.'));
 
-  if (found && (!content || isLink(content) || isLink(found))) await rm(path);
+  if (found && (!content || isLink(content))) await rm(path);
   if (!content) return;
   // Fails, as it should, on a folder that has something in it.
   if (!found)
     await rmdir(path).catch((error: unknown) => (isMissing(error) ? undefined : Promise.reject(error as Error)));
   await mkdir(dirname(path), { recursive: true });
   if (isLink(content)) return symlink(content.bytes, path);
-  // The library's temporary name is longer than the file's, which may already be as long as names can be.
-  const target = Buffer.byteLength(basename(path)) > LONG_NAME_BYTES ? join(dirname(path), randomUUID()) : path;
-  await writeFileAtomic(target, content.bytes, { mode: content.mode & PERMISSION_BITS });
-  if (target !== path) await rename(target, path);
+  await writeWhole(path, content.bytes, { mode: content.mode });
 }
 
 /** Removes the folders above a file, up to and including `topmost`, as far as they are empty. */

@@ -3,9 +3,9 @@ import { access, mkdir, readFile, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import writeFileAtomic from 'write-file-atomic';
 import { MAX_FILE_BYTES } from '../checkout/version';
-import { isMissing } from '../files/paths';
+import { isMissing, resolveLinks } from '../files/paths';
+import { writeWhole } from '../files/whole-file';
 import type { TextFiles } from '../files/text-files';
 import { withEndingsOf } from '../review/line-endings';
 import { dirtyDocument, isReadFaithfully } from './review/unsaved-files';
@@ -43,7 +43,7 @@ export const textFiles: TextFiles = {
     }
     // Replacing the file would get round its being read-only.
     await (existing ? access(path, constants.W_OK) : mkdir(dirname(path), { recursive: true }));
-    await writeFileAtomic(path, Buffer.from(bytes));
+    await writeWhole(await resolveLinks(path), bytes);
   },
 };
 

@@ -1,6 +1,7 @@
-import { lstat, mkdir, writeFile } from 'node:fs/promises';
+import { lstat, mkdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { Git } from './git';
+import { writeWhole } from './whole-file';
 
 const SUBMODULE_MODE = '160000';
 
@@ -56,7 +57,7 @@ export class FileLister {
     const root = this.emptyRepository;
     if (await lstat(join(root, 'HEAD')).catch(() => undefined)) return root;
     for (const name of ['objects', 'refs']) await mkdir(join(root, name), { recursive: true, mode: 0o700 });
-    await writeFile(join(root, 'HEAD'), 'ref: refs/heads/main\n');
+    await writeWhole(join(root, 'HEAD'), 'ref: refs/heads/main\n');
     return root;
   }
 }

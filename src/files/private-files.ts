@@ -1,20 +1,20 @@
 // Files that only their owner can read.
 import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
-import { appendFile, mkdir, readFile } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { isMissing } from './paths';
+import { appendWhole, writeWhole } from './whole-file';
 
 export const FILE_MODE = 0o600;
 export const FOLDER_MODE = 0o700;
 
 export async function writePrivate(path: string, data: string | Buffer): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: FOLDER_MODE });
-  await writeFileAtomic(path, data, { mode: FILE_MODE });
+  await writeWhole(path, data, { mode: FILE_MODE });
 }
 
-export function appendPrivate(path: string, text: string): Promise<void> {
-  return appendFile(path, text, { mode: FILE_MODE });
+export async function appendPrivate(path: string, text: string, durable = false): Promise<void> {
+  await appendWhole(path, text, { mode: FILE_MODE, durable });
 }
 
 /** A file that does not exist is empty; any other failure is one. */

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import PQueue from 'p-queue';
 import type { Subscription } from '../../base/emitter';
 import { errorMessage } from '../../base/text';
+import { t } from '@vscode/l10n';
+import { isOutOfRoom } from '../../files/whole-file';
 import { writePrivate } from '../../files/private-files';
 import type { ChatEvent } from '../../model/chat-state';
 import type { ChatStatus } from '../../model/status';
@@ -80,7 +82,7 @@ export class ChatFile {
         () => null,
         (error: unknown) => {
           this.dirty = this.ledgerIsDirty = true;
-          return errorMessage(error).replace(/, \w+ '.*/s, '');
+          return isOutOfRoom(error) ? t('the disk is full') : errorMessage(error).replace(/, \w+ '.*/s, '');
         },
       );
       this.slice.set({ saveProblem });

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
@@ -10,6 +10,8 @@ import { approvalsIn, mcpPath, readServers, type Approval, type McpServer } from
 import type { CursorProvider } from '../../agent/cursor/provider';
 import { runOnce } from '../../agent/launch/run-once';
 import { Failure } from '../../agent/problems';
+import { resolveLinks } from '../../files/paths';
+import { writeWhole } from '../../files/whole-file';
 import { revealHidden } from '../../base/text';
 import { runInTerminal } from '../setup/terminal';
 import { openFile } from '../ui/links';
@@ -139,7 +141,7 @@ function asArgument(name: string): string {
 async function openOrCreate(path: string): Promise<void> {
   if (!existsSync(path)) {
     await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, EMPTY_FILE, { flag: 'wx' });
+    await writeWhole(await resolveLinks(path), EMPTY_FILE);
   }
   await openFile(null, [{ path }]);
 }

@@ -6,6 +6,8 @@ import { oneLine } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import type { History } from '../../chat/history';
+import { resolveLinks } from '../../files/paths';
+import { writeWhole } from '../../files/whole-file';
 import { isBusy } from '../../model/status';
 import { plain } from '../ui/plain';
 import { currentFolder, folders } from '../workspace';
@@ -49,7 +51,8 @@ export class ChatManagement {
       filters: { Markdown: ['md'] },
     });
     if (!target) return;
-    await vscode.workspace.fs.writeFile(target, Buffer.from(text));
+    if (target.scheme === 'file') await writeWhole(await resolveLinks(target.fsPath), text);
+    else await vscode.workspace.fs.writeFile(target, Buffer.from(text));
     await vscode.window.showTextDocument(target);
   }
 
