@@ -9,9 +9,10 @@ import { Chats, type ChatsHost } from './chat/chats';
 import { History } from './chat/history';
 import { Pruner } from './chat/pruner';
 import { ChatStore } from './chat/store/chat-store';
-import { Snapshots } from './checkout/snapshots';
+import { Checkouts } from './checkout/checkouts';
 import { FileLister } from './files/file-lister';
 import { Git } from './files/git';
+import { Attributors } from './review/attribution/attributors';
 
 /** All that the core needs of the editor, and of the machine that it runs on. */
 export interface Ports
@@ -36,7 +37,7 @@ export interface Core {
   chats: Chats;
   history: History;
   store: ChatStore;
-  snapshots: Snapshots;
+  attributors: Attributors;
   pruner: Pruner;
   git: Git;
   lister: FileLister;
@@ -55,13 +56,14 @@ export function createCore(ports: Ports): Core {
   const providers = new Providers([cursor], ports, redactor);
   const git = new Git(() => ports.machine());
   const lister = new FileLister(git, join(storage, 'empty-repository'));
-  const snapshots = new Snapshots(storage, git, lister);
+  const checkouts = new Checkouts(storage, git, lister);
+  const attributors = new Attributors(checkouts);
   const store = new ChatStore(storage);
   const defaults: ChatsHost['defaults'] = () => ({
     agentName: ports.defaultAgent() ?? providers.builtIn[0].name,
     folder: ports.currentFolder(),
   });
-  const chats = new Chats({ ...ports, services, providers, store, snapshots, defaults });
+  const chats = new Chats({ ...ports, services, providers, store, attributors, defaults });
 
   const learnSecrets = async (): Promise<void> => {
     try {
@@ -81,8 +83,8 @@ export function createCore(ports: Ports): Core {
     chats,
     history: new History(chats, store, redactor, providers),
     store,
-    snapshots,
-    pruner: new Pruner(chats, store, snapshots, log),
+    attributors,
+    pruner: new Pruner(chats, store, checkouts, log),
     git,
     lister,
     learnSecrets,

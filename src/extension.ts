@@ -64,7 +64,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     answerTimeoutMs: 60_000,
     patience: { silenceMs: 60_000, stopMs: 5000 },
   });
-  const { chats, history, store, snapshots, pruner, git, lister } = core;
+  const { chats, history, store, attributors, pruner, git, lister } = core;
   const { log } = core.services;
   shutDown = () => core.dispose();
   for (const problem of await chats.restore()) void vscode.window.showWarningMessage(plain(problem, 500));
@@ -108,7 +108,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     new ChangesTree(chats),
     new HunkMarks(chats, changeDocuments),
     changeDocuments.register(),
-    followUserWrites(chats, snapshots),
+    followUserWrites(chats, attributors),
     pruner.schedule(),
     setup.watch(context.secrets),
     targets.documents.register(),

@@ -49,4 +49,6 @@ export interface AgentOwner {
   onUsage(usage: Usage): void;
   onOptions(options: ConfigOption[]): void;
   onActivity(): void;
+  /** Runs the writing of a file that the agent has asked for. */
+  aroundWrite<T>(path: string, write: () => Promise<T>): Promise<T>;
 }

@@ -4,9 +4,8 @@ import { Emitter } from '../base/emitter';
 import type { Attachment, Prompt } from '../model/entries';
 import { isBusy, type ChatStatus } from '../model/status';
 import { hasBegun } from '../model/summary';
-import type { Ledger } from '../review/ledger';
 import { Attention } from './attention';
-import { Changes, type ChangesHost } from './changes/changes';
+import { Changes, type ChangesHost, type KeptJournal } from './changes/changes';
 import { AgentLink, type AgentSupply } from './connection/agent-link';
 import { Conversation } from './conversation/conversation';
 import { failureNotice, outcomeOfError } from './conversation/outcomes';
@@ -50,11 +49,13 @@ export class Chat {
     readonly id: string,
     readonly timeline: Timeline,
     slices: Omit<Slices, 'storage'>,
-    ledger: Ledger,
+    journal: KeptJournal,
     private readonly host: ChatHost,
   ) {
     const identity = (this.identity = new Identity(slices.identity));
-    const decisions = (this.decisions = new Decisions(slices.decisions, timeline));
+    const decisions = (this.decisions = new Decisions(slices.decisions, timeline, () =>
+      this.changes.tracker.beforeAllowing(),
+    ));
     const draft = (this.draft = new Draft(slices.draft, timeline));
     const todos = new Todos(slices.todos, timeline);
     const awaitsHistory = timeline.status.connection.sessionId !== null && !hasBegun(timeline.state);
@@ -68,13 +69,14 @@ export class Chat {
       todos,
       onTitle: (title: string) => identity.takeAgentTitle(title),
       onActivity: () => this.turn?.noteActivity(),
+      aroundWrite: <T>(path: string, write: () => Promise<T>) => this.changes.tracker.writing(path, write),
       onEnded: () => decisions.cancelAll(),
     };
     this.link = new AgentLink({ connection: slices.connection, options: slices.options }, timeline, listener, host);
     const { buildMode } = this.link.provider.dialect;
     this.attention = new Attention(slices.attention);
     this.unsent = new UnsentInput(slices.unsent, timeline, draft);
-    this.changes = new Changes(slices.review, { timeline, draft, conversation }, ledger, host);
+    this.changes = new Changes(slices.review, { timeline, draft, conversation }, journal, host);
     this.plans = new Plans(slices.plans, { timeline, decisions, todos, conversation, buildMode });
     this.signIn = new SignIn(timeline, this.link, conversation);
     timeline.onEvent((event) => {
@@ -112,12 +114,14 @@ export class Chat {
     this.conversation.dispatch({ type: 'retry' });
   }
 
-  /** The folder is part of the agent's session, so it is fixed once the chat has begun. */
+  /** The folder is part of the agent's session, so it is fixed once the chat has begun, unless it has been lost. */
   moveTo(folder: string): void {
-    if (hasBegun(this.timeline.state) || this.status.connection.sessionId !== null) return;
+    const isFixed = hasBegun(this.timeline.state) || this.status.connection.sessionId !== null;
+    if (isFixed && this.status.identity.folder !== null) return;
     this.identity.moveTo(folder);
-    this.changes.prepare();
-    void this.connect();
+    this.changes.recover();
+    this.changes.tracker.warmUp();
+    this.conversation.dispatch({ type: 'goOn' });
   }
 
   continueInNewSession(): void {
@@ -203,7 +207,7 @@ export class Chat {
       {
         timeline,
         link,
-        tracker: changes.tracker,
+        changes,
         briefings: () => [changes.briefing, plans.briefingFor(message), link.briefingFor(message.id)],
         report: (report) => conversation.dispatch(report),
       },

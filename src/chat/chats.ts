@@ -4,14 +4,15 @@ import { Emitter, type Subscription } from '../base/emitter';
 import { errorMessage } from '../base/text';
 import { ChatState } from '../model/chat-state';
 import { initialStatus, isBusy, withChange, type ChatStatus, type StatusChange } from '../model/status';
-import { activityOf, isBlank } from '../model/summary';
-import { Ledger } from '../review/ledger';
+import { activityOf, hasWorked, isBlank, titleOf } from '../model/summary';
+import { Journal } from '../review/journal/journal';
 import { Chat, type ChatHost } from './chat';
 import type { Outcome } from './conversation/states';
 import { stopWhenIdle } from './idle-stop';
 import { recover } from './recover';
 import { ChatFile, type ChatFolder } from './store/chat-file';
 import type { ChatStore } from './store/chat-store';
+import { damageNotice } from './store/damage';
 import { Timeline } from './timeline';
 
 /** Beyond this many, the chats that were used longest ago and have nothing pending are left to the history. */
@@ -47,8 +48,9 @@ export class Chats {
   readonly onChange = this.changed.on;
   private readonly statusChanged = new Emitter<{ chat: Chat; change: StatusChange }>();
   readonly onStatus = this.statusChanged.on;
-  private readonly ledgerChanged = new Emitter<Chat>();
-  readonly onLedgerChange = this.ledgerChanged.on;
+  private readonly listChanged = new Emitter<Chat>();
+  /** What awaits review in a chat has changed. */
+  readonly onPendingChange = this.listChanged.on;
   private readonly finished = new Emitter<{ chat: Chat; outcome: Outcome }>();
   readonly onFinished = this.finished.on;
   private readonly sessionOpened = new Emitter<Chat>();
@@ -109,7 +111,7 @@ export class Chats {
     const state = new ChatState(
       withChange(initialStatus(agentName, folder), { identity: { title }, connection: { sessionId } }),
     );
-    return this.activate(this.adopt(id, state, new Ledger(), this.host.store.reserve(id, date?.toISOString())));
+    return this.activate(this.adopt(id, state, this.host.store.reserve(id, date?.toISOString())));
   }
 
   /** Opens a stored chat without making it the active one. */
@@ -176,7 +178,8 @@ export class Chats {
       new ChatState(initialStatus(agentName, folder)),
       this.host.services.redactor.mask,
     );
-    const chat = new Chat(randomUUID(), timeline, slices, new Ledger(), this.host);
+    const journal = { journal: new Journal(), persist: () => Promise.resolve(), otherChats: () => Promise.resolve([]) };
+    const chat = new Chat(randomUUID(), timeline, slices, journal, this.host);
     chat.decisions.refuseAll();
     this.hiddenChats.add(chat);
     try {
@@ -204,12 +207,23 @@ export class Chats {
   }
 
   private async read(id: string, takeOver: boolean): Promise<Chat> {
-    const { state, left, ledger, place } = await this.host.store.open(id, takeOver);
-    const folder = state.status.identity.folder ?? this.host.defaults().folder;
-    state.apply({ type: 'status', change: { identity: { folder } } });
-    const chat = this.adopt(id, state, ledger, place);
+    const { state, left, place } = await this.host.store.open(id, takeOver);
+    const { identity } = state.status;
+    const defaults = this.host.defaults();
+    const folder = identity.folder ?? (hasWorked(state) ? null : defaults.folder);
+    state.apply({
+      type: 'status',
+      change: { identity: { folder, agentName: identity.agentName || defaults.agentName } },
+    });
+    const chat = this.adopt(id, state, place);
     if (place.access === 'elsewhere') void chat.dispose();
-    else recover(chat, left, this.host.services.log);
+    else
+      recover(
+        chat,
+        left,
+        place.damages.map((damage) => damageNotice(place.path, damage)),
+      );
+    chat.changes.recover();
     chat.timeline.maskAgain();
     return chat;
   }
@@ -225,10 +239,15 @@ export class Chats {
     });
   }
 
-  private adopt(id: string, state: ChatState, ledger: Ledger, place: ChatFolder): Chat {
+  private adopt(id: string, state: ChatState, place: ChatFolder): Chat {
     const { timeline, slices } = Timeline.open(state, this.host.services.redactor.mask);
-    const chat = new Chat(id, timeline, slices, ledger, this.host);
-    const file = new ChatFile(slices.storage, place, timeline, ledger, {
+    const journal = {
+      journal: place.journal.journal,
+      persist: () => file.persist(),
+      otherChats: () => this.othersBeside(chat),
+    };
+    const chat: Chat = new Chat(id, timeline, slices, journal, this.host);
+    const file: ChatFile = new ChatFile(slices.storage, place, timeline, {
       onLost: () => void chat.dispose(),
       // It cannot be read again if the other window has deleted it.
       onFreed: () => void this.reread(id, false).catch(() => this.close(chat)),
@@ -236,12 +255,24 @@ export class Chats {
     chat.timeline.onEvent((event) => {
       if (event.type === 'status') this.statusChanged.fire({ chat, change: event.change });
     });
-    ledger.changed.on(() => this.ledgerChanged.fire(chat));
+    chat.changes.list.onChange(() => this.listChanged.fire(chat));
     chat.link.onOpen(() => this.sessionOpened.fire(chat));
     chat.onFinished((outcome) => this.finished.fire({ chat, outcome }));
     const idleStop = stopWhenIdle(chat, () => this.host.idleMs());
     this.opened.set(id, { chat, file, idleStop, lastUsed: performance.now() });
     return chat;
+  }
+
+  /** The journals of the other chats in a chat's folder, open or not. */
+  private async othersBeside({ id, status }: Chat): Promise<{ title: string; journal: Journal }[]> {
+    const { store, services } = this.host;
+    const others = [];
+    for (const stored of await store.list()) {
+      if (stored.id === id || stored.folder !== status.identity.folder) continue;
+      const journal = this.get(stored.id)?.changes.journal ?? (await store.journalOf(stored.id)).journal;
+      others.push({ title: services.redactor.mask.shortened(titleOf(stored)), journal });
+    }
+    return others;
   }
 
   /** The file first, so that a running turn is stored as cut off and not as stopped by the user. */

@@ -1,7 +1,9 @@
+import PQueue from 'p-queue';
 import type { Subscription } from '../base/emitter';
 import type { Log } from '../base/log';
 import { errorMessage } from '../base/text';
-import type { Needed, Snapshots } from '../checkout/snapshots';
+import type { Checkouts } from '../checkout/checkouts';
+import type { Needs } from '../checkout/prune';
 import type { Chats } from './chats';
 import type { ChatStore } from './store/chat-store';
 import { FORMAT } from './store/format';
@@ -12,10 +14,12 @@ const FIRST_RUN_MS = 2 * 60_000;
 
 /** Removes the copies of files that no chat needs any more. */
 export class Pruner {
+  private readonly runs = new PQueue({ concurrency: 1 });
+
   constructor(
     private readonly chats: Chats,
     private readonly store: ChatStore,
-    private readonly snapshots: Snapshots,
+    private readonly checkouts: Checkouts,
     private readonly log: Log,
   ) {}
 
@@ -26,30 +30,32 @@ export class Pruner {
   }
 
   async run(graceMs = GRACE_MS): Promise<void> {
-    const beforeMs = Date.now() - graceMs;
     try {
-      const needed = await this.needed();
-      if (needed) await this.snapshots.prune(needed, beforeMs);
+      await this.runs.add(() => this.checkouts.prune(() => this.needs(), Date.now() - graceMs));
     } catch (error) {
       this.log.warn(`Could not prune the snapshots: ${errorMessage(error)}`);
     }
   }
 
   /** Undefined if the needs of some chat cannot be known: it is unreadable, or a newer version has stored it. */
-  private async needed(): Promise<Map<string, Needed> | undefined> {
-    const needed = new Map<string, Needed>();
-    const add = (folder: string | null, more: Needed): void => {
-      const { blobs = [], snapshots = [] } = needed.get(folder ?? '') ?? {};
-      needed.set(folder ?? '', { blobs: blobs.concat(more.blobs), snapshots: snapshots.concat(more.snapshots) });
-    };
+  private async needs(): Promise<Needs | undefined> {
     const problems: unknown[] = [];
-    for (const { id, folder, format } of await this.store.list((error) => problems.push(error))) {
-      const ledger = await this.store.ledgerOf(id);
-      if (format > FORMAT || ledger.isDamaged) return undefined;
-      add(folder, ledger.needed);
+    const stored = await this.store.list((error) => problems.push(error));
+    if (problems.length > 0 || stored.some(({ format }) => format > FORMAT)) return undefined;
+    const chats = this.chats.all.map(({ status, changes }) => ({
+      folder: status.identity.folder,
+      ...changes.journal.needed,
+      damagedAt: 0,
+    }));
+    for (const { id, folder } of stored) {
+      const { journal, damagedAt } = await this.store.journalOf(id);
+      chats.push({ folder, ...journal.needed, damagedAt });
     }
-    if (problems.length > 0) return undefined;
-    for (const { status, changes } of this.chats.all) add(status.identity.folder, changes.ledger.needed);
-    return needed;
+    return {
+      blobs: chats.flatMap(({ blobs }) => blobs),
+      snapshots: chats.flatMap(({ snapshots }) => snapshots),
+      folders: chats.flatMap(({ folder }) => folder ?? []),
+      damagedAtMs: chats.reduce((last, { damagedAt }) => Math.max(last, damagedAt), 0),
+    };
   }
 }

@@ -1,16 +1,14 @@
 import { t } from '@vscode/l10n';
-import type { Log } from '../base/log';
-import { errorMessage } from '../base/text';
-import { hasAgentActed } from '../model/summary';
+import type { Notice } from '../model/entries';
+import { hasAgentActed, hasWorked } from '../model/summary';
 import type { Chat } from './chat';
 import { holdsMask } from './draft/restored';
 import { isUndecided } from './requests/unsent-input';
 import type { LeftOpen } from './store/format';
 
 /** Closes what a chat left open when its window went away. Nothing starts again until the user says so. */
-export function recover(chat: Chat, left: LeftOpen, log: Log): void {
-  const { timeline, changes, unsent, conversation } = chat;
-  changes.recover().catch((error: unknown) => log.warn(errorMessage(error)));
+export function recover(chat: Chat, left: LeftOpen, damages: Notice[]): void {
+  const { timeline, unsent, conversation } = chat;
   for (const entry of timeline.state.undeferred()) {
     if (entry.kind === 'tool' && entry.status === 'running')
       timeline.put({ ...entry, status: left.awaitedIds.includes(entry.id) ? 'cancelled' : 'unknown' });
@@ -18,6 +16,15 @@ export function recover(chat: Chat, left: LeftOpen, log: Log): void {
   unsent.sweep();
 
   const noticeId = left.promptId === null ? left.retryId : closeTurn(chat, left.promptId, left.phase);
+  for (const damage of damages) timeline.notice(damage);
+  const first = timeline.state.undeferred().find(({ kind }) => kind === 'user');
+  if (first?.kind === 'user') chat.identity.nameAfterFirst(first);
+  offerRetry(chat, noticeId);
+  if (timeline.status.identity.folder === null && hasWorked(timeline.state))
+    conversation.dispatch({ type: 'blocked', blocker: { kind: 'folderUnknown' } });
+}
+
+function offerRetry({ timeline, conversation }: Chat, noticeId: string | null): void {
   const notice = timeline.original(noticeId ?? '');
   if (notice?.kind !== 'notice') return;
   const prompt = timeline.original(notice.promptId ?? '');

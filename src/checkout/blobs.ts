@@ -1,47 +1,47 @@
-import { createHash, randomUUID, subtle } from 'node:crypto';
-import { mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { subtle } from 'node:crypto';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { t } from '@vscode/l10n';
-import pMap from 'p-map';
-import { FILE_MODE, FOLDER_MODE, writePrivate } from '../files/private-files';
+import { unlessMissing } from '../files/paths';
+import { Batch, hashOf } from './packs/batch';
+import { keyOf } from './packs/hash-index';
+import { PackStore } from './packs/pack-store';
 import type { Content, Version } from './version';
 
-const SMALL_BYTES = 256 * 1024;
+/** The trip off the main thread costs more than hashing a smaller file. */
+const LARGE_BYTES = 256 * 1024;
 
-/** File contents, stored once each under their hash. */
+export class MissingCopy extends Error {}
+
+/** File contents, stored once each under their hash, for all folders. */
 export class Blobs {
-  constructor(private readonly root: string) {}
+  readonly packs: PackStore;
+  /** Format 1 has a folder in here for each checkout, with a file for each copy. */
+  readonly looseRoot: string;
 
-  /** Does not wait for the disk, since a snapshot writes thousands. `read` notices what a power cut has damaged. */
-  async write(bytes: Buffer): Promise<string> {
-    const hash = await hashOf(bytes);
-    const path = this.pathOf(hash);
-    if ((await stat(path).catch(() => undefined))?.size === bytes.length) {
-      // Tells a sweep in another window that it is wanted again.
-      await utimes(path, new Date(), new Date());
-    } else {
-      const draft = `${path}.${randomUUID()}`;
-      await mkdir(dirname(path), { recursive: true, mode: FOLDER_MODE });
-      await writeFile(draft, bytes, { mode: FILE_MODE });
-      await rename(draft, path);
-    }
-    return hash;
+  constructor(storage: string) {
+    this.packs = new PackStore(join(storage, 'packs'));
+    this.looseRoot = join(storage, 'snapshots');
+  }
+
+  batch(): Batch {
+    return new Batch(this.packs);
+  }
+
+  /** As of the last refresh of the packs. */
+  has(hash: string): boolean {
+    return this.packs.holderOf(keyOf(hash)) !== undefined;
   }
 
   async read(hash: string): Promise<Buffer> {
-    const bytes = await readFile(this.pathOf(hash)).catch(() => undefined);
-    if (bytes && (await hashOf(bytes)) === hash) return bytes;
-    throw new Error(t('The stored copy is missing or damaged.'));
-  }
-
-  async store(content: Content): Promise<Version> {
-    return content ? { is: 'present', hash: await this.write(content.bytes), mode: content.mode } : { is: 'absent' };
-  }
-
-  /** For what is about to be overwritten, and so must really be on the disk. */
-  async storeDurably(content: Content): Promise<Version> {
-    if (content) await writePrivate(this.pathOf(await hashOf(content.bytes)), content.bytes);
-    return this.store(content);
+    const inPacks = (): Promise<Buffer | undefined> => this.packs.read(hash);
+    const afterRefresh = (): Promise<Buffer | undefined> => this.packs.refresh().then(inPacks);
+    // The packs last as well, since a pruner may have just moved it there.
+    for (const source of [inPacks, afterRefresh, () => this.readLoose(hash), afterRefresh]) {
+      const bytes = await source();
+      if (bytes && (await isHashOf(bytes, hash))) return bytes;
+    }
+    throw new MissingCopy(t('The stored copy is missing or damaged.'));
   }
 
   async load(version: Version): Promise<Content> {
@@ -49,26 +49,22 @@ export class Blobs {
     return version.is === 'absent' ? null : { bytes: await this.read(version.hash), mode: version.mode };
   }
 
-  /** Removes what is not wanted and was last written before a time. */
-  async sweep(wanted: ReadonlySet<string>, beforeMs: number): Promise<void> {
-    for (const prefix of await readdir(this.root).catch(() => [])) {
-      const unwanted = (await readdir(join(this.root, prefix))).filter((rest) => !wanted.has(prefix + rest));
-      const remove = async (rest: string): Promise<void> => {
-        const path = join(this.root, prefix, rest);
-        const stats = await stat(path).catch(() => undefined);
-        if (stats && stats.mtimeMs < beforeMs) await rm(path, { force: true });
-      };
-      await pMap(unwanted, remove, { concurrency: 8 });
+  async readLoose(hash: string): Promise<Buffer | undefined> {
+    for (const name of await readdir(this.looseRoot).catch(() => [])) {
+      const path = join(this.looseRoot, name, 'blobs', hash.slice(0, 2), hash.slice(2));
+      const bytes = await readFile(path).catch(unlessMissing);
+      if (bytes && (await isHashOf(bytes, hash))) return bytes;
     }
-  }
-
-  private pathOf(hash: string): string {
-    return join(this.root, hash.slice(0, 2), hash.slice(2));
+    return undefined;
   }
 }
 
-/** The trip off the main thread costs more than hashing a small file. */
-async function hashOf(bytes: Buffer): Promise<string> {
-  if (bytes.length < SMALL_BYTES) return createHash('sha256').update(bytes).digest('hex');
-  return Buffer.from(await subtle.digest('SHA-256', bytes)).toString('hex');
+/** Adds a content to a batch, and returns the version that names it. */
+export function storeIn(batch: Batch, content: Content): Version {
+  return content ? { is: 'present', hash: batch.add(content.bytes), mode: content.mode } : { is: 'absent' };
+}
+
+async function isHashOf(bytes: Buffer, hash: string): Promise<boolean> {
+  if (bytes.length < LARGE_BYTES) return hashOf(bytes) === hash;
+  return Buffer.from(await subtle.digest('SHA-256', bytes)).toString('hex') === hash;
 }

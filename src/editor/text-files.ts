@@ -4,9 +4,9 @@ import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { MAX_FILE_BYTES } from '../checkout/version';
-import { isMissing, resolveLinks } from '../files/paths';
-import { writeWhole } from '../files/whole-file';
+import { resolveLinks, unlessMissing } from '../files/paths';
 import type { TextFiles } from '../files/text-files';
+import { writeWhole } from '../files/whole-file';
 import { withEndingsOf } from '../review/line-endings';
 import { dirtyDocument, isReadFaithfully } from './review/unsaved-files';
 
@@ -17,9 +17,7 @@ export const textFiles: TextFiles = {
   },
 
   async write(path, text, seen) {
-    const existing = await open(path).catch((error: unknown) =>
-      isMissing(error) ? undefined : Promise.reject(error as Error),
-    );
+    const existing = await open(path).catch(unlessMissing);
     const dirty = await dirtyDocument(path);
     if (existing && !existing.isFaithful) {
       const message = t(

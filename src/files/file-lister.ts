@@ -1,9 +1,12 @@
+import { existsSync } from 'node:fs';
 import { lstat, mkdir } from 'node:fs/promises';
-import { join, relative } from 'node:path';
-import type { Git } from './git';
+import { join, posix, relative } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
+import { GitFailure, type Git } from './git';
 import { writeWhole } from './whole-file';
 
 const SUBMODULE_MODE = '160000';
+const NOTHING_MATCHED = 1;
 
 /** Lists a folder's files as git sees them: tracked, or not ignored. It need not be a repository. */
 export class FileLister {
@@ -15,29 +18,77 @@ export class FileLister {
 
   /** Relative paths with forward slashes, those of nested repositories included. A tracked file may be gone. */
   async list(folder: string): Promise<string[]> {
-    const lsFiles = async (...flags: string[]): Promise<string[]> =>
-      (await this.git.run(folder, ...where, 'ls-files', '-z', ...flags)).split('\0').slice(0, -1);
-    const where = (await this.isCovered(folder)) ? [] : [`--git-dir=${await this.standIn()}`, '--work-tree=.'];
-    const [staged, untracked] = await Promise.all([lsFiles('--stage'), lsFiles('--others', '--exclude-standard')]);
-
     const files = new Set<string>();
-    const nested: string[] = [];
-    for (const line of staged) {
-      const path = line.slice(line.indexOf('\t') + 1);
-      if (line.startsWith(SUBMODULE_MODE)) nested.push(`${path}/`);
-      else files.add(path);
-    }
-    for (const path of untracked) {
-      if (path.endsWith('/')) nested.push(path);
-      else files.add(path);
-    }
-    for (const prefix of new Set(nested)) {
-      const root = join(folder, prefix);
-      // A submodule without a working repository would list itself for ever.
-      if (relative(folder, root) === '' || !(await lstat(join(root, '.git')).catch(() => undefined))) continue;
-      for (const path of await this.list(root)) files.add(prefix + path);
-    }
+    await this.visit(folder, (path) => files.add(path));
     return [...files];
+  }
+
+  /** The same as they come, some perhaps twice. */
+  async visit(folder: string, visit: (path: string) => unknown, prefix = ''): Promise<void> {
+    const nested = new Set<string>();
+    await this.inWorkTree(folder, (where) => {
+      const decoder = new StringDecoder();
+      let rest = '';
+      const args = [...where, 'ls-files', '-z', '-t', '--stage', '--others', '--exclude-standard'];
+      return this.git.stream(folder, args, (chunk) => {
+        const lines = (rest + decoder.write(chunk)).split('\0');
+        rest = lines.pop() ?? '';
+        for (const line of lines) {
+          const isUntracked = line.startsWith('?');
+          const path = line.slice(isUntracked ? 2 : line.indexOf('\t') + 1);
+          if (isUntracked ? path.endsWith('/') : line.startsWith(SUBMODULE_MODE, 2))
+            nested.add(path.replace(/\/?$/, '/'));
+          else visit(prefix + path);
+        }
+      });
+    });
+    for (const path of nested) {
+      const root = join(folder, path);
+      // A submodule without a working repository would list itself for ever.
+      if (relative(folder, root) !== '' && existsSync(join(root, '.git'))) await this.visit(root, visit, prefix + path);
+    }
+  }
+
+  /** Each by the rules of the repository that it is in. Where git cannot say, a path counts as ignored. */
+  async ignoredAmong(folder: string, paths: string[]): Promise<Set<string>> {
+    const byRoot = new Map<string, string[]>();
+    for (const path of paths) {
+      let root = posix.dirname(path);
+      while (root !== '.' && !existsSync(join(folder, root, '.git'))) root = posix.dirname(root);
+      byRoot
+        .set(root, byRoot.get(root) ?? [])
+        .get(root)
+        ?.push(path);
+    }
+    const ignored = new Set<string>();
+    for (const [root, inside] of byRoot) {
+      // With the dot, a name that starts with a colon is no pattern.
+      const asked = inside.map((path) => `./${posix.relative(root, path)}`);
+      const cwd = join(folder, root);
+      const ask = (where: string[]): Promise<string> =>
+        this.git
+          .bytes(cwd, [...where, 'check-ignore', '-z', '--stdin'], `${asked.join('\0')}\0`)
+          .then(String, (error: unknown) => {
+            if (error instanceof GitFailure && error.exitCode === NOTHING_MATCHED) return '';
+            throw error;
+          });
+      const output = await this.inWorkTree(cwd, ask).catch(() => asked.join('\0'));
+      for (const path of output.split('\0')) if (path) ignored.add(posix.join(root, path));
+    }
+    return ignored;
+  }
+
+  /** `run` is given the flags that make the folder a work tree. */
+  private async inWorkTree<T>(folder: string, run: (where: string[]) => Promise<T>): Promise<T> {
+    // At the top of a repository, asking first would cost as much as a listing.
+    const atTop =
+      existsSync(join(folder, '.git')) &&
+      (await run([]).then(
+        (result) => ({ result }),
+        () => undefined,
+      ));
+    if (atTop) return atTop.result;
+    return run((await this.isCovered(folder)) ? [] : [`--git-dir=${await this.standIn()}`, '--work-tree=.']);
   }
 
   /** A folder that its repository ignores as a whole would list as empty. */

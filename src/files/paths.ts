@@ -17,6 +17,11 @@ export function isMissing(error: unknown): boolean {
   return ['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '');
 }
 
+/** For `catch`: a file that is not there gives undefined, and any other failure is one. */
+export function unlessMissing(error: unknown): undefined {
+  if (!isMissing(error)) throw error;
+}
+
 /** Resolves the links in a path whose end, or whose last link's target, may not exist. */
 export async function resolveLinks(given: string, hops = 0): Promise<string> {
   const path = resolve(given);

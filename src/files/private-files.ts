@@ -2,7 +2,7 @@
 import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { isMissing } from './paths';
+import { isMissing, unlessMissing } from './paths';
 import { appendWhole, writeWhole } from './whole-file';
 
 export const FILE_MODE = 0o600;
@@ -22,7 +22,11 @@ export async function readIfPresent(path: string): Promise<string> {
   return (await readFile(path).catch(emptyIfMissing)).toString();
 }
 
-/** The same for its bytes from `start` on. */
+export function readUnlessMissing(path: string): Promise<Buffer | undefined> {
+  return readFile(path).catch(unlessMissing);
+}
+
+/** A file's bytes from `start` on, which are none if it does not exist. */
 export function bytesIfPresent(path: string, start: number): Promise<Buffer> {
   const chunks = createReadStream(path, { start, highWaterMark: 1024 * 1024 }).toArray() as Promise<Buffer[]>;
   return chunks.then((read) => Buffer.concat(read), emptyIfMissing);

@@ -1,7 +1,7 @@
 // Every file that the extension writes, the user's or its own, is written here.
 import { randomBytes } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { open, rename, rm, stat, type FileHandle } from 'node:fs/promises';
+import { open, rename, rm, stat, symlink, type FileHandle } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { t } from '@vscode/l10n';
 
@@ -28,9 +28,7 @@ export function isUnfinishedWrite(name: string): boolean {
 export async function writeWhole(path: string, data: string | Uint8Array, options: WriteOptions = {}): Promise<void> {
   const old = await stat(path).catch(() => undefined);
   const { mode = old?.mode, durable = true } = options;
-  // Not named after the file, whose name may already be as long as names can be.
-  const draft = join(dirname(path), `.cursor-acp-${randomBytes(6).toString('hex')}.tmp`);
-  try {
+  await replaceWith(path, async (draft) => {
     const file = await open(draft, 'wx', mode === undefined ? undefined : mode & 0o777);
     try {
       const written = await writeAll(file, data, 0);
@@ -42,6 +40,18 @@ export async function writeWhole(path: string, data: string | Uint8Array, option
     } finally {
       await file.close();
     }
+  });
+}
+
+export function writeLink(path: string, target: Buffer): Promise<void> {
+  return replaceWith(path, (draft) => symlink(target, draft));
+}
+
+async function replaceWith(path: string, create: (draft: string) => Promise<void>): Promise<void> {
+  // Not named after the file, whose name may already be as long as names can be.
+  const draft = join(dirname(path), `.cursor-acp-${randomBytes(6).toString('hex')}.tmp`);
+  try {
+    await create(draft);
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => undefined);

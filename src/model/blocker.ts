@@ -19,6 +19,8 @@ export interface SignInBlocker {
 /** Something that the user must settle before the agent can work. */
 export type Blocker =
   | { kind: 'noFolder' }
+  /** The stored record of the chat's folder is damaged. */
+  | { kind: 'folderUnknown' }
   | { kind: 'folderNotOpen'; folder: string }
   | { kind: 'cliMissing'; searched: string[] }
   | { kind: 'endpoint'; endpoint: string }

@@ -50,6 +50,11 @@ export function hasAgentActed(state: ChatState, start = 0): boolean {
   return state.rows.slice(start).some((id) => !['user', 'notice', 'changes'].includes(state.get(id)?.kind ?? 'notice'));
 }
 
+/** Whether the chat has had an agent in a folder, so that no other folder will do for it. */
+export function hasWorked(state: ChatState): boolean {
+  return state.status.connection.sessionId !== null || hasAgentActed(state);
+}
+
 /** Whether closing the chat for good would lose nothing. */
 export function isBlank(state: ChatState): boolean {
   const { draft, queue, identity, connection } = state.status;

@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
 import { isLink, isSameContent, type Content } from '../checkout/version';
-import { isEnded, startsWithMark, toBytes, toLines, type Lines } from './lines';
+import { ENDING, endingOf, evenly, isEnded, startsWithMark, toBytes, toLines, type Lines } from './lines';
 
 /** Diffing is quadratic in the number of changed lines; past this, all from the first to the last is one hunk. */
 const MAX_EDIT_LENGTH = 1000;
@@ -11,7 +11,7 @@ export interface Span {
   end: number;
 }
 
-interface Difference {
+export interface Difference {
   from: Span;
   to: Span;
 }
@@ -24,6 +24,8 @@ export interface Hunk {
   /** The user has edited these lines since. */
   conflict: boolean;
 }
+
+type IsUndone = (hunk: Pick<Hunk, 'before' | 'after'>) => boolean;
 
 export function differences(from: string[], to: string[]): Difference[] {
   let start = 0;
@@ -58,57 +60,52 @@ export function countLines(before: Content, after: Content): { added: number; re
 export class Comparison {
   /** Without those that the user has already taken back by hand. */
   readonly hunks: Hunk[];
+  /** The old lines, with the line endings that the file has been given since. */
+  private readonly restorable: string[];
 
   private constructor(
     private readonly units: Lines['units'],
-    private readonly before: string[],
-    private readonly after: string[],
-    private readonly live: string[],
+    before: string[],
+    readonly after: string[],
+    readonly live: string[],
+    isUndone: IsUndone,
   ) {
+    // Where lines repeat, a diff would only guess at what has been undone.
+    const expected: string[][] = [];
+    const left: (Difference & { at: Span })[] = [];
+    let [done, shift] = [0, 0];
+    for (const { from, to } of differences(before, after)) {
+      if (isUndone({ before: from, after: to })) {
+        expected.push(after.slice(done, to.start), before.slice(from.start, from.end));
+        [done, shift] = [to.end, shift + lengthOf(from) - lengthOf(to)];
+      } else {
+        left.push({ from, to, at: { start: to.start + shift, end: to.end + shift } });
+      }
+    }
     // The editor gives a whole file one kind of line ending when it saves, which is no edit of every line.
-    const evenly = (lines: string[]): string[] => lines.map((line) => line.replace(/\r\n?$/, '\n'));
-    const edits = differences(evenly(after), evenly(live));
-    this.hunks = differences(before, after).flatMap((difference) => this.locate(difference, edits) ?? []);
+    const edits = differences([...expected, after.slice(done)].flat().map(evenly), live.map(evenly));
+    const [was, is] = [endingOf(after), endingOf(live)];
+    this.restorable = was && is && was !== is ? before.map((line) => line.replace(ENDING, is)) : before;
+    this.hunks = left.flatMap(({ from, to, at }) => {
+      const place = this.locate(from, at, edits);
+      return place ? { before: from, after: to, ...place } : [];
+    });
   }
 
-  /** Undefined unless all three are text of one kind. */
-  static of(before: Content, after: Content, live: Content): Comparison | undefined {
-    const [a, b, c] = [before, after, live].map(toLines);
+  /** Undefined unless all three are text of one kind. A file that was not there counts as empty. */
+  static of(before: Content, after: Content, live: Content, isUndone: IsUndone = () => false): Comparison | undefined {
+    const [b, c] = [after, live].map(toLines);
+    const a = before ? toLines(before) : b && { ...b, lines: [] };
     if (!a || !b || !c || a.units !== b.units || b.units !== c.units) return undefined;
-    return new Comparison(a.units, a.lines, b.lines, c.lines);
-  }
-
-  removedBy({ before }: Hunk): Buffer {
-    return toBytes({ units: this.units, lines: this.before.slice(before.start, before.end) });
-  }
-
-  beforeWith(hunk: Hunk): Buffer {
-    return this.splice(this.before, [{ at: hunk.before, put: hunk.after }], this.after);
-  }
-
-  afterWithout(hunk: Hunk): Buffer {
-    return this.splice(this.after, [{ at: hunk.after, put: hunk.before }], this.before);
+    return new Comparison(a.units, a.lines, b.lines, c.lines, isUndone);
   }
 
   liveWithout(hunks: Hunk[]): Buffer {
-    return this.splice(
-      this.live,
-      hunks.map(({ live, before }) => ({ at: live, put: before })),
-      this.before,
-    );
+    const lines = spliced(this.live, hunks, ({ before }) => this.restorable.slice(before.start, before.end));
+    return toBytes({ units: this.units, lines });
   }
 
-  private splice(lines: string[], swaps: { at: Span; put: Span }[], source: string[]): Buffer {
-    const pieces: string[][] = [];
-    let done = 0;
-    for (const { at, put } of swaps) {
-      pieces.push(lines.slice(done, at.start), source.slice(put.start, put.end));
-      done = Math.max(done, at.end);
-    }
-    return toBytes({ units: this.units, lines: [...pieces, lines.slice(done)].flat() });
-  }
-
-  private locate({ from: before, to: after }: Difference, edits: Difference[]): Hunk | undefined {
+  private locate(before: Span, after: Span, edits: Difference[]): Pick<Hunk, 'live' | 'conflict'> | undefined {
     const growth = (some: Difference[]): number =>
       some.reduce((sum, { from, to }) => sum + lengthOf(to) - lengthOf(from), 0);
     const overlapping = edits.filter(({ from }) => from.start < after.end && after.start < from.end);
@@ -116,7 +113,7 @@ export class Comparison {
     const start = Math.min(after.start, overlapping[0]?.from.start ?? Infinity) + shift;
     const end = Math.max(after.end, overlapping.at(-1)?.from.end ?? 0) + shift + growth(overlapping);
 
-    const restored = this.before.slice(before.start, before.end);
+    const restored = this.restorable.slice(before.start, before.end);
     const standsAt = (at: number): boolean =>
       at >= 0 && restored.every((line, index) => this.live[at + index] === line);
     const retyped =
@@ -137,7 +134,7 @@ export class Comparison {
       start > 0
         ? before.start === 0 && startsWithMark(first ?? '')
         : first !== undefined && startsWithMark(this.live[end] ?? '');
-    return { before, after, live: { start, end }, conflict: overlapping.length > 0 || joinsLines || movesMark };
+    return { live: { start, end }, conflict: overlapping.length > 0 || joinsLines || movesMark };
   }
 }
 
@@ -165,4 +162,15 @@ export function revert(before: Content, after: Content, live: Content): Content 
 
 export function lengthOf({ start, end }: Span): number {
   return end - start;
+}
+
+/** Puts other items in place of each hunk's live lines. */
+export function spliced<T>(items: readonly T[], hunks: Hunk[], instead: (hunk: Hunk) => T[]): T[] {
+  const pieces: T[][] = [];
+  let done = 0;
+  for (const hunk of hunks) {
+    pieces.push(items.slice(done, hunk.live.start), instead(hunk));
+    done = Math.max(done, hunk.live.end);
+  }
+  return [...pieces, items.slice(done)].flat();
 }

@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import { isLink, type Content } from '../checkout/version';
 
 const BINARY_PROBE_BYTES = 8000;
@@ -35,6 +35,26 @@ export function readable(line: string, units: Lines['units']): string | undefine
   if (units !== 'bytes') return line;
   const bytes = Buffer.from(line, 'latin1');
   return isUtf8(bytes) ? bytes.toString() : undefined;
+}
+
+export const ENDING = /\r\n?$|\n$/;
+
+export function evenly(line: string): string {
+  return line.replace(ENDING, '\n');
+}
+
+/** The one kind of ending that all the lines have, if they agree. */
+export function endingOf(lines: string[]): string | undefined {
+  const endings = new Set(lines.flatMap((line) => ENDING.exec(line)?.[0] ?? []));
+  return endings.size === 1 ? [...endings][0] : undefined;
+}
+
+/** As far as its bytes tell. Plain ASCII could be any of several, and is undefined; null is one that only the editor knows. */
+export function encodingNameOf(content: Content): string | null | undefined {
+  const text = toLines(content);
+  if (!content || !text || isAscii(content.bytes)) return undefined;
+  if (text.units !== 'bytes') return text.units === 'utf16le' ? 'UTF-16 LE' : 'UTF-16 BE';
+  return isUtf8(content.bytes) ? (startsWithMark(text.lines[0] ?? '') ? 'UTF-8 BOM' : 'UTF-8') : null;
 }
 
 export function isEnded(line: string): boolean {

@@ -64,8 +64,8 @@ class Headless {
       answerTimeoutMs: 15_000,
       patience: this.patience,
     });
-    const { services, store, snapshots, history, pruner } = core;
-    Object.assign(this, { core, services, store, snapshots, history, pruner });
+    const { services, store, attributors, history, pruner } = core;
+    Object.assign(this, { core, services, store, attributors, history, pruner });
     this.windows.push(core);
     return core.chats;
   }
@@ -75,7 +75,9 @@ class Headless {
     await this.chats.dispose();
     await whileClosed?.();
     this.chats = this.newWindow();
-    return this.chats.restore();
+    const problems = await this.chats.restore();
+    await Promise.all(this.chats.all.map(({ changes }) => changes.settled()));
+    return problems;
   }
 
   /** The path of one of the active chat's files. */
@@ -136,13 +138,31 @@ class Headless {
     });
   }
 
-  /** The origin of each change that awaits review. */
+  /** The authors of each change that awaits review. */
   get pending() {
-    return Object.fromEntries([...this.chat.changes.ledger.pending].map(([name, { origin }]) => [name, origin]));
+    const files = [...this.chat.changes.pending.values()];
+    return Object.fromEntries(
+      files.map(({ path, from, parts }) => [
+        from ? `${from} → ${path}` : path,
+        parts.map(({ author }) => author).join(),
+      ]),
+    );
   }
 
-  undo(names = Object.keys(this.pending)) {
-    return this.chat.changes.restore((review) => review.undo(names));
+  /** The same after a look at the disk and at git, as the editor takes every second. */
+  async listed() {
+    await this.chat.changes.list.refresh();
+    return this.pending;
+  }
+
+  /** Every author's changes to some files, or to all. */
+  undo(names = [...this.chat.changes.pending.keys()]) {
+    return this.chat.changes.undo(names.map((path) => ({ path })));
+  }
+
+  /** As Undo All Changes does by default. */
+  undoEdits() {
+    return this.chat.changes.undo([...this.chat.changes.pending.keys()].map((path) => ({ path, sources: ['edit'] })));
   }
 
   decision(nth = 0) {

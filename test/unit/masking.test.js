@@ -35,7 +35,7 @@ describe('a secret that is also an ordinary word', () => {
       [app.status.identity.title, app.texts('user')[0], app.texts('answer')[0], app.entries('tool')[0].diffs[0].path],
       ['[redacted] list', '[redacted] list', `[redacted] is in ${app.folder}/bin`, path.join(app.folder, 'ollama.txt')],
     );
-    assert.deepEqual(app.pending, { 'ollama.txt': 'agent' });
+    assert.deepEqual(app.pending, { 'ollama.txt': 'edit' });
     await app.reload();
     assert.equal(app.status.identity.folder, app.folder);
   });

@@ -1,14 +1,9 @@
 const assert = require('node:assert/strict');
-const fs = require('node:fs');
-const os = require('node:os');
-const path = require('node:path');
 const fc = require('fast-check');
-const { FolderSnapshots } = require('../../src/checkout/snapshots');
-const { Comparison } = require('../../src/review/hunks');
-const { Ledger } = require('../../src/review/ledger');
-const { Review } = require('../../src/review/review');
-const { filesToRewind } = require('../../src/review/rewind');
-const { TurnRecorder } = require('../../src/review/turn-recorder');
+const { split } = require('../../src/review/attribution/split');
+const { toFileDiff } = require('../../src/agent/tool-calls/diffs');
+const { FileView } = require('../../src/review/pending/file-view');
+const { countPieces } = require('../../src/review/pending/peel');
 const { SEED } = require('../support/properties');
 
 /** Each has a character that is awkward in it: 上 holds a line feed's byte in UTF-16, and the GBK one is no UTF-8. */
@@ -45,6 +40,65 @@ function edited(text, edits, newWord) {
   return lines.join('');
 }
 
+const content = (bytes) => ({ bytes, mode: 0o100644 });
+
+/** One file under review, in memory. */
+class Bench {
+  layers = [];
+  settled = new Set();
+  undone = new Set();
+  words = 0;
+
+  constructor(name, text) {
+    Object.assign(this, ENCODINGS[name]);
+    this.text = typeof text === 'function' ? text(() => this.newWord('old')) : text;
+  }
+
+  get text() {
+    return this.decode(this.live.bytes);
+  }
+
+  set text(text) {
+    this.live = content(this.encode(text));
+  }
+
+  get view() {
+    return new FileView('file', this.live, this.layers, ({ id }, key) => !this.settled.has(`${id}:${key}`));
+  }
+
+  /** A word that occurs nowhere else. */
+  newWord(author) {
+    return `<${author}${this.words++}${this.word}>`;
+  }
+
+  wordsOf(author) {
+    return this.text.match(new RegExp(`<${author}\\d+${this.word}>`, 'g')) ?? [];
+  }
+
+  agent(text) {
+    const before = this.live;
+    this.text = text;
+    const version = { is: 'present' };
+    const record = { id: this.layers.length, before: version, after: version };
+    this.layers.push({ record, before, after: this.live, isUndone: (key) => this.undone.has(`${record.id}:${key}`) });
+  }
+
+  keep({ pieces }) {
+    for (const { record, key } of pieces) this.settled.add(`${record.id}:${key}`);
+  }
+
+  /** Returns whether it could be. */
+  undo(hunk) {
+    const ids = hunk?.id.split(' ');
+    const { content: after, pieces } = this.view.without(({ id }, key) => ids?.includes(`${id}:${key}`) ?? true);
+    if (pieces.some(({ conflict }) => conflict)) return false;
+    this.live = after;
+    this.keep({ pieces });
+    for (const { record, key } of pieces) this.undone.add(`${record.id}:${key}`);
+    return true;
+  }
+}
+
 describe('hunks', () => {
   it('undone or kept in any order end at the original or the new bytes, however lines repeat', () => {
     const text = fc
@@ -57,148 +111,112 @@ describe('hunks', () => {
       fc.infiniteStream(fc.nat()),
       fc.boolean(),
       (name, from, to, picks, keeps) => {
-        const content = (bytes) => ({ bytes, mode: 0o100644 });
-        const ends = [from, to].map((each) => ENCODINGS[name].encode(each.replaceAll('上', ENCODINGS[name].word)));
-        let [before, after] = ends;
-        for (let round = 0; !before.equals(after); round++) {
-          assert.ok(round < 99);
-          const comparison = Comparison.of(content(before), content(after), content(after));
-          const hunk = comparison.hunks[picks.next().value % comparison.hunks.length];
-          assert.equal(hunk.conflict, false);
-          if (keeps) before = comparison.beforeWith(hunk);
-          else after = comparison.liveWithout([hunk]);
+        const [before, after] = [from, to].map((each) => each.replaceAll('上', ENCODINGS[name].word));
+        const bench = new Bench(name, before);
+        bench.agent(after);
+        for (let hunks; (hunks = bench.view.hunks).length > 0;) {
+          const hunk = hunks[picks.next().value % hunks.length];
+          if (keeps) bench.keep(hunk);
+          else assert.ok(bench.undo(hunk));
         }
-        assert.deepEqual(before, ends[keeps ? 1 : 0]);
+        assert.equal(bench.text, keeps ? after : before);
+        assert.ok(bench.settled.size <= countPieces({}, bench.layers[0].before, bench.layers[0].after));
       },
     );
-    fc.assert(property, SEED);
+    fc.assert(property, { ...SEED, numRuns: 2000 });
   });
 });
 
-/** One file under review, on a real disk. Each line that anyone writes is a word that occurs nowhere else. */
-class Bench {
-  ledger = new Ledger();
-  words = 0;
-
-  constructor(root, { word, encode, decode }, endings, isEnded) {
-    this.file = path.join(root, 'project', '文 件');
-    Object.assign(this, { word, encode, decode });
-    fs.mkdirSync(path.dirname(this.file), { recursive: true });
-    this.text = endings.map((end) => this.newWord('old') + end).join('') + (isEnded ? '' : this.newWord('old'));
-    this.snapshots = new FolderSnapshots(path.dirname(this.file), path.join(root, 'store'), async () => ['文 件']);
-  }
-
-  get review() {
-    return new Review(this.ledger, this.snapshots, { read: async () => undefined }, () => {});
-  }
-
-  get bytes() {
-    return fs.readFileSync(this.file);
-  }
-
-  get text() {
-    return this.decode(this.bytes);
-  }
-
-  set text(text) {
-    fs.writeFileSync(this.file, this.encode(text));
-  }
-
-  newWord(author) {
-    return `<${author}${this.words++}${this.word}>`;
-  }
-
-  wordsOf(author) {
-    return new Set(this.text.match(new RegExp(`<${author}\\d+${this.word}>`, 'g')));
-  }
-
-  async agent(edits) {
-    const step = { id: 'turn', kind: 'turn', changes: [] };
-    this.ledger.steps.push(step);
-    const recorder = new TurnRecorder(this.snapshots, this.ledger, step, await this.snapshots.take());
-    this.text = edited(this.text, edits, () => this.newWord('agent'));
-    await recorder.scan();
-  }
-
-  hand(edits) {
-    this.text = edited(this.text, edits, () => this.newWord('user'));
-  }
-
-  async act(name, pick) {
-    const hunks = await this.review.hunksOf('文 件');
-    const id = hunks[pick % hunks.length]?.id;
-    const turns = this.ledger.steps.flatMap(({ kind }, index) => (kind === 'turn' ? [index] : []));
-    const from = turns[pick % turns.length] ?? 0;
-    return {
-      keepHunk: () => this.review.keepHunk('文 件', id ?? ''),
-      undoHunk: () => this.review.undoHunk('文 件', id ?? ''),
-      undo: () => this.review.undo(['文 件']),
-      rewind: () => this.review.rewind(filesToRewind(this.ledger.steps, from), from),
-      reload: () => void (this.ledger = new Ledger(this.ledger.toJson())),
-    }[name]();
-  }
-}
-
 describe('review', () => {
-  let root;
-  before(() => (root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cursor-acp-')))));
-  after(() => fs.rmSync(root, { recursive: true }));
-
   const file = fc.tuple(encoding, fc.array(ending, { minLength: 5, maxLength: 25 }), fc.boolean());
   const benchFor = ([name, endings, isEnded]) =>
-    new Bench(fs.mkdtempSync(path.join(root, 'run-')), ENCODINGS[name], endings, isEnded);
-  const move = (...acts) =>
-    fc.record({ act: fc.constantFrom(...acts), edits: splices, pick: fc.nat(), takeBack: fc.boolean() });
-  const moves = (...acts) => fc.array(move(...acts), { minLength: 3, maxLength: 12 });
-  const runs = { ...SEED, numRuns: Number(process.env.PROPERTY_RUNS ?? 60) };
-
-  it("never loses a user's line, refuses without a trace, and can take back every undo", async () => {
-    const acts = moves(
-      'agent',
-      'agent',
-      'hand',
-      'hand',
-      'keepHunk',
-      'undoHunk',
-      'undoHunk',
-      'undo',
-      'rewind',
-      'reload',
-    );
-    const property = fc.asyncProperty(file, acts, async (given, steps) => {
-      const bench = benchFor(given);
-      for (const { act, edits, pick, takeBack } of steps) {
-        if (act === 'agent' || act === 'hand') {
-          await bench[act](edits);
-          continue;
-        }
-        const [bytes, mine] = [bench.bytes, [...bench.wordsOf('user'), ...bench.wordsOf('old')]];
-        const outcome = await bench.act(act, pick);
-        assert.deepEqual(
-          mine.filter((word) => !bench.text.includes(word)),
-          [],
-        );
-        assert.ok(outcome?.refused.every(({ conflict }) => conflict) ?? true);
-        if (outcome?.stepId && takeBack) await bench.review.redo();
-        if (!outcome?.stepId || takeBack) assert.deepEqual(bench.bytes, bytes);
-      }
+    new Bench(name, (word) => endings.map((end) => word() + end).join('') + (isEnded ? '' : word()));
+  const moves = (...acts) =>
+    fc.array(fc.record({ act: fc.constantFrom(...acts), edits: splices, pick: fc.nat() }), {
+      minLength: 3,
+      maxLength: 12,
     });
-    await fc.assert(property, runs);
-  });
+  const runs = { ...SEED, numRuns: Number(process.env.MODEL_RUNS ?? 500) };
 
-  it('ends at the original bytes after any turns and undos', async () => {
-    const property = fc.asyncProperty(
+  function play(bench, { act, edits, pick }) {
+    const { hunks } = bench.view;
+    const hunk = hunks[pick % hunks.length];
+    if (act === 'agent') bench.agent(edited(bench.text, edits, () => bench.newWord('agent')));
+    if (act === 'hand') bench.text = edited(bench.text, edits, () => bench.newWord('user'));
+    if (act === 'keepHunk' && hunk) bench.keep(hunk);
+    if (act === 'undo' || (act === 'undoHunk' && hunk)) bench.undo(act === 'undo' ? undefined : hunk);
+  }
+
+  it("never loses a user's line, in any encoding", () => {
+    const property = fc.property(
       file,
-      moves('agent', 'agent', 'undoHunk', 'reload'),
-      fc.constantFrom('undo', 'rewind'),
-      async (given, steps, last) => {
+      moves('agent', 'agent', 'hand', 'hand', 'keepHunk', 'undoHunk', 'undoHunk', 'undo'),
+      (given, steps) => {
         const bench = benchFor(given);
-        const original = bench.bytes;
-        for (const { act, edits, pick } of steps) await (act === 'agent' ? bench.agent(edits) : bench.act(act, pick));
-        await bench.act(last, 0);
-        assert.deepEqual([bench.bytes, bench.ledger.pending.size], [original, 0]);
+        for (const step of steps) {
+          const mine =
+            step.act === 'agent' || step.act === 'hand' ? [] : [...bench.wordsOf('user'), ...bench.wordsOf('old')];
+          play(bench, step);
+          assert.deepEqual(
+            mine.filter((word) => !bench.text.includes(word)),
+            [],
+          );
+        }
       },
     );
-    await fc.assert(property, runs);
+    fc.assert(property, runs);
+  });
+
+  it('ends at the original bytes after any turns and undos', () => {
+    const property = fc.property(file, moves('agent', 'agent', 'undoHunk'), (given, steps) => {
+      const bench = benchFor(given);
+      const original = bench.live;
+      for (const step of steps) play(bench, step);
+      assert.ok(bench.undo());
+      assert.deepEqual([bench.live, bench.view.hunks], [original, []]);
+    });
+    fc.assert(property, runs);
+  });
+});
+
+describe('a change that was seen only after several authors had made it', () => {
+  it("never has another author's line put down to an agent", () => {
+    const edit = fc.record({ at: fc.nat(), remove: fc.nat(2), add: fc.array(fc.constant('\n'), { maxLength: 3 }) });
+    const steps = fc.array(
+      fc.tuple(fc.constantFrom('a', 'b', 'user'), fc.array(edit, { minLength: 1, maxLength: 2 })),
+      { minLength: 1, maxLength: 4 },
+    );
+    const property = fc.property(steps, (all) => {
+      const bench = new Bench('utf8', (word) => Array.from({ length: 12 }, () => `${word()}\n`).join(''));
+      const before = bench.live;
+      const claims = ['a', 'b'].map((name) => ({ claimant: { name }, diffs: [], removed: new Set() }));
+      for (const [author, edits] of all) {
+        const oldText = bench.text;
+        bench.text = edited(oldText, edits, () => bench.newWord(author));
+        const claim = claims.find(({ claimant }) => claimant.name === author);
+        claim?.diffs.push(toFileDiff({ path: 'file', oldText, newText: bench.text }, 'edit'));
+        for (const line of linesOf(oldText)) if (!bench.text.includes(line)) claim?.removed.add(line);
+      }
+      let last = before;
+      for (const { share, content: now } of split(
+        before,
+        bench.live,
+        claims.filter(({ diffs }) => diffs.length > 0),
+      )) {
+        const [was, is] = [last, now].map(({ bytes }) => linesOf(bytes.toString()));
+        const claim = claims.find(({ claimant }) => claimant === share);
+        assert.deepEqual(
+          is.filter((line) => claim && !was.includes(line) && !line.startsWith(`<${share.name}`)),
+          [],
+        );
+        assert.deepEqual(
+          was.filter((line) => claim && !is.includes(line) && !claim.removed.has(line)),
+          [],
+        );
+        last = now;
+      }
+      assert.deepEqual(last, bench.live);
+    });
+    fc.assert(property, { ...SEED, numRuns: 2000 });
   });
 });

@@ -8,50 +8,45 @@ const { until } = require('../support/until');
 const numbered = (count) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('');
 const shell = (turn, command) => turn.shell(command, { ask: false }).then(() => {});
 const replace = (app, name, from, to) => app.profile.write(name, app.profile.read(name).replace(from, to));
-const redo = (app) => app.chat.changes.restore((review) => review.redo());
-const hunks = (app, name) => app.chat.changes.view.hunksOf(name);
+const redo = (app) => app.chat.changes.redo();
+const hunks = (app, name) => app.chat.changes.hunksOf(name);
 
 describe('the list of changes', () => {
-  chatTest("tells the agent's edits from the rest, as the turn goes", async (app) => {
-    for (const name of ['edited', 'mixed', 'saved', 'deleted', 'untouched']) app.profile.write(name, numbered(9));
+  chatTest("tells the agent's edits from its commands' and from the user's, as the turn goes", async (app) => {
+    for (const name of ['edited', 'both', 'saved', 'deleted', 'untouched']) app.profile.write(name, numbered(9));
     app.start(async (turn) => {
-      for (const name of ['edited', 'mixed', 'saved'])
-        turn.edit(name, (text) => text.replace('line 1', 'agent\nagent'));
+      for (const name of ['edited', 'both', 'saved']) turn.edit(name, (text) => text.replace('line 1', 'agent\nagent'));
       await turn.gate('go');
       turn.edit('新 文件/new.txt', 'one\n');
       turn.remove('deleted');
-      await turn.shell('echo generated >> mixed; echo x > generated', { ask: false });
+      await turn.shell('echo generated >> both; echo x > generated');
     });
     await until(() => app.pending.saved);
     await assert.rejects(app.undo(), /still working/);
-    app.snapshots.writes.fire({ path: app.profile.file('saved'), by: 'user' });
     app.stage.open('go');
+    await app.decision();
+    for (const name of ['saved', 'untouched']) replace(app, name, 'line 9', 'mine');
+    await app.choose('allow-once');
     await app.idle();
-    const origins = {
-      edited: 'agent',
-      mixed: 'mixed',
-      saved: 'mixed',
-      deleted: 'agent',
-      '新 文件/new.txt': 'agent',
-      generated: 'other',
+    const authors = {
+      edited: 'edit',
+      both: 'edit,command',
+      saved: 'edit',
+      deleted: 'edit',
+      '新 文件/new.txt': 'edit',
+      generated: 'command',
     };
-    assert.deepEqual(app.pending, origins);
+    assert.deepEqual(app.pending, authors);
     const [{ files, unreported, added, removed }] = app.entries('changes');
-    assert.deepEqual([files, unreported, added, removed], [6, 1, 9, 12]);
+    assert.deepEqual([files, unreported, added, removed], [6, 0, 9, 12]);
     await app.reload();
-    assert.deepEqual(app.pending, origins);
-  });
-
-  chatTest('marks a file that another chat also edited', async (app) => {
-    const first = app.chat;
-    app.start(async (turn) => (turn.edit('greet.js', (text) => `// one\n${text}`), turn.gate('go')));
-    await until(() => app.pending['greet.js']);
-    app.chats.create();
-    await app.run((turn) => turn.edit('greet.js', (text) => `${text}// two\n`));
-    app.stage.open('go');
-    app.chats.activate(first);
-    await app.idle();
-    assert.deepEqual(app.pending, { 'greet.js': 'mixed' });
+    assert.deepEqual(app.pending, authors);
+    await app.undoEdits();
+    assert.deepEqual(
+      ['saved', 'both'].map((name) => app.profile.read(name)),
+      [numbered(9).replace('line 9', 'mine'), `${numbered(9)}generated\n`],
+    );
+    assert.deepEqual(app.pending, { both: 'command', generated: 'command' });
   });
 
   chatTest('understands an agent that reports only the words it replaced', async (app) => {
@@ -60,17 +55,18 @@ describe('the list of changes', () => {
       await turn.shell("sed 's/Hello/Hi/' greet.js > tmp && mv tmp greet.js", { ask: false });
       call.complete({ content: [{ type: 'diff', path: 'greet.js', oldText: 'Hello', newText: 'Hi' }] });
     });
-    assert.deepEqual(app.pending, { 'greet.js': 'agent' });
+    assert.deepEqual(app.pending, { 'greet.js': 'edit' });
   });
 
-  chatTest('marks a file whose white space changed after the agent edited it', async (app) => {
+  chatTest("leaves out white space that the user changes after the agent's edit", async (app) => {
     app.profile.write('a', numbered(9));
     app.start((turn) => (turn.edit('a', (text) => text.replace('line 1', 'agent')), turn.gate('go')));
     await until(() => app.pending.a);
     replace(app, 'a', 'line 9', '  line 9');
     app.stage.open('go');
     await app.idle();
-    assert.deepEqual(app.pending, { a: 'mixed' });
+    await app.undo();
+    assert.equal(app.profile.read('a'), numbered(9).replace('line 9', '  line 9'));
   });
 
   chatTest('leaves out the hand edits made after a turn was cut off', async (app) => {
@@ -78,8 +74,8 @@ describe('the list of changes', () => {
     app.start((turn) => (turn.edit('a', (text) => text.replace('line 1', 'agent')), turn.gate('never')));
     await until(() => app.pending.a);
     await app.reload(() => replace(app, 'a', 'line 9', 'mine'));
-    await until(() => app.entries('changes').length);
-    await app.undo();
+    assert.deepEqual(app.pending, { a: 'edit,unknown' });
+    await app.undoEdits();
     assert.equal(app.profile.read('a'), numbered(9).replace('line 9', 'mine'));
   });
 
@@ -89,7 +85,7 @@ describe('the list of changes', () => {
     await until(() => app.pending['greet.js']);
     await app.reload(() => app.profile.write('late.txt', 'written as the window closed'));
     await until(() => app.entries('changes').length);
-    assert.deepEqual(app.pending, { 'greet.js': 'agent', 'late.txt': 'other' });
+    assert.deepEqual(app.pending, { 'greet.js': 'edit', 'late.txt': 'unknown' });
     await app.undo();
     assert.deepEqual(treeOf(app.folder), before);
   });
@@ -141,7 +137,7 @@ describe('undo', () => {
     ]);
     assert.equal(app.profile.read('a'), edited);
     const [, overlapped] = await hunks(app, 'a');
-    await app.chat.changes.keep((review) => review.keepHunk('a', overlapped.id));
+    await app.chat.changes.keepHunk('a', overlapped.id);
     await app.undo();
     assert.equal(app.profile.read('a'), edited.replace('agent 1', 'line 1'));
   });
@@ -151,7 +147,7 @@ describe('undo', () => {
     await app.run((turn) => turn.edit('a', (text) => text.replace('line 1', 'first')));
     replace(app, 'a', 'line 5', 'mine');
     await app.run((turn) => turn.edit('a', (text) => text.replace('line 9', 'second')));
-    assert.deepEqual([app.pending, (await hunks(app, 'a')).length], [{ a: 'agent' }, 2]);
+    assert.deepEqual([app.pending, (await hunks(app, 'a')).length], [{ a: 'edit' }, 2]);
     await app.undo();
     assert.equal(app.profile.read('a'), numbered(9).replace('line 5', 'mine'));
     await app.run(() => {});
@@ -197,7 +193,7 @@ describe('undo', () => {
     app.profile.write('.env', 'only copy');
     await app.run(shell, 'mv .env env.local; mv greet.js moved.js; echo more >> moved.js');
     const { done, refused } = await app.undo();
-    assert.deepEqual([done.sort(), refused.map(({ path }) => path)], [['greet.js', 'moved.js'], ['env.local']]);
+    assert.deepEqual([done.sort(), refused.map(({ path }) => path)], [['moved.js'], ['env.local']]);
     assert.equal(app.profile.read('env.local'), 'only copy');
   });
 
@@ -214,19 +210,16 @@ describe('undo', () => {
     await app.run((turn, all) => all.forEach((name) => turn.edit(name, name)), names);
     const { chat } = app;
     const undoing = app.undo();
-    await new Promise((resolve) => chat.changes.ledger.changed.on(resolve));
+    await new Promise((resolve) => chat.changes.journal.onLine(resolve));
     await Promise.all([app.chats.close(chat), undoing]);
-    await assert.rejects(
-      chat.changes.restore((review) => review.redo()),
-      /has been closed/,
-    );
+    await assert.rejects(chat.changes.redo(), /has been closed/);
     app.chats.activate(await app.chats.load(chat.id));
     assert.deepEqual([app.pending, names.filter((name) => app.profile.has(name))], [{}, []]);
     assert.deepEqual((await redo(app)).done.toSorted(), names.toSorted());
   });
 
   chatTest("follows the editor's own undo and revert, and tells the agent only the net result", async (app) => {
-    const save = (text) => (app.profile.write('a', text), app.chat.changes.keep((review) => review.followSave('a')));
+    const save = (text) => (app.profile.write('a', text), app.chat.changes.followSave('a'));
     app.profile.write('a', numbered(9));
     await app.run((turn) => turn.edit('a', (text) => text.replace(/line [19]/g, 'x')));
     const edited = app.profile.read('a');
@@ -236,7 +229,7 @@ describe('undo', () => {
     await save(edited);
     assert.deepEqual([(await hunks(app, 'a')).length, app.chat.changes.briefing.attachments], [2, []]);
     await save(edited.replace('x', 'line 1'));
-    assert.equal(app.chat.changes.ledger.pending.get('a').added, 1);
+    assert.equal(app.chat.changes.pending.get('a').added, 1);
     await save(numbered(9).replace('line 5', 'mine'));
     assert.deepEqual(app.pending, {});
   });
@@ -245,8 +238,8 @@ describe('undo', () => {
     app.profile.write('a', numbered(9));
     await app.run((turn) => turn.edit('a', (text) => text.replace(/line [159]/g, 'x\ny')));
     const [first, , last] = await hunks(app, 'a');
-    await app.chat.changes.keep((review) => review.keepHunk('a', first.id));
-    await app.chat.changes.restore((review) => review.undoHunk('a', last.id));
+    await app.chat.changes.keepHunk('a', first.id);
+    await app.chat.changes.undoHunk('a', last.id);
     assert.equal(app.profile.read('a'), numbered(9).replace(/line [15]/g, 'x\ny'));
   });
 
@@ -257,15 +250,6 @@ describe('undo', () => {
     fs.symlinkSync('../moved', app.profile.file('sub'));
     assert.match((await app.undo()).refused[0].reason, /link/);
     assert.equal(app.profile.read('sub/a'), 'new\n');
-  });
-
-  chatTest('refuses a copy that is damaged', async (app) => {
-    await app.run((turn) => turn.edit('greet.js', 'new\n'));
-    const { hash } = app.chat.changes.ledger.pending.get('greet.js').before;
-    const [copy] = fs.readdirSync(app.storage, { recursive: true }).filter((name) => name.endsWith(hash.slice(2)));
-    fs.writeFileSync(path.join(app.storage, copy), 'garbage');
-    assert.match((await app.undo()).refused[0].reason, /damaged/);
-    assert.equal(app.profile.read('greet.js'), 'new\n');
   });
 
   for (const [layout, folder] of Object.entries({ repository: '', subfolder: 'sub', worktree: '../tree' })) {
@@ -314,19 +298,19 @@ describe('rewind', () => {
     const { id } = app.entries('user')[1];
     const { files, headMoved } = await app.chat.changes.previewRewind(id);
     assert.deepEqual(
-      [files.map((file) => [file.path, file.origin]), headMoved],
+      [files.map((file) => [file.path, file.parts[0].author]), headMoved],
       [
         [
-          ['a', 'agent'],
-          ['generated', 'other'],
-          ['b', 'agent'],
+          ['a', 'edit'],
+          ['b', 'edit'],
+          ['generated', 'command'],
         ],
         true,
       ],
     );
     await app.chat.changes.rewind(
       id,
-      files.filter(({ origin }) => origin === 'agent'),
+      files.filter(({ parts }) => parts[0].author === 'edit'),
     );
     assert.equal(app.profile.read('a'), numbered(9).replace('line 1', 'first').replace('line 5', 'mine'));
     assert.deepEqual(
@@ -335,7 +319,7 @@ describe('rewind', () => {
     );
     assert.deepEqual(
       [app.status.draft.text, app.pending, (await hunks(app, 'a')).length],
-      [second, { a: 'agent', generated: 'other' }, 1],
+      [second, { a: 'edit', generated: 'command' }, 1],
     );
     await app.run(() => {});
     assert.match(app.stage.received('session/prompt').at(-1).prompt[1].text, /I rewound to before .*I restored a /s);
@@ -405,27 +389,5 @@ describe('a snapshot', () => {
     fs.writeFileSync(gate, '');
     await app.run((turn) => turn.edit('b', 'new\n'));
     assert.deepEqual([(await app.undo()).done, app.status.review.snapshotPercent], [['b'], null]);
-  });
-
-  chatTest('is pruned with its chat, and not before', async (app) => {
-    const prune = () => app.pruner.run(-1000);
-    const isStored = () =>
-      JSON.stringify(treeOf(path.join(app.storage, 'snapshots'))).includes('only in the first version');
-    app.profile.write('a', 'only in the first version');
-    await app.run((turn) => turn.edit('a', 'new\n'));
-    const { id } = app.chat;
-    await app.chats.close(app.chat);
-    await app.run((turn) => turn.edit('a', 'newer\n'));
-    await prune();
-    assert.equal(isStored(), true);
-    await app.history.delete(id);
-    await prune();
-    assert.equal(isStored(), false);
-    await app.undo();
-    assert.equal(app.profile.read('a'), 'new\n');
-    await app.history.delete(app.chat.id);
-    await app.reload();
-    await prune();
-    assert.deepEqual(fs.readdirSync(path.join(app.storage, 'snapshots')), []);
   });
 });

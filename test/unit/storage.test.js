@@ -66,13 +66,14 @@ describe('a stored chat', () => {
       recursive: true,
     });
     const [{ id }] = await app.history.list();
-    app.chats.activate(await app.chats.load(id)).identity.moveTo(app.folder);
     app.profile.write('list.txt', 'one\r\nTWO\r\n');
+    app.profile.write('other.txt', 'x\n');
+    app.chats.activate(await app.chats.load(id)).identity.moveTo(app.folder);
     assert.deepEqual(
-      [app.pending, app.entries('changes')[0].files],
-      [{ 'list.txt': 'agent', 'other.txt': 'other' }, 3],
+      [await app.listed(), app.entries('changes')[0].files],
+      [{ 'list.txt': 'edit', 'other.txt': 'unknown' }, 3],
     );
-    await app.chat.changes.restore((review) => review.redo());
+    await app.chat.changes.redo();
     await app.undo(['list.txt']);
     assert.deepEqual([app.profile.read('list.txt'), app.profile.read('new.txt')], ['one\r\ntwo\r\n', 'new\n']);
   });
@@ -179,7 +180,7 @@ describe('a stored chat', () => {
     let before;
     const [problem] = await app.reload(() => {
       const meta = path.join(folder, 'meta.json');
-      fs.writeFileSync(meta, JSON.stringify({ ...readJson(meta), format: 2, folder: { new: 'shape' } }));
+      fs.writeFileSync(meta, JSON.stringify({ ...readJson(meta), format: 3, folder: { new: 'shape' } }));
       before = contentsOf(folder);
     });
     assert.match(problem, /newer version/);
@@ -276,14 +277,14 @@ describe('a stored chat', () => {
         const whole = fs.readFileSync(file, 'utf8');
         fs.writeFileSync(
           file,
-          whole.replace(/^.+$/gm, (line) => damaged(line, nth, junk)),
+          whole.replace(/^[^\t\n]+/gm, (line) => damaged(line, nth, junk)),
         );
         try {
           const { state, place } = await app.store.open(id, false);
           for (const entry of state.range().entries) entrySchema.parse(entry);
           await place.lock.release();
         } catch (error) {
-          assert.match(error.message, /is damaged|newer version/);
+          assert.match(error.message, /newer version/);
         }
         fs.writeFileSync(file, whole);
       },

@@ -47,7 +47,10 @@ export class Session implements SessionContext {
     this.transcript = owner.transcript;
     this.asker = owner.asker;
     this.todos = owner.todos;
-    this.files = new FileRequests(this, folder, files);
+    this.files = new FileRequests(this, folder, {
+      read: (path) => files.read(path),
+      write: (path, text, seen) => owner.aroundWrite(path, () => files.write(path, text, seen)),
+    });
     this.terminals = new Terminals(folder, env, owner.transcript.mask, (terminalId) => {
       owner.onActivity();
       this.tools.showTerminal(terminalId);

@@ -1,45 +1,72 @@
 import { randomUUID } from 'node:crypto';
-import { resolve } from 'node:path';
+import { isAbsolute } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
-import type PQueue from 'p-queue';
 import { isAborted } from '../../base/abort';
 import type { Subscription } from '../../base/emitter';
 import type { Log } from '../../base/log';
 import { errorMessage } from '../../base/text';
-import type { Snapshot } from '../../checkout/snapshot';
-import type { FolderSnapshots, Snapshots } from '../../checkout/snapshots';
-import type { Entry, ToolEntry } from '../../model/entries';
-import type { Ledger, Step } from '../../review/ledger';
-import { TurnRecorder } from '../../review/turn-recorder';
-import type { Slice } from '../status-board';
+import type { Checkpoint } from '../../checkout/observer';
+import { uncaptured } from '../../checkout/version';
+import { isOutOfRoom } from '../../files/whole-file';
+import type { Activity, Finding, GitEvent, Party } from '../../review/attribution/activity';
+import type { Attributor } from '../../review/attribution/attributor';
+import { Recorder } from '../../review/attribution/recorder';
+import type { Journal, Turn } from '../../review/journal/journal';
+import type { ChangeList } from '../../review/pending/change-list';
+import { FileViews } from '../../review/pending/file-views';
 import type { Timeline } from '../timeline';
+import { CallWatch, filesOf } from './call-watch';
+import type { SnapshotProgress } from './snapshot-progress';
+import { commandOf, gitNotice, sumUp } from './turn-reports';
 
-/** A snapshot that is done by then needs no progress shown. */
-const QUICK_MS = 400;
-const READ_ONLY_TOOLS = ['read', 'search', 'think', 'fetch', 'switch_mode'];
+const RETRY_MS = 1000;
+/** The agent is kept waiting no longer than this, for the sake of an exacter record. */
+const PATIENCE_MS = 500;
 
-/** Takes the snapshot before each turn, and records what the turn changes. No failure here stops a turn. */
-export class ChangeTracker {
-  private recorder?: TurnRecorder;
-  private subscriptions: Subscription[] = [];
+interface TrackerParts {
+  timeline: Timeline;
+  journal: Journal;
+  list: ChangeList;
+  progress: SnapshotProgress;
+  log: Log;
+  /** Undefined unless the window has the chat and its folder. */
+  attributor: () => Attributor | undefined;
+  persist: () => Promise<void>;
+}
+
+/** Records what a chat's turns change. No failure here stops a turn. */
+export class ChangeTracker implements Party {
+  private joined?: { attributor: Attributor; recorder: Recorder; membership: Subscription };
+  /** Those of the last turn, and of the one before. */
+  private watches: CallWatch[] = [];
+  private running?: { id: string; isBlind: boolean };
+  private blindEdits: Activity[] = [];
+  private readonly saidOfGit = new Set<string>();
+  private readonly closed = new AbortController();
   private skipper?: () => void;
-  private scanIsDue = false;
-  private waits = 0;
   private lastProblem?: string;
 
-  constructor(
-    private readonly slice: Slice<'review'>,
-    private readonly timeline: Timeline,
-    private readonly ledger: Ledger,
-    private readonly work: PQueue,
-    private readonly snapshots: Snapshots,
-    private readonly log: Log,
-  ) {}
+  constructor(private readonly parts: TrackerParts) {
+    const { timeline } = parts;
+    timeline.onEvent((event) => {
+      if (event.type === 'status') {
+        const awaited = event.change.decisions?.pending?.map(({ entryId }) => entryId);
+        for (const watch of awaited ? this.watches : []) watch.followRequests(awaited ?? []);
+      } else if (event.type !== 'append') {
+        const entry = timeline.original(event.entry.id) ?? event.entry;
+        (event.type === 'add' ? this.watches[0] : this.watches.find((watch) => watch.has(entry.id)))?.follow(entry);
+      }
+    });
+  }
 
-  /** A failure is left for the first turn to meet and report. */
-  warmUp(folder: string): void {
-    const snapshots = this.snapshots.of(folder);
-    this.withProgress(snapshots, snapshots.warmUp()).catch((error: unknown) => this.log.warn(errorMessage(error)));
+  /** Takes the first snapshot, which is the slow one. A failure is left for the first turn to meet and report. */
+  warmUp(): void {
+    const attributor = this.join()?.attributor;
+    if (!attributor || attributor.checkout.observer.checkpoint) return;
+    this.parts.progress
+      .during(attributor.checkout.snapshots, attributor.look())
+      .catch((error: unknown) => this.log(error));
   }
 
   /** Lets the turn that waits for its snapshot go on without one. */
@@ -47,164 +74,224 @@ export class ChangeTracker {
     this.skipper?.();
   }
 
-  async begin(folder: string, promptId: string, stopped: AbortSignal): Promise<void> {
-    if (isAborted(stopped)) return;
-    const snapshots = this.snapshots.of(folder);
-    const skipped = new Promise<undefined>((skip) => (this.skipper = () => skip(undefined)));
+  /** `settled` is the end of an undo or a recovery that is under way. */
+  async begin(promptId: string, stopped: AbortSignal, settled: Promise<void>): Promise<void> {
+    const attributor = this.join()?.attributor;
+    if (!attributor || isAborted(stopped)) return;
+    const { journal, progress } = this.parts;
+    const { snapshots, observer, folder } = attributor.checkout;
+    const skipped = new Promise<false>((skip) => (this.skipper = () => skip(false)));
     stopped.addEventListener('abort', () => this.skip());
-    const head = this.snapshots.git.head(folder);
-    // In the sequence, so that it sees the end of an undo that is under way.
-    const taken = this.work.add(() => Date.now()).then(async (since) => ({ since, baseline: await snapshots.take() }));
-    const start = await this.withProgress(snapshots, Promise.race([taken, skipped])).then(
-      (result) => {
-        if (result) this.lastProblem = undefined;
-        else if (!stopped.aborted)
-          this.warn(t('You skipped the snapshot, so the changes of this turn cannot be undone.'));
-        return result;
-      },
-      (error: unknown) => this.warnOnce(t('No snapshot could be taken, so changes cannot be undone.'), error),
-    );
+    const hasSnapshot = await progress
+      .during(snapshots, Promise.race([settled.then(() => attributor.look()).then(() => true), skipped]))
+      .then(
+        (isTaken) => {
+          if (isTaken) this.lastProblem = undefined;
+          else if (!stopped.aborted)
+            this.warn(t('You skipped the snapshot, so the changes of this turn cannot be undone.'));
+          return isTaken;
+        },
+        (error: unknown) => this.warnOnce(t('No snapshot could be taken, so changes cannot be undone.'), error),
+      );
     this.skipper = undefined;
-    const step: Step = {
-      id: randomUUID(),
-      kind: 'turn',
-      promptId,
-      head: await head,
-      changes: [],
-      running: { since: start?.since ?? 0 },
-    };
     if (stopped.aborted) return;
-    this.ledger.steps.push(step);
-    this.ledger.changed.fire();
-    this.watch(new TurnRecorder(snapshots, this.ledger, step, start?.baseline), folder);
-    if (start) this.later(() => this.keepBaseline(snapshots, start.baseline, step));
+
+    const id = randomUUID();
+    const checkpoint = hasSnapshot ? observer.checkpoint : undefined;
+    this.running = { id, isBlind: !checkpoint };
+    journal.add({ is: 'turn', id, promptId, head: checkpoint?.positions['']?.head });
+    if (checkpoint) journal.add({ is: 'checkpoint', turnId: id, checkpoint });
+    const watch = new CallWatch(id, folder, {
+      party: this,
+      attributor: checkpoint && attributor,
+      look: (only) => void attributor.look(only).catch((error: unknown) => this.log(error)),
+      onBlindEdit: (activity) => this.blindEdits.push(activity),
+    });
+    this.watches[1]?.dispose();
+    this.watches = [watch, ...this.watches.slice(0, 1)];
+    // So that a window which is killed in the turn's first moments still knows of it.
+    await Promise.race([this.parts.persist().catch(() => undefined), delay(PATIENCE_MS, undefined, { ref: false })]);
+  }
+
+  /** Sees the folder as it is before a command that the user has allowed runs. */
+  async beforeAllowing(): Promise<void> {
+    const look = this.running?.isBlind === false ? this.joined?.attributor.look() : undefined;
+    await Promise.race([look?.catch(() => undefined), delay(PATIENCE_MS, undefined, { ref: false })]);
+  }
+
+  writing<T>(path: string, write: () => Promise<T>): Promise<T> {
+    return this.watches[0]?.writing(path, write) ?? write();
   }
 
   /** Finds the last of the turn's changes, and sums them up in the chat. */
   async end(): Promise<void> {
-    const { recorder } = this;
-    this.dispose();
-    if (recorder)
-      await this.withProgress(
-        recorder.snapshots,
-        this.work.add(() => this.finish(recorder)),
-      );
-  }
-
-  /** Does the same for a turn that was cut off. What the user has changed since is not taken for the agent's. */
-  recover(folder: string): Promise<void> {
-    return this.work.add(async () => {
-      const step = this.ledger.steps.findLast(({ running }) => running);
-      if (!step?.running) return;
-      const snapshots = this.snapshots.of(folder);
-      const { snapshot } = step.running;
-      const baseline = snapshot ? await snapshots.load(snapshot).catch(() => undefined) : undefined;
-      const recorder = new TurnRecorder(snapshots, this.ledger, step, baseline);
-      const { state } = this.timeline;
-      for (const entry of state.range(Math.max(0, state.rowOf(step.promptId ?? ''))).entries) {
-        if (isFinishedCall(entry)) await recorder.takeReport(entry);
-      }
-      recorder.trustRecord();
-      await this.finish(recorder);
-    });
-  }
-
-  dispose(): void {
-    for (const subscription of this.subscriptions.splice(0)) subscription.dispose();
-    this.recorder = undefined;
-  }
-
-  private watch(recorder: TurnRecorder, folder: string): void {
-    const { writes } = this.snapshots;
-    const onCall = async (tool: ToolEntry): Promise<void> => {
-      const names = await recorder.takeReport(tool);
-      for (const name of names) writes.fire({ path: resolve(folder, name), by: this });
-      if (names.length > 0) await recorder.check(names);
-      else this.scanSoon(recorder);
-    };
-    this.recorder = recorder;
-    this.subscriptions = [
-      writes.on(({ path, by }) => by !== this && this.later(() => recorder.noteWriteByOther(path))),
-      this.timeline.onEvent((event) => {
-        const entry = 'entry' in event ? this.timeline.original(event.entry.id) : undefined;
-        if (entry && isFinishedCall(entry) && !READ_ONLY_TOOLS.includes(entry.toolKind))
-          this.later(() => onCall(entry));
-      }),
-    ];
-  }
-
-  /** After a command, any file may have changed. */
-  private scanSoon(recorder: TurnRecorder): void {
-    if (this.scanIsDue) return;
-    this.scanIsDue = true;
-    this.later(async () => {
-      this.scanIsDue = false;
-      if (this.recorder === recorder) await recorder.scan();
-    });
-  }
-
-  private async keepBaseline(snapshots: FolderSnapshots, baseline: Snapshot, { running }: Step): Promise<void> {
-    if (running) running.snapshot = await snapshots.save(baseline);
-    this.ledger.changed.fire();
-  }
-
-  private async finish(recorder: TurnRecorder): Promise<void> {
-    const { step } = recorder;
-    await recorder
-      .scan()
-      .catch((error: unknown) => this.warnOnce(t('Some changes of this turn may not be listed.'), error));
-    step.running = undefined;
-    this.ledger.changed.fire();
-    const sum = (count: 'added' | 'removed'): number =>
-      step.changes.reduce((total, change) => total + change[count], 0);
-    const files = step.changes.length;
-    const unreported = step.changes.filter(({ origin }) => origin === 'other').length;
-    if (files > 0)
-      this.timeline.put({
-        id: step.id,
-        kind: 'changes',
-        files,
-        unreported,
-        added: sum('added'),
-        removed: sum('removed'),
-      });
-  }
-
-  private async withProgress<T>(snapshots: FolderSnapshots, task: Promise<T>): Promise<T> {
-    const show = (snapshotPercent: number | null): void => this.slice.set({ snapshotPercent });
-    let progress: Subscription | undefined;
-    const timer = setTimeout(() => {
-      show(this.slice.value.snapshotPercent ?? 0);
-      progress = snapshots.onProgress((share) => show(Math.floor(share * 100)));
-    }, QUICK_MS);
-    this.waits++;
+    const { running, joined } = this;
+    if (!running || !joined) return;
+    const { attributor } = joined;
+    await this.watches[0]?.endTurn();
     try {
-      return await task;
+      if (running.isBlind) await joined.recorder.take(this.blindEdits.splice(0).flatMap(withoutCopies));
+      else await this.parts.progress.during(attributor.checkout.snapshots, attributor.look());
+      await this.finish(running.id);
+    } catch (error) {
+      if (isOutOfRoom(error)) {
+        this.warn(t('The disk is full. The changes of this turn are listed once there is room.'));
+        this.finishWhenThereIsRoom(attributor, running.id).catch((reason: unknown) => this.log(reason));
+      } else {
+        this.warnOnce(t('Some changes of this turn may not be listed.'), error);
+        await this.finish(running.id).catch((reason: unknown) => this.log(reason));
+      }
     } finally {
-      clearTimeout(timer);
-      progress?.dispose();
-      if (--this.waits === 0) show(null);
+      this.running = undefined;
     }
   }
 
-  private later(task: () => Promise<void>): void {
-    this.work.add(task).catch((error: unknown) => this.log.warn(`Could not follow a change: ${errorMessage(error)}`));
+  /** Does the same for the turns that were cut off. What no edit accounts for may be the user's, and has no known author. */
+  async recover(): Promise<void> {
+    const joined = this.join();
+    if (!joined) return;
+    for (const turn of [...this.parts.journal.turns.values()].filter(({ open }) => open)) {
+      const edits = await this.unrecordedEdits(turn, joined.attributor.checkout.folder);
+      const { checkpoint, since } = turn.open ?? {};
+      const command: Activity = {
+        party: this,
+        turnId: turn.id,
+        toolId: '',
+        kind: 'command',
+        files: new Map(),
+        since: 0,
+      };
+      try {
+        if (checkpoint) await joined.attributor.recover(command, edits, checkpoint, (path) => since?.get(path));
+        else await joined.recorder.take(edits.filter(({ isCutOff }) => !isCutOff).flatMap(withoutCopies));
+      } catch (error) {
+        this.warnOnce(t('Some changes of this turn may not be listed.'), error);
+        // The next start tries again.
+        if (isOutOfRoom(error)) continue;
+      }
+      await this.finish(turn.id);
+    }
   }
 
-  private warnOnce(text: string, error: unknown): undefined {
+  dispose(): void {
+    this.closed.abort();
+    this.joined?.membership.dispose();
+    for (const watch of this.watches.splice(0)) watch.dispose();
+    this.joined = this.running = undefined;
+  }
+
+  isInTurn(): boolean {
+    return this.running?.isBlind === false;
+  }
+
+  async take(findings: Finding[]): Promise<void> {
+    await this.joined?.recorder.take(findings);
+    for (const id of new Set(findings.map(({ turnId }) => turnId)))
+      if (!this.parts.journal.turns.get(id)?.open) await this.sumUp(id);
+  }
+
+  followMove(from: string, to: string): void {
+    if (this.parts.journal.recordsAt(from).length > 0) this.parts.journal.add({ is: 'moved', from, to });
+  }
+
+  noteGit({ toolId }: Activity, event: GitEvent): void {
+    if (this.saidOfGit.has(toolId + event)) return;
+    this.saidOfGit.add(toolId + event);
+    this.parts.timeline.notice({ level: 'info', text: gitNotice(event, commandOf(this.parts.timeline, toolId)) });
+  }
+
+  afterLook(checkpoint: Checkpoint | undefined): void {
+    const { journal, list } = this.parts;
+    const turnId = this.running?.id ?? '';
+    const last = journal.turns.get(turnId)?.open?.checkpoint;
+    if (checkpoint && last && checkpoint.snapshot !== last.snapshot)
+      journal.add({ is: 'checkpoint', turnId, checkpoint });
+    list.refresh().catch((error: unknown) => this.log(error));
+  }
+
+  private join(): ChangeTracker['joined'] {
+    const attributor = this.closed.signal.aborted ? undefined : this.parts.attributor();
+    if (attributor !== this.joined?.attributor) {
+      this.joined?.membership.dispose();
+      const { journal } = this.parts;
+      this.joined = attributor && {
+        attributor,
+        recorder: new Recorder(journal, attributor.checkout.blobs),
+        membership: attributor.join(this),
+      };
+    }
+    return this.joined;
+  }
+
+  private async finish(turnId: string): Promise<void> {
+    if (this.closed.signal.aborted) return;
+    this.parts.journal.add({ is: 'turnEnd', turnId });
+    await this.sumUp(turnId);
+    await this.parts.list.refresh();
+  }
+
+  private async finishWhenThereIsRoom(attributor: Attributor, turnId: string): Promise<void> {
+    for (let wait = RETRY_MS; !isAborted(this.closed.signal);) {
+      await delay(wait, undefined, { ref: false });
+      const startedAt = Date.now();
+      if (
+        await attributor.look().then(
+          () => true,
+          (error: unknown) => !isOutOfRoom(error),
+        )
+      )
+        return this.finish(turnId);
+      wait = Math.max(RETRY_MS, 10 * (Date.now() - startedAt));
+    }
+  }
+
+  private async sumUp(turnId: string): Promise<void> {
+    const { timeline, journal } = this.parts;
+    if (this.joined) await sumUp(timeline, journal, new FileViews(this.joined.attributor.checkout, journal), turnId);
+  }
+
+  private async unrecordedEdits({ id, promptId }: Turn, folder: string): Promise<Activity[]> {
+    const { timeline, journal } = this.parts;
+    const recorded = new Set(
+      journal.paths.flatMap((path) => journal.recordsAt(path).flatMap(({ toolIds }) => toolIds)),
+    );
+    const edits: Activity[] = [];
+    for (const call of timeline.state.range(Math.max(0, timeline.state.rowOf(promptId))).entries) {
+      if (call.kind !== 'tool' || call.status !== 'completed' || recorded.has(call.id)) continue;
+      // Without a diff, nothing tells its work from what the user has done to the file since.
+      const isCutOff = call.diffs.length === 0;
+      edits.push({
+        party: this,
+        turnId: id,
+        toolId: call.id,
+        kind: 'edit',
+        files: await filesOf(call, folder),
+        since: 0,
+        endedAt: 0,
+        isCutOff,
+      });
+    }
+    return edits;
+  }
+
+  private warnOnce(text: string, error: unknown): false {
     if (text !== this.lastProblem) this.warn(text, errorMessage(error));
     this.lastProblem = text;
+    return false;
   }
 
   private warn(text: string, detail?: string): void {
-    this.timeline.notice({ level: 'warning', text, detail });
+    this.parts.timeline.notice({ level: 'warning', text, detail });
+  }
+
+  private log(error: unknown): void {
+    this.parts.log.warn(`Could not follow a change: ${errorMessage(error)}`);
   }
 }
 
-/** A command that fails may still have changed files, but an edit that fails has not. */
-function isFinishedCall(entry: Entry): entry is ToolEntry {
-  return (
-    entry.kind === 'tool' &&
-    (entry.status === 'completed' || (entry.status === 'failed' && entry.toolKind === 'execute'))
-  );
+function withoutCopies({ turnId, toolId, files }: Activity): Finding[] {
+  return [...files].map(([path, diffs]) => {
+    const version = uncaptured(isAbsolute(path) ? 'outside' : 'noSnapshot');
+    return { turnId, path, before: version, after: version, author: 'edit', toolIds: toolId ? [toolId] : [], diffs };
+  });
 }

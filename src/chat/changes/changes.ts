@@ -3,74 +3,245 @@ import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
 import type { Log } from '../../base/log';
 import { MASK } from '../../base/mask';
-import { oneLine } from '../../base/text';
+import { errorMessage, oneLine } from '../../base/text';
 import type { Blobs } from '../../checkout/blobs';
-import type { Snapshots } from '../../checkout/snapshots';
 import { isBusy } from '../../model/status';
-import type { Ledger } from '../../review/ledger';
-import type { Refusal, UnsavedFiles } from '../../review/restorer';
-import { Review, type Outcome } from '../../review/review';
-import { filesToRewind, type RewoundFile } from '../../review/rewind';
+import type { Attributor } from '../../review/attribution/attributor';
+import type { Attributors } from '../../review/attribution/attributors';
+import type { Journal } from '../../review/journal/journal';
+import type { PieceId } from '../../review/journal/lines';
+import { ChangeList } from '../../review/pending/change-list';
+import type { PendingHunk } from '../../review/pending/file-view';
+import { FileViews, ofTurns, unreviewed, type Scope, type UnsavedFiles } from '../../review/pending/file-views';
+import { sourceOf, summarize, type PendingFile, type Source } from '../../review/pending/pending-file';
+import { beforeTurn, changesOfTurn } from '../../review/pending/turn-changes';
+import type { Refusal } from '../../review/refusals';
+import type { Neighbours, Request } from '../../review/undo/planner';
+import { Undoer, undoNote, type Outcome } from '../../review/undo/undoer';
 import type { Briefing } from '../briefing';
 import type { Conversation } from '../conversation/conversation';
 import type { Draft } from '../draft/draft';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 import { ChangeTracker } from './change-tracker';
+import { SnapshotProgress } from './snapshot-progress';
+import { commandOf } from './turn-reports';
 
 export interface ChangesHost {
-  snapshots: Snapshots;
+  attributors: Attributors;
   unsaved: UnsavedFiles;
   services: { log: Log };
   hasFolder(folder: string): boolean;
 }
 
+/** A chat's journal, with what only the window's list of chats can do for it. */
+export interface KeptJournal extends Pick<Neighbours, 'otherChats'> {
+  journal: Journal;
+  persist: () => Promise<void>;
+}
+
+/** A file's changes: those of some sources, or else all. */
+export interface Selected {
+  path: string;
+  sources?: readonly Source[];
+}
+
 export interface RewindPreview {
-  files: RewoundFile[];
+  files: PendingFile[];
   refused: Refusal[];
   /** Another commit is checked out than when the message was sent. */
   headMoved: boolean;
 }
 
+type Progress = (share: number) => void;
+
 /** What a chat has changed in its folder, and the ways to review it. */
 export class Changes {
+  readonly journal: Journal;
+  readonly list: ChangeList;
   readonly tracker: ChangeTracker;
   private readonly work = new PQueue({ concurrency: 1 });
-  private reviewing?: unknown;
+  private reviewing?: Promise<unknown>;
   private closed = false;
 
   constructor(
     slice: Slice<'review'>,
     private readonly parts: { timeline: Timeline; draft: Draft; conversation: Conversation },
-    readonly ledger: Ledger,
+    private readonly kept: KeptJournal,
     private readonly host: ChangesHost,
   ) {
-    this.tracker = new ChangeTracker(slice, parts.timeline, ledger, this.work, host.snapshots, host.services.log);
+    const { journal, persist } = kept;
+    const attributor = (): Attributor | undefined =>
+      this.isTrusted && !parts.timeline.status.storage.elsewhere ? this.attributor : undefined;
+    this.journal = journal;
+    this.list = new ChangeList(
+      journal,
+      () => (this.isTrusted ? this.attributor.checkout : undefined),
+      async () =>
+        attributor()
+          ?.look()
+          .catch(() => undefined),
+    );
+    const progress = new SnapshotProgress(slice);
+    this.tracker = new ChangeTracker({
+      timeline: parts.timeline,
+      journal,
+      list: this.list,
+      progress,
+      log: host.services.log,
+      attributor,
+      persist,
+    });
+  }
+
+  get pending(): ReadonlyMap<string, PendingFile> {
+    return this.list.files;
   }
 
   get blobs(): Blobs {
-    return this.host.snapshots.of(this.folder).blobs;
+    return this.attributor.checkout.blobs;
   }
 
-  /** Starts what can be done ahead of a turn, in a folder that this window trusts. */
-  prepare(): void {
-    if (this.isTrusted && !this.parts.timeline.status.storage.elsewhere) this.tracker.warmUp(this.folder);
+  /** The agent cannot forget its work, so it is told what became of it. */
+  get briefing(): Briefing {
+    const text = [...this.journal.notes.values()].flat().join('\n');
+    const label = 'Since your last turn (read these files again before you rely on them)';
+    if (!text) return { attachments: [], onHeard: () => undefined };
+    return {
+      attachments: [{ id: randomUUID(), kind: 'text', label, text }],
+      onHeard: () => this.journal.add({ is: 'told' }),
+    };
   }
 
-  async recover(): Promise<void> {
-    if (this.isTrusted) await this.tracker.recover(this.folder);
+  /** Resolves when no Keep, Undo or recovery is under way. */
+  settled(): Promise<void> {
+    return this.work.onIdle();
   }
 
-  /** For looking. It need not wait for what is being recorded. */
-  get view(): Pick<Review, 'hunksOf' | 'original' | 'preview'> {
-    return this.review;
+  /** Takes up what the chat's last window left unfinished, and lists what awaits review. */
+  recover(): void {
+    const task = async (): Promise<void> => {
+      if (this.isTrusted && !this.parts.timeline.status.storage.elsewhere) {
+        for (const { made, of } of await this.undoer().recover()) {
+          const text = t(
+            'An undo or redo was cut off after {0} of {1} files. What is listed is as it is on disk, and Redo Undone Changes brings back what is undone.',
+            made,
+            of,
+          );
+          if (made < of) this.parts.timeline.notice({ level: 'warning', text });
+        }
+        await this.list.refresh();
+        await this.tracker.recover();
+      }
+      await this.list.refresh();
+    };
+    this.work.add(task).catch((error: unknown) => this.host.services.log.warn(errorMessage(error)));
   }
 
-  keep<T>(task: (review: Pick<Review, 'keep' | 'keepHunk' | 'followSave'>) => T | Promise<T>): Promise<T> {
+  commandOf(source: Source): string {
+    return commandOf(this.parts.timeline, source);
+  }
+
+  async hunksOf(path: string): Promise<PendingHunk[]> {
+    return (await this.views.one(path, unreviewed(this.journal), this.host.unsaved))?.hunks ?? [];
+  }
+
+  /** The other side of a diff with the live file: it has everybody else's edits, so that only the chat's show. */
+  async original(path: string): Promise<Buffer | undefined> {
+    const view = await this.views.one(path, unreviewed(this.journal), this.host.unsaved);
+    const from = this.pending.get(path)?.from;
+    if (view && !view.original && from !== undefined) return this.original(from);
+    return (view ? view.original : (await this.views.read(path, this.host.unsaved)).live)?.bytes;
+  }
+
+  /** The same for a file as a turn left it. */
+  async originalOfTurn(turnId: string, path: string): Promise<Buffer | undefined> {
+    const change = changesOfTurn(this.journal, turnId, [path])[0];
+    return change && (await beforeTurn(this.views, change)).before?.bytes;
+  }
+
+  keep(selected: Selected[]): Promise<void> {
+    // The other end of a move has no row of its own.
+    const ends = selected.flatMap(({ path, sources }) => {
+      const { from, tiedTo = [] } = this.pending.get(path) ?? {};
+      return from !== undefined && tiedTo.includes(from) ? { path: from, sources } : [];
+    });
+    return this.keepPieces(this.requestFor([...selected, ...ends]));
+  }
+
+  keepHunk(path: string, id: string): Promise<void> {
+    return this.keepPieces(this.requestForHunk(path, id));
+  }
+
+  /** The files that an undo would leave as they are. */
+  async previewUndo(selected: Selected[]): Promise<Refusal[]> {
+    this.assertCanRestore();
+    return (await this.work.add(() => this.undoer().preview(this.requestFor(selected)))).refused;
+  }
+
+  undo(selected: Selected[], onProgress?: Progress): Promise<Outcome> {
+    return this.restore(() => this.undoer(onProgress).undo(this.requestFor(selected), (paths) => paths.map(undoNote)));
+  }
+
+  undoHunk(path: string, id: string): Promise<Outcome> {
+    return this.restore(async () => {
+      const hunks = await this.hunksOf(path);
+      const line = (hunks.find((hunk) => hunk.id === id)?.live.start ?? 0) + 1;
+      const note = hunks.length > 1 ? `I undid one of the changes to ${path}, at line ${line}.` : undoNote(path);
+      return this.undoer().undo(this.requestForHunk(path, id), (paths) => paths.map(() => note));
+    });
+  }
+
+  redo(undoId?: string, onProgress?: Progress): Promise<Outcome> {
+    return this.restore(() => this.undoer(onProgress).redo(undoId));
+  }
+
+  /** The user has saved a file, perhaps after the editor's own undo. */
+  followSave(path: string): Promise<void> {
+    return this.review(() => this.undoer().followSave(path));
+  }
+
+  async previewRewind(promptId: string): Promise<RewindPreview> {
+    this.assertCanRestore();
     return this.work.add(async () => {
-      if (this.parts.timeline.status.storage.elsewhere) throw new Error(t('This chat was opened in another window'));
-      if (this.closed) throw new Error(t('This chat has been closed. Open it from Chat History, and try again.'));
-      return (this.reviewing = task(this.review));
+      const turns = this.turnsFrom(promptId);
+      const scope = ofTurns(this.journal, new Set(turns.map(({ id }) => id)));
+      const all: PendingFile[] = [];
+      for await (const view of this.views.of(this.journal.paths.sort(), scope, this.host.unsaved))
+        all.push(...[summarize(view) ?? []].flat());
+      const { refused } = await this.undoer().preview(this.requestFor(all, scope));
+      const stuck = new Set(refused.map(({ path }) => path));
+      const { head } = await this.attributor.checkout.repositories.at('').position();
+      return {
+        files: all.filter(({ path }) => !stuck.has(path)),
+        refused,
+        headMoved: turns.length > 0 && turns[0]?.head !== head,
+      };
+    });
+  }
+
+  /** Restores files to before a message, and puts the message back in the composer. */
+  rewind(promptId: string, selected: Selected[], onProgress?: Progress): Promise<Outcome> {
+    const { timeline, conversation, draft } = this.parts;
+    return this.restore(async () => {
+      const message = timeline.original(promptId);
+      if (message?.kind !== 'user') return { done: [], refused: [] };
+      const start = oneLine(timeline.mask.text(message.text), 60);
+      // The note is stored, so it quotes only the part before any secret.
+      const [quote = ''] = start.split(MASK);
+      const note = `I rewound to before my message "${quote === start ? start : `${quote}…`}". Disregard it and all that followed.`;
+      const scope = ofTurns(this.journal, new Set(this.turnsFrom(promptId).map(({ id }) => id)));
+      const outcome = await this.undoer(onProgress).undo(this.requestFor(selected, scope), (paths) => [
+        note,
+        ...paths.map((path) => `I restored ${path} to how it was before that message.`),
+      ]);
+      timeline.notice({
+        level: 'info',
+        text: t('Rewound to before "{0}". Files restored: {1}.', start, outcome.done.length),
+      });
+      conversation.dispatch({ type: 'rewound' });
+      draft.takeBack(message);
+      return outcome;
     });
   }
 
@@ -78,69 +249,7 @@ export class Changes {
   async close(): Promise<void> {
     this.closed = true;
     await Promise.allSettled([this.reviewing]);
-  }
-
-  /** For what writes files, which must not race the agent. */
-  restore(task: (review: Review) => Promise<Outcome>): Promise<Outcome> {
-    return this.keep(() => {
-      this.assertCanRestore();
-      return task(this.review);
-    });
-  }
-
-  assertCanRestore(): void {
-    if (isBusy(this.parts.timeline.status.conversation))
-      throw new Error(t('The agent is still working. Stop it, or wait for the turn to end.'));
-    if (!this.isTrusted) throw new Error(t("This chat's folder is not open"));
-  }
-
-  async previewRewind(promptId: string): Promise<RewindPreview> {
-    this.assertCanRestore();
-    const from = await this.work.add(() => this.firstStepFrom(promptId));
-    const { steps } = this.ledger;
-    const head = await this.host.snapshots.git.head(this.folder);
-    const preview: RewindPreview = {
-      files: [],
-      refused: [],
-      headMoved: from < steps.length && steps[from]?.head !== head,
-    };
-    for (const file of filesToRewind(steps, from)) {
-      const result = await this.review.preview(file);
-      if (result === true) preview.files.push(file);
-      else if (result) preview.refused.push(result);
-    }
-    return preview;
-  }
-
-  /** Restores files to before a message, and puts the message back in the composer. */
-  rewind(promptId: string, files: RewoundFile[]): Promise<Outcome> {
-    return this.restore(async (review) => {
-      const message = this.parts.timeline.original(promptId);
-      if (message?.kind !== 'user') return { done: [], refused: [] };
-      const start = oneLine(this.parts.timeline.mask.text(message.text), 60);
-      // The note is stored, so it quotes only the part before any secret.
-      const [quote = ''] = start.split(MASK);
-      const note = `I rewound to before my message "${quote === start ? start : `${quote}…`}". Disregard it and all that followed.`;
-      const outcome = await review.rewind(files, this.firstStepFrom(promptId), note);
-      const text = t('Rewound to before "{0}". Files restored: {1}.', start, outcome.done.length);
-      this.parts.timeline.notice({ level: 'info', text });
-      this.parts.conversation.dispatch({ type: 'rewound' });
-      this.parts.draft.takeBack(message);
-      return outcome;
-    });
-  }
-
-  /** The agent cannot forget its work, so it is told what became of it. */
-  get briefing(): Briefing {
-    const { ledger } = this;
-    const text = ledger.notes.join('\n');
-    const label = 'Since your last turn (read these files again before you rely on them)';
-    if (!text) return { attachments: [], onHeard: () => undefined };
-    const onHeard = (): void => {
-      ledger.notes = [];
-      ledger.changed.fire();
-    };
-    return { attachments: [{ id: randomUUID(), kind: 'text', label, text }], onHeard };
+    this.tracker.dispose();
   }
 
   private get folder(): string {
@@ -151,17 +260,78 @@ export class Changes {
     return this.folder !== '' && this.host.hasFolder(this.folder);
   }
 
-  private get review(): Review {
-    const { snapshots, unsaved } = this.host;
-    const onWrite = (path: string): void => snapshots.writes.fire({ path, by: this.tracker });
-    return new Review(this.ledger, snapshots.of(this.folder), unsaved, onWrite);
+  private get attributor(): Attributor {
+    return this.host.attributors.of(this.folder);
   }
 
-  /** A message that never reached the agent has no step of its own. */
-  private firstStepFrom(promptId: string): number {
+  private get views(): FileViews {
+    return new FileViews(this.attributor.checkout, this.journal);
+  }
+
+  private undoer(onProgress?: Progress): Undoer {
+    const { persist, otherChats } = this.kept;
+    const parts = { party: this.tracker, unsaved: this.host.unsaved, commandOf: (id: string) => this.commandOf(id) };
+    return new Undoer(this.attributor, this.journal, { ...parts, persist, otherChats, onProgress });
+  }
+
+  private requestFor(selected: Selected[], scope: Scope = unreviewed(this.journal)): Request {
+    const wanted = new Map<string, Selected[]>();
+    for (const one of selected) wanted.set(one.path, [...(wanted.get(one.path) ?? []), one]);
+    const files: Request['files'] = new Map(
+      [...wanted].map(([path, all]) => [
+        path,
+        (record) => all.some(({ sources }) => sources?.includes(sourceOf(record)) ?? true),
+      ]),
+    );
+    return { scope, files };
+  }
+
+  private requestForHunk(path: string, id: string): Request {
+    const pieces = id.split(' ');
+    return {
+      scope: unreviewed(this.journal),
+      files: new Map([[path, (record, key) => pieces.includes(`${record.id}:${key}`)]]),
+    };
+  }
+
+  private keepPieces({ scope, files }: Request): Promise<void> {
+    return this.review(async () => {
+      const pieces: PieceId[] = [];
+      for await (const view of this.views.of(files.keys(), scope))
+        for (const { record, key } of view.pieces)
+          if (files.get(view.path)?.(record, key)) pieces.push([record.id, key]);
+      if (pieces.length > 0) this.journal.add({ is: 'kept', pieces });
+    });
+  }
+
+  private review<T>(task: () => Promise<T>): Promise<T> {
+    return this.work.add(async () => {
+      if (this.parts.timeline.status.storage.elsewhere) throw new Error(t('This chat was opened in another window'));
+      if (this.closed) throw new Error(t('This chat has been closed. Open it from Chat History, and try again.'));
+      const result = await (this.reviewing = task());
+      await this.list.refresh();
+      return result;
+    });
+  }
+
+  /** For what writes files, which must not race the agent. */
+  private restore(task: () => Promise<Outcome>): Promise<Outcome> {
+    return this.review(async () => {
+      this.assertCanRestore();
+      return task();
+    });
+  }
+
+  private assertCanRestore(): void {
+    if (isBusy(this.parts.timeline.status.conversation))
+      throw new Error(t('The agent is still working. Stop it, or wait for the turn to end.'));
+    if (!this.isTrusted) throw new Error(t("This chat's folder is not open"));
+  }
+
+  /** A message that never reached the agent has no turn of its own. */
+  private turnsFrom(promptId: string): { id: string; head?: string }[] {
     const { state } = this.parts.timeline;
     const later = new Set(state.rows.slice(Math.max(0, state.rowOf(promptId))));
-    const index = this.ledger.steps.findIndex((step) => step.kind === 'turn' && later.has(step.promptId));
-    return index === -1 ? this.ledger.steps.length : index;
+    return [...this.journal.turns.values()].filter((turn) => later.has(turn.promptId));
   }
 }

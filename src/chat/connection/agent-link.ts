@@ -9,7 +9,7 @@ import type { AgentProvider } from '../../agent/provider';
 import type { Providers } from '../../agent/providers';
 import type { AgentOwner } from '../../agent/sink';
 import { Emitter } from '../../base/emitter';
-import { hasAgentActed, hasBegun, needsAgent } from '../../model/summary';
+import { hasAgentActed, hasBegun, hasWorked, needsAgent } from '../../model/summary';
 import type { Briefing } from '../briefing';
 import type { Slices } from '../status-board';
 import type { Timeline } from '../timeline';
@@ -23,7 +23,7 @@ export interface AgentSupply {
   hasFolder(folder: string): boolean;
 }
 
-type Listener = Pick<AgentOwner, 'asker' | 'todos' | 'onTitle' | 'onActivity'> & { onEnded(): void };
+type Listener = Pick<AgentOwner, 'asker' | 'todos' | 'onTitle' | 'onActivity' | 'aroundWrite'> & { onEnded(): void };
 
 /** A chat's agent process: started when needed, replaced when it dies or its settings change. */
 export class AgentLink {
@@ -135,7 +135,7 @@ export class AgentLink {
 
   private async start(): Promise<Agent> {
     const { folder } = this.timeline.status.identity;
-    if (folder === null) throw new Blocked({ kind: 'noFolder' });
+    if (folder === null) throw new Blocked({ kind: hasWorked(this.timeline.state) ? 'folderUnknown' : 'noFolder' });
     if (!this.supply.hasFolder(folder)) throw new Blocked({ kind: 'folderNotOpen', folder });
     const launch = await this.provider.launch(folder);
     let { agent } = this;

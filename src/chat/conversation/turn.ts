@@ -4,7 +4,7 @@ import { Blocked } from '../../agent/problems';
 import { isAborted } from '../../base/abort';
 import { hasAgentActed } from '../../model/summary';
 import type { Briefing } from '../briefing';
-import type { ChangeTracker } from '../changes/change-tracker';
+import type { Changes } from '../changes/changes';
 import type { AgentLink } from '../connection/agent-link';
 import type { Timeline } from '../timeline';
 import { outcomeOfError, outcomeOfStopReason } from './outcomes';
@@ -21,7 +21,7 @@ export interface TurnHost {
 interface TurnParts {
   timeline: Timeline;
   link: AgentLink;
-  tracker: ChangeTracker;
+  changes: Changes;
   briefings: () => Briefing[];
   report: (report: Report) => void;
 }
@@ -42,7 +42,7 @@ export class Turn {
   ) {}
 
   async run(): Promise<Outcome> {
-    const { timeline, tracker } = this.parts;
+    const { timeline, changes } = this.parts;
     const { signal } = this.stopper;
     const stopped = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)));
     let stopReason: string | undefined;
@@ -61,7 +61,7 @@ export class Turn {
       this.isHeard = hasActed || stopReason === 'end_turn';
       if (this.isHeard) for (const briefing of sent?.briefings ?? []) briefing.onHeard();
       else if (!sent || isRefused) this.switchModeBack?.();
-      await tracker.end();
+      await changes.tracker.end();
       clearTimeout(this.watchdog);
     }
   }
@@ -80,7 +80,7 @@ export class Turn {
   }
 
   private async prepare(): Promise<Agent | undefined> {
-    const { timeline, link, tracker } = this.parts;
+    const { timeline, link, changes } = this.parts;
     const { id, mode } = this.message;
     const { signal } = this.stopper;
     const agent = await link.ready();
@@ -90,7 +90,7 @@ export class Turn {
       const text = t('{0} could not be saved, so the agent sees the version on disk.', unsaved.join(', '));
       timeline.notice({ level: 'warning', text });
     }
-    await tracker.begin(agent.folder, id, signal);
+    await changes.tracker.begin(id, signal, changes.settled());
     if (mode && !isAborted(signal)) {
       const undo = link.options.switchMode(mode);
       this.switchModeBack = () => {

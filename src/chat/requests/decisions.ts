@@ -27,6 +27,7 @@ export class Decisions implements Asker {
   constructor(
     private readonly slice: Slice<'decisions'>,
     private readonly timeline: Timeline,
+    private readonly beforeCommand: () => Promise<void>,
   ) {}
 
   get awaitedEntries(): string[] {
@@ -42,14 +43,17 @@ export class Decisions implements Asker {
     this.refusing = false;
   }
 
-  permission(
+  async permission(
     { subject, ...question }: PermissionQuestion,
     withdrawn: AbortSignal,
   ): Promise<PermissionOption | undefined> {
     // Masked first, since a cut could leave the start of a secret.
     const shown = abridgeTool(this.timeline.mask.deep(subject));
     const decision = { id: randomUUID(), entryId: subject.id, subject: shown, ...question };
-    return this.ask({ kind: 'permission', ...decision }, withdrawn, subject);
+    const chosen = await this.ask({ kind: 'permission', ...decision }, withdrawn, subject);
+    if (!chosen?.allows || subject.toolKind !== 'execute') return chosen;
+    await this.beforeCommand();
+    return this.refusing ? undefined : chosen;
   }
 
   plan({ id }: PlanEntry, withdrawn: AbortSignal): Promise<PlanVerdict | undefined> {

@@ -1,29 +1,30 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
 import type { Subscription } from '../../base/emitter';
 import { errorMessage } from '../../base/text';
-import { t } from '@vscode/l10n';
-import { isOutOfRoom } from '../../files/whole-file';
 import { writePrivate } from '../../files/private-files';
+import { isOutOfRoom } from '../../files/whole-file';
 import type { ChatEvent } from '../../model/chat-state';
 import type { ChatStatus } from '../../model/status';
 import { isBlank } from '../../model/summary';
-import type { Ledger } from '../../review/ledger';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
-import { FILES, metaJson, stateJson, type Dates } from './format';
-import type { Lock } from './lock';
+import { keepDamaged, type Damage } from './damage';
+import { FILES, metaOf, stateJson, type Dates } from './format';
+import type { JournalFile } from './journal-file';
+import { STALE_MS, type Lock } from './lock';
 import { saveOutline } from './outline';
 import { TranscriptWriter } from './transcript-writer';
 
 const SAVE_MS = 250;
 const LOCK_CHECK_MS = 500;
 /**
- * In a reload the old host may let go after the new one has started. A lock that comes free later is left alone, or a
+ * In a reload the old host may let go, or its lock go stale, after the new one has started. A lock that comes free later is left alone, or a
  * forgotten window would seize the chat whenever the one in use reloads.
  */
-const HANDOVER_MS = 10_000;
+const HANDOVER_MS = STALE_MS + 5000;
 
 /** A chat's place on disk, and whether it is ours to write. `unclaimed` is a new chat, or one on a full disk. */
 export interface ChatFolder {
@@ -31,6 +32,9 @@ export interface ChatFolder {
   lock: Lock;
   access: 'held' | 'unclaimed' | 'elsewhere';
   dates: Dates;
+  journal: JournalFile;
+  /** The damaged files that have yet to be kept. */
+  damages: Damage[];
 }
 
 export interface LockWatcher {
@@ -49,7 +53,7 @@ export class ChatFile {
   private timer?: NodeJS.Timeout;
   private readonly saves = new PQueue({ concurrency: 1 });
   private dirty = false;
-  private ledgerIsDirty = false;
+  private readonly wasDamaged: boolean;
   private working = false;
   private handoverEnd = performance.now() + HANDOVER_MS;
   /** Set on closing. What happens later is not in the transcript, so it must not be in the status. */
@@ -59,17 +63,14 @@ export class ChatFile {
     private readonly slice: Slice<'storage'>,
     private readonly place: ChatFolder,
     private readonly timeline: Timeline,
-    private readonly ledger: Ledger,
     private readonly watcher: LockWatcher,
   ) {
     slice.set({ elsewhere: place.access === 'elsewhere' });
+    this.wasDamaged = place.damages.length > 0;
     this.transcript = new TranscriptWriter(join(place.path, FILES.transcript), timeline.state);
     this.subscriptions = [
       timeline.onEvent((event) => this.note(event)),
-      ledger.changed.on(() => {
-        this.ledgerIsDirty = true;
-        this.saveSoon();
-      }),
+      place.journal.journal.onLine(() => this.saveSoon()),
     ];
   }
 
@@ -81,12 +82,20 @@ export class ChatFile {
       const saveProblem = await this.save().then(
         () => null,
         (error: unknown) => {
-          this.dirty = this.ledgerIsDirty = true;
+          this.dirty = true;
           return isOutOfRoom(error) ? t('the disk is full') : errorMessage(error).replace(/, \w+ '.*/s, '');
         },
       );
       this.slice.set({ saveProblem });
     });
+  }
+
+  /** The same, but fails if it has not got there. */
+  async persist(): Promise<void> {
+    await this.flush();
+    const { elsewhere, saveProblem } = this.slice.value;
+    if (elsewhere) throw new Error(t('This chat was opened in another window'));
+    if (saveProblem !== null) throw new Error(t('This chat cannot be saved ({0}).', saveProblem));
   }
 
   /** Saves for the last time. */
@@ -103,7 +112,8 @@ export class ChatFile {
     if (access !== 'held') return;
     // So that closing twice writes nothing.
     this.place.access = 'elsewhere';
-    if (isBlank(this.timeline.state)) await rm(path, { recursive: true, force: true });
+    if ((await lock.holder()) !== 'us') return;
+    if (isBlank(this.timeline.state) && !this.wasDamaged) await rm(path, { recursive: true, force: true });
     else await saveOutline(path).finally(() => lock.release());
   }
 
@@ -131,14 +141,25 @@ export class ChatFile {
   private async save(): Promise<void> {
     if (!(await this.mayWrite()) || !this.dirty) return;
     this.dirty = false;
-    // In this order a crash can leave a message in both the transcript and the draft, but never in neither.
-    const status = this.lastStatus ?? this.timeline.status;
-    await this.replace(FILES.meta, metaJson(status, this.place.dates, this.timeline.mask));
-    await this.transcript.write();
-    await this.replace(FILES.state, stateJson(status, this.timeline.mask, this.lastStatus !== undefined));
-    if (!this.ledgerIsDirty) return;
-    this.ledgerIsDirty = false;
-    await this.replace(FILES.ledger, this.ledger.toJson());
+    const { place, timeline } = this;
+    const status = this.lastStatus ?? timeline.status;
+    const meta = metaOf(status, place.dates, timeline.mask);
+    const isClosing = this.lastStatus !== undefined;
+    // In this order a crash can leave a message in both the transcript and the draft, but never in neither. And the
+    // format is raised first, so that an earlier version never opens a chat whose changes have been migrated.
+    const writes = [
+      ...place.damages.map((damage) => () => keepDamaged(place.path, damage).then(() => void place.damages.shift())),
+      () => this.replace(FILES.meta, JSON.stringify(meta)),
+      () => this.transcript.write(),
+      () => place.journal.write(),
+      () =>
+        this.replace(
+          FILES.state,
+          stateJson(status, timeline.mask, { isClosing, meta, journalLength: place.journal.length ?? 0 }),
+        ),
+    ];
+    // A window can be suspended at any point, and its lock be taken meanwhile.
+    for (const write of writes) if (await this.mayWrite()) await write();
   }
 
   private async mayWrite(): Promise<boolean> {
@@ -156,6 +177,7 @@ export class ChatFile {
       this.slice.set({ elsewhere: true });
       this.watcher.onLost();
     }
+    if (place.access === 'held') await place.lock.renew().catch(() => undefined);
     return place.access === 'held';
   }
 

@@ -1,17 +1,29 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { readdir, rm } from 'node:fs/promises';
+import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import pMap from 'p-map';
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
-import { isMissing } from '../../files/paths';
-import { appendPrivate, readIfPresent, writePrivate } from '../../files/private-files';
+import { isMissing, unlessMissing } from '../../files/paths';
+import { appendPrivate, readIfPresent, readUnlessMissing, writePrivate } from '../../files/private-files';
 import { ChatState } from '../../model/chat-state';
 import { titleOf } from '../../model/summary';
-import { Ledger } from '../../review/ledger';
+import type { Journal } from '../../review/journal/journal';
 import type { ChatFolder } from './chat-file';
-import { FILES, FORMAT, metaSchema, storedStatus, type LeftOpen, type Meta } from './format';
+import { changesDamagedAt, keepDamaged, type Damage } from './damage';
+import {
+  FILES,
+  FORMAT,
+  metaSchema,
+  parseMeta,
+  parseState,
+  salvageMeta,
+  storedStatus,
+  type LeftOpen,
+  type Meta,
+} from './format';
+import { JournalFile } from './journal-file';
 import { Lock } from './lock';
 import { readTranscript } from './transcript-reader';
 
@@ -22,7 +34,7 @@ const idSchema = z.uuid();
 const windowSchema = z.object({ open: z.array(idSchema), active: idSchema.optional() });
 export type OpenChats = z.infer<typeof windowSchema>;
 
-export type StoredChat = Meta & { id: string };
+export type StoredChat = Meta & { id: string; damage?: Damage };
 
 /** All stored chats. Several windows use one store at the same time. */
 export class ChatStore {
@@ -39,21 +51,25 @@ export class ChatStore {
     return listed.filter((meta) => meta !== undefined).sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
   }
 
-  async read(id: string): Promise<{ meta: Meta; state: ChatState; left: LeftOpen }> {
+  async read(
+    id: string,
+  ): Promise<{ meta: Meta; state: ChatState; left: LeftOpen & { journalLength: number }; damages: Damage[] }> {
     const meta = await this.supportedMeta(id);
-    const { status, left } = storedStatus(meta, await readIfPresent(this.pathOf(id, FILES.state)));
-    const state = new ChatState(status);
+    const bytes = await readUnlessMissing(this.pathOf(id, FILES.state));
+    const { state: left, isDamaged } = parseState(bytes?.toString());
+    const state = new ChatState(storedStatus(meta, left));
     await readTranscript(state, this.pathOf(id));
-    return { meta, state, left };
+    const damages = [
+      meta.damage ?? [],
+      bytes && isDamaged ? { name: FILES.state, bytes, foundAt: Date.now() } : [],
+    ].flat();
+    return { meta, state, left, damages };
   }
 
   /** Reads a chat, having become its writer unless another window is and `takeOver` is not set. */
-  async open(
-    id: string,
-    takeOver: boolean,
-  ): Promise<{ state: ChatState; left: LeftOpen; ledger: Ledger; place: ChatFolder }> {
+  async open(id: string, takeOver: boolean): Promise<{ state: ChatState; left: LeftOpen; place: ChatFolder }> {
     await this.supportedMeta(id);
-    const lock = this.lockOf(id);
+    const [path, lock] = [this.pathOf(id), this.lockOf(id)];
     const access =
       !takeOver && (await lock.holder()) === 'other'
         ? 'elsewhere'
@@ -62,27 +78,44 @@ export class ChatStore {
             () => 'unclaimed' as const,
           );
     try {
-      const { meta, state, left } = await this.read(id);
+      const { meta, state, left, damages } = await this.read(id);
       const dates = { createdAt: meta.createdAt, updatedAt: meta.updatedAt };
-      return { state, left, ledger: await this.ledgerOf(id), place: { path: this.pathOf(id), lock, access, dates } };
+      const journal = await JournalFile.read(path, left.journalLength);
+      return {
+        state,
+        left,
+        place: { path, lock, access, dates, journal, damages: [damages, journal.damage ?? []].flat() },
+      };
     } catch (error) {
       await lock.release();
       throw error;
     }
   }
 
-  async ledgerOf(id: string): Promise<Ledger> {
-    return new Ledger(await readIfPresent(this.pathOf(id, FILES.ledger)));
+  /** `damagedAt` is the last time at which it was found damaged; 0 if never. */
+  async journalOf(id: string): Promise<{ journal: Journal; damagedAt: number }> {
+    const { state } = parseState((await readUnlessMissing(this.pathOf(id, FILES.state)))?.toString());
+    const { journal, damage } = await JournalFile.read(this.pathOf(id), state.journalLength);
+    return { journal, damagedAt: damage?.foundAt ?? (await changesDamagedAt(this.pathOf(id))) };
   }
 
   /** The place for a new chat. Nothing is written until it has something in it. */
   reserve(id: string, date = new Date().toISOString()): ChatFolder {
-    const dates = { createdAt: date, updatedAt: date };
-    return { path: this.pathOf(id), lock: this.lockOf(id), access: 'unclaimed', dates };
+    const [path, dates] = [this.pathOf(id), { createdAt: date, updatedAt: date }];
+    return {
+      path,
+      lock: this.lockOf(id),
+      access: 'unclaimed',
+      dates,
+      journal: new JournalFile(path, [], 0),
+      damages: [],
+    };
   }
 
   async rename(id: string, title: string): Promise<void> {
-    const meta = metaSchema.parse(await this.unopenedMeta(id));
+    const stored = await this.unopenedMeta(id);
+    if (stored.damage) await keepDamaged(this.pathOf(id), stored.damage);
+    const meta = metaSchema.parse(stored);
     await writePrivate(this.pathOf(id, FILES.meta), JSON.stringify({ ...meta, title, renamed: true }));
   }
 
@@ -117,14 +150,21 @@ export class ChatStore {
     return (await this.meta(id)) !== undefined;
   }
 
+  /** From its second copy, or from what is left of it, if the file is damaged. */
   private async meta(id: string): Promise<StoredChat | undefined> {
-    const meta = parseJson(metaSchema, await readIfPresent(this.pathOf(id, FILES.meta)));
-    return meta && { ...meta, id };
+    const bytes = await readUnlessMissing(this.pathOf(id, FILES.meta));
+    const sound = bytes && parseMeta(bytes.toString());
+    if (sound) return { ...sound, id };
+    const transcript = await stat(this.pathOf(id, FILES.transcript)).catch(unlessMissing);
+    if (!bytes && !transcript) return undefined;
+    const { state } = parseState((await readUnlessMissing(this.pathOf(id, FILES.state)))?.toString());
+    const meta = state.meta ?? salvageMeta(bytes?.toString() ?? '', (transcript?.mtime ?? new Date()).toISOString());
+    return { ...meta, id, damage: { name: FILES.meta, bytes: bytes ?? Buffer.alloc(0), foundAt: Date.now() } };
   }
 
-  private async supportedMeta(id: string): Promise<Meta> {
+  private async supportedMeta(id: string): Promise<StoredChat> {
     const meta = await this.meta(id);
-    if (!meta) throw new Error(t('This chat has been deleted, or {0} is damaged.', this.pathOf(id, FILES.meta)));
+    if (!meta) throw new Error(t('This chat has been deleted.'));
     if (meta.format > FORMAT) {
       throw new Error(
         t('"{0}" was saved by a newer version of Cursor ACP. Update the extension to use it.', titleOf(meta)),
@@ -133,7 +173,7 @@ export class ChatStore {
     return meta;
   }
 
-  private async unopenedMeta(id: string): Promise<Meta> {
+  private async unopenedMeta(id: string): Promise<StoredChat> {
     const meta = await this.supportedMeta(id);
     if ((await this.lockOf(id).holder()) === 'other') {
       throw new Error(t('"{0}" is open in another window. Close it there first.', titleOf(meta)));

@@ -1,6 +1,6 @@
 // The stored format, which docs/storage.md describes. It and the schemas that it uses are a promise to users.
 import * as z from 'zod';
-import { parseJson } from '../../base/json';
+import { parseJson, salvageJson, whateverParses } from '../../base/json';
 import type { Mask } from '../../base/mask';
 import { oneLine } from '../../base/text';
 import { unsentSchema } from '../../model/actions';
@@ -8,19 +8,20 @@ import { attachmentSchema, entrySchema, queuedSchema, todoSchema } from '../../m
 import { configOptionSchema, initialStatus, usageSchema, withChange, type ChatStatus } from '../../model/status';
 import { TITLE_LENGTH } from '../../model/summary';
 
-export const FORMAT = 1;
+export const FORMAT = 2;
 export const FILES = {
   meta: 'meta.json',
   state: 'state.json',
   transcript: 'transcript.jsonl',
   outline: 'outline.json',
-  ledger: 'changes.json',
+  journal: 'journal',
+  /** Format 1's, in place of the journal. */
+  changes: 'changes.json',
   lock: 'lock',
 };
 
 const textOrNull = z.string().nullable().catch(null);
 const date = z.iso.datetime().catch(new Date(0).toISOString());
-const list = <T>(item: z.ZodType<T>): z.ZodType<T[]> => z.array(item).catch([]);
 
 /** Lenient, so that a chat of a newer format can still be listed. */
 export const metaSchema = z.object({
@@ -38,21 +39,40 @@ export const metaSchema = z.object({
 export type Meta = z.infer<typeof metaSchema>;
 export type Dates = Pick<Meta, 'createdAt' | 'updatedAt'>;
 
+/** What a file must have to count as undamaged, since the schemas above and below make up for anything. */
+const soundMeta = z.object({
+  format: z.int(),
+  title: z.string().nullable(),
+  folder: z.string().nullable(),
+  agentName: z.string(),
+  sessionId: z.string().nullable(),
+});
+const soundState = z.object({
+  draft: z.string(),
+  attachments: z.array(attachmentSchema),
+  queue: z.array(queuedSchema),
+  todos: z.array(todoSchema),
+});
+
 const stateSchema = z.object({
+  /** A second copy. */
+  meta: metaSchema.optional().catch(undefined),
+  /** The journal has at least so many bytes, which shows if it has been cut. */
+  journalLength: z.int().catch(0),
   draft: z.string().catch(''),
-  attachments: list(attachmentSchema),
-  queue: list(queuedSchema),
+  attachments: whateverParses(attachmentSchema),
+  queue: whateverParses(queuedSchema),
   /** While a queued message is being edited, `draft` and `attachments` are its, and these the new message's. */
   editing: z
-    .object({ id: z.string(), text: z.string(), attachments: list(attachmentSchema) })
+    .object({ id: z.string(), text: z.string(), attachments: whateverParses(attachmentSchema) })
     .nullable()
     .catch(null),
-  unsent: list(unsentSchema),
-  todos: list(todoSchema),
-  untoldEdits: list(z.string()),
-  options: list(configOptionSchema),
+  unsent: whateverParses(unsentSchema),
+  todos: whateverParses(todoSchema),
+  untoldEdits: whateverParses(z.string()),
+  options: whateverParses(configOptionSchema),
   chosen: z.record(z.string(), z.string()).catch({}),
-  commands: list(z.object({ name: z.string(), description: z.string() })),
+  commands: whateverParses(z.object({ name: z.string(), description: z.string() })),
   usage: usageSchema.nullable().catch(null),
   acceptsImages: z.boolean().nullable().catch(null),
   deletesSessions: z.boolean().catch(false),
@@ -61,7 +81,7 @@ const stateSchema = z.object({
   phase: textOrNull,
   retryId: textOrNull,
   /** The entries whose requests were cancelled by closing the chat. */
-  awaitedIds: list(z.string()),
+  awaitedIds: whateverParses(z.string()),
 });
 /** What was under way when the chat was last stored. */
 export type LeftOpen = Pick<z.infer<typeof stateSchema>, 'promptId' | 'phase' | 'retryId' | 'awaitedIds'>;
@@ -74,15 +94,20 @@ export const lineSchema = z.union([
 export type Line = z.infer<typeof lineSchema>;
 
 /** The status is masked already, but for what is being typed. */
-export function metaJson({ identity, connection, draft }: ChatStatus, dates: Dates, mask: Mask): string {
+export function metaOf({ identity, connection, draft }: ChatStatus, dates: Dates, mask: Mask): Meta {
   const start = identity.title ? '' : oneLine(mask.text(draft.text), TITLE_LENGTH);
-  return JSON.stringify(metaSchema.parse({ ...identity, ...connection, ...dates, draft: start, format: FORMAT }));
+  return metaSchema.parse({ ...identity, ...connection, ...dates, draft: start, format: FORMAT });
 }
 
-export function stateJson(status: ChatStatus, mask: Mask, isClosing: boolean): string {
+export function stateJson(
+  status: ChatStatus,
+  mask: Mask,
+  { isClosing, ...copies }: { isClosing: boolean; meta: Meta; journalLength: number },
+): string {
   const { queue, todos, options, decisions } = status;
   const { text, attachments, setAside } = mask.deep(status.draft);
   const state = {
+    ...copies,
     ...status.connection,
     ...status.conversation,
     ...status.plans,
@@ -100,15 +125,37 @@ export function stateJson(status: ChatStatus, mask: Mask, isClosing: boolean): s
   return JSON.stringify(stateSchema.parse(state));
 }
 
-export function storedStatus(meta: Meta, stateText: string): { status: ChatStatus; left: LeftOpen } {
+/** Undefined if it is damaged. That of a newer format is taken as it is. */
+export function parseMeta(text: string): Meta | undefined {
+  const meta = parseJson(metaSchema, text);
+  return meta && (meta.format > FORMAT || parseJson(soundMeta, text)) ? meta : undefined;
+}
+
+/** A text that is cut off is left out, since the start of a folder's path is another folder. */
+export function salvageMeta(text: string, date: string): Meta {
+  const whole = Object.entries(z.record(z.string(), z.unknown()).catch({}).parse(salvageJson(text))).filter(
+    ([, value]) => text.includes(JSON.stringify(value)),
+  );
+  return metaSchema.parse({ createdAt: date, updatedAt: date, ...Object.fromEntries(whole), format: FORMAT });
+}
+
+export type StoredState = z.infer<typeof stateSchema>;
+
+/** Of a damaged file, it takes what still parses. One that is missing was never written. */
+export function parseState(text: string | undefined): { state: StoredState; isDamaged: boolean } {
+  const isDamaged = text !== undefined && !parseJson(soundState, text);
+  const state = isDamaged ? stateSchema.safeParse(salvageJson(text)).data : parseJson(stateSchema, text ?? '');
+  return { state: state ?? stateSchema.parse({}), isDamaged };
+}
+
+export function storedStatus(meta: Meta, state: StoredState): ChatStatus {
   const { title, renamed, folder, agentName, sessionId } = meta;
-  const state = parseJson(stateSchema, stateText) ?? stateSchema.parse({});
   const { commands, usage, acceptsImages, deletesSessions, owesTranscript, editing } = state;
   const setAside = editing && { text: editing.text, attachments: editing.attachments };
   // An edit whose message has been lost still has both its texts.
   const isOrphan = editing && !state.queue.some(({ id }) => id === editing.id);
   const queue = isOrphan ? [{ id: editing.id, text: state.draft, attachments: [] }, ...state.queue] : state.queue;
-  const status = withChange(initialStatus(agentName, folder), {
+  return withChange(initialStatus(agentName, folder), {
     identity: { title, renamed },
     connection: { sessionId, commands, usage, acceptsImages, deletesSessions, owesTranscript },
     options: { current: state.options, chosen: state.chosen },
@@ -118,5 +165,4 @@ export function storedStatus(meta: Meta, stateText: string): { status: ChatStatu
     plans: { untoldEdits: state.untoldEdits },
     todos: { agreed: state.todos },
   });
-  return { status, left: state };
 }

@@ -1,9 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { rm } from 'node:fs/promises';
+import { rm, stat, utimes } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
+import { unlessMissing } from '../../files/paths';
 import { readIfPresent, writePrivate } from '../../files/private-files';
+
+const RENEW_MS = 2000;
+/** A host's name and a process id prove little: containers and laptops change the one, and reuse the other. */
+export const STALE_MS = 15_000;
 
 const claimSchema = z.object({ token: z.string(), host: z.string(), pid: z.int().positive() });
 
@@ -13,6 +18,7 @@ const claimSchema = z.object({ token: z.string(), host: z.string(), pid: z.int()
  */
 export class Lock {
   private readonly token = randomUUID();
+  private renewedAt = 0;
 
   constructor(private readonly path: string) {}
 
@@ -20,11 +26,22 @@ export class Lock {
     const claim = parseJson(claimSchema, await readIfPresent(this.path));
     if (!claim) return 'nobody';
     if (claim.token === this.token) return 'us';
+    const renewedAt = (await stat(this.path).catch(unlessMissing))?.mtimeMs ?? 0;
+    // A clock can have been set back.
+    if (Math.abs(Date.now() - renewedAt) > STALE_MS) return 'nobody';
     return claim.host !== hostname() || isAlive(claim.pid) ? 'other' : 'nobody';
   }
 
   claim(): Promise<void> {
     return writePrivate(this.path, JSON.stringify({ token: this.token, host: hostname(), pid: process.pid }));
+  }
+
+  /** For the holder. It sets the file's time, which takes no room on a full disk. */
+  async renew(): Promise<void> {
+    const now = new Date();
+    if (Math.abs(now.getTime() - this.renewedAt) < RENEW_MS) return;
+    await utimes(this.path, now, now);
+    this.renewedAt = now.getTime();
   }
 
   async release(): Promise<void> {

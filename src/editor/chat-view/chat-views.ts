@@ -200,7 +200,7 @@ function show(page: ChatPage, chat: Chat): void {
 
 /** A new chat needs its agent for the pickers. An old one starts none until it is used. */
 function warmUp(chat: Chat): void {
-  chat.changes.prepare();
+  chat.changes.tracker.warmUp();
   const { options, conversation, connection } = chat.status;
   const needsAgent = options.current.length === 0 || connection.sessionId !== null;
   if (chat.timeline.state.rows.length === 0 && needsAgent && !conversation.blocker) void chat.connect();

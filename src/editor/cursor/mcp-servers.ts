@@ -10,9 +10,9 @@ import { approvalsIn, mcpPath, readServers, type Approval, type McpServer } from
 import type { CursorProvider } from '../../agent/cursor/provider';
 import { runOnce } from '../../agent/launch/run-once';
 import { Failure } from '../../agent/problems';
+import { revealHidden } from '../../base/text';
 import { resolveLinks } from '../../files/paths';
 import { writeWhole } from '../../files/whole-file';
-import { revealHidden } from '../../base/text';
 import { runInTerminal } from '../setup/terminal';
 import { openFile } from '../ui/links';
 import { plain } from '../ui/plain';

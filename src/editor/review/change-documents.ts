@@ -1,15 +1,20 @@
 import { basename, resolve } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
-import { gapOf, hashSchema, isSameVersion, type Version } from '../../checkout/version';
-import type { Change } from '../../review/ledger';
+import { isUncaptured, readContent } from '../../checkout/disk';
+import { hashOf } from '../../checkout/packs/batch';
+import { hashSchema } from '../../checkout/version';
+import type { PendingFile } from '../../review/pending/pending-file';
+import { changesOfTurn } from '../../review/pending/turn-changes';
 import { IMAGE_NAME } from '../ui/images';
 import { existing } from '../ui/links';
 import { ReadOnlyFiles } from '../ui/read-only-files';
+import { nameOf } from './labels';
 
 const SCHEME = 'cursor-acp-change';
 const SNIFFED_BYTES = 4096;
@@ -19,12 +24,23 @@ const sourceSchema = z.object({
   chat: z.string(),
   hash: hashSchema.optional(),
   pending: z.string().optional(),
+  /** With `path`, the file without this turn's work. */
+  turn: z.string().optional(),
   toolIds: z.array(z.string()).optional(),
   path: z.string().optional(),
   isBinary: z.boolean().optional(),
 });
 
 type Source = z.infer<typeof sourceSchema>;
+
+/** A file in a multi-file diff. */
+interface Row {
+  path: string;
+  toolIds: string[];
+  hasCopy: boolean;
+  hasLines: boolean;
+  sides: (vscode.Uri | undefined)[];
+}
 
 export function fileOf({ status }: Chat, path: string): vscode.Uri {
   return vscode.Uri.file(resolve(status.identity.folder ?? '', path));
@@ -36,7 +52,7 @@ export class ChangeDocuments extends ReadOnlyFiles {
 
   constructor(private readonly chats: Chats) {
     super();
-    chats.onLedgerChange((chat) => {
+    chats.onPendingChange((chat) => {
       this.refresh();
       void closeSpentDiffs(chat);
     });
@@ -50,9 +66,9 @@ export class ChangeDocuments extends ReadOnlyFiles {
   }
 
   /** Opens a pending file in a diff whose right side is the file itself. */
-  async open(chat: Chat, change: Change, line?: number): Promise<void> {
+  async open(chat: Chat, change: PendingFile, line?: number): Promise<void> {
     const { path, toolIds } = change;
-    if (gapOf(change)) {
+    if (change.gap) {
       const report = uriFor(chat, `${path}.diff`, { toolIds, path });
       await vscode.commands.executeCommand('vscode.open', toolIds.length > 0 ? report : fileOf(chat, path));
       return;
@@ -62,12 +78,12 @@ export class ChangeDocuments extends ReadOnlyFiles {
     const options = { selection, preserveFocus: line === undefined };
     const left = uriFor(chat, path, { pending: path });
     const file = (await existing(fileOf(chat, path).fsPath)) ? fileOf(chat, path) : undefined;
-    if (IMAGE_NAME.test(path) && (!file || change.before.is === 'absent')) {
+    if (IMAGE_NAME.test(path) && (!file || change.kind === 'created')) {
       // An empty side would be shown as a broken picture.
       await vscode.commands.executeCommand('vscode.open', file ?? left, options);
       return;
     }
-    const title = t('{0} (Changes)', basename(path));
+    const title = t('{0} (Changes)', nameOf(change));
     await vscode.commands.executeCommand('vscode.diff', left, file ?? uriFor(chat, path, {}), title, options);
   }
 
@@ -83,27 +99,34 @@ export class ChangeDocuments extends ReadOnlyFiles {
   }
 
   openPending(chat: Chat): Promise<void> {
-    return this.openAll(
-      chat,
-      [...chat.changes.ledger.pending.values()].sort((a, b) => a.path.localeCompare(b.path)),
-      t('Pending Changes'),
-      ({ path, before, after }) => [
-        before.is === 'absent' ? undefined : uriFor(chat, path, { pending: path }),
-        after.is === 'absent' ? undefined : fileOf(chat, path),
-      ],
-    );
+    const files = [...chat.changes.pending.values()].sort((a, b) => a.path.localeCompare(b.path));
+    const rows = files.map(({ path, kind, toolIds, gap, added, removed }): Row => {
+      const sides = [
+        kind === 'created' ? undefined : uriFor(chat, path, { pending: path }),
+        kind === 'deleted' ? undefined : fileOf(chat, path),
+      ];
+      return { path, toolIds, hasCopy: !gap, hasLines: added + removed > 0, sides };
+    });
+    return this.openAll(chat, rows, t('Pending Changes'));
   }
 
-  /** The right side is the file itself for as long as this turn's is the pending change. */
-  openTurn(chat: Chat, stepId: string): Promise<void> {
-    const { steps, pending } = chat.changes.ledger;
-    const changes = steps.find(({ id }) => id === stepId)?.changes ?? [];
-    return this.openAll(chat, changes, t('Changes of a Turn'), ({ path, before, after }) => {
-      const copy = (version: Version): vscode.Uri | undefined =>
-        version.is === 'present' ? uriFor(chat, path, { hash: version.hash }) : undefined;
-      const isCurrent = after.is === 'present' && isSameVersion(after, pending.get(path)?.after ?? { is: 'absent' });
-      return [copy(before), isCurrent ? fileOf(chat, path) : copy(after)];
-    });
+  /** The right side is the file itself for as long as it is as the turn left it. */
+  async openTurn(chat: Chat, turn: string): Promise<void> {
+    const rows: Row[] = [];
+    for (const { path, records, isCreated, after, gap } of changesOfTurn(chat.changes.journal, turn)) {
+      const copy = after.is === 'present' ? uriFor(chat, path, { hash: after.hash }) : undefined;
+      const live = copy && chat.changes.pending.has(path) ? readContent(fileOf(chat, path).fsPath) : null;
+      const isCurrent = after.is === 'present' && live && !isUncaptured(live) && hashOf(live.bytes) === after.hash;
+      rows.push({
+        path,
+        toolIds: records.flatMap(({ toolIds }) => toolIds),
+        hasCopy: !gap,
+        hasLines: records.some(({ added, removed }) => added + removed > 0),
+        sides: [isCreated ? undefined : uriFor(chat, path, { turn, path }), isCurrent ? fileOf(chat, path) : copy],
+      });
+      await nextTurn();
+    }
+    await this.openAll(chat, rows, t('Changes of a Turn'));
   }
 
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
@@ -116,7 +139,8 @@ export class ChangeDocuments extends ReadOnlyFiles {
     if (!source || !chat) throw vscode.FileSystemError.FileNotFound(uri);
     if (source.isBinary) return Buffer.from(t('A picture or another binary file. Open it from the Changes view.'));
     if (source.hash) return chat.changes.blobs.read(source.hash);
-    if (source.pending !== undefined) return (await chat.changes.view.original(source.pending)) ?? Buffer.alloc(0);
+    if (source.turn) return (await chat.changes.originalOfTurn(source.turn, source.path ?? '')) ?? Buffer.alloc(0);
+    if (source.pending !== undefined) return (await chat.changes.original(source.pending)) ?? Buffer.alloc(0);
     const diffs = (source.toolIds ?? [])
       .map((id) => chat.timeline.state.get(id))
       .flatMap((entry) => (entry?.kind === 'tool' ? entry.diffs : []));
@@ -126,21 +150,14 @@ export class ChangeDocuments extends ReadOnlyFiles {
     );
   }
 
-  private async openAll(
-    chat: Chat,
-    changes: Change[],
-    title: string,
-    sides: (change: Change) => (vscode.Uri | undefined)[],
-  ): Promise<void> {
+  private async openAll(chat: Chat, files: Row[], title: string): Promise<void> {
     const rows = [];
-    for (const change of changes) {
-      const { path, toolIds } = change;
+    for (const { path, toolIds, hasCopy, hasLines, sides } of files) {
       // The multi-file diff would leave a binary file out without a word.
-      const standIn = gapOf(change) ? { toolIds, path } : (await isBinary(chat, change)) && { isBinary: true };
-      rows.push([
-        fileOf(chat, path),
-        ...(standIn ? [undefined, uriFor(chat, `${path}.diff`, standIn)] : sides(change)),
-      ]);
+      const standIn = hasCopy
+        ? !hasLines && (await isBinary(sides.findLast(Boolean))) && { isBinary: true }
+        : { toolIds, path };
+      rows.push([fileOf(chat, path), ...(standIn ? [undefined, uriFor(chat, `${path}.diff`, standIn)] : sides)]);
     }
     await vscode.commands.executeCommand('vscode.changes', title, rows);
   }
@@ -152,10 +169,9 @@ export class ChangeDocuments extends ReadOnlyFiles {
   }
 }
 
-async function isBinary({ changes }: Chat, { before, after, added, removed }: Change): Promise<boolean> {
-  if (added + removed > 0) return false;
-  const content = await changes.blobs.load(after.is === 'present' ? after : before).catch(() => null);
-  return vscode.workspace.decode(content?.bytes.subarray(0, SNIFFED_BYTES) ?? Buffer.alloc(0)).then(
+async function isBinary(uri: vscode.Uri | undefined): Promise<boolean> {
+  const bytes = uri && (await vscode.workspace.fs.readFile(uri).then(undefined, () => undefined));
+  return vscode.workspace.decode(bytes?.subarray(0, SNIFFED_BYTES) ?? Buffer.alloc(0)).then(
     () => false,
     () => true,
   );
@@ -167,8 +183,7 @@ async function closeSpentDiffs(chat: Chat): Promise<void> {
     const { input, isDirty } = tab;
     if (isDirty || !(input instanceof vscode.TabInputTextDiff) || input.original.scheme !== SCHEME) continue;
     const source = sourceOf(input.original);
-    if (source?.chat !== chat.id || source.pending === undefined || chat.changes.ledger.pending.has(source.pending))
-      continue;
+    if (source?.chat !== chat.id || source.pending === undefined || chat.changes.pending.has(source.pending)) continue;
     if (input.modified.scheme === SCHEME || !(await existing(input.modified.fsPath))) {
       await vscode.window.tabGroups.close(tab, true).then(undefined, () => undefined);
     }

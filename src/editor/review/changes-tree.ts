@@ -1,26 +1,26 @@
-import { basename, dirname } from 'node:path';
+import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
-import { gapOf } from '../../checkout/version';
 import { changedFilesLabel } from '../../model/labels';
-import type { Change } from '../../review/ledger';
-import { explainGap } from '../../review/restorer';
+import { EDITS, OTHER, type PendingFile, type Source } from '../../review/pending/pending-file';
+import { explainGap } from '../../review/refusals';
 import { plain } from '../ui/plain';
 import { TreeRefresher } from '../ui/tree-refresher';
 import { fileOf } from './change-documents';
-import { explainOrigin, sizeOf } from './labels';
+import { explainAuthor, nameOf, sizeOf } from './labels';
 
 const SETTLE_MS = 100;
 
-/** A file, or without a path the group of changes that may not be the agent's. */
+/** A file, or without a path the group of a command or of unknown authors. Without a source it is the file as a whole. */
 export interface ChangeNode {
   chat: Chat;
   path?: string;
+  source?: Source;
 }
 
-/** The active chat's pending changes. The view is hidden while there are none. */
+/** The active chat's pending changes: its edits, then each command's, then the others. Hidden while there are none. */
 export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.Disposable {
   private readonly refresher = new TreeRefresher();
   readonly onDidChangeTreeData = this.refresher.event;
@@ -32,50 +32,45 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
 
   constructor(private readonly chats: Chats) {
     chats.onChange(() => this.update());
-    // An undo of many files reports each.
-    chats.onLedgerChange(() => (this.timer ??= setTimeout(() => this.update(), SETTLE_MS)));
+    chats.onPendingChange(() => (this.timer ??= setTimeout(() => this.update(), SETTLE_MS)));
     this.update();
   }
 
   getChildren(group?: ChangeNode): ChangeNode[] {
     this.refresher.noteLoad();
     const chat = this.chats.active;
-    const nodes = (group ? doubtful(chat) : agents(chat)).map(({ path }) => ({ chat, path }));
+    const source = group?.source ?? EDITS;
+    const nodes = filesOf(chat, source).map(({ path }) => ({ chat, path, source }));
     nodes.sort((a, b) => a.path.localeCompare(b.path));
-    return group || doubtful(chat).length === 0 ? nodes : [...nodes, { chat }];
+    const groups = [...commandsOf(chat), ...(filesOf(chat, OTHER).length > 0 ? [OTHER] : [])];
+    return group ? nodes : [...nodes, ...groups.map((one) => ({ chat, source: one }))];
   }
 
-  getTreeItem({ chat, path }: ChangeNode): vscode.TreeItem {
-    if (path === undefined) {
-      const group = new vscode.TreeItem(t('Other Changes'), vscode.TreeItemCollapsibleState.Expanded);
-      group.id = 'group';
-      group.contextValue = 'group';
-      group.description = t('{0}, may be yours', doubtful(chat).length);
-      group.tooltip = t(
-        'These changed during a turn, but not only by edits that the agent reported. Undo All Changes leaves them alone.',
-      );
-      group.accessibilityInformation = { label: `${t('Other Changes')} ${group.description}` };
-      return group;
-    }
-    const change = chat.changes.ledger.pending.get(path);
-    const gap = change && gapOf(change);
-    const folder = dirname(path) !== '.' && dirname(path);
+  getTreeItem({ chat, path, source = EDITS }: ChangeNode): vscode.TreeItem {
+    if (path === undefined) return groupItem(chat, source);
+    const file = chat.changes.pending.get(path);
+    const part = file?.parts.find((one) => one.source === source);
+    // It is gone, and so is its row with the next refresh.
+    if (!file || !part) return new vscode.TreeItem(fileOf(chat, path));
+    const { gap, author } = part;
     const facts = [
-      change && sizeOf(change),
-      change?.origin === 'mixed' && t('Mixed'),
+      sizeOf(file, part),
+      author === 'mixed' && t('Mixed'),
       gap && t('Cannot be undone'),
-      folder,
+      dirname(path) !== '.' && dirname(path),
     ];
-    const item = new vscode.TreeItem(plain(basename(path)));
-    item.id = `file:${path}`;
+    const item = new vscode.TreeItem(plain(nameOf(file)));
+    item.id = `${source}:${path}`;
     item.resourceUri = fileOf(chat, path);
     item.iconPath = gap ? new vscode.ThemeIcon('warning') : vscode.ThemeIcon.File;
     item.description = plain(facts.filter(Boolean).join(' · '));
     item.tooltip = new vscode.MarkdownString().appendText(
-      [path, change && explainOrigin(change.origin), gap && explainGap(gap)].filter(Boolean).join('\n'),
+      [[file.from ?? [], path].flat().join(' → '), explainAuthor(author), gap && explainGap(gap)]
+        .filter(Boolean)
+        .join('\n'),
     );
-    item.accessibilityInformation = { label: `${basename(path)} ${item.description}` };
-    item.contextValue = gap ? 'fileWithoutCopy' : change?.after.is === 'absent' ? 'deleted' : 'file';
+    item.accessibilityInformation = { label: `${nameOf(file)} ${item.description}` };
+    item.contextValue = gap ? 'fileWithoutCopy' : file.kind === 'deleted' ? 'deleted' : 'file';
     item.command = { command: 'cursorAcp.openChange', title: t('Open Changes'), arguments: [{ chat, path }] };
     return item;
   }
@@ -90,7 +85,7 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
     clearTimeout(this.timer);
     this.timer = undefined;
     const chat = this.chats.active;
-    const { pending } = chat.changes.ledger;
+    const { pending } = chat.changes;
     const { size } = pending;
     this.view.description = size > 0 ? changedFilesLabel(size) : undefined;
     this.refresher.show([...pending.values()], chat);
@@ -98,10 +93,29 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
   }
 }
 
-export function agents(chat: Chat): Change[] {
-  return [...chat.changes.ledger.pending.values()].filter(({ origin }) => origin === 'agent');
+export function filesOf(chat: Chat, ...sources: Source[]): PendingFile[] {
+  return [...chat.changes.pending.values()].filter(({ parts }) => parts.some(({ source }) => sources.includes(source)));
 }
 
-export function doubtful(chat: Chat): Change[] {
-  return [...chat.changes.ledger.pending.values()].filter(({ origin }) => origin !== 'agent');
+/** Those that have changed a file which awaits review, in the order in which they ran. */
+export function commandsOf({ changes, timeline }: Chat): Source[] {
+  const sources = new Set([...changes.pending.values()].flatMap(({ parts }) => parts.map(({ source }) => source)));
+  const commands = [...sources].filter((source) => source !== EDITS && source !== OTHER);
+  return commands.sort((a, b) => timeline.state.rowOf(a) - timeline.state.rowOf(b));
+}
+
+function groupItem(chat: Chat, source: Source): vscode.TreeItem {
+  const count = filesOf(chat, source).length;
+  const label = source === OTHER ? t('Other Changes') : chat.changes.commandOf(source);
+  const group = new vscode.TreeItem(plain(label), vscode.TreeItemCollapsibleState.Expanded);
+  group.id = source;
+  group.contextValue = 'group';
+  group.iconPath = source === OTHER ? undefined : new vscode.ThemeIcon('terminal');
+  group.description = source === OTHER ? t('{0}, may be yours', count) : changedFilesLabel(count);
+  group.tooltip =
+    source === OTHER
+      ? t('These changed during a turn, and more than one author is possible. Undo All Changes leaves them alone.')
+      : t('These changed while this command ran. Undo All Changes asks before it takes them along.');
+  group.accessibilityInformation = { label: `${label} ${group.description}` };
+  return group;
 }

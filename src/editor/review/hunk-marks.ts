@@ -5,7 +5,7 @@ import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import { nameIn } from '../../files/paths';
 import { lengthOf } from '../../review/hunks';
-import type { PendingHunk } from '../../review/review';
+import type { PendingHunk } from '../../review/pending/file-view';
 import type { ChangeDocuments } from './change-documents';
 import type { ChangeNode } from './changes-tree';
 import { lineCounts } from './labels';
@@ -21,11 +21,11 @@ export interface HunkTarget extends ChangeNode {
 /** The active chat's pending change to a file, if it has one. */
 export function pendingIn(chat: Chat, uri: vscode.Uri | undefined): HunkTarget | undefined {
   const path = uri?.scheme === 'file' ? nameIn(chat.status.identity.folder ?? '', uri.fsPath) : '';
-  return chat.changes.ledger.pending.has(path) ? { chat, path } : undefined;
+  return chat.changes.pending.has(path) ? { chat, path } : undefined;
 }
 
 export function hunksOf({ chat, path }: HunkTarget): Promise<PendingHunk[]> {
-  return chat.changes.view.hunksOf(path).catch(() => []);
+  return chat.changes.hunksOf(path).catch(() => []);
 }
 
 /** Marks the pending hunks in ordinary editors, each with its Keep and Undo. */
@@ -61,7 +61,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
     };
     this.listeners = vscode.Disposable.from(
       chats.onChange(soon),
-      chats.onLedgerChange(soon),
+      chats.onPendingChange(soon),
       vscode.languages.registerCodeLensProvider({ scheme: 'file' }, this),
       vscode.window.onDidChangeVisibleTextEditors(soon),
       vscode.window.onDidChangeActiveTextEditor(soon),
@@ -83,7 +83,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
       });
     const hunks = await hunksOf(file);
     if (hunks.length === 0) {
-      const isBehind = document.isDirty && file.chat.changes.ledger.pending.get(file.path)?.before.is === 'present';
+      const isBehind = document.isDirty && file.chat.changes.pending.get(file.path)?.kind === 'modified';
       const compare = {
         title: t('Changed on Disk: Compare'),
         command: 'workbench.files.action.compareWithSaved',
@@ -95,9 +95,10 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
         lens(0, `$(discard) ${t('Undo File')}`, 'undoFile', file),
       ];
     }
-    return hunks.flatMap(({ id, live: { start }, before, after, conflict }) => {
+    return hunks.flatMap(({ id, live, removedLines, conflict }) => {
+      const { start } = live;
       const target = { ...file, hunkId: id };
-      const size = lineCounts(lengthOf(after), lengthOf(before));
+      const size = lineCounts(lengthOf(live), removedLines);
       return [
         lens(start, `$(check) ${t('Keep')}`, 'keepHunk', target),
         conflict
@@ -117,7 +118,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
     const { activeTextEditor, visibleTextEditors } = vscode.window;
     this.changed.fire();
     const file = this.documents.shown ?? pendingIn(this.chats.active, activeTextEditor?.document.uri);
-    const isPending = file?.chat.changes.ledger.pending.has(file.path) ?? false;
+    const isPending = file?.chat.changes.pending.has(file.path) ?? false;
     void vscode.commands.executeCommand('setContext', 'cursorAcp.fileHasChanges', isPending);
     for (const editor of visibleTextEditors) void this.decorate(editor);
   }

@@ -1,21 +1,24 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { RewindPreview } from '../../chat/changes/changes';
-import type { RewoundFile } from '../../review/rewind';
+import type { RewindPreview, Selected } from '../../chat/changes/changes';
+import type { Chat } from '../../chat/chat';
+import { EDITS, type Part, type PendingFile } from '../../review/pending/pending-file';
 import { plain } from '../ui/plain';
 
-type Item = vscode.QuickPickItem & { file?: RewoundFile };
+type Item = vscode.QuickPickItem & { file?: Selected };
 
 /** Shows what a rewind would do. Resolves to the files that the user leaves ticked, or undefined if they back out. */
-export async function pickFilesToRewind({
-  files,
-  refused,
-  headMoved,
-}: RewindPreview): Promise<RewoundFile[] | undefined> {
+export async function pickFilesToRewind(
+  chat: Chat,
+  { files, refused, headMoved }: RewindPreview,
+): Promise<Selected[] | undefined> {
   const section = (label: string, items: Item[]): Item[] =>
     items.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
-  const agents = files.filter(({ origin }) => origin === 'agent').map(toItem);
-  const others = files.filter(({ origin }) => origin !== 'agent').map(toItem);
+  const itemsOf = (isWanted: (part: Part) => boolean): Item[] =>
+    files.flatMap((file) => file.parts.filter(isWanted).map((part) => toItem(chat, file, part)));
+  const agents = itemsOf(({ source }) => source === EDITS);
+  const commands = itemsOf(({ author }) => author === 'command');
+  const others = itemsOf(({ author }) => author !== 'edit' && author !== 'command');
   const stuck = refused.map(({ path, reason }) => ({
     label: plain(path),
     description: plain(reason),
@@ -24,7 +27,7 @@ export async function pickFilesToRewind({
 
   const pick = vscode.window.createQuickPick<Item>();
   pick.title = headMoved
-    ? t('Rewind. Warning: another commit is checked out now (HEAD has moved)')
+    ? t('Rewind. HEAD has moved since: commits, branches and stashes stay as they are')
     : t('Rewind to Before This Message');
   pick.placeholder =
     files.length > 0
@@ -33,6 +36,7 @@ export async function pickFilesToRewind({
   pick.canSelectMany = true;
   pick.items = [
     ...section(t('changed by the agent'), agents),
+    ...section(t('changed while a command ran'), commands),
     ...section(t('may be yours'), others),
     ...section(t('cannot be restored'), stuck),
   ];
@@ -41,7 +45,7 @@ export async function pickFilesToRewind({
   pick.onDidChangeSelection((selected) => {
     if (selected.some(({ file }) => !file)) pick.selectedItems = selected.filter(({ file }) => file);
   });
-  const chosen = await new Promise<RewoundFile[] | undefined>((resolve) => {
+  const chosen = await new Promise<Selected[] | undefined>((resolve) => {
     pick.onDidAccept(() => resolve(pick.selectedItems.flatMap(({ file }) => file ?? [])));
     pick.onDidHide(() => resolve(undefined));
     pick.show();
@@ -50,11 +54,9 @@ export async function pickFilesToRewind({
   return chosen;
 }
 
-function toItem(file: RewoundFile): Item {
-  const effect =
-    file.changes[0]?.before.is === 'absent'
-      ? t('will be deleted')
-      : file.changes.at(-1)?.after.is === 'absent' && t('will come back');
-  const description = [effect, file.origin === 'mixed' && t('Mixed')].filter(Boolean).join(' · ');
-  return { file, label: plain(file.path), description };
+function toItem(chat: Chat, { path, from, kind }: PendingFile, { source, author }: Part): Item {
+  const effect = { created: t('will be deleted'), deleted: t('will come back'), modified: '' }[kind];
+  const facts = [effect, author === 'mixed' && t('Mixed'), author === 'command' && chat.changes.commandOf(source)];
+  const label = plain([from ?? [], path].flat().join(' → '));
+  return { file: { path, sources: [source] }, label, description: plain(facts.filter(Boolean).join(' · ')) };
 }

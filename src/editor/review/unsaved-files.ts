@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { resolveLinks } from '../../files/paths';
-import type { UnsavedFiles } from '../../review/restorer';
+import type { UnsavedFiles } from '../../review/pending/file-views';
 
 export const unsavedFiles: UnsavedFiles = {
   async read(path) {

@@ -59,6 +59,13 @@ function explain(blocker: Blocker): Explanation {
         text: t('The agent needs a folder to work in.'),
         choices: [[t('Open Folder'), { type: 'openFolder' }]],
       };
+    case 'folderUnknown':
+      return {
+        icon: 'folder',
+        title: t('Which folder does this chat work in?'),
+        text: t('The file that named it was damaged. Open the folder in this window, and choose it.'),
+        choices: [[t('Choose Folder…'), { type: 'pickFolder' }]],
+      };
     case 'folderNotOpen':
       return {
         icon: 'folder',

@@ -1,6 +1,6 @@
-import type { Content } from '../checkout/version';
-import type { FileDiff } from '../model/entries';
-import { readable, toLines } from './lines';
+import type { Content } from '../../checkout/version';
+import type { FileDiff } from '../../model/entries';
+import { readable, toLines } from '../lines';
 
 /** Pairing fragments is cubic, and only a few lines of an edit can be fragments. */
 const MAX_FRAGMENTS = 40;

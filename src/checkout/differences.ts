@@ -1,0 +1,73 @@
+import { inSlices } from '../base/time-slices';
+import { look } from './disk';
+import type { Taken } from './snapshots/folder-snapshots';
+import { parentOf } from './snapshots/snapshot';
+import { isSameVersion, uncaptured, type Version } from './version';
+
+/** What has become of one path between two snapshots. */
+export interface Difference {
+  path: string;
+  before: Version;
+  after: Version;
+  /** The latest that it can have happened, as far as the disk tells. */
+  changedAt: number;
+  /** The file that is here now was at that path, which has a difference of its own. */
+  cameFrom?: string;
+}
+
+/** `since` is when the earlier snapshot's listing was begun, so that a file which is older did not start its life here. */
+export async function differencesIn(folder: string, taken: Taken, since: number): Promise<Difference[]> {
+  const { previous, snapshot, changed } = taken;
+  const [byInode, byHash] = [new Map<number, string>(), new Map<string, string[]>()];
+  await inSlices(changed, (path) => {
+    const [before, after] = [previous.fileAt(path), snapshot.fileAt(path)];
+    if (before?.version.is !== 'present' || before.inode === after?.inode) return;
+    byInode.set(before.inode, path);
+    const { hash } = before.version;
+    if (!after)
+      byHash
+        .set(hash, byHash.get(hash) ?? [])
+        .get(hash)
+        ?.push(path);
+  });
+
+  const found: Difference[] = [];
+  const sources = new Set<string>();
+  await inSlices(changed, (path) => {
+    const [earlier, now] = [previous.fileAt(path), snapshot.fileAt(path)];
+    const stats = look(`${folder}/${path}`);
+    // It has only come to be ignored.
+    if (!now && stats && !stats.isDirectory()) return;
+    let before = previous.versionOf(path);
+    const after = now?.version ?? { is: 'absent' };
+    const changedAt = Math.max(
+      now ? (stats?.ctimeMs ?? 0) : 0,
+      earlier && now ? 0 : arrivalAt(folder, path, before, !now),
+    );
+    // Or it has only ceased to be.
+    if (isSameVersion(before, after) || (!earlier && before.is === 'uncaptured' && (stats?.ctimeMs ?? 0) < since))
+      return;
+
+    // A new file soon gets the inode of a deleted one, but not its time of birth.
+    const isOld =
+      now !== undefined && earlier?.inode !== now.inode && (stats?.birthtimeMs || (stats?.mtimeMs ?? Infinity)) < since;
+    const twins = after.is === 'present' && !earlier && stats?.size ? byHash.get(after.hash) : undefined;
+    const cameFrom = [isOld ? byInode.get(now.inode) : undefined, ...(twins ?? [])].find(
+      (source) => source && !sources.has(source),
+    );
+    if (cameFrom) sources.add(cameFrom);
+    if (cameFrom && before.is === 'uncaptured' && before.gap === 'moved') before = { is: 'absent' };
+    if (!cameFrom && isOld && before.is === 'absent') before = uncaptured('moved');
+    found.push({ path, before, after, changedAt, cameFrom });
+  });
+  return found;
+}
+
+/** A file that goes, or comes with its folder, leaves its time on the folders. */
+function arrivalAt(folder: string, path: string, before: Version, isGone: boolean): number {
+  if (!isGone) return before.is === 'absent' && before.folder ? (look(`${folder}/${before.folder}`)?.ctimeMs ?? 0) : 0;
+  for (let parent = parentOf(path); ; parent = parentOf(parent)) {
+    const stats = look(`${folder}/${parent}`);
+    if (stats ?? !parent) return stats?.ctimeMs ?? Date.now();
+  }
+}

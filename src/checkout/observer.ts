@@ -1,0 +1,66 @@
+import { differencesIn, type Difference } from './differences';
+import type { Positions, Repositories } from './repositories';
+import type { FolderSnapshots } from './snapshots/folder-snapshots';
+import type { Snapshot } from './snapshots/snapshot';
+
+/** The state of a folder from which a later look can go on. */
+export interface Checkpoint {
+  snapshot: string;
+  positions: Positions;
+  /** When the folder was last listed. */
+  at: number;
+}
+
+export interface Look {
+  differences: Difference[];
+  snapshot: Snapshot;
+  from: Checkpoint;
+  to: Checkpoint;
+}
+
+/** Knows the last version of every file of a checkout, and where its git stood. Its caller takes one look at a time. */
+export class Observer {
+  private last?: Checkpoint;
+  private nested?: { of: Snapshot['surroundings']; roots: string[] };
+
+  constructor(
+    private readonly snapshots: FolderSnapshots,
+    private readonly repositories: Repositories,
+  ) {}
+
+  get checkpoint(): Checkpoint | undefined {
+    return this.last;
+  }
+
+  /** What has changed since the last look, anywhere or at some paths. The first of a window finds nothing. */
+  async look(only?: string[]): Promise<Look> {
+    const startedAt = Date.now();
+    const taken = await this.snapshots.take(this.last && only);
+    const { snapshot, id, isWhole } = taken;
+    const earlier = this.last;
+    // What git did to the other files is yet to be seen, and must then be known for its doing.
+    const positions =
+      earlier && !isWhole ? earlier.positions : await this.repositories.positions(this.rootsIn(snapshot));
+    const to = { snapshot: id, positions, at: isWhole ? startedAt : (earlier?.at ?? startedAt) };
+    const differences = earlier ? await differencesIn(this.snapshots.folder, taken, earlier.at) : [];
+    this.last = to;
+    return { differences, snapshot, from: earlier ?? to, to };
+  }
+
+  /** What has changed between a checkpoint, perhaps of another window, and the last look. */
+  async since(from: Checkpoint): Promise<Look> {
+    const taken = await this.snapshots.since(from.snapshot);
+    const differences = await differencesIn(this.snapshots.folder, taken, from.at);
+    return { differences, snapshot: taken.snapshot, from, to: this.last ?? from };
+  }
+
+  private rootsIn({ surroundings }: Snapshot): string[] {
+    if (this.nested?.of !== surroundings) {
+      const roots = [...surroundings.keys()].flatMap((path) =>
+        path.endsWith('/.git') ? path.slice(0, -'/.git'.length) : [],
+      );
+      this.nested = { of: surroundings, roots: ['', ...roots] };
+    }
+    return this.nested.roots;
+  }
+}

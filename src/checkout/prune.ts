@@ -1,0 +1,104 @@
+import { readdir, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { parseJson } from '../base/json';
+import { inSlices } from '../base/time-slices';
+import { unlessMissing } from '../files/paths';
+import { readIfPresent } from '../files/private-files';
+import { MissingCopy, type Blobs } from './blobs';
+import { HashIndex, keyOf } from './packs/hash-index';
+import { removeRetiredPacks, retirePacks, type PruneLimits } from './packs/repack';
+import { latestSchema } from './snapshots/folder-snapshots';
+import { loadSnapshot } from './snapshots/stored';
+
+/** What the chats still need. */
+export interface Needs {
+  blobs: string[];
+  snapshots: string[];
+  /** Their last snapshots spare the next window the slow first one. */
+  folders: string[];
+  /** The last time at which a record was found damaged; 0 if none is. */
+  damagedAtMs: number;
+}
+
+/** Removes the copies that nothing needs. `findNeeds` gives undefined if they cannot be known. */
+export async function prune(
+  blobs: Blobs,
+  latestFolder: string,
+  findNeeds: () => Promise<Needs | undefined>,
+  beforeMs: number,
+): Promise<void> {
+  const survey = async (): Promise<{ needs: Needs; needed: HashIndex; limits: PruneLimits } | undefined> => {
+    await blobs.packs.refresh();
+    const needs = await findNeeds();
+    if (!needs) return undefined;
+    const needed = new HashIndex();
+    const snapshots = [...needs.snapshots, ...(await pruneLatest(latestFolder, needs.folders, beforeMs))];
+    await visitNeeded(blobs, { ...needs, snapshots }, (hash) => needed.find(keyOf(hash)) ?? needed.add(keyOf(hash), 0));
+    return { needs, needed, limits: { beforeMs, sparedUntilMs: needs.damagedAtMs } };
+  };
+  const first = await survey();
+  if (!first) return;
+  try {
+    await retirePacks(blobs.packs, first.needed, first.limits);
+  } finally {
+    // Also when the disk is full, since this is what frees it.
+    const second = await survey();
+    if (second) await removeRetiredPacks(blobs.packs, second.needed, second.limits);
+  }
+  await packLooseCopies(blobs, first.needs, beforeMs);
+}
+
+/** Returns the snapshots of the folders that stay. */
+async function pruneLatest(latestFolder: string, folders: string[], beforeMs: number): Promise<string[]> {
+  const kept: string[] = [];
+  for (const name of (await readdir(latestFolder).catch(unlessMissing)) ?? []) {
+    const path = join(latestFolder, name);
+    const latest = parseJson(latestSchema, await readIfPresent(path));
+    const isFresh = await isWrittenSince(path, beforeMs);
+    if (latest && (isFresh || folders.includes(latest.folder))) kept.push(latest.snapshot);
+    else if (!isFresh) await rm(path, { force: true });
+  }
+  return kept;
+}
+
+async function visitNeeded(blobs: Blobs, needs: Needs, visit: (hash: string) => unknown): Promise<void> {
+  await inSlices(needs.blobs, visit);
+  for (const id of new Set(needs.snapshots)) {
+    const stored = await loadSnapshot(blobs, id).catch((error: unknown) => {
+      if (!(error instanceof MissingCopy)) throw error;
+    });
+    if (!stored) continue;
+    await inSlices(stored.objects, visit);
+    await inSlices(stored.snapshot.paths(), (path) => {
+      const version = stored.snapshot.fileAt(path)?.version;
+      if (version?.is === 'present') visit(version.hash);
+    });
+  }
+}
+
+/** The copies of format 1 go once all that is needed of them is safely in packs. Until then they are read in place. */
+async function packLooseCopies(blobs: Blobs, needs: Needs, beforeMs: number): Promise<void> {
+  const names = await readdir(blobs.looseRoot).catch(unlessMissing);
+  if (!names || needs.damagedAtMs > 0) return;
+  // A window of the earlier version may still be using them.
+  for (const name of names) if (await isWrittenSince(join(blobs.looseRoot, name), beforeMs)) return;
+  await blobs.packs.refresh();
+  const unpacked = new Set<string>();
+  await visitNeeded(blobs, needs, (hash) => blobs.has(hash) || unpacked.add(hash));
+  const batch = blobs.batch();
+  let isComplete = true;
+  for (const hash of unpacked) {
+    const bytes = await blobs.readLoose(hash);
+    if (bytes) batch.add(bytes);
+    else isComplete = false;
+    await batch.room();
+  }
+  await batch.commit();
+  await blobs.packs.sync();
+  // A copy that is not found may be there after all, and its hash have a wrong character.
+  if (isComplete) await rm(blobs.looseRoot, { recursive: true, force: true });
+}
+
+async function isWrittenSince(path: string, ms: number): Promise<boolean> {
+  return ((await stat(path).catch(unlessMissing))?.mtimeMs ?? 0) >= ms;
+}

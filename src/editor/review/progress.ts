@@ -1,0 +1,24 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import * as vscode from 'vscode';
+
+const QUICK_MS = 500;
+
+/** Shows a notification for a task that turns out to take long. The task reports the share of it that is done. */
+export async function withProgress<T>(title: string, task: (show: (share: number) => void) => Promise<T>): Promise<T> {
+  let progress: vscode.Progress<{ increment: number }> | undefined;
+  let shown = 0;
+  const result = task((share) => {
+    const percent = Math.floor(100 * share);
+    if (!progress || percent <= shown) return;
+    progress.report({ increment: percent - shown });
+    shown = percent;
+  });
+  const ended = Promise.allSettled([result]);
+  if (!(await Promise.race([ended, delay(QUICK_MS, false)]))) {
+    void vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, (given) => {
+      progress = given;
+      return ended;
+    });
+  }
+  return result;
+}

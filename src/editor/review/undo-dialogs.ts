@@ -1,0 +1,60 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Selected } from '../../chat/changes/changes';
+import type { Chat } from '../../chat/chat';
+import { EDITS, type Source } from '../../review/pending/pending-file';
+import type { Refusal } from '../../review/refusals';
+import { plain } from '../ui/plain';
+import { commandsOf, filesOf } from './changes-tree';
+
+const MAX_LISTED = 10;
+
+/** What Undo All Changes is to take. The work of commands goes along only if the user chooses so. */
+export async function askUndoAll(chat: Chat): Promise<Selected[] | undefined> {
+  const selecting = (...sources: Source[]): Selected[] =>
+    filesOf(chat, ...sources).map(({ path }) => ({ path, sources }));
+  const [edits, commands] = [selecting(EDITS), commandsOf(chat)];
+  if (commands.length === 0) {
+    if (edits.length > 0) return edits;
+    void vscode.window.showInformationMessage(
+      chat.changes.pending.size > 0
+        ? t('The remaining changes may be yours. Undo them from the Changes view.')
+        : t('There are no changes to undo.'),
+    );
+    return undefined;
+  }
+
+  const lines = commands.map((source) => {
+    const names = filesOf(chat, source).map(({ path, from }) => plain([from ?? [], path].flat().join(' → ')));
+    return `${plain(chat.changes.commandOf(source))}: ${shortened(names).join(', ')}`;
+  });
+  const detail = [
+    t("These files changed while the agent's commands ran:"),
+    shortened(lines).join('\n'),
+    t('A save from outside the editor at that moment would look the same, and would be undone too.'),
+  ].join('\n\n');
+  // The first button is the one that Enter presses.
+  const safe = edits.length > 0 ? { title: t('Undo Edits Only'), selected: edits } : { title: t('Leave Them') };
+  const all = {
+    title: edits.length > 0 ? t('Undo Edits and Commands') : t('Undo Commands'),
+    selected: selecting(EDITS, ...commands),
+  };
+  const items: (vscode.MessageItem & { selected?: Selected[] })[] = [safe, all];
+  return (
+    await vscode.window.showWarningMessage(t('Undo what the commands changed too?'), { modal: true, detail }, ...items)
+  )?.selected;
+}
+
+export async function agreesToPart(refused: Refusal[], count: number): Promise<boolean> {
+  const question = t('{0} of the {1} files cannot be undone.', refused.length, count);
+  const detail = shortened(refused.map(({ path, reason }) => `${plain(path)}: ${plain(reason)}`)).join('\n');
+  return (
+    (await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Undo the Others'))) !== undefined
+  );
+}
+
+function shortened(items: string[]): string[] {
+  return items.length > MAX_LISTED
+    ? [...items.slice(0, MAX_LISTED), t('and {0} more', items.length - MAX_LISTED)]
+    : items;
+}

@@ -1,0 +1,119 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Blobs } from '../../checkout/blobs';
+import { gapOf, isSameVersion, type Content, type Version } from '../../checkout/version';
+import { countLines } from '../hunks';
+import type { Journal } from '../journal/journal';
+import type { ChangeRecord } from '../journal/lines';
+import { evenly, toLines } from '../lines';
+import { countPieces } from '../pending/peel';
+import type { Finding } from './activity';
+
+/** A new file with this share of a deleted one's lines is that file under another name, as it is to git. */
+const LIKENESS = 0.5;
+/** Comparing every new file with every deleted one is quadratic. */
+const MAX_COMPARED = 20;
+
+/** Writes what has been found of a chat's work into its journal. */
+export class Recorder {
+  /** Of the last turn, the files that have come or gone and are not yet known as one end of a move. */
+  private loose: { turnId: string; come: ChangeRecord[]; gone: ChangeRecord[] } = { turnId: '', come: [], gone: [] };
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly blobs: Blobs,
+  ) {}
+
+  async take(findings: Finding[]): Promise<void> {
+    for (const finding of findings) {
+      for (const one of this.untangled(finding)) await this.record(one);
+      await nextTurn();
+    }
+  }
+
+  /** Two files cannot share a list of records, so a move to where the chat has some is two changes that are tied. */
+  private untangled(finding: Finding): Finding[] {
+    const { journal } = this;
+    const { path, from } = finding;
+    if (from === undefined || journal.recordsAt(path).every((record) => journal.isSettled(record, 'undone')))
+      return [finding];
+    const absent: Version = { is: 'absent' };
+    return [
+      { ...finding, path: from, from: undefined, newFolder: undefined, after: absent, tiedTo: [path] },
+      { ...finding, from: undefined, before: absent, tiedTo: [from] },
+    ];
+  }
+
+  private async record({ diffs = [], ...finding }: Finding): Promise<void> {
+    const last = this.journal.recordsAt(finding.path).at(-1);
+    const change =
+      last && this.continues(last, finding)
+        ? { ...last, after: finding.after, toolIds: [...new Set([...last.toolIds, ...finding.toolIds])] }
+        : { ...finding, id: undefined, added: 0, removed: 0 };
+    if (change.id === undefined && change.from === undefined && isSameVersion(change.before, change.after)) return;
+    const contents = gapOf(change) ? undefined : await this.contentsOf(change);
+    const sum = (count: 'added' | 'removed'): number =>
+      diffs.reduce((total, diff) => total + diff[count], change[count]);
+    const counts = contents ? countLines(...contents) : { added: sum('added'), removed: sum('removed') };
+    const tiedTo = change.tiedTo ?? (contents && (await this.otherEndOf(change, ...contents)));
+    // It may have been kept while its copies were read.
+    if (change.id !== undefined && last && this.journal.hasVerdicts(last)) return this.record({ ...finding, diffs });
+    const pieces = contents ? countPieces(change, ...contents) : undefined;
+    const record = { ...change, ...counts, tiedTo, pieces, id: change.id ?? this.journal.nextId };
+    this.journal.add({ is: 'record', record });
+    if (!tiedTo && change.id === undefined && contents && !contents[0] !== !contents[1])
+      this.looseIn(record.turnId)[contents[0] ? 'gone' : 'come'].push(record);
+  }
+
+  /** Edit after edit of one file is one record, which keeps the work of showing it small. */
+  private continues(last: ChangeRecord, next: Finding): boolean {
+    const isSameWork =
+      last.turnId === next.turnId &&
+      last.author === next.author &&
+      (next.author !== 'command' || last.toolIds[0] === next.toolIds[0]);
+    const isPlain = [last, next].every(({ from, tiedTo }) => from === undefined && !tiedTo) && last.path === next.path;
+    const follows = gapOf(last) ? gapOf(last) === gapOf(next) : !gapOf(next) && isSameVersion(last.after, next.before);
+    return isSameWork && isPlain && follows && !last.isRemainder && !this.journal.hasVerdicts(last);
+  }
+
+  /** An agent without a tool for moving writes the file anew and deletes the old one. */
+  private async otherEndOf(
+    { turnId }: { turnId: string },
+    before: Content,
+    after: Content,
+  ): Promise<string[] | undefined> {
+    if (!before === !after) return undefined;
+    const candidates = this.looseIn(turnId)[before ? 'come' : 'gone'];
+    for (const other of candidates.slice(-MAX_COMPARED)) {
+      const contents = await this.contentsOf(other);
+      if (!contents || !areAlike(before ?? after, contents[0] ?? contents[1])) continue;
+      candidates.splice(candidates.indexOf(other), 1);
+      return [other.path];
+    }
+    return undefined;
+  }
+
+  private looseIn(turnId: string): Recorder['loose'] {
+    if (this.loose.turnId !== turnId) this.loose = { turnId, come: [], gone: [] };
+    return this.loose;
+  }
+
+  private contentsOf({
+    before,
+    after,
+  }: Pick<ChangeRecord, 'before' | 'after'>): Promise<[Content, Content] | undefined> {
+    return Promise.all([this.blobs.load(before), this.blobs.load(after)]).catch(() => undefined);
+  }
+}
+
+function areAlike(a: Content, b: Content): boolean {
+  const [first = [], second = []] = [a, b].map((content) =>
+    toLines(content)
+      ?.lines.map(evenly)
+      .filter((line) => line.trim()),
+  );
+  const others = new Set(second);
+  const shared = first.filter((line) => others.has(line)).length;
+  return shared > 0
+    ? shared >= LIKENESS * Math.max(first.length, second.length)
+    : !!a && !!b && a.bytes.length > 0 && a.bytes.equals(b.bytes);
+}

@@ -1,0 +1,185 @@
+import { Emitter } from '../../base/emitter';
+import type { Checkpoint } from '../../checkout/observer';
+import type { Version } from '../../checkout/version';
+import { ALL, type ChangeRecord, type Line, type PieceId, type Write } from './lines';
+
+export type Verdict = 'kept' | 'undone';
+
+export interface Turn {
+  id: string;
+  promptId: string;
+  head?: string;
+  /** Until its changes have all been found. `since` has the files that are on record since the checkpoint, as they were left. */
+  open?: { checkpoint?: Checkpoint; since: Map<string, Version> };
+}
+
+export interface Undo {
+  id: string;
+  redoes?: string;
+  /** Once it is done, those that were made and have not been redone. */
+  writes: Write[];
+  isDone: boolean;
+}
+
+/** What a chat has changed, and what the user has made of that. It is the fold of lines that are only ever added to. */
+export class Journal {
+  readonly turns = new Map<string, Turn>();
+  readonly undos = new Map<string, Undo>();
+  /** By undo, what the agent has yet to be told. */
+  readonly notes = new Map<string, string[]>();
+  private readonly added = new Emitter<Line>();
+  readonly onLine = this.added.on;
+  private readonly byId = new Map<number, ChangeRecord>();
+  /** By the path that their file has now, the ids of its records. */
+  private readonly threads = new Map<string, Set<number>>();
+  private readonly homes = new Map<number, string>();
+  private readonly verdicts = new Map<number, Map<string, Verdict>>();
+  /** By path, a number that changes with anything that is known of it. */
+  private readonly revisions = new Map<string, number>();
+  private lastId = 0;
+
+  constructor(stored: Iterable<Line> = []) {
+    for (const line of stored) this.fold(line);
+  }
+
+  get nextId(): number {
+    return this.lastId + 1;
+  }
+
+  get paths(): string[] {
+    return [...this.threads.keys()];
+  }
+
+  /** The copies and snapshots that it names. */
+  get needed(): { blobs: string[]; snapshots: string[] } {
+    const changes = [...this.byId.values(), ...[...this.undos.values()].flatMap(({ writes }) => writes)];
+    const versions = changes.flatMap(({ before, after }) => [before, after]);
+    return {
+      blobs: versions.flatMap((version) => (version.is === 'present' ? version.hash : [])),
+      snapshots: [...this.turns.values()].flatMap(({ open }) => open?.checkpoint?.snapshot ?? []),
+    };
+  }
+
+  add(line: Line): void {
+    this.fold(line);
+    this.added.fire(line);
+  }
+
+  /** Those of the file that is now at a path, under whichever name they were made, oldest first. */
+  recordsAt(path: string): ChangeRecord[] {
+    return [...(this.threads.get(path) ?? [])].sort((a, b) => a - b).flatMap((id) => this.byId.get(id) ?? []);
+  }
+
+  revisionOf(path: string): number {
+    return this.revisions.get(path) ?? 0;
+  }
+
+  verdictOn([id, key]: PieceId): Verdict | undefined {
+    const verdicts = this.verdicts.get(id);
+    return verdicts?.get(key) ?? verdicts?.get(ALL);
+  }
+
+  hasVerdicts({ id }: ChangeRecord): boolean {
+    return (this.verdicts.get(id)?.size ?? 0) > 0;
+  }
+
+  /** Whether every piece of a record has a verdict, or has the given one. */
+  isSettled({ id, pieces = Infinity }: ChangeRecord, as?: Verdict): boolean {
+    const verdicts = [...(this.verdicts.get(id) ?? [])].filter(([, verdict]) => verdict === (as ?? verdict));
+    return verdicts.length >= pieces || verdicts.some(([key]) => key === ALL);
+  }
+
+  private fold(line: Line): void {
+    switch (line.is) {
+      case 'turn':
+        this.turns.set(line.id, { id: line.id, promptId: line.promptId, head: line.head, open: { since: new Map() } });
+        return;
+      case 'checkpoint':
+      case 'turnEnd': {
+        const turn = this.turns.get(line.turnId);
+        if (turn) turn.open = line.is === 'checkpoint' ? { checkpoint: line.checkpoint, since: new Map() } : undefined;
+        return;
+      }
+      case 'record': {
+        const { record } = line;
+        if (record.from !== undefined) this.follow([{ path: record.from, to: record.path }]);
+        const since = this.turns.get(record.turnId)?.open?.since.set(record.path, record.after);
+        if (record.from !== undefined) since?.set(record.from, { is: 'absent' });
+        this.byId.set(record.id, record);
+        this.lastId = Math.max(this.lastId, record.id);
+        this.settleAt(record.id, record.path);
+        return;
+      }
+      case 'moved':
+        this.follow([{ path: line.from, to: line.to }]);
+        return;
+      case 'kept':
+        for (const piece of line.pieces) this.judge(piece, 'kept');
+        return;
+      case 'intent':
+        this.undos.set(line.id, { id: line.id, redoes: line.redoes, writes: line.writes, isDone: false });
+        return;
+      case 'done':
+        this.finish(this.undos.get(line.id), new Set(line.skipped));
+        return;
+      case 'notes':
+        if (line.notes.length > 0) this.notes.set(line.undoId, line.notes);
+        else this.notes.delete(line.undoId);
+        return;
+      case 'told':
+        this.notes.clear();
+    }
+  }
+
+  private finish(undo: Undo | undefined, skipped: Set<number>): void {
+    if (!undo) return;
+    undo.isDone = true;
+    undo.writes = undo.writes.filter((_, index) => !skipped.has(index));
+    const isRedo = undo.redoes !== undefined;
+    if (!isRedo) for (const piece of undo.writes.flatMap(({ pieces }) => pieces)) this.judge(piece, 'undone');
+    this.follow(undo.writes);
+    if (!isRedo) return;
+    for (const { path, to = path, pieces } of undo.writes) {
+      for (const piece of pieces) {
+        this.judge(piece, undefined);
+        this.settleAt(piece[0], to);
+      }
+    }
+    const redone = new Set(undo.writes.map(({ path, to = path }) => to));
+    const original = this.undos.get(undo.redoes ?? '');
+    if (original) original.writes = original.writes.filter(({ path }) => !redone.has(path));
+    this.undos.delete(undo.id);
+  }
+
+  /** All at once, since one file can take the place of another. What is undone is no part of the file, and stays. */
+  private follow(moves: { path: string; to?: string }[]): void {
+    const moving = moves.flatMap(({ path, to }) =>
+      to === undefined
+        ? []
+        : this.recordsAt(path).flatMap((record) => (this.isSettled(record, 'undone') ? [] : { id: record.id, to })),
+    );
+    for (const { id, to } of moving) this.settleAt(id, to);
+  }
+
+  private settleAt(id: number, path: string): void {
+    const home = this.homes.get(id);
+    if (home !== undefined) this.threads.get(home)?.delete(id);
+    this.touch(id);
+    this.threads.set(path, (this.threads.get(path) ?? new Set<number>()).add(id));
+    this.homes.set(id, path);
+    this.touch(id);
+  }
+
+  private judge([id, key]: PieceId, verdict: Verdict | undefined): void {
+    const verdicts = this.verdicts.get(id) ?? new Map<string, Verdict>();
+    this.verdicts.set(id, verdicts);
+    if (verdict) verdicts.set(key, verdict);
+    else verdicts.delete(key);
+    this.touch(id);
+  }
+
+  private touch(id: number): void {
+    const home = this.homes.get(id);
+    if (home !== undefined) this.revisions.set(home, this.revisionOf(home) + 1);
+  }
+}

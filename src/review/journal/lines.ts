@@ -1,0 +1,91 @@
+// The lines of a chat's journal. They are part of the stored format.
+import { crc32 } from 'node:zlib';
+import * as z from 'zod';
+import { parseJson } from '../../base/json';
+import { positionSchema } from '../../checkout/repository';
+import { hashSchema, versionSchema } from '../../checkout/version';
+
+/** `mixed` is format 1's word for a change that is only partly the agent's. */
+const authorSchema = z.enum(['edit', 'command', 'unknown', 'mixed']);
+export type Author = z.infer<typeof authorSchema>;
+
+const recordSchema = z.object({
+  /** Counts up. A later record with the same id replaces the earlier. */
+  id: z.int(),
+  turnId: z.string(),
+  /** Relative to the chat's folder, unless it lies outside. */
+  path: z.string(),
+  /** The file was moved, and `before` is how it was there. */
+  from: z.string().optional(),
+  /** The topmost folder that the file brought into being. */
+  newFolder: z.string().optional(),
+  /** Other files that hold what this one held, or the other way round. They are undone together. */
+  tiedTo: z.array(z.string()).optional(),
+  before: versionSchema,
+  after: versionSchema,
+  author: authorSchema,
+  toolIds: z.array(z.string()),
+  /** The commit that was checked out. */
+  head: z.string().optional(),
+  added: z.number(),
+  removed: z.number(),
+  /** Into how many pieces it falls, if that is known. */
+  pieces: z.int().optional(),
+  /** It stands for what is left to review of other records, so a rewind goes by those. */
+  isRemainder: z.boolean().optional(),
+});
+export type ChangeRecord = z.infer<typeof recordSchema>;
+
+/** A record's id, and the key of one of its pieces or `ALL`. */
+const pieceIdSchema = z.tuple([z.int(), z.string()]);
+export type PieceId = z.infer<typeof pieceIdSchema>;
+export const ALL = '*';
+
+/** What an undo or a redo does to one file. With `to`, it also moves it. */
+const writeSchema = z.object({
+  path: z.string(),
+  to: z.string().optional(),
+  before: versionSchema,
+  after: versionSchema,
+  pieces: z.array(pieceIdSchema),
+  /** Those with the same number are made together or not at all. */
+  group: z.int(),
+  emptiedFolder: z.string().optional(),
+});
+export type Write = z.infer<typeof writeSchema>;
+
+const checkpointSchema = z.object({
+  snapshot: hashSchema,
+  positions: z.record(z.string(), positionSchema),
+  at: z.number(),
+});
+
+const lineSchema = z.discriminatedUnion('is', [
+  z.object({ is: z.literal('turn'), id: z.string(), promptId: z.string(), head: z.string().optional() }),
+  /** All that the turn had changed by then is on record. */
+  z.object({ is: z.literal('checkpoint'), turnId: z.string(), checkpoint: checkpointSchema }),
+  z.object({ is: z.literal('turnEnd'), turnId: z.string() }),
+  z.object({ is: z.literal('record'), record: recordSchema }),
+  /** Somebody else has moved a file, and its records follow it. */
+  z.object({ is: z.literal('moved'), from: z.string(), to: z.string() }),
+  z.object({ is: z.literal('kept'), pieces: z.array(pieceIdSchema) }),
+  /** Stored before any file is written. With `redoes`, it takes back that undo. */
+  z.object({ is: z.literal('intent'), id: z.string(), redoes: z.string().optional(), writes: z.array(writeSchema) }),
+  /** `skipped` are the indexes of the writes that were not made. */
+  z.object({ is: z.literal('done'), id: z.string(), skipped: z.array(z.int()) }),
+  /** What the agent is to be told of an undo. */
+  z.object({ is: z.literal('notes'), undoId: z.string(), notes: z.array(z.string()) }),
+  z.object({ is: z.literal('told') }),
+]);
+export type Line = z.infer<typeof lineSchema>;
+
+/** JSON, a tab, and its CRC-32, so that one wrong character is noticed. */
+export function formatLine(line: Line): string {
+  const json = JSON.stringify(line);
+  return `${json}\t${crc32(json).toString(16)}\n`;
+}
+
+export function parseLine(text: string): Line | undefined {
+  const [json = '', check] = text.trimEnd().split('\t');
+  return crc32(json).toString(16) === check ? parseJson(lineSchema, json) : undefined;
+}

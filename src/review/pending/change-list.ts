@@ -1,0 +1,89 @@
+import { resolve } from 'node:path';
+import PQueue from 'p-queue';
+import { Emitter } from '../../base/emitter';
+import { inSlices } from '../../base/time-slices';
+import type { Checkout } from '../../checkout/checkouts';
+import { look } from '../../checkout/disk';
+import { stampOf } from '../../checkout/snapshots/file-table';
+import type { Journal } from '../journal/journal';
+import { FileViews, unreviewed } from './file-views';
+import { summarize, type PendingFile } from './pending-file';
+
+/** A file that has changed more recently than this may change again without a trace. */
+const SETTLING_MS = 50;
+
+/** What awaits review. It is derived from the journal, the disk and HEAD, and only remembered for as long as they stand. */
+export class ChangeList {
+  files: ReadonlyMap<string, PendingFile> = new Map();
+  private readonly changed = new Emitter<void>();
+  readonly onChange = this.changed.on;
+  private readonly derived = new Map<string, { basis?: string; file?: PendingFile; wasThere: boolean }>();
+  private readonly work = new PQueue({ concurrency: 1 });
+  private waiting?: Promise<void>;
+
+  /** `findMoves` looks at the whole folder, so that the records of a file that is missing can follow it. */
+  constructor(
+    private readonly journal: Journal,
+    private readonly checkout: () => Checkout | undefined,
+    private readonly findMoves: () => Promise<void>,
+  ) {}
+
+  /** Cheap when nothing has changed: a look at each file that has something unreviewed, and at a few of git's. */
+  refresh(): Promise<void> {
+    if (this.work.size > 0 && this.waiting) return this.waiting;
+    return (this.waiting = this.work.add(() => this.derive()));
+  }
+
+  private async derive(): Promise<void> {
+    const checkout = this.checkout();
+    if (!checkout) return;
+    const { journal, derived } = this;
+    const openPaths = (): string[] =>
+      journal.paths.filter((path) => journal.recordsAt(path).some((record) => !journal.isSettled(record)));
+    const isThere = (path: string): boolean => look(resolve(checkout.folder, path)) !== undefined;
+    const hasGone = (path: string): boolean =>
+      journal.recordsAt(path).at(-1)?.after.is === 'present' && derived.get(path)?.wasThere === true && !isThere(path);
+    if (openPaths().some(hasGone)) await this.findMoves();
+
+    const open = new Set(openPaths());
+    const outdated = new Map<string, { basis?: string; file?: PendingFile; wasThere: boolean }>();
+    for (const [root, files] of checkout.repositories.sort([...open].map((path) => ({ path })))) {
+      const { head } = (await checkout.repositories.positions([root]))[root] ?? {};
+      await inSlices(files, ({ path }) => {
+        const stats = look(resolve(checkout.folder, path));
+        const isSettled = (stats?.ctimeMs ?? 0) < Date.now() - SETTLING_MS;
+        const basis = isSettled ? [journal.revisionOf(path), head, stats && stampOf(stats)].join() : undefined;
+        if (!basis || basis !== derived.get(path)?.basis) outdated.set(path, { basis, wasThere: stats !== undefined });
+      });
+    }
+    const gone = [...derived.keys()].filter((path) => !open.has(path));
+    if (outdated.size + gone.length === 0) return;
+    for await (const view of new FileViews(checkout, journal).of(outdated.keys(), unreviewed(journal))) {
+      const entry = outdated.get(view.path);
+      if (entry) entry.file = summarize(view);
+    }
+    for (const path of gone) derived.delete(path);
+    for (const [path, entry] of outdated) derived.set(path, entry);
+    this.files = withMovesAsOneRow([...derived.values()].flatMap(({ file }) => file ?? []));
+    this.changed.fire();
+  }
+}
+
+/** A file that was written anew under another name, and then deleted. */
+function withMovesAsOneRow(all: PendingFile[]): Map<string, PendingFile> {
+  const files = new Map(all.map((file) => [file.path, file]));
+  for (const file of all) {
+    for (const other of file.tiedTo.flatMap((path) => files.get(path) ?? [])) {
+      const [gone, come] = file.kind === 'deleted' ? [file, other] : [other, file];
+      if (
+        gone.kind !== 'deleted' ||
+        come.kind !== 'created' ||
+        files.get(come.path) !== come ||
+        !files.delete(gone.path)
+      )
+        continue;
+      files.set(come.path, { ...come, from: gone.path, kind: 'modified', tiedTo: [gone.path] });
+    }
+  }
+  return files;
+}

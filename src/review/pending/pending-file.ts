@@ -1,0 +1,102 @@
+import { gapOf, isSameContent, type Gap } from '../../checkout/version';
+import { countLines } from '../hunks';
+import type { Author, ChangeRecord } from '../journal/lines';
+import { encodingNameOf } from '../lines';
+import type { FileView } from './file-view';
+import { MODE, MOVE, type Piece } from './peel';
+
+/** `edit`, `other`, or the id of the call that ran a command. Each is listed, kept and undone by itself. */
+export type Source = string;
+export const EDITS: Source = 'edit';
+export const OTHER: Source = 'other';
+
+export function sourceOf({ author, toolIds }: ChangeRecord): Source {
+  return author === 'edit' ? EDITS : author === 'command' ? (toolIds[0] ?? OTHER) : OTHER;
+}
+
+export interface Part {
+  source: Source;
+  author: Author;
+  added: number;
+  removed: number;
+  /** Why none of it can be undone. */
+  gap?: Gap;
+}
+
+/** A row of the list of changes. */
+export interface PendingFile {
+  path: string;
+  /** Where it was moved from. */
+  from?: string;
+  kind: 'created' | 'deleted' | 'modified';
+  /** What has changed, if it is no line. */
+  only?: 'mode' | 'name';
+  /** Before and after, if they differ. Null is one that only the editor knows. */
+  encodings?: [string | null, string | null];
+  /** There is no copy to compare it with. */
+  gap?: Gap;
+  added: number;
+  removed: number;
+  parts: Part[];
+  tiedTo: string[];
+  toolIds: string[];
+}
+
+/** Undefined if the pieces add up to nothing. */
+export function summarize(view: FileView): PendingFile | undefined {
+  const { path, live, original, hunks } = view;
+  const from = view.pieces.findLast(({ key }) => key === MOVE)?.record.from;
+  const isMoved = from !== undefined && from !== path;
+  const isSame = isSameContent(original, live);
+  const shown = new Set(hunks.flatMap((hunk) => hunk.pieces));
+  const pieces = view.pieces.filter((piece) => {
+    if (piece.gap ?? piece.problem) return true;
+    if (piece.key === MOVE) return isMoved;
+    return !isSame && (hunks.length === 0 || piece.key === MODE || shown.has(piece));
+  });
+  if (pieces.length === 0) return undefined;
+
+  const sources = [...new Set(pieces.map(({ record }) => sourceOf(record)))].reverse();
+  const gap = pieces.every((piece) => piece.gap) ? pieces[0]?.gap : undefined;
+  const counts = isSame ? sumOf(pieces) : countLines(original, live);
+  const parts = sources.map((source): Part => {
+    const own = pieces.filter(({ record }) => sourceOf(record) === source);
+    const author =
+      own.find(({ record }) => record.author === 'mixed')?.record.author ?? own[0]?.record.author ?? 'unknown';
+    const hasNoCopy = own.every(({ record }) => gapOf(record));
+    return {
+      source,
+      author,
+      ...(sources.length === 1 ? counts : sumOf(own)),
+      gap: hasNoCopy ? own[0]?.gap : undefined,
+    };
+  });
+  const hasSameBytes = original !== null && live !== null && original.bytes.equals(live.bytes);
+  const isReadable = !pieces.some((piece) => piece.gap ?? piece.problem);
+  return {
+    path,
+    from: isMoved ? from : undefined,
+    kind: !original && live ? 'created' : original && !live ? 'deleted' : 'modified',
+    only: hasSameBytes && isReadable ? (original.mode === live.mode ? 'name' : 'mode') : undefined,
+    encodings: encodingsOf(view),
+    gap,
+    ...counts,
+    parts,
+    tiedTo: [...new Set(pieces.flatMap(({ record }) => record.tiedTo ?? []))],
+    toolIds: [...new Set(pieces.flatMap(({ record }) => record.toolIds))].reverse(),
+  };
+}
+
+function sumOf(pieces: Piece[]): { added: number; removed: number } {
+  const sum = (count: 'added' | 'removed'): number => pieces.reduce((total, piece) => total + piece[count], 0);
+  return { added: sum('added'), removed: sum('removed') };
+}
+
+function encodingsOf({ original, live }: FileView): PendingFile['encodings'] {
+  if (!original || !live) return undefined;
+  const [was, is] = [encodingNameOf(original), encodingNameOf(live)];
+  // Gaining or losing its only character outside ASCII is no change of encoding.
+  const hasMark = (name: string | null | undefined): boolean => !!name && name !== 'UTF-8';
+  const differ = was !== is && (hasMark(was) || hasMark(is) || (was !== undefined && is !== undefined));
+  return differ ? [was === undefined ? 'UTF-8' : was, is === undefined ? 'UTF-8' : is] : undefined;
+}

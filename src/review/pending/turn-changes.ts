@@ -1,0 +1,47 @@
+import { gapOf, isSameContent, isSameVersion, type Content, type Gap, type Version } from '../../checkout/version';
+import { countLines } from '../hunks';
+import type { Journal } from '../journal/journal';
+import type { ChangeRecord } from '../journal/lines';
+import type { FileViews } from './file-views';
+import { peel } from './peel';
+
+/** What one turn did to one file, whatever has become of it since. */
+export interface TurnChange {
+  path: string;
+  records: ChangeRecord[];
+  isCreated: boolean;
+  after: Version;
+  gap?: Gap;
+}
+
+export function changesOfTurn(journal: Journal, turnId: string, paths = journal.paths.sort()): TurnChange[] {
+  return paths.flatMap((path) => {
+    const records = journal.recordsAt(path).filter((record) => record.turnId === turnId && !record.isRemainder);
+    const [first, last] = [records[0], records.at(-1)];
+    if (!first || !last) return [];
+    const isNothing = isSameVersion(first.before, last.after) && records.every(({ from }) => from === undefined);
+    const gap = records.map(gapOf).find(Boolean);
+    return isNothing && !gap ? [] : { path, records, isCreated: first.before.is === 'absent', after: last.after, gap };
+  });
+}
+
+/** The file as the turn left it, without the turn's work and with what others did to it meanwhile. */
+export async function beforeTurn(
+  views: FileViews,
+  { records }: TurnChange,
+): Promise<{ before: Content; after: Content }> {
+  const layers = [];
+  for (const record of records) layers.push(await views.layerOf(record));
+  const after = layers.at(-1)?.after ?? null;
+  return { before: peel(layers, after, { asksAbout: () => true, takes: ({ conflict }) => !conflict }).content, after };
+}
+
+export async function countsOf(views: FileViews, change: TurnChange): Promise<{ added: number; removed: number }> {
+  const { records, gap } = change;
+  if (records.length > 1 && !gap) {
+    const { before, after } = await beforeTurn(views, change);
+    if (!isSameContent(before, after)) return countLines(before, after);
+  }
+  const sum = (count: 'added' | 'removed'): number => records.reduce((total, record) => total + record[count], 0);
+  return { added: sum('added'), removed: sum('removed') };
+}

@@ -1,0 +1,220 @@
+import { resolve } from 'node:path';
+import { t } from '@vscode/l10n';
+import { errorMessage } from '../../base/text';
+import type { Checkout } from '../../checkout/checkouts';
+import { isSameContent } from '../../checkout/version';
+import { Comparison, Conflict, revert } from '../hunks';
+import type { Journal, Undo } from '../journal/journal';
+import type { ChangeRecord, Write } from '../journal/lines';
+import type { FileView } from '../pending/file-view';
+import { FileViews, type Scope, type UnsavedFiles } from '../pending/file-views';
+import { MOVE, type Piece } from '../pending/peel';
+import { editedSince, explainGap, type Refusal } from '../refusals';
+import { settle, type Plan, type Step } from './plan';
+
+/** Which pieces of which files are to be taken out. */
+export interface Request {
+  scope: Scope;
+  files: ReadonlyMap<string, (record: ChangeRecord, key: string) => boolean>;
+}
+
+/** Who else is known to change files. */
+export interface Neighbours {
+  unsaved: UnsavedFiles;
+  /** What to call the command that a tool call ran. */
+  commandOf(toolId: string): string;
+  /** The other chats of the folder, open or not. */
+  otherChats: () => Promise<{ title: string; journal: Journal }[]>;
+}
+
+/** Works out what an undo or a redo would write, or why it must not. It writes nothing, but may save an editor. */
+export class Planner {
+  private readonly views: FileViews;
+  private others?: ReturnType<Neighbours['otherChats']>;
+
+  constructor(
+    private readonly checkout: Checkout,
+    private readonly journal: Journal,
+    private readonly neighbours: Neighbours,
+    private readonly purpose: 'preview' | 'write',
+  ) {
+    this.views = new FileViews(checkout, journal);
+  }
+
+  async undo({ scope, files }: Request): Promise<Plan> {
+    const outcomes: (Step | Refusal)[] = [];
+    const ties = this.tiesIn(scope);
+    const all = new Map(files);
+    const seen = new Set<string>();
+    for (let paths = [...all.keys()]; paths.length > 0; paths = [...all.keys()].filter((path) => !seen.has(path))) {
+      for (const path of paths) seen.add(path);
+      for await (const view of this.views.of(paths, scope, this.neighbours.unsaved)) {
+        const isChosen = all.get(view.path) ?? (() => true);
+        const outcome = await this.onDisk(view.path, await this.undoIn(view, isChosen, ties), async () => {
+          const saved = await this.views.one(view.path, scope);
+          return saved && this.undoIn(saved, isChosen, ties);
+        });
+        if (outcome) outcomes.push(outcome);
+        const chosen = view.pieces.filter(({ record, key }) => isChosen(record, key)).map(({ record }) => record);
+        for (const { path, record } of chosen.flatMap((one) => ties.get(one.id) ?? [])) {
+          // With all that lies on top of it, which the other end of a move cannot be parted from.
+          if (!all.has(path))
+            all.set(path, ({ id, author }) => id >= record.id && (id === record.id || author !== 'unknown'));
+        }
+      }
+    }
+    return this.planOf(outcomes);
+  }
+
+  async redo({ writes }: Undo): Promise<Plan> {
+    const outcomes: (Step | Refusal)[] = [];
+    const groups = new Map<number, string[]>();
+    for (const { path, to = path, group } of writes) groups.set(group, [...(groups.get(group) ?? []), to]);
+    const vacated = new Set(writes.flatMap(({ path, to = path }) => (to === path ? [] : to)));
+    for (const write of writes) {
+      // A file that the undo deleted to make room for another comes back when that has left again.
+      const isMakingWay = write.to === undefined && vacated.has(write.path);
+      const redo = async (unsaved?: UnsavedFiles): Promise<Step | Refusal> =>
+        this.redoWrite(
+          write,
+          groups.get(write.group) ?? [],
+          isMakingWay ? { live: null } : await this.views.read(write.to ?? write.path, unsaved),
+        );
+      const outcome = await this.onDisk(write.to ?? write.path, await redo(this.neighbours.unsaved), redo);
+      if (outcome) outcomes.push(outcome);
+    }
+    return this.planOf(outcomes);
+  }
+
+  private planOf(outcomes: (Step | Refusal)[]): Plan {
+    const steps = outcomes.filter((outcome) => 'pieces' in outcome);
+    return settle(
+      this.checkout.folder,
+      steps,
+      outcomes.filter((outcome) => 'reason' in outcome),
+    );
+  }
+
+  /** Unsaved text is saved first if it holds the change. Text that lacks it is older than the disk, and is left to the editor. */
+  private async onDisk(
+    path: string,
+    asSeen: Step | Refusal | undefined,
+    again: () => Promise<Step | Refusal | undefined>,
+  ): Promise<Step | Refusal | undefined> {
+    const { unsaved } = this.neighbours;
+    const absolute = resolve(this.checkout.folder, path);
+    if ((asSeen && 'reason' in asSeen) || !(await unsaved.read(absolute))) return asSeen;
+    const holdsChange = asSeen && (asSeen.to !== undefined || !isSameContent(asSeen.before, asSeen.after));
+    if (holdsChange && this.purpose === 'preview') return asSeen;
+    if (holdsChange && !(await unsaved.save(absolute)))
+      return { path, reason: t('Save it or revert it in the editor first.') };
+    return again();
+  }
+
+  private async undoIn(
+    view: FileView,
+    isChosen: (record: ChangeRecord, key: string) => boolean,
+    ties: Ties,
+  ): Promise<Step | Refusal | undefined> {
+    const { path, live } = view;
+    const { content, pieces } = view.without(isChosen);
+    // A turn without a copy stays listed, and does not stand in the way of the others.
+    const copied = pieces.filter(({ gap }) => !gap);
+    const gap = copied.length === 0 ? pieces[0]?.gap : undefined;
+    if (gap) return { path, reason: explainGap(gap) };
+    const stuck = copied.findLast(({ conflict }) => conflict);
+    if (stuck) return this.explain(view, stuck, isChosen);
+    if (copied.length === 0) return undefined;
+    const first = copied.findLast(({ record, key }) => key === MOVE || record.before.is === 'absent')?.record;
+    const to = content ? copied.findLast(({ key }) => key === MOVE)?.record.from : undefined;
+    return {
+      path,
+      to: to === path ? undefined : to,
+      before: live,
+      after: content,
+      pieces: copied.map(({ record, key }) => [record.id, key]),
+      tiedTo: copied.flatMap(({ record }) => ties.get(record.id) ?? []).map((tie) => tie.path),
+      emptiedFolder:
+        copied.find(({ record }) => record.path === path && record.newFolder)?.record.newFolder ?? first?.newFolder,
+    };
+  }
+
+  private async redoWrite(
+    write: Write,
+    tiedTo: string[],
+    { live, problem }: Awaited<ReturnType<FileViews['read']>>,
+  ): Promise<Step | Refusal> {
+    const { blobs } = this.checkout;
+    const path = write.to ?? write.path;
+    try {
+      if (problem) return { path, reason: problem };
+      const after = revert(await blobs.load(write.before), await blobs.load(write.after), live);
+      return { path, to: write.to && write.path, before: live, after, pieces: write.pieces, tiedTo };
+    } catch (error) {
+      return error instanceof Conflict ? editedSince(path, error.line) : { path, reason: errorMessage(error) };
+    }
+  }
+
+  /** Names who stands in the way, as far as that is known. */
+  private async explain(
+    view: FileView,
+    piece: Piece,
+    isChosen: (record: ChangeRecord, key: string) => boolean,
+  ): Promise<Refusal> {
+    const { path } = view;
+    const line = piece.lines?.live.start;
+    const because = (reason: string): Refusal => ({ path, reason, conflict: { line } });
+    if (piece.problem) return { path, reason: piece.problem };
+    if (view.isPartlyCommitted(piece)) return because(t('A part of this change has been committed.'));
+    const own = view.pieces.filter(({ record, key }) => record.id > piece.record.id && !isChosen(record, key));
+    const mine = await this.views.layerOf(piece.record);
+    const overwrites = async (record: ChangeRecord): Promise<boolean> => {
+      const { before, after } = await this.views.layerOf(record);
+      const clashes = (content: typeof before): number =>
+        Comparison.of(mine.before, mine.after, content)?.hunks.filter(({ conflict }) => conflict).length ??
+        Number(!isSameContent(content, mine.after));
+      return clashes(after) > clashes(before);
+    };
+    for (const { record } of own) {
+      if (record.author === 'command' && (await overwrites(record)))
+        return because(
+          t(
+            'The command {0} has changed the same lines since. Undo that too.',
+            this.neighbours.commandOf(record.toolIds[0] ?? ''),
+          ),
+        );
+    }
+    for (const { title, journal } of await (this.others ??= this.neighbours.otherChats())) {
+      for (const record of journal
+        .recordsAt(path)
+        .filter((one) => one.author !== 'unknown' && !journal.isSettled(one, 'undone')))
+        if (await overwrites(record)) return because(t('The chat "{0}" has changed the same lines since.', title));
+    }
+    return view.live ? editedSince(path, line) : { path, reason: t('It has been moved or deleted since.') };
+  }
+
+  /** By record, the other end of each tie, in both directions. */
+  private tiesIn(scope: Scope): Ties {
+    const { journal } = this;
+    const all = journal.paths.flatMap((path) =>
+      journal.recordsAt(path).flatMap((record) => (scope.hasRecord(record) ? { path, record } : [])),
+    );
+    const byName = new Map<string, typeof all>();
+    for (const end of all) byName.set(end.record.path, [...(byName.get(end.record.path) ?? []), end]);
+    const ties: Ties = new Map();
+    for (const end of all) {
+      for (const name of end.record.tiedTo ?? []) {
+        const distance = ({ record }: (typeof all)[number]): number => Math.abs(record.id - end.record.id);
+        const [other] = (byName.get(name) ?? [])
+          .filter(({ record }) => record.turnId === end.record.turnId)
+          .sort((a, b) => distance(a) - distance(b));
+        if (!other) continue;
+        ties.set(end.record.id, [...(ties.get(end.record.id) ?? []), other]);
+        ties.set(other.record.id, [...(ties.get(other.record.id) ?? []), end]);
+      }
+    }
+    return ties;
+  }
+}
+
+type Ties = Map<number, { path: string; record: ChangeRecord }[]>;

@@ -1,0 +1,177 @@
+import { randomUUID } from 'node:crypto';
+import { t } from '@vscode/l10n';
+import { errorMessage } from '../../base/text';
+import { storeIn } from '../../checkout/blobs';
+import { isSameContent } from '../../checkout/version';
+import type { Party } from '../attribution/activity';
+import type { Attributor } from '../attribution/attributor';
+import type { Journal, Undo } from '../journal/journal';
+import type { Write } from '../journal/lines';
+import { FileViews } from '../pending/file-views';
+import type { Refusal } from '../refusals';
+import type { Plan } from './plan';
+import { Planner, type Neighbours, type Request } from './planner';
+import { finishWrites, makeWrites } from './writer';
+
+const MAX_NOTES = 200;
+
+export interface Outcome {
+  done: string[];
+  refused: Refusal[];
+  /** What to redo, if anything changed. */
+  undoId?: string;
+}
+
+export interface UndoParts extends Neighbours {
+  party: Party;
+  /** Resolves when the journal is on the disk, and fails if it cannot be put there. */
+  persist(): Promise<void>;
+  onProgress?(share: number): void;
+}
+
+/** One that was refused must not stand in the way of those before it. */
+const triedToRedo = new WeakSet<Undo>();
+
+/** Undoes and redoes. What it is about to write is journalled first. Its caller runs one operation at a time. */
+export class Undoer {
+  constructor(
+    private readonly attributor: Attributor,
+    private readonly journal: Journal,
+    private readonly parts: UndoParts,
+  ) {}
+
+  preview(request: Request): Promise<Plan> {
+    return this.planner('preview').undo(request);
+  }
+
+  /** `describe` words it for the agent, given the files that were restored. */
+  async undo(request: Request, describe: (paths: string[]) => string[]): Promise<Outcome> {
+    const outcome = await this.perform(await this.planner('write').undo(request));
+    this.note(outcome.undoId ?? randomUUID(), describe(outcome.done));
+    return outcome;
+  }
+
+  /** Takes back an undo: the given one, or the last. What it brings back is pending again. */
+  async redo(undoId?: string): Promise<Outcome> {
+    const undos = [...this.journal.undos.values()].filter(
+      ({ id, isDone, writes }) => isDone && writes.length > 0 && (undoId ?? id) === id,
+    );
+    const undo = undos.findLast((one) => !triedToRedo.has(one)) ?? undos.at(-1);
+    if (!undo) throw new Error(t('There is no undo to take back.'));
+    const outcome = await this.perform(await this.planner('write').redo(undo), undo.id);
+    if (outcome.refused.length > 0) triedToRedo.add(undo);
+    this.noteRedo(undo, outcome.done);
+    return outcome;
+  }
+
+  /** The editor's own undo brings back what ours took out. */
+  async followSave(path: string): Promise<void> {
+    const { journal, attributor } = this;
+    const isFor = (write: Write): boolean => write.path === path && write.to === undefined;
+    const undo = [...journal.undos.values()].findLast(({ isDone, writes }) => isDone && writes.some(isFor));
+    const write = undo?.writes.find(isFor);
+    if (!undo || !write) return;
+    const { live } = await new FileViews(attributor.checkout, journal).read(path);
+    if (!isSameContent(live, await attributor.checkout.blobs.load(write.before))) return;
+    const id = randomUUID();
+    journal.add({
+      is: 'intent',
+      id,
+      redoes: undo.id,
+      writes: [{ ...write, before: write.after, after: write.before }],
+    });
+    journal.add({ is: 'done', id, skipped: [] });
+    this.noteRedo(undo, [path]);
+  }
+
+  /** Brings the journal in line with what an undo or redo had written when its window went away. Returns how far each had come. */
+  async recover(): Promise<{ made: number; of: number }[]> {
+    const cutOff = [...this.journal.undos.values()].filter(({ isDone }) => !isDone);
+    const results = [];
+    for (const { id, redoes, writes } of cutOff) {
+      const skipped = await this.write(id, writes, () => finishWrites(this.attributor.checkout, writes));
+      const paths = writes.flatMap((write) => (skipped.has(write) ? [] : (write.to ?? write.path)));
+      const undo = this.journal.undos.get(redoes ?? '');
+      if (undo) this.noteRedo(undo, paths);
+      else this.note(id, paths.map(undoNote));
+      results.push({ made: paths.length, of: writes.length });
+    }
+    return results;
+  }
+
+  private async perform({ steps, refused }: Plan, redoes?: string): Promise<Outcome> {
+    if (steps.length === 0) return { done: [], refused };
+    const { folder, blobs } = this.attributor.checkout;
+    const id = randomUUID();
+    let writes: Write[];
+    try {
+      await blobs.packs.refresh();
+      const batch = blobs.batch();
+      writes = steps.map(({ path, to, pieces, group, emptiedFolder, before, after }) => ({
+        ...{ path, to, pieces, group, emptiedFolder },
+        before: storeIn(batch, before),
+        after: storeIn(batch, after),
+      }));
+      await batch.commit();
+      // What is about to be overwritten must really be on the disk.
+      await blobs.packs.sync();
+      this.journal.add({ is: 'intent', id, redoes, writes });
+      await this.parts.persist();
+    } catch (error) {
+      this.journal.add({ is: 'done', id, skipped: [...steps.keys()] });
+      const reason = t('The way back could not be stored. {0}', errorMessage(error));
+      return { done: [], refused: [...refused, ...steps.map(({ path }) => ({ path, reason }))] };
+    }
+
+    const failures: Refusal[] = [];
+    const skipped = await this.write(id, writes, async () => {
+      const failed = await makeWrites(folder, steps, (share) => this.parts.onProgress?.(share));
+      for (const [{ path }, reason] of failed) failures.push({ path, reason });
+      return new Set(writes.filter((_, index) => failed.has(steps[index] as (typeof steps)[number])));
+    });
+    const done = writes.flatMap((write) => (skipped.has(write) ? [] : redoes ? (write.to ?? write.path) : write.path));
+    return { done, refused: [...refused, ...failures], undoId: done.length > 0 ? id : undefined };
+  }
+
+  /** `task` resolves to the writes that it has not made, and so does this. */
+  private async write(id: string, writes: Write[], task: () => Promise<Set<Write>>): Promise<Set<Write>> {
+    let skipped = new Set(writes);
+    const paths = writes.flatMap(({ path, to = path }) => [path, to]);
+    await this.attributor.whileWriting(this.parts.party, paths, async () => {
+      skipped = await task();
+      this.journal.add({
+        is: 'done',
+        id,
+        skipped: writes.flatMap((write, index) => (skipped.has(write) ? index : [])),
+      });
+      return writes.flatMap((write) =>
+        write.to === undefined || skipped.has(write) ? [] : { from: write.path, to: write.to },
+      );
+    });
+    return skipped;
+  }
+
+  /** An undo that the agent never heard of need not be mentioned at all. */
+  private noteRedo({ id, writes }: Undo, paths: string[]): void {
+    if (writes.length === 0 && this.journal.notes.has(id)) this.journal.add({ is: 'notes', undoId: id, notes: [] });
+    else
+      this.note(
+        randomUUID(),
+        paths.map((path) => `I brought back the changes to ${path} that I had undone.`),
+      );
+  }
+
+  private note(undoId: string, sentences: string[]): void {
+    const notes =
+      sentences.length > MAX_NOTES ? [...sentences.slice(0, MAX_NOTES), 'More files were affected.'] : sentences;
+    if (notes.length > 0) this.journal.add({ is: 'notes', undoId, notes });
+  }
+
+  private planner(purpose: 'preview' | 'write'): Planner {
+    return new Planner(this.attributor.checkout, this.journal, this.parts, purpose);
+  }
+}
+
+export function undoNote(path: string): string {
+  return `I undid the changes to ${path}.`;
+}

@@ -1,0 +1,116 @@
+import { readdir, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import pMap from 'p-map';
+import { errorMessage } from '../../base/text';
+import type { Checkout } from '../../checkout/checkouts';
+import { isUncaptured, moveFile, readContent, removeEmptyFolders, replaceContent } from '../../checkout/disk';
+import { isSameContent, type Content } from '../../checkout/version';
+import { isUnfinishedWrite } from '../../files/whole-file';
+import type { Write } from '../journal/lines';
+
+const WRITTEN_AT_ONCE = 16;
+
+export type LoadedWrite = Omit<Write, 'before' | 'after'> & { before: Content; after: Content };
+
+/** Makes the writes of an undo or a redo. Returns, for each that was not made, why. A group that fails is put back. */
+export async function makeWrites(
+  folder: string,
+  writes: LoadedWrite[],
+  onProgress?: (share: number) => void,
+): Promise<Map<LoadedWrite, string>> {
+  const failures = new Map<number, string>();
+  const [written, moved] = [new Set<LoadedWrite>(), new Set<LoadedWrite>()];
+  const attempt = async (write: LoadedWrite, made: Set<LoadedWrite>, task: () => Promise<void>): Promise<void> => {
+    if (failures.has(write.group)) return;
+    await task().then(
+      () => made.add(write),
+      (error: unknown) => failures.set(write.group, errorMessage(error)),
+    );
+    onProgress?.(written.size / writes.length);
+  };
+  const rewrite = async (some: LoadedWrite[]): Promise<void> => {
+    const one = (write: LoadedWrite): Promise<void> =>
+      attempt(write, written, async () => {
+        if (!isSameContent(write.before, write.after))
+          await replaceContent(folder, write.path, write.before, write.after);
+      });
+    await pMap(some, one, { concurrency: WRITTEN_AT_ONCE });
+    for (const { path, after, emptiedFolder } of some)
+      if (!after && emptiedFolder) await removeEmptyFolders(folder, path, emptiedFolder);
+  };
+
+  // Deletions make room for the rest. One that is tied waits until the other end is back, unless it is in the way.
+  const sizes = new Map<number, number>();
+  for (const { group } of writes) sizes.set(group, (sizes.get(group) ?? 0) + 1);
+  const [sources, targets] = [
+    new Set(writes.flatMap(({ path, to }) => (to === undefined ? [] : path))),
+    new Set(writes.map(({ to }) => to)),
+  ];
+  const isLast = ({ path, to, after, group }: LoadedWrite): boolean =>
+    after ? to === undefined && sources.has(path) : sizes.get(group) !== 1 && !targets.has(path);
+  await rewrite(writes.filter((write) => !write.after && !isLast(write)));
+  await rewrite(writes.filter((write) => write.after && !isLast(write)));
+  for (const write of inMovingOrder(writes)) {
+    await attempt(write, moved, () => moveFile(folder, write.path, write.to ?? '', write.after));
+    if (moved.has(write) && write.emptiedFolder) await removeEmptyFolders(folder, write.path, write.emptiedFolder);
+  }
+  await rewrite(writes.filter(isLast));
+
+  const failed = writes.filter(({ group }) => failures.has(group));
+  const ignore = (): undefined => undefined;
+  for (const write of failed) {
+    if (moved.has(write)) await moveFile(folder, write.to ?? '', write.path, write.after).catch(ignore);
+    if (written.has(write) && !isSameContent(write.before, write.after))
+      await replaceContent(folder, write.path, write.after, write.before).catch(ignore);
+  }
+  return new Map(failed.map((write) => [write, failures.get(write.group) ?? '']));
+}
+
+/** After a crash: finishes the groups that were begun, and returns the writes that were not made. */
+export async function finishWrites({ folder, blobs }: Checkout, writes: Write[]): Promise<Set<Write>> {
+  for (const parent of new Set(writes.map(({ path }) => dirname(join(folder, path)))))
+    for (const name of (await readdir(parent).catch(() => [])).filter(isUnfinishedWrite))
+      await rm(join(parent, name), { force: true });
+
+  const holds = (path: string, content: Content): boolean => {
+    const found = readContent(join(folder, path));
+    return !isUncaptured(found) && isSameContent(found, content);
+  };
+  const arrivals = new Map<string, Content>();
+  const loaded = new Map<Write, LoadedWrite>();
+  for (const write of writes) {
+    const one = { ...write, before: await blobs.load(write.before), after: await blobs.load(write.after) };
+    loaded.set(write, one);
+    if (write.to !== undefined) arrivals.set(write.to, one.after);
+  }
+  const begun = new Set<number>();
+  const left = new Map<LoadedWrite, Write>();
+  for (const [write, one] of loaded) {
+    const { path, to, before, after, group } = one;
+    const hasMadeWay = !after && arrivals.has(path) && holds(path, arrivals.get(path) ?? null);
+    const isMade = to === undefined ? holds(path, after) || hasMadeWay : holds(to, after) && !holds(path, before);
+    const isHalfMade = to !== undefined && !isMade && !isSameContent(before, after) && holds(path, after);
+    if (isMade || isHalfMade) begun.add(group);
+    if (!isMade) left.set(isHalfMade ? { ...one, before: after } : one, write);
+  }
+  const rest = [...left.keys()].filter(({ group }) => begun.has(group));
+  const failed = await makeWrites(folder, rest);
+  return new Set([...left].flatMap(([one, write]) => (!begun.has(one.group) || failed.has(one) ? write : [])));
+}
+
+/** A file leaves a name before another takes it. Files that have swapped names find it taken, and fail. */
+function inMovingOrder(writes: LoadedWrite[]): LoadedWrite[] {
+  const leaving = new Map(writes.flatMap((write) => (write.to === undefined ? [] : [[write.path, write] as const])));
+  const ordered = new Set<LoadedWrite>();
+  for (const first of leaving.values()) {
+    const chain = new Set<LoadedWrite>();
+    for (
+      let next: LoadedWrite | undefined = first;
+      next && !chain.has(next) && !ordered.has(next);
+      next = leaving.get(next.to ?? '')
+    )
+      chain.add(next);
+    for (const write of [...chain].reverse()) ordered.add(write);
+  }
+  return [...ordered];
+}
