@@ -1,8 +1,10 @@
 // Prints medians of three runs. Arguments choose parts; without any, all are run.
 const os = require('node:os');
-const { benchFiles } = require('./files');
+const { benchMentions } = require('./mentions');
+const { benchReview } = require('./review');
+const { benchSnapshots } = require('./snapshots');
 
-const PARTS = { ...require('./editor'), files: benchFiles };
+const PARTS = { ...require('./editor'), snapshots: benchSnapshots, review: benchReview, mentions: benchMentions };
 
 async function main() {
   const chosen = process.argv.slice(2);

@@ -7,7 +7,7 @@ function quantile(values, share) {
 /** Takes the median of each figure that `measure` returns. */
 async function medians(measure) {
   const runs = [];
-  for (let run = 0; run < RUNS; run++) runs.push(await measure());
+  for (let run = 0; run < RUNS; run++) runs.push(await measure(run));
   const medianOf = (name) =>
     quantile(
       runs.map((figures) => figures[name]),
