@@ -67,6 +67,7 @@ async function visitNeeded(blobs: Blobs, needs: Needs, visit: (hash: string) => 
     const stored = await loadSnapshot(blobs, id).catch((error: unknown) => {
       if (!(error instanceof MissingCopy)) throw error;
     });
+    visit(id);
     if (!stored) continue;
     await inSlices(stored.objects, visit);
     await inSlices(stored.snapshot.paths(), (path) => {

@@ -69,11 +69,13 @@ export async function appendWhole(
     const file = await open(path, flags, mode);
     try {
       const { size } = await file.stat();
-      await writeAll(file, data, size).catch(async (error: unknown) => {
-        await file.truncate(size).catch(() => undefined);
-        throw error;
-      });
-      if (durable) await file.sync();
+      await writeAll(file, data, size)
+        // A network disk may find only then that it is full.
+        .then(() => (durable ? file.sync() : undefined))
+        .catch(async (error: unknown) => {
+          await file.truncate(size).catch(() => undefined);
+          throw error;
+        });
       return size;
     } finally {
       await file.close();

@@ -11,7 +11,7 @@ import type { ChatStatus } from '../../model/status';
 import { isBlank } from '../../model/summary';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
-import { keepDamaged, type Damage } from './damage';
+import { keepDamaged, keptDamages, type Damage } from './damage';
 import { FILES, metaOf, stateJson, type Dates } from './format';
 import type { JournalFile } from './journal-file';
 import { STALE_MS, type Lock } from './lock';
@@ -21,8 +21,8 @@ import { TranscriptWriter } from './transcript-writer';
 const SAVE_MS = 250;
 const LOCK_CHECK_MS = 500;
 /**
- * In a reload the old host may let go, or its lock go stale, after the new one has started. A lock that comes free later is left alone, or a
- * forgotten window would seize the chat whenever the one in use reloads.
+ * In a reload the old host may let go, or its lock go stale, after the new one has started. A lock that comes free
+ * later is left alone, or a forgotten window would seize the chat whenever the one in use reloads.
  */
 const HANDOVER_MS = STALE_MS + 5000;
 
@@ -53,7 +53,6 @@ export class ChatFile {
   private timer?: NodeJS.Timeout;
   private readonly saves = new PQueue({ concurrency: 1 });
   private dirty = false;
-  private readonly wasDamaged: boolean;
   private working = false;
   private handoverEnd = performance.now() + HANDOVER_MS;
   /** Set on closing. What happens later is not in the transcript, so it must not be in the status. */
@@ -66,7 +65,6 @@ export class ChatFile {
     private readonly watcher: LockWatcher,
   ) {
     slice.set({ elsewhere: place.access === 'elsewhere' });
-    this.wasDamaged = place.damages.length > 0;
     this.transcript = new TranscriptWriter(join(place.path, FILES.transcript), timeline.state);
     this.subscriptions = [
       timeline.onEvent((event) => this.note(event)),
@@ -108,12 +106,13 @@ export class ChatFile {
 
   /** Leaves a closed chat to whoever opens it next. One with nothing in it leaves nothing behind. */
   async release(): Promise<void> {
-    const { access, path, lock } = this.place;
+    const { access, path, lock, damages } = this.place;
     if (access !== 'held') return;
     // So that closing twice writes nothing.
     this.place.access = 'elsewhere';
     if ((await lock.holder()) !== 'us') return;
-    if (isBlank(this.timeline.state) && !this.wasDamaged) await rm(path, { recursive: true, force: true });
+    const isEmpty = isBlank(this.timeline.state) && damages.length === 0 && (await keptDamages(path)).length === 0;
+    if (isEmpty) await rm(path, { recursive: true, force: true });
     else await saveOutline(path).finally(() => lock.release());
   }
 

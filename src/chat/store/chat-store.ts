@@ -115,8 +115,10 @@ export class ChatStore {
   async rename(id: string, title: string): Promise<void> {
     const stored = await this.unopenedMeta(id);
     if (stored.damage) await keepDamaged(this.pathOf(id), stored.damage);
-    const meta = metaSchema.parse(stored);
-    await writePrivate(this.pathOf(id, FILES.meta), JSON.stringify({ ...meta, title, renamed: true }));
+    const meta = metaSchema.parse({ ...stored, title, renamed: true });
+    await writePrivate(this.pathOf(id, FILES.meta), JSON.stringify(meta));
+    const { state, isDamaged } = parseState(await readIfPresent(this.pathOf(id, FILES.state)));
+    if (state.meta && !isDamaged) await writePrivate(this.pathOf(id, FILES.state), JSON.stringify({ ...state, meta }));
   }
 
   async delete(id: string): Promise<void> {

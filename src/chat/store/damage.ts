@@ -34,9 +34,14 @@ export function damageNotice(folder: string, damage: Damage): Notice {
 
 /** When a chat's record of changes was last found damaged; 0 if never, or if the user has removed the kept file. */
 export async function changesDamagedAt(folder: string): Promise<number> {
-  const names = (await readdir(folder).catch(unlessMissing)) ?? [];
+  const names = await keptDamages(folder);
   const kept = names.filter((name) => name.startsWith(FILES.journal) || name.startsWith(FILES.changes));
   return Math.max(0, ...kept.map((name) => Number(/\.(\d+)\.damaged$/.exec(name)?.[1] ?? 0)));
+}
+
+/** The names of the damaged files that have been kept. */
+export async function keptDamages(folder: string): Promise<string[]> {
+  return ((await readdir(folder).catch(unlessMissing)) ?? []).filter((name) => name.endsWith('.damaged'));
 }
 
 function keptPath(folder: string, { name, foundAt }: Damage): string {

@@ -4,7 +4,7 @@ import { inSlices } from '../../base/time-slices';
 import { appendPrivate, readUnlessMissing, writePrivate } from '../../files/private-files';
 import { linesOfFormat1 } from '../../review/journal/format-1';
 import { Journal } from '../../review/journal/journal';
-import { formatLine, parseLine, type Line } from '../../review/journal/lines';
+import { formatLine, parseLine, type Line, type PieceId } from '../../review/journal/lines';
 import type { Damage } from './damage';
 import { FILES } from './format';
 
@@ -42,8 +42,8 @@ export class JournalFile {
     await inSlices(texts, (text) => lines.push(...[parseLine(text) ?? []].flat()));
     const wholeLength = (bytes?.lastIndexOf('\n') ?? -1) + 1;
     const isDamaged = lines.length < texts.length || wholeLength < leastLength;
-    const length = isDamaged || isTorn || format1 ? undefined : wholeLength;
-    return new JournalFile(folder, lines, length, isDamaged ? damaged(FILES.journal, bytes) : undefined);
+    if (!isDamaged) return new JournalFile(folder, lines, isTorn || format1 ? undefined : wholeLength);
+    return new JournalFile(folder, withoutOrphans(lines), undefined, damaged(FILES.journal, bytes));
   }
 
   async write(): Promise<void> {
@@ -59,4 +59,17 @@ export class JournalFile {
     this.length = (this.length ?? 0) + Buffer.byteLength(text);
     this.unsaved.splice(0, count);
   }
+}
+
+/** The id of a lost record can be given out again, and the verdicts on the old one must not pass to the new. */
+function withoutOrphans(lines: Line[]): Line[] {
+  const ids = new Set(lines.flatMap((line) => (line.is === 'record' ? line.record.id : [])));
+  const known = <T extends { pieces: PieceId[] }>(one: T): T => ({
+    ...one,
+    pieces: one.pieces.filter(([id]) => ids.has(id)),
+  });
+  return lines.map((line) => {
+    if (line.is === 'intent') return { ...line, writes: line.writes.map(known) };
+    return line.is === 'kept' ? known(line) : line;
+  });
 }

@@ -72,18 +72,20 @@ export class PackStore {
 
   /** Undefined if there is no intact copy. */
   async read(hash: string): Promise<Buffer | undefined> {
-    for (let block; (block = this.find(keyOf(hash), () => true));) {
-      const objects = await this.objectsIn(block).catch(() => []);
+    const tried = new Set<Block>();
+    for (let block; (block = this.find(keyOf(hash), (one) => !tried.has(one)));) {
+      tried.add(block);
+      const objects = await this.objectsIn(block).catch((error: unknown) => (isReadFailure(error) ? undefined : []));
       const key = keyOf(hash);
-      const found = objects.find((object) => object.key.equals(key));
+      const found = objects?.find((object) => object.key.equals(key));
       if (found) return found.bytes;
-      this.noteDamage(block);
+      if (objects) this.noteDamage(block);
     }
     return undefined;
   }
 
-  objectsIn(block: Block): ReturnType<typeof decodeBlock> {
-    const objects = this.cache.get(block) ?? Promise.resolve(block).then(() => decodeBlock(bytesOf(block)));
+  async objectsIn(block: Block): ReturnType<typeof decodeBlock> {
+    const objects = this.cache.get(block) ?? decodeBlock(bytesOf(block));
     this.cache.delete(block);
     this.cache.set(block, objects);
     for (const oldest of [...this.cache.keys()].slice(0, -CACHED_BLOCKS)) this.cache.delete(oldest);
@@ -132,7 +134,7 @@ export class PackStore {
   private find(key: Buffer, isWanted: (block: Block) => boolean): Block | undefined {
     const found = this.index.find(key, (number) => {
       const block = this.blocks[number];
-      return block !== undefined && isWanted(block) && (block.isIntact ??= check(block));
+      return block !== undefined && isWanted(block) && (block.isIntact ??= check(block)) === true;
     });
     return found === undefined ? undefined : this.blocks[found];
   }
@@ -177,11 +179,17 @@ function bytesOf({ pack, start, end }: Block): Buffer {
   return readRangeSync(pack.path, start, end);
 }
 
-function check(block: Block): boolean {
+/** Unlike damage, it may pass. */
+export function isReadFailure(error: unknown): boolean {
+  return (error as NodeJS.ErrnoException).syscall !== undefined;
+}
+
+/** Undefined if it cannot be told just now. */
+function check(block: Block): boolean | undefined {
   try {
     return isIntact(bytesOf(block));
   } catch {
-    return false;
+    return undefined;
   }
 }
 

@@ -3,11 +3,11 @@
 import { rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { inSlices } from '../../base/time-slices';
-import { isMissing } from '../../files/paths';
+import { isMissing, unlessMissing } from '../../files/paths';
 import { Batch, hashOf } from './batch';
 import { blocksIn, rowsOf, type Row } from './block';
 import type { HashIndex } from './hash-index';
-import type { Block, Pack, PackStore } from './pack-store';
+import { isReadFailure, type Block, type Pack, type PackStore } from './pack-store';
 
 const SMALL_BYTES = 4 * 2 ** 20;
 const MAX_SMALL_PACKS = 8;
@@ -30,7 +30,8 @@ export async function retirePacks(store: PackStore, needed: HashIndex, limits: P
   const mergesSmall = idle.filter(isSmall).length > MAX_SMALL_PACKS;
   const chosen: Pack[] = [];
   for (const pack of idle) {
-    const waste = await wasteIn(store, pack, needed);
+    const waste = await wasteIn(store, pack, needed).catch(unlessMissing);
+    if (waste === undefined) continue;
     const isCheapOrOld = isSmall(pack) || writtenAt(pack) < limits.beforeMs - WEEK_MS;
     if (waste > (isCheapOrOld ? 0 : WASTE_SHARE) || (mergesSmall && isSmall(pack))) chosen.push(pack);
   }
@@ -76,8 +77,8 @@ async function copyOut(store: PackStore, pack: Pack, isWanted: (key: Buffer, blo
   for (const block of pack.blocks) {
     if (!rowsIn(block).some(({ key }) => isWanted(key, block))) continue;
     const objects = await store.objectsIn(block).catch((error: unknown) => {
-      // What cannot be decompressed is lost already, but a failure to read may pass.
-      if ((error as NodeJS.ErrnoException).syscall) throw error;
+      // What cannot be decompressed is lost already.
+      if (isReadFailure(error)) throw error;
       return [];
     });
     for (const { key, bytes } of objects) if (isWanted(key, block)) batch.addCopy(hashOf(bytes), bytes);

@@ -37,18 +37,17 @@ type Stored = z.infer<typeof fileSchema>;
 /** Of a damaged file, it takes each step and change that still parses. */
 export function linesOfFormat1(json: string): { lines: Line[]; isDamaged: boolean } {
   const whole = parseJson(fileSchema, json);
-  return { lines: convert(whole ?? salvage(salvageJson(json))), isDamaged: !whole };
+  return { lines: convert(whole ?? salvage(json)), isDamaged: !whole };
 }
 
-function salvage(value: unknown): Stored {
-  const { steps, pending, notes } = z
-    .object({
-      steps: whateverParses(stepSchema.extend({ changes: whateverParses(changeSchema) })),
-      pending: whateverParses(changeSchema),
-      notes: whateverParses(z.string()),
-    })
-    .catch({ steps: [], pending: [], notes: [] })
-    .parse(value);
+/** Each step and pending change is parsed by itself, since one wrong bracket or quote would spoil all that follows. */
+function salvage(json: string): Stored {
+  const [ofSteps = '', rest = ''] = json.split('"pending":');
+  const each = (text: string, start: RegExp): unknown[] => text.split(start).map(salvageJson);
+  const lenientStep = stepSchema.extend({ changes: whateverParses(changeSchema) });
+  const steps = whateverParses(lenientStep).parse(each(ofSteps, /(?=\{"id":")/));
+  const pending = whateverParses(changeSchema).parse(each(rest, /(?=\{"(?:path|before)":)/));
+  const notes = whateverParses(z.string()).parse(salvageJson(rest.split('"notes":')[1] ?? ''));
   // Which of the others were kept is lost. Listing them again is harmless, and one that was undone is not on disk.
   const listed = new Set(pending.map(({ path }) => path));
   const unlisted = steps.flatMap(({ kind, changes }, index) =>

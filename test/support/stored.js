@@ -1,0 +1,82 @@
+const assert = require('node:assert/strict');
+const { createHash } = require('node:crypto');
+const fs = require('node:fs');
+const path = require('node:path');
+const { until } = require('./until');
+
+const FORMAT_1 = path.join(__dirname, '../fixtures/format-1-turns');
+const [FORMAT_1_ID] = fs.readdirSync(path.join(FORMAT_1, 'chats'));
+
+/**
+ * A chat that format 1 stored in three turns, the last of them cut off. Each file is named after what became of it.
+ * `now` is the project as it was left, and `beforeTurns` as each turn found it.
+ */
+const format1 = {
+  id: FORMAT_1_ID,
+  ...JSON.parse(fs.readFileSync(path.join(FORMAT_1, 'project.json'), 'utf8')),
+  pending: {
+    twice: 'edit',
+    half: 'edit',
+    redone: 'edit',
+    mixed: 'mixed',
+    deleted: 'edit',
+    'new/file': 'edit',
+    other: 'unknown',
+    cut: 'edit',
+    late: 'unknown',
+  },
+
+  install(app) {
+    fs.cpSync(path.join(FORMAT_1, 'chats'), path.join(app.storage, 'chats'), { recursive: true });
+    for (const name of ['meta.json', 'transcript.jsonl']) {
+      const file = app.stored(name, this.id);
+      fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replaceAll('/sample-project', app.folder));
+    }
+    const folderHash = createHash('sha256').update(app.folder).digest('hex').slice(0, 32);
+    fs.cpSync(path.join(FORMAT_1, 'snapshot'), path.join(app.storage, 'snapshots', folderHash), { recursive: true });
+    setFiles(app.folder, this.now);
+  },
+
+  async open(app) {
+    await app.chats.activate(await app.chats.load(this.id)).changes.settled();
+  },
+};
+
+/** The text of each file under a folder, with one character for each byte. */
+function filesIn(folder) {
+  const files = fs.readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const paths = files.map(({ parentPath, name }) => path.join(parentPath, name));
+  return Object.fromEntries(paths.map((file) => [path.relative(folder, file), fs.readFileSync(file, 'latin1')]));
+}
+
+/** Leaves these files in a folder, and no others. */
+function setFiles(folder, files) {
+  for (const name of fs.readdirSync(folder)) fs.rmSync(path.join(folder, name), { recursive: true });
+  for (const [name, text] of Object.entries(files)) {
+    const file = path.join(folder, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, text, 'latin1');
+    fs.chmodSync(file, 0o644);
+  }
+}
+
+/** The paths of all packs, retired or not. */
+function packsIn(storage) {
+  const folder = path.join(storage, 'packs');
+  return fs.readdirSync(folder).map((name) => path.join(folder, name));
+}
+
+/** Frees what hours of pruning would: one run retires a pack, and a later one removes it. */
+async function pruneFully(app, pruner = app.pruner) {
+  for (let run = 0; run < 2; run++) {
+    const writtenBy = Date.now() + 1;
+    await until(() => Date.now() > writtenBy);
+    await pruner.run(0);
+  }
+  assert.deepEqual(
+    app.logged.filter((line) => line.includes('Could not prune')),
+    [],
+  );
+}
+
+module.exports = { format1, filesIn, setFiles, packsIn, pruneFully };
