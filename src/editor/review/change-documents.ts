@@ -14,7 +14,7 @@ import { changesOfTurn } from '../../review/pending/turn-changes';
 import { IMAGE_NAME } from '../ui/images';
 import { existing } from '../ui/links';
 import { ReadOnlyFiles } from '../ui/read-only-files';
-import { nameOf } from './labels';
+import { nameOf, recodingOf } from './labels';
 
 const SCHEME = 'cursor-acp-change';
 const SNIFFED_BYTES = 4096;
@@ -83,7 +83,9 @@ export class ChangeDocuments extends ReadOnlyFiles {
       await vscode.commands.executeCommand('vscode.open', file ?? left, options);
       return;
     }
-    const title = t('{0} (Changes)', nameOf(change));
+    // Both sides are decoded, so they do not show a change of encoding.
+    const recoding = recodingOf(change);
+    const title = recoding ? `${nameOf(change)} (${recoding})` : t('{0} (Changes)', nameOf(change));
     await vscode.commands.executeCommand('vscode.diff', left, file ?? uriFor(chat, path, {}), title, options);
   }
 
@@ -100,9 +102,9 @@ export class ChangeDocuments extends ReadOnlyFiles {
 
   openPending(chat: Chat): Promise<void> {
     const files = [...chat.changes.pending.values()].sort((a, b) => a.path.localeCompare(b.path));
-    const rows = files.map(({ path, kind, toolIds, gap, added, removed }): Row => {
+    const rows = files.map(({ path, from = path, kind, toolIds, gap, added, removed }): Row => {
       const sides = [
-        kind === 'created' ? undefined : uriFor(chat, path, { pending: path }),
+        kind === 'created' ? undefined : uriFor(chat, from, { pending: path }),
         kind === 'deleted' ? undefined : fileOf(chat, path),
       ];
       return { path, toolIds, hasCopy: !gap, hasLines: added + removed > 0, sides };
@@ -117,12 +119,13 @@ export class ChangeDocuments extends ReadOnlyFiles {
       const copy = after.is === 'present' ? uriFor(chat, path, { hash: after.hash }) : undefined;
       const live = copy && chat.changes.pending.has(path) ? readContent(fileOf(chat, path).fsPath) : null;
       const isCurrent = after.is === 'present' && live && !isUncaptured(live) && hashOf(live.bytes) === after.hash;
+      const from = records.find((record) => record.from !== undefined)?.from ?? path;
       rows.push({
         path,
         toolIds: records.flatMap(({ toolIds }) => toolIds),
         hasCopy: !gap,
         hasLines: records.some(({ added, removed }) => added + removed > 0),
-        sides: [isCreated ? undefined : uriFor(chat, path, { turn, path }), isCurrent ? fileOf(chat, path) : copy],
+        sides: [isCreated ? undefined : uriFor(chat, from, { turn, path }), isCurrent ? fileOf(chat, path) : copy],
       });
       await nextTurn();
     }

@@ -9,7 +9,7 @@ import { explainGap } from '../../review/refusals';
 import { plain } from '../ui/plain';
 import { TreeRefresher } from '../ui/tree-refresher';
 import { fileOf } from './change-documents';
-import { explainAuthor, nameOf, sizeOf } from './labels';
+import { explainAuthor, nameOf, pathOf, shareOf, sizeOf } from './labels';
 
 const SETTLE_MS = 100;
 
@@ -53,23 +53,22 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
     // It is gone, and so is its row with the next refresh.
     if (!file || !part) return new vscode.TreeItem(fileOf(chat, path));
     const { gap, author } = part;
+    const share = shareOf(chat.changes.journal, file, source);
     const facts = [
-      sizeOf(file, part),
+      sizeOf(share, part),
       author === 'mixed' && t('Mixed'),
       gap && t('Cannot be undone'),
       dirname(path) !== '.' && dirname(path),
     ];
-    const item = new vscode.TreeItem(plain(nameOf(file)));
+    const item = new vscode.TreeItem(plain(nameOf(share)));
     item.id = `${source}:${path}`;
     item.resourceUri = fileOf(chat, path);
     item.iconPath = gap ? new vscode.ThemeIcon('warning') : vscode.ThemeIcon.File;
     item.description = plain(facts.filter(Boolean).join(' · '));
     item.tooltip = new vscode.MarkdownString().appendText(
-      [[file.from ?? [], path].flat().join(' → '), explainAuthor(author), gap && explainGap(gap)]
-        .filter(Boolean)
-        .join('\n'),
+      [pathOf(share), explainAuthor(author), gap && explainGap(gap)].filter(Boolean).join('\n'),
     );
-    item.accessibilityInformation = { label: `${nameOf(file)} ${item.description}` };
+    item.accessibilityInformation = { label: `${nameOf(share)} ${item.description}` };
     item.contextValue = gap ? 'fileWithoutCopy' : file.kind === 'deleted' ? 'deleted' : 'file';
     item.command = { command: 'cursorAcp.openChange', title: t('Open Changes'), arguments: [{ chat, path }] };
     return item;
@@ -115,7 +114,7 @@ function groupItem(chat: Chat, source: Source): vscode.TreeItem {
   group.tooltip =
     source === OTHER
       ? t('These changed during a turn, and more than one author is possible. Undo All Changes leaves them alone.')
-      : t('These changed while this command ran. Undo All Changes asks before it takes them along.');
+      : `${plain(label)}\n${t('These changed while this command ran. Undo All Changes asks before it takes them along.')}`;
   group.accessibilityInformation = { label: `${label} ${group.description}` };
   return group;
 }

@@ -1,7 +1,8 @@
 import { basename, dirname } from 'node:path';
 import { t } from '@vscode/l10n';
-import type { Author } from '../../review/journal/lines';
-import type { Part, PendingFile } from '../../review/pending/pending-file';
+import type { Journal } from '../../review/journal/journal';
+import type { Author, ChangeRecord } from '../../review/journal/lines';
+import { sourceOf, type Part, type PendingFile, type Source } from '../../review/pending/pending-file';
 
 export function explainAuthor(author: Author): string | undefined {
   return {
@@ -18,16 +19,43 @@ export function lineCounts(added: number, removed: number): string {
   return [added > 0 && `+${added}`, removed > 0 && `−${removed}`].filter(Boolean).join(' ');
 }
 
+/** A file with only what one source did to it: of several, just one has created, deleted or moved it. */
+export function shareOf(journal: Journal, file: PendingFile, source: Source): PendingFile {
+  if (file.parts.length === 1) return file;
+  const records = journal.recordsAt(file.path);
+  const isOthers = (did: (record: ChangeRecord) => boolean): boolean => {
+    const record = records.findLast(did);
+    return record !== undefined && sourceOf(record) !== source;
+  };
+  const side = file.kind === 'created' ? 'before' : 'after';
+  const from = isOthers((record) => record.from !== undefined) ? undefined : file.from;
+  return {
+    ...file,
+    kind: isOthers((record) => record[side].is === 'absent') ? 'modified' : file.kind,
+    from,
+    only: file.only ?? (from === undefined ? undefined : 'name'),
+  };
+}
+
+/** "old → new" for a move, with both paths in full. */
+export function pathOf({ path, from }: PendingFile): string {
+  return from === undefined ? path : `${from} → ${path}`;
+}
+
 /** "old → new" for a move, with as much of the old path as tells them apart. */
 export function nameOf({ path, from }: PendingFile): string {
   if (from === undefined) return basename(path);
   return `${dirname(from) === dirname(path) ? basename(from) : from} → ${basename(path)}`;
 }
 
+export function recodingOf({ encodings }: PendingFile): string | undefined {
+  return encodings?.map((name) => name ?? t('another encoding')).join(' → ');
+}
+
 /** "New +3", "+2 −1". A binary file, or a mode, has no lines to count. */
-export function sizeOf({ kind, only, encodings }: PendingFile, { added, removed }: Part): string {
+export function sizeOf(file: PendingFile, { added, removed }: Part): string {
+  const { kind, only } = file;
   const change = { created: t('New'), deleted: t('Deleted'), modified: '' }[kind];
-  const recoded = encodings?.map((name) => name ?? t('another encoding')).join(' → ');
-  const size = [change, recoded, lineCounts(added, removed)].filter(Boolean).join(' ');
+  const size = [change, recodingOf(file), lineCounts(added, removed)].filter(Boolean).join(' ');
   return size || (only ? { mode: t('Permissions changed'), name: t('Moved') }[only] : t('Modified'));
 }

@@ -4,6 +4,7 @@ import type { RewindPreview, Selected } from '../../chat/changes/changes';
 import type { Chat } from '../../chat/chat';
 import { EDITS, type Part, type PendingFile } from '../../review/pending/pending-file';
 import { plain } from '../ui/plain';
+import { pathOf, shareOf } from './labels';
 
 type Item = vscode.QuickPickItem & { file?: Selected };
 
@@ -54,9 +55,12 @@ export async function pickFilesToRewind(
   return chosen;
 }
 
-function toItem(chat: Chat, { path, from, kind }: PendingFile, { source, author }: Part): Item {
-  const effect = { created: t('will be deleted'), deleted: t('will come back'), modified: '' }[kind];
+function toItem(chat: Chat, file: PendingFile, { source, author }: Part): Item {
+  const { path, parts } = file;
+  const share = shareOf(chat.changes.journal, file, source);
+  const created = parts.length > 1 ? t('will be deleted if all its rows are ticked') : t('will be deleted');
+  const effect = { created, deleted: t('will come back'), modified: '' }[share.kind];
   const facts = [effect, author === 'mixed' && t('Mixed'), author === 'command' && chat.changes.commandOf(source)];
-  const label = plain([from ?? [], path].flat().join(' → '));
+  const label = plain(pathOf(share));
   return { file: { path, sources: [source] }, label, description: plain(facts.filter(Boolean).join(' · ')) };
 }

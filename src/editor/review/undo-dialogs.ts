@@ -6,8 +6,10 @@ import { EDITS, type Source } from '../../review/pending/pending-file';
 import type { Refusal } from '../../review/refusals';
 import { plain } from '../ui/plain';
 import { commandsOf, filesOf } from './changes-tree';
+import { pathOf, shareOf } from './labels';
 
 const MAX_LISTED = 10;
+const MAX_COMMANDS = 5;
 
 /** What Undo All Changes is to take. The work of commands goes along only if the user chooses so. */
 export async function askUndoAll(chat: Chat): Promise<Selected[] | undefined> {
@@ -25,12 +27,13 @@ export async function askUndoAll(chat: Chat): Promise<Selected[] | undefined> {
   }
 
   const lines = commands.map((source) => {
-    const names = filesOf(chat, source).map(({ path, from }) => plain([from ?? [], path].flat().join(' → ')));
-    return `${plain(chat.changes.commandOf(source))}: ${shortened(names).join(', ')}`;
+    const names = filesOf(chat, source).map((file) => plain(pathOf(shareOf(chat.changes.journal, file, source))));
+    names.sort((a, b) => a.localeCompare(b));
+    return `$ ${plain(chat.changes.commandOf(source))}\n${shortened(names).join(', ')}`;
   });
   const detail = [
     t("These files changed while the agent's commands ran:"),
-    shortened(lines).join('\n'),
+    ...shortened(lines, MAX_COMMANDS),
     t('A save from outside the editor at that moment would look the same, and would be undone too.'),
   ].join('\n\n');
   // The first button is the one that Enter presses.
@@ -53,8 +56,6 @@ export async function agreesToPart(refused: Refusal[], count: number): Promise<b
   );
 }
 
-function shortened(items: string[]): string[] {
-  return items.length > MAX_LISTED
-    ? [...items.slice(0, MAX_LISTED), t('and {0} more', items.length - MAX_LISTED)]
-    : items;
+function shortened(items: string[], most = MAX_LISTED): string[] {
+  return items.length > most ? [...items.slice(0, most), t('and {0} more', items.length - most)] : items;
 }
