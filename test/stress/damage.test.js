@@ -52,7 +52,8 @@ describe('a damaged journal', () => {
       await app.reload(async () => {
         whole = read(file);
         damaged = spoil(file, change);
-        await pruneFully(app, app.windows[0].pruner);
+        app.newWindow();
+        await pruneFully(app);
       });
       await assertSaidAndKept(app, /record of the changes/, damaged);
       assert.equal(Object.keys(app.pending).sort().join(''), left);

@@ -1,4 +1,5 @@
 const assert = require('node:assert/strict');
+const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
 const { setImmediate: nextTurn } = require('node:timers/promises');
@@ -82,6 +83,15 @@ for (const [stage, reach] of Object.entries(STAGES)) {
   });
 }
 
+/** Returns the version that names the copy. */
+function storeLoose({ storage }, text) {
+  const hash = createHash('sha256').update(text).digest('hex');
+  const folder = path.join(storage, 'snapshots', 'checkout', 'blobs', hash.slice(0, 2));
+  fs.mkdirSync(folder, { recursive: true });
+  fs.writeFileSync(path.join(folder, hash.slice(2)), text);
+  return { is: 'present', hash, mode: 0o100644 };
+}
+
 /** What a kill could leave in a folder: its files after each step of a task. */
 async function statesDuring(folder, task) {
   const states = new Map();
@@ -124,6 +134,37 @@ describe('the migration from format 1', () => {
       fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(pattern, wrong));
       await pruneFully(app);
       assert.equal(hasLooseCopies(app), true);
+    });
+  }
+
+  for (const [how, first] of [
+    ['as it was made', (change) => change],
+    ['as what is left of it', (change) => ({ ...change, origin: 'mixed' })],
+  ]) {
+    chatTest(`puts a change that is listed ${how} before a rewound one that is redone`, async (app) => {
+      format1.install(app);
+      const [one, two, three] = ['1', '2', '3'].map((text) => storeLoose(app, `${text}\n`));
+      const change = (before, after) => ({
+        path: 'a',
+        before,
+        after,
+        origin: 'agent',
+        added: 1,
+        removed: 1,
+        toolIds: [],
+      });
+      const steps = [
+        { id: 'first', kind: 'turn', changes: [change(one, two)] },
+        { id: 'second', kind: 'turn', changes: [change(two, three)] },
+        { id: 'rewind', kind: 'undo', changes: [{ ...change(three, two), firstStep: 1 }] },
+      ];
+      const pending = [{ ...first(change(one, two)), firstStep: 0, lastStep: 2 }];
+      fs.writeFileSync(app.stored('changes.json', format1.id), JSON.stringify({ steps, pending, notes: [] }));
+      setFiles(app.folder, { a: '2\n' });
+      await format1.open(app);
+      await app.chat.changes.redo();
+      assert.equal(app.profile.read('a'), '3\n');
+      assert.deepEqual([(await app.undo()).refused, app.profile.read('a')], [[], '1\n']);
     });
   }
 

@@ -67,11 +67,11 @@ function packsIn(storage) {
 }
 
 /** Frees what hours of pruning would: one run retires a pack, and a later one removes it. */
-async function pruneFully(app, pruner = app.pruner) {
+async function pruneFully(app) {
   for (let run = 0; run < 2; run++) {
     const writtenBy = Date.now() + 1;
     await until(() => Date.now() > writtenBy);
-    await pruner.run(0);
+    await app.pruner.run(0);
   }
   assert.deepEqual(
     app.logged.filter((line) => line.includes('Could not prune')),

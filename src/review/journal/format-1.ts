@@ -34,6 +34,11 @@ type Step = z.infer<typeof stepSchema>;
 const fileSchema = z.object({ steps: z.array(stepSchema), pending: z.array(changeSchema), notes: z.array(z.string()) });
 type Stored = z.infer<typeof fileSchema>;
 
+interface Placed {
+  step: number;
+  record: ChangeRecord;
+}
+
 /** Of a damaged file, it takes each step and change that still parses. */
 export function linesOfFormat1(json: string): { lines: Line[]; isDamaged: boolean } {
   const whole = parseJson(fileSchema, json);
@@ -60,22 +65,26 @@ function salvage(json: string): Stored {
 
 function convert({ steps, pending, notes }: Stored): Line[] {
   const lines: Line[] = [];
-  let lastId = 0;
+  const ids = new Set<number>();
   const record = (
     { path, before, after, origin, added, removed, toolIds }: Change,
     turn: Step | undefined,
     isRemainder?: true,
+    // Even, which leaves a place after each for a remainder.
+    id = 2 * (ids.size + 1),
   ): ChangeRecord => {
     const newFolder = before.is === 'absent' ? before.folder : undefined;
     const fields = { path, before, after, added, removed, toolIds, newFolder, isRemainder };
-    const made = { ...fields, id: ++lastId, turnId: turn?.id ?? '', head: turn?.head, author: AUTHORS[origin] };
+    const made = { ...fields, id, turnId: turn?.id ?? '', head: turn?.head, author: AUTHORS[origin] };
     lines.push({ is: 'record', record: made });
+    ids.add(id);
     return made;
   };
 
-  const byPath = new Map<string, { step: number; record: ChangeRecord }[]>();
+  const byPath = new Map<string, Placed[]>();
   const undos: Line[] = [];
   const undoneIds = new Set<number>();
+  const standingAt = (path: string): Placed[] => byPath.get(path)?.filter((one) => !undoneIds.has(one.record.id)) ?? [];
   steps.forEach((step, index) => {
     const { id, kind, changes, promptId = '', head, running } = step;
     if (kind === 'turn') {
@@ -93,7 +102,7 @@ function convert({ steps, pending, notes }: Stored): Line[] {
     } else if (kind === 'undo' && !step.redone) {
       const writes = changes.map((change, group): Write => {
         const { path, before, after } = change;
-        const run = runOf(byPath.get(path), change.firstStep, after, before);
+        const run = runOf(standingAt(path), change.firstStep, after, before);
         const undone = run ?? [
           record({ ...change, before: after, after: before }, steps[change.firstStep ?? -1], true),
         ];
@@ -106,14 +115,16 @@ function convert({ steps, pending, notes }: Stored): Line[] {
 
   const open = new Set<number>();
   for (const change of pending) {
-    const run = runOf(byPath.get(change.path), change.firstStep, change.before, change.after, change.lastStep);
-    const isAsListed = run?.every(({ id, author }) => author === AUTHORS[change.origin] && !undoneIds.has(id));
+    const standing = standingAt(change.path);
+    const run = runOf(standing, change.firstStep, change.before, change.after, change.lastStep);
+    const isAsListed = run?.every(({ author }) => author === AUTHORS[change.origin]);
     const turn = steps.slice(0, (change.lastStep ?? 0) + 1).findLast(({ kind }) => kind === 'turn');
-    for (const { id } of run && isAsListed ? run : [record(change, turn, true)]) open.add(id);
+    // What has been undone since, and may be redone, comes after it.
+    const place = (standing.at(-1)?.record.id ?? 0) + 1;
+    const listed = run && isAsListed ? run : [record(change, turn, true, ids.has(place) ? undefined : place)];
+    for (const { id } of listed) open.add(id);
   }
-  const kept = Array.from({ length: lastId }, (_, index) => index + 1).filter(
-    (id) => !open.has(id) && !undoneIds.has(id),
-  );
+  const kept = [...ids].filter((id) => !open.has(id) && !undoneIds.has(id));
   const lastUndo = steps.findLast(({ kind }) => kind === 'undo');
   const undoId = lastUndo?.notes?.join() === notes.join() ? lastUndo.id : '';
   return [...lines, { is: 'kept', pieces: kept.map((id) => [id, ALL]) }, ...undos, { is: 'notes', undoId, notes }];
@@ -121,7 +132,7 @@ function convert({ steps, pending, notes }: Stored): Line[] {
 
 /** The turns' own records of a change, if they add up to exactly that. */
 function runOf(
-  records: { step: number; record: ChangeRecord }[] = [],
+  records: Placed[],
   firstStep = 0,
   before: Change['before'],
   after: Change['after'],
