@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { resolveLinks } from '../../files/paths';
@@ -20,9 +21,18 @@ export const unsavedFiles: UnsavedFiles = {
 export async function dirtyDocument(path: string): Promise<vscode.TextDocument | undefined> {
   for (const document of vscode.workspace.textDocuments) {
     if (!document.isDirty || document.uri.scheme !== 'file') continue;
-    if ((await resolveLinks(document.uri.fsPath)) === (await resolveLinks(path))) return document;
+    if ((await realPath(document.uri.fsPath)) === (await realPath(path))) return document;
   }
   return undefined;
+}
+
+/** An undo asks for each of its files, and a trip to the thread pool for each would take most of its time. */
+async function realPath(path: string): Promise<string> {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolveLinks(path);
+  }
 }
 
 /** Saving a file that was opened in the wrong encoding destroys its text. That is not for an undo to decide. */

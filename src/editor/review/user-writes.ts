@@ -14,7 +14,8 @@ const POLL_MS = 1000;
 export function followUserWrites(chats: Chats, attributors: Attributors): vscode.Disposable {
   // A list that cannot be derived just now simply stays as it is.
   const refresh = (): void => void chats.active.changes.list.refresh().catch(() => undefined);
-  const timer = setInterval(refresh, POLL_MS);
+  // An undo under way would have each file that it writes derived twice.
+  const timer = setInterval(() => void chats.active.changes.settled().then(refresh), POLL_MS);
   return vscode.Disposable.from(
     { dispose: () => clearInterval(timer) },
     chats.onChange(refresh),
