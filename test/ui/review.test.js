@@ -1,4 +1,5 @@
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { ROOT } = require('../support/downloads');
@@ -6,6 +7,7 @@ const { useEditor } = require('../support/session');
 const { eventually, until } = require('../support/until');
 
 const LINES = Array.from({ length: 16 }, (_, index) => `line ${index + 1}\r\n`).join('');
+const GENERATOR = 'echo new > generated.txt 1 file changed';
 
 describe('review and undo', () => {
   const session = useEditor();
@@ -22,7 +24,12 @@ describe('review and undo', () => {
 
   const listed = (...labels) => eventually(async () => assert.deepEqual(await workbench.treeLabels('Changes'), labels));
   const holds = (name, text) => eventually(() => assert.equal(profile.read(name), text));
-  const row = (name) => workbench.pane('Changes').getByRole('treeitem', { name });
+  /** By how its label starts, since a command's row may name a file too. */
+  const row = (name) =>
+    workbench
+      .pane('Changes')
+      .getByRole('treeitem')
+      .and(page.locator(`[aria-label^="${name}"]`));
   /** Rows move when the tree is refreshed, so a click can land on another. */
   const rowButton = (name, button) =>
     eventually(async () => {
@@ -34,6 +41,7 @@ describe('review and undo', () => {
       await row(name).click({ timeout: 1000 });
       await workbench.activeTab.getByText(name).waitFor({ timeout: 3000 });
     });
+  const dialogButton = (name) => page.locator('.monaco-dialog-box').getByRole('button', { name });
   const lenses = (title) => workbench.editor.locator('.codelens-decoration a').filter({ hasText: title });
   const run = async (prompt, script, argument) => {
     stage.script(prompt, script, argument);
@@ -48,7 +56,7 @@ describe('review and undo', () => {
       await turn.shell('echo new > generated.txt', { ask: false });
     });
     await chat.shows('2 files changed');
-    await listed('list.txt +3 −3', 'Other Changes 1, may be yours', 'generated.txt +1 −1');
+    await listed('list.txt +3 −3', GENERATOR, 'generated.txt +1 −1');
 
     await workbench.openFile('list.txt');
     await lenses('Keep').first().click();
@@ -58,7 +66,7 @@ describe('review and undo', () => {
     await holds('list.txt', partly);
 
     chat = await session.reload();
-    await listed('list.txt +1 −1', 'Other Changes 1, may be yours', 'generated.txt +1 −1');
+    await listed('list.txt +1 −1', GENERATOR, 'generated.txt +1 −1');
     await lenses('Compare +1 −1').waitFor();
 
     await chat.card('Your message').hover();
@@ -76,7 +84,7 @@ describe('review and undo', () => {
     assert.match(stage.received('session/prompt').at(-1).prompt.at(-1).text, /I restored list\.txt/);
   });
 
-  it('opens diffs, and undoes all but what may be yours, which can be redone', async () => {
+  it('opens diffs, and undoes all but a command’s work, which can be redone', async () => {
     await run('Do several things', async (turn) => {
       turn.edit('新 文件.txt', 'one\ntwo\n');
       turn.edit('list.txt', (text) => text.replace('line 1\r', 'first\r'));
@@ -94,18 +102,45 @@ describe('review and undo', () => {
     await workbench.keyboard.type(', mine');
 
     await workbench.command('Cursor ACP: Undo All Changes');
-    await listed('Other Changes 1, may be yours', 'generated.txt +1 −1');
+    await page
+      .locator('.monaco-dialog-box')
+      .getByText(/echo new > generated.txt\s*generated.txt/)
+      .waitFor();
+    await dialogButton('Undo Edits Only').click();
+    await listed(GENERATOR, 'generated.txt +1 −1');
     await holds('list.txt', LINES.replace('line 16', 'line 16, mine'));
     assert.deepEqual([profile.has('新 文件.txt'), profile.read('doomed.txt')], [false, 'doomed\n']);
 
     await workbench.notification('Undid the changes to 3 files').getByRole('button', { name: 'Redo' }).click();
     await holds('新 文件.txt', 'one\ntwo\n');
     await row('新 文件.txt').waitFor();
-    await rowButton('Other Changes', 'Undo File Changes');
+    await rowButton(GENERATOR, 'Undo File Changes');
     await holds('generated.txt', 'old\n');
     await workbench.command('Cursor ACP: Keep All Changes');
     await workbench.pane('Changes').waitFor({ state: 'hidden' });
     assert.match(profile.read('list.txt'), /^first\r\n.*line 16, mine\r\n$/s);
+  });
+
+  it("leaves a save made while a command ran, when the command's work is undone", async () => {
+    stage.script('Generate', async (turn) => {
+      const { complete } = turn.tool('execute', 'Terminal', { rawInput: { command: 'generate' } });
+      process.mainModule.require('node:fs').writeFileSync('generated.txt', 'new\n');
+      await turn.gate('saved');
+      complete({ rawOutput: { exitCode: 0 } });
+    });
+    await chat.send('Generate');
+    await chat.tools.getByText('generate').waitFor();
+    await workbench.openFile('doomed.txt');
+    await workbench.keyboard.type('Not ');
+    await workbench.keyboard.press('ControlOrMeta+s');
+    await holds('doomed.txt', 'Not doomed\n');
+    stage.open('saved');
+    await chat.idle();
+    await listed('generate 1 file changed', 'generated.txt +1 −1');
+    await workbench.command('Cursor ACP: Undo All Changes');
+    await dialogButton('Undo Commands').click();
+    await holds('generated.txt', 'old\n');
+    assert.equal(profile.read('doomed.txt'), 'Not doomed\n');
   });
 
   it('works in a chat taken back from another window, and redoes in one that was closed', async () => {
@@ -113,9 +148,9 @@ describe('review and undo', () => {
     await listed('generated.txt +1 −1');
     const folder = await until(() =>
       profile.chatFolders().find((chat) => {
-        const files = ['meta.json', 'changes.json'].map((name) => path.join(chat, name));
-        const [meta, changes] = files.map((file) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : ''));
-        return meta.includes('"Change a file"') && changes.includes('generated.txt');
+        const files = ['meta.json', 'journal'].map((name) => path.join(chat, name));
+        const [meta, journal] = files.map((file) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : ''));
+        return meta.includes('"Change a file"') && journal.includes('generated.txt');
       }),
     );
     fs.writeFileSync(path.join(folder, 'lock'), JSON.stringify({ token: 'other', host: 'another', pid: 1 }));
@@ -208,5 +243,23 @@ describe('review and undo', () => {
     await workbench.command('Cursor ACP: Undo All Changes');
     await workbench.notification('It is ignored by git').waitFor();
     assert.equal(profile.read('.env'), 'A=2\n');
+  });
+
+  it('takes off the list what is committed outside the editor', async () => {
+    const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.test'];
+    const git = (...args) => execFileSync('git', [...identity, ...args], { cwd: profile.project, env: profile.env });
+    try {
+      git('init', '--quiet');
+      git('add', '.');
+      git('commit', '--message', 'Start');
+      await run('Change two files', (turn) =>
+        ['doomed.txt', 'generated.txt'].forEach((name) => turn.edit(name, 'new\n')),
+      );
+      await listed('doomed.txt +1 −1', 'generated.txt +1 −1');
+      git('commit', '--message', 'One of them', 'doomed.txt');
+      await listed('generated.txt +1 −1');
+    } finally {
+      fs.rmSync(profile.file('.git'), { recursive: true, force: true });
+    }
   });
 });
