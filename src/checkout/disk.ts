@@ -87,7 +87,7 @@ export function isSameFile(folder: string, a: string, b: string): boolean {
 
 async function checkedPath(folder: string, name: string, expected: Content): Promise<string> {
   const path = join(await realpath(folder), name);
-  if ((await resolveLinks(dirname(path))) !== dirname(path)) {
+  if (resolveLinks(dirname(path)) !== dirname(path)) {
     throw new Error(t('One of its folders has become a link to another place.'));
   }
   const found = readContent(path);

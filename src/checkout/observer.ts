@@ -13,6 +13,8 @@ export interface Checkpoint {
 
 export interface Look {
   differences: Difference[];
+  /** Of a window's first look: what has changed since the last one of an earlier window. */
+  unobserved?: Difference[];
   snapshot: Snapshot;
   from: Checkpoint;
   to: Checkpoint;
@@ -43,8 +45,10 @@ export class Observer {
       earlier && !isWhole ? earlier.positions : await this.repositories.positions(this.rootsIn(snapshot));
     const to = { snapshot: id, positions, at: isWhole ? startedAt : (earlier?.at ?? startedAt) };
     const differences = earlier ? await differencesIn(this.snapshots.folder, taken, earlier.at) : [];
+    const since = earlier ? undefined : taken.previousListedAt;
+    const unobserved = since ? await differencesIn(this.snapshots.folder, taken, since) : undefined;
     this.last = to;
-    return { differences, snapshot, from: earlier ?? to, to };
+    return { differences, unobserved, snapshot, from: earlier ?? to, to };
   }
 
   /** What has changed between a checkpoint, perhaps of another window, and the last look. */

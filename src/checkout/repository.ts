@@ -12,6 +12,9 @@ const UNFINISHED = ['MERGE_HEAD', 'REBASE_HEAD', 'CHERRY_PICK_HEAD'];
 const MAX_NAMED_PATHS = 50;
 /** A second change within one step of the clock may leave no trace. */
 const SETTLING_MS = 50;
+const REMEMBERED_COMMITS = 16;
+const REMEMBERED_FILES = 32;
+const REMEMBERED_BYTES = 256 * 1024;
 
 const commit = z
   .string()
@@ -31,6 +34,9 @@ export interface TreeEntry {
 export class Repository {
   /** When git last changed its position. */
   changedAt = 0;
+  /** A file under review is compared with HEAD after each keystroke, and what a commit holds never changes. */
+  private readonly trees = new Map<string, Map<string, TreeEntry | undefined>>();
+  private readonly contents = new Map<string, Buffer>();
   private folders?: { own: string; common: string };
   private known?: { stamp: string; position: Position };
 
@@ -67,9 +73,18 @@ export class Repository {
     return position;
   }
 
-  /** Those of the paths that a commit has. One that is not there, such as a stash's missing parent, has none. */
+  /** Those of the paths that a commit, named by its id, has. One that is not there, such as a stash's missing parent, has none. */
   async entriesAt(revision: string | undefined, paths: readonly string[]): Promise<Map<string, TreeEntry>> {
-    if (!revision || paths.length === 0) return new Map();
+    if (!revision) return new Map();
+    const known = this.trees.get(revision) ?? new Map<string, TreeEntry | undefined>();
+    remember(this.trees, revision, known, REMEMBERED_COMMITS);
+    const unknown = paths.filter((path) => !known.has(path));
+    const listed = unknown.length > 0 ? await this.listTree(revision, unknown) : undefined;
+    for (const path of unknown) known.set(path, listed?.get(path));
+    return new Map(paths.flatMap((path) => [known.get(path) ?? []].flat().map((entry) => [path, entry] as const)));
+  }
+
+  private async listTree(revision: string, paths: readonly string[]): Promise<Map<string, TreeEntry>> {
     const wanted = new Set(paths);
     const named = paths.length > MAX_NAMED_PATHS ? [] : paths;
     const args = ['--literal-pathspecs', 'ls-tree', '-r', '-z', '--long', revision, '--', ...named];
@@ -87,13 +102,15 @@ export class Repository {
   /** By id, leaving out what is too large to have a copy. */
   async contentsOf(entries: TreeEntry[]): Promise<Map<string, Buffer>> {
     const ids = new Set(entries.flatMap(({ id, size }) => (size <= MAX_FILE_BYTES ? id : [])));
-    const contents = new Map<string, Buffer>();
+    const contents = new Map([...this.contents].filter(([id]) => ids.delete(id)));
     if (ids.size === 0) return contents;
     const output = await this.git.bytes(this.folder, ['cat-file', '--batch'], `${[...ids].join('\n')}\n`);
     for (let start = 0; start < output.length;) {
       const end = output.indexOf('\n', start) + 1 || output.length;
       const [id = '', , size] = output.toString('latin1', start, end).split(' ');
       if (size) contents.set(id, output.subarray(end, end + Number(size)));
+      const bytes = contents.get(id);
+      if (bytes && bytes.length <= REMEMBERED_BYTES) remember(this.contents, id, Buffer.from(bytes), REMEMBERED_FILES);
       start = size ? end + Number(size) + 1 : end;
     }
     return contents;
@@ -123,6 +140,11 @@ export function isHeldAs(bytes: Buffer | undefined, entry: TreeEntry | undefined
       .update(some)
       .digest('hex') === entry.id;
   return hasId(bytes) || hasId(Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1'));
+}
+
+function remember<T>(cache: Map<string, T>, key: string, value: T, limit: number): void {
+  cache.delete(key);
+  for (const oldest of [...cache.set(key, value).keys()].slice(0, -limit)) cache.delete(oldest);
 }
 
 function textOf(path: string): string {

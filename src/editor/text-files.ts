@@ -18,7 +18,7 @@ export const textFiles: TextFiles = {
 
   async write(path, text, seen) {
     const existing = await open(path).catch(unlessMissing);
-    const dirty = await dirtyDocument(path);
+    const dirty = dirtyDocument(path);
     if (existing && !existing.isFaithful) {
       const message = t(
         '{0} is not {1} text, so writing would damage it. Open it in its own encoding, or set files.encoding.',
@@ -41,7 +41,7 @@ export const textFiles: TextFiles = {
     }
     // Replacing the file would get round its being read-only.
     await (existing ? access(path, constants.W_OK) : mkdir(dirname(path), { recursive: true }));
-    await writeWhole(await resolveLinks(path), bytes);
+    await writeWhole(resolveLinks(path), bytes);
   },
 };
 
@@ -50,7 +50,7 @@ async function open(path: string): Promise<{ document: vscode.TextDocument; save
   const stats = await stat(path);
   if (!stats.isFile()) throw new Error(t('{0} is not a file.', path));
   if (stats.size > MAX_FILE_BYTES) throw new Error(t('{0} is larger than {1} MB.', path, MAX_FILE_BYTES / 2 ** 20));
-  const document = (await dirtyDocument(path)) ?? (await vscode.workspace.openTextDocument(vscode.Uri.file(path)));
+  const document = dirtyDocument(path) ?? (await vscode.workspace.openTextDocument(vscode.Uri.file(path)));
   const { uri, encoding } = document;
   const bytes = await readFile(path);
   const isFaithful = await isReadFaithfully(bytes, document);

@@ -1,4 +1,4 @@
-import { readlink, realpath } from 'node:fs/promises';
+import { readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 
 const MAX_LINK_HOPS = 8;
@@ -23,11 +23,19 @@ export function unlessMissing(error: unknown): undefined {
 }
 
 /** Resolves the links in a path whose end, or whose last link's target, may not exist. */
-export async function resolveLinks(given: string, hops = 0): Promise<string> {
+export function resolveLinks(given: string, hops = 0): string {
   const path = resolve(given);
-  const real = await realpath(path).catch(() => undefined);
+  const real = unlessFailing(() => realpathSync.native(path));
   if (real !== undefined || dirname(path) === path) return real ?? path;
-  const parent = await resolveLinks(dirname(path), hops);
-  const target = hops < MAX_LINK_HOPS && (await readlink(path).catch(() => undefined));
+  const parent = resolveLinks(dirname(path), hops);
+  const target = hops < MAX_LINK_HOPS && unlessFailing(() => readlinkSync(path));
   return target ? resolveLinks(resolve(parent, target), hops + 1) : join(parent, basename(path));
+}
+
+function unlessFailing(read: () => string): string | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
 }

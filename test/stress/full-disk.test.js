@@ -135,6 +135,16 @@ describe('a turn in which the storage fills', () => {
     await app.undo();
     assert.deepEqual(filesIn(app.folder), before);
   });
+
+  diskTest('is listed once there is room, by a window that opened before', 'storage', async (app, disk) => {
+    const before = filesIn(app.folder);
+    await runOutOfRoom(app, disk);
+    await app.reload(() => disk.fill());
+    disk.free();
+    await eventually(() => assert.deepEqual(Object.keys(app.pending).sort(), ['generated', 'greet.js']));
+    await app.undo();
+    assert.deepEqual(filesIn(app.folder), before);
+  });
 });
 
 describe('a chat of format 1', () => {

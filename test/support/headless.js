@@ -26,8 +26,8 @@ class Headless {
   idleMs = 0;
   patience = { silenceMs: 60_000, stopMs: 5000 };
 
-  constructor() {
-    this.profile = Profile.create();
+  constructor(profile = Profile.create()) {
+    this.profile = profile;
     this.stage = this.profile.stage;
     this.folder = this.profile.project;
     this.machine = { platform: process.platform, home: this.profile.home, env: this.profile.env };

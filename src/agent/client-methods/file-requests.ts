@@ -28,7 +28,7 @@ export class FileRequests {
 
   async read(params: unknown, withdrawn: AbortSignal): Promise<{ content: string }> {
     const { path: given, line = 1, limit = Infinity } = parseParams(readFileSchema, params);
-    const path = await resolveLinks(given);
+    const path = resolveLinks(given);
     return this.guarded(path, undefined, withdrawn, async () => {
       const { saved, unsaved } = await this.files.read(path);
       const start = Math.max(0, line - 1);
@@ -43,7 +43,7 @@ export class FileRequests {
 
   async write(params: unknown, withdrawn: AbortSignal): Promise<void> {
     const { path: given, content } = parseParams(writeFileSchema, params);
-    const path = await resolveLinks(given);
+    const path = resolveLinks(given);
     await this.guarded(path, content, withdrawn, () => this.files.write(path, content, this.unsavedSeen.get(path)));
     this.unsavedSeen.delete(path);
   }
@@ -54,8 +54,7 @@ export class FileRequests {
     withdrawn: AbortSignal,
     access: () => Promise<T>,
   ): Promise<T> {
-    const isFree =
-      isInside(await resolveLinks(this.folder), path) || (newText === undefined && this.readable.has(path));
+    const isFree = isInside(resolveLinks(this.folder), path) || (newText === undefined && this.readable.has(path));
     const toolCallId = isFree ? undefined : await this.askConsent(path, newText, withdrawn);
     const finish = (rawOutput: object): void => {
       if (toolCallId) this.session.tools.report({ toolCallId, status: 'completed', rawOutput }, false);

@@ -1,5 +1,4 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import PQueue from 'p-queue';
 import { nameIn, resolveLinks } from '../../files/paths';
 import type { Entry, FileDiff, ToolEntry } from '../../model/entries';
 import type { Activity, Party } from '../../review/attribution/activity';
@@ -8,6 +7,8 @@ import { LINGER_MS, type Attributor } from '../../review/attribution/attributor'
 const READ_ONLY_TOOLS = ['read', 'search', 'think', 'fetch', 'switch_mode'];
 const EDITING_TOOLS = ['edit', 'delete', 'move'];
 const TICK_MS = 10;
+/** Each message ahead of a call's takes a turn of the event loop, and a busy host has one tick in each turn. */
+const TICKS_TO_HEAR = 8;
 const DROPPED = 'dropped';
 
 export interface CallListener {
@@ -22,10 +23,9 @@ export interface CallListener {
 /** Follows the tool calls of one turn, also past its end, and tells the attribution what each may be changing. */
 export class CallWatch {
   private readonly calls = new Map<string, { activity: Activity; seen?: string }>();
-  private readonly naming = new PQueue({ concurrency: 1 });
-  /** A message can wait in the pipe while the host is busy, but not from before the tick before last. */
-  private ticks = [Date.now(), Date.now()];
-  private readonly ticker = setInterval(() => (this.ticks = [this.ticks[1] ?? 0, Date.now()]), TICK_MS).unref();
+  /** A message can wait in the pipe while the host is busy, but not from before the first of these. */
+  private ticks = Array<number>(TICKS_TO_HEAR).fill(Date.now());
+  private readonly ticker = setInterval(() => (this.ticks = [...this.ticks.slice(1), Date.now()]), TICK_MS).unref();
   private readonly timers: NodeJS.Timeout[] = [];
   private isTurnOver = false;
 
@@ -65,12 +65,9 @@ export class CallWatch {
     const isRunning = entry.status === 'running';
     activity.kind = reported.length > 0 || (isRunning && EDITING_TOOLS.includes(entry.toolKind)) ? 'edit' : 'command';
     if (isRunning && isNewCommand) this.listener.look();
-    const heardAt = Date.now();
-    void this.naming.add(async () => {
-      activity.files = await filesOf(entry, this.folder);
-      if (!isRunning) this.end(activity, heardAt, entry);
-      else if (activity.files.size > 0) this.listener.look([...activity.files.keys()]);
-    });
+    activity.files = filesOf(entry, this.folder);
+    if (!isRunning) this.end(activity, Date.now(), entry);
+    else if (activity.files.size > 0) this.listener.look([...activity.files.keys()]);
   }
 
   /** A call does not run while it waits for permission. */
@@ -83,7 +80,7 @@ export class CallWatch {
 
   /** For a file that the agent has us write. */
   async writing<T>(path: string, write: () => Promise<T>): Promise<T> {
-    const name = nameIn(await resolveLinks(this.folder), path);
+    const name = nameIn(resolveLinks(this.folder), path);
     await this.listener.attributor?.look([name]).catch(() => undefined);
     const activity = { ...this.open(''), kind: 'edit' as const, files: new Map([[name, []]]) };
     this.listener.attributor?.watch(activity);
@@ -97,11 +94,9 @@ export class CallWatch {
     }
   }
 
-  /** Resolves when the end of each call that has ended is known to the attribution. */
-  async endTurn(): Promise<void> {
+  endTurn(): void {
     clearInterval(this.ticker);
     this.isTurnOver = true;
-    await this.naming.onIdle();
   }
 
   dispose(): void {
@@ -151,16 +146,14 @@ function reportedBy({ toolKind, diffs, locations }: ToolEntry): string[] {
 }
 
 /** By name, what a call says it did to each file. An edit goes through a symbolic link; a deletion takes the link itself. */
-export async function filesOf(call: ToolEntry, folder: string): Promise<Map<string, FileDiff[]>> {
+export function filesOf(call: ToolEntry, folder: string): Map<string, FileDiff[]> {
   const files = new Map<string, FileDiff[]>();
   for (const path of reportedBy(call)) {
     const absolute = resolve(folder, path);
     const real =
-      call.toolKind === 'delete'
-        ? join(await resolveLinks(dirname(absolute)), basename(absolute))
-        : await resolveLinks(absolute);
+      call.toolKind === 'delete' ? join(resolveLinks(dirname(absolute)), basename(absolute)) : resolveLinks(absolute);
     files.set(
-      nameIn(await resolveLinks(folder), real),
+      nameIn(resolveLinks(folder), real),
       call.diffs.filter((diff) => diff.path === path),
     );
   }

@@ -15,6 +15,7 @@ import { Recorder } from '../../review/attribution/recorder';
 import type { Journal, Turn } from '../../review/journal/journal';
 import type { ChangeList } from '../../review/pending/change-list';
 import { FileViews } from '../../review/pending/file-views';
+import { changesOfTurn } from '../../review/pending/turn-changes';
 import type { Timeline } from '../timeline';
 import { CallWatch, filesOf } from './call-watch';
 import type { SnapshotProgress } from './snapshot-progress';
@@ -23,6 +24,8 @@ import { commandOf, gitNotice, sumUp } from './turn-reports';
 const RETRY_MS = 1000;
 /** The agent is kept waiting no longer than this, for the sake of an exacter record. */
 const PATIENCE_MS = 500;
+/** Deriving the list looks at each of its files, so a long one follows a burst of edits less closely. */
+const LISTING_PAUSE_MS_PER_FILE = 1;
 
 interface TrackerParts {
   timeline: Timeline;
@@ -44,11 +47,15 @@ export class ChangeTracker implements Party {
   private blindEdits: Activity[] = [];
   private readonly saidOfGit = new Set<string>();
   private readonly closed = new AbortController();
+  /** The turns that an earlier window left open. */
+  private readonly cutOff: Set<Turn>;
+  private listing?: NodeJS.Timeout;
   private skipper?: () => void;
   private lastProblem?: string;
 
   constructor(private readonly parts: TrackerParts) {
-    const { timeline } = parts;
+    const { timeline, journal } = parts;
+    this.cutOff = new Set([...journal.turns.values()].filter(({ open }) => open));
     timeline.onEvent((event) => {
       if (event.type === 'status') {
         const awaited = event.change.decisions?.pending?.map(({ entryId }) => entryId);
@@ -83,7 +90,16 @@ export class ChangeTracker implements Party {
     const skipped = new Promise<false>((skip) => (this.skipper = () => skip(false)));
     stopped.addEventListener('abort', () => this.skip());
     const hasSnapshot = await progress
-      .during(snapshots, Promise.race([settled.then(() => attributor.look()).then(() => true), skipped]))
+      .during(
+        snapshots,
+        Promise.race([
+          settled
+            .then(() => this.recover())
+            .then(() => attributor.look())
+            .then(() => true),
+          skipped,
+        ]),
+      )
       .then(
         (isTaken) => {
           if (isTaken) this.lastProblem = undefined;
@@ -128,7 +144,7 @@ export class ChangeTracker implements Party {
     const { running, joined } = this;
     if (!running || !joined) return;
     const { attributor } = joined;
-    await this.watches[0]?.endTurn();
+    this.watches[0]?.endTurn();
     try {
       if (running.isBlind) await joined.recorder.take(this.blindEdits.splice(0).flatMap(withoutCopies));
       else await this.parts.progress.during(attributor.checkout.snapshots, attributor.look());
@@ -150,9 +166,13 @@ export class ChangeTracker implements Party {
   async recover(): Promise<void> {
     const joined = this.join();
     if (!joined) return;
-    for (const turn of [...this.parts.journal.turns.values()].filter(({ open }) => open)) {
-      const edits = await this.unrecordedEdits(turn, joined.attributor.checkout.folder);
+    for (const turn of [...this.cutOff]) {
+      if (!this.cutOff.delete(turn)) continue;
+      const edits = this.unrecordedEdits(turn, joined.attributor.checkout.folder);
       const { checkpoint, since } = turn.open ?? {};
+      const startedAt = Date.now();
+      for (const { path, records } of changesOfTurn(this.parts.journal, turn.id))
+        for (const { from } of records) if (from !== undefined) joined.attributor.repeatMove(from, path);
       const command: Activity = {
         party: this,
         turnId: turn.id,
@@ -166,8 +186,12 @@ export class ChangeTracker implements Party {
         else await joined.recorder.take(edits.filter(({ isCutOff }) => !isCutOff).flatMap(withoutCopies));
       } catch (error) {
         this.warnOnce(t('Some changes of this turn may not be listed.'), error);
-        // The next start tries again.
-        if (isOutOfRoom(error)) continue;
+        if (isOutOfRoom(error)) {
+          this.cutOff.add(turn);
+          const again = (): void => void this.recover().catch((reason: unknown) => this.log(reason));
+          setTimeout(again, Math.max(RETRY_MS, 10 * (Date.now() - startedAt))).unref();
+          return;
+        }
       }
       await this.finish(turn.id);
     }
@@ -190,6 +214,16 @@ export class ChangeTracker implements Party {
       if (!this.parts.journal.turns.get(id)?.open) await this.sumUp(id);
   }
 
+  /** Has the records of files that are missing follow them. */
+  async findMoves(paths: string[]): Promise<void> {
+    const attributor = this.join()?.attributor;
+    await attributor?.look().catch((error: unknown) => this.log(error));
+    for (const path of paths) {
+      const to = attributor?.moves.whereIs(path);
+      if (to !== undefined) this.followMove(path, to);
+    }
+  }
+
   followMove(from: string, to: string): void {
     if (this.parts.journal.recordsAt(from).length > 0) this.parts.journal.add({ is: 'moved', from, to });
   }
@@ -206,7 +240,10 @@ export class ChangeTracker implements Party {
     const last = journal.turns.get(turnId)?.open?.checkpoint;
     if (checkpoint && last && checkpoint.snapshot !== last.snapshot)
       journal.add({ is: 'checkpoint', turnId, checkpoint });
-    list.refresh().catch((error: unknown) => this.log(error));
+    this.listing ??= setTimeout(() => {
+      this.listing = undefined;
+      if (!this.closed.signal.aborted) list.refresh().catch((error: unknown) => this.log(error));
+    }, list.files.size * LISTING_PAUSE_MS_PER_FILE).unref();
   }
 
   private join(): ChangeTracker['joined'] {
@@ -250,7 +287,7 @@ export class ChangeTracker implements Party {
     if (this.joined) await sumUp(timeline, journal, new FileViews(this.joined.attributor.checkout, journal), turnId);
   }
 
-  private async unrecordedEdits({ id, promptId }: Turn, folder: string): Promise<Activity[]> {
+  private unrecordedEdits({ id, promptId }: Turn, folder: string): Activity[] {
     const { timeline, journal } = this.parts;
     const recorded = new Set(
       journal.paths.flatMap((path) => journal.recordsAt(path).flatMap(({ toolIds }) => toolIds)),
@@ -265,7 +302,7 @@ export class ChangeTracker implements Party {
         turnId: id,
         toolId: call.id,
         kind: 'edit',
-        files: await filesOf(call, folder),
+        files: filesOf(call, folder),
         since: 0,
         endedAt: 0,
         isCutOff,

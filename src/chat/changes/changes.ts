@@ -77,10 +77,7 @@ export class Changes {
     this.list = new ChangeList(
       journal,
       () => (this.isTrusted ? this.attributor.checkout : undefined),
-      async () =>
-        attributor()
-          ?.look()
-          .catch(() => undefined),
+      (paths) => this.tracker.findMoves(paths),
     );
     const progress = new SnapshotProgress(slice);
     this.tracker = new ChangeTracker({
@@ -130,7 +127,6 @@ export class Changes {
           );
           if (made < of) this.parts.timeline.notice({ level: 'warning', text });
         }
-        await this.list.refresh();
         await this.tracker.recover();
       }
       await this.list.refresh();

@@ -16,15 +16,15 @@ export function commandOf(timeline: Timeline, toolId: string): string {
 export function gitNotice(event: GitEvent, command: string): string {
   return {
     commit: t(
-      'HEAD moved to another commit while the agent ran {0}. Undo and Rewind do not take that back, nor the changes that the commit holds.',
+      'HEAD moved to another commit while the agent ran "{0}". Undo and Rewind do not take that back, nor the changes that the commit holds.',
       command,
     ),
     checkout: t(
-      'Another branch was checked out while the agent ran {0}. Undo and Rewind do not switch back, nor take back what that changed.',
+      'Another branch was checked out while the agent ran "{0}". Undo and Rewind do not switch back, nor take back what that changed.',
       command,
     ),
     stash: t(
-      'The stash changed while the agent ran {0}. Undo and Rewind do not touch the stash, nor take back what went into it or came out of it.',
+      'The stash changed while the agent ran "{0}". Undo and Rewind do not touch the stash, nor take back what went into it or came out of it.',
       command,
     ),
   }[event];

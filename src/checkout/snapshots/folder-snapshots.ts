@@ -9,12 +9,17 @@ import { writeWhole } from '../../files/whole-file';
 import type { Blobs } from '../blobs';
 import { look } from '../disk';
 import { hashSchema, isSameVersion } from '../version';
-import { Scanner, type Listing, type Scan } from './scanner';
-import { Snapshot } from './snapshot';
+import { Scanner, type Listing, type Reading, type Scan } from './scanner';
+import { parentOf, Snapshot } from './snapshot';
 import { loadSnapshot, storeSnapshot, type StoredSnapshot } from './stored';
 
+/** In a folder where files never stop moving, a scan has to do. */
+const MAX_SCANS = 3;
+/** The disk's clock runs a little behind ours. */
+const CLOCK_LAG_MS = 10;
+
 /** The snapshot from which the next window starts. */
-export const latestSchema = z.object({ folder: z.string(), snapshot: hashSchema });
+export const latestSchema = z.object({ folder: z.string(), snapshot: hashSchema, listedAt: z.number().catch(0) });
 
 export interface Taken extends Scan {
   previous: Snapshot;
@@ -41,28 +46,28 @@ export class FolderSnapshots {
   }
 
   /** Of the whole folder, or after a first one, of some paths only. A copy that has been lost is stored again. */
-  async take(only?: string[]): Promise<Taken & { id: string; isWhole: boolean }> {
+  async take(only?: string[]): Promise<Taken & { id: string; isWhole: boolean; previousListedAt?: number }> {
     const { blobs, scanner } = this;
     const startedAt = Date.now();
     await blobs.packs.refresh();
     const { generation } = blobs.packs;
     const parent = this.stored ?? (await this.loadLatest());
     const previous = parent?.snapshot ?? new Snapshot();
+    const previousListedAt = parent && this.listedAt;
     const isStored = generation === this.checkedGeneration ? undefined : (hash: string) => blobs.has(hash);
     const batch = blobs.batch();
     const reading = { batch, isStored, onProgress: (share: number) => this.progressed.fire(share) };
     try {
-      const isPartial = only && this.stored && !isStored && !only.some((path) => this.mayHaveMoved(path));
-      const { snapshot, changed } = await (isPartial
-        ? scanner.scanSome(previous, only, reading)
-        : scanner.scanAll(previous, reading));
+      const some = only && this.stored && !isStored ? await scanner.scanSome(previous, only, reading) : undefined;
+      const isPartial = some !== undefined && this.endsOfMoves(previous, some).length === 0;
+      const { snapshot, changed } = isPartial ? some : await this.scanAll(previous, reading);
       const since = parent && (!isStored || parent.objects.every(isStored)) ? { parent, changed } : undefined;
       const stored = since && snapshot === previous ? since.parent : await storeSnapshot(batch, snapshot, since);
       await batch.commit();
       if (!isPartial) this.listedAt = startedAt;
       if (stored !== parent) await this.saveLatest(stored.id);
       [this.stored, this.checkedGeneration] = [stored, generation];
-      return { previous, snapshot: stored.snapshot, changed, id: stored.id, isWhole: !isPartial };
+      return { previous, snapshot: stored.snapshot, changed, id: stored.id, isWhole: !isPartial, previousListedAt };
     } catch (error) {
       scanner.forgetFolders();
       throw error;
@@ -83,21 +88,36 @@ export class FolderSnapshots {
     return { previous, snapshot, changed: [...changed] };
   }
 
-  /** Only a look at everything can tell where such a file has come from. */
-  private mayHaveMoved(path: string): boolean {
-    const stats = look(`${this.folder}/${path}`);
-    if (!stats || stats.isDirectory() || this.stored?.snapshot.versionOf(path).is !== 'absent') return false;
-    return (stats.birthtimeMs || stats.mtimeMs) < this.listedAt;
+  /** A file that moves while the folder is scanned can be seen at both of its names, or at neither. */
+  private async scanAll(previous: Snapshot, reading: Reading): Promise<Scan> {
+    for (let count = 1; ; count++) {
+      const startedAt = Date.now() - CLOCK_LAG_MS;
+      const scan = await this.scanner.scanAll(previous, reading);
+      const parents = new Set(this.stored ? this.endsOfMoves(previous, scan).map(parentOf) : []);
+      const isStirring = [...parents].some((parent) => (look(`${this.folder}/${parent}`)?.ctimeMs ?? 0) >= startedAt);
+      if (!isStirring || count === MAX_SCANS) return scan;
+      this.scanner.forgetFolders();
+    }
+  }
+
+  /** The files that have gone, or have come and are not new. Only a look at everything finds their other ends. */
+  private endsOfMoves(previous: Snapshot, { snapshot, changed }: Scan): string[] {
+    return changed.filter((path) => {
+      if (previous.hasFile(path)) return !snapshot.hasFile(path);
+      const stats = look(`${this.folder}/${path}`);
+      return !stats || (stats.birthtimeMs || stats.mtimeMs) < this.listedAt;
+    });
   }
 
   private async loadLatest(): Promise<StoredSnapshot | undefined> {
     const latest = parseJson(latestSchema, await readIfPresent(this.latestPath));
+    this.listedAt = latest?.listedAt ?? 0;
     return latest && loadSnapshot(this.blobs, latest.snapshot).catch(() => undefined);
   }
 
   private async saveLatest(snapshot: string): Promise<void> {
     await mkdir(dirname(this.latestPath), { recursive: true, mode: FOLDER_MODE });
-    const json = JSON.stringify({ folder: this.folder, snapshot });
+    const json = JSON.stringify({ folder: this.folder, snapshot, listedAt: this.listedAt });
     await writeWhole(this.latestPath, json, { mode: FILE_MODE, durable: false });
   }
 }

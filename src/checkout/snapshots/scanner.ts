@@ -36,7 +36,7 @@ export interface Scan {
   changed: string[];
 }
 
-interface Reading {
+export interface Reading {
   batch: Batch;
   /** Takes the share of the files that has been read. */
   onProgress?: (share: number) => void;

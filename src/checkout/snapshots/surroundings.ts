@@ -9,7 +9,8 @@ const MAX_ENTRIES = 200_000;
 
 interface Unlisted {
   stamp: number;
-  entries: { path: string; isFolder: boolean }[];
+  /** `isFresh` marks a file that has only just been written. */
+  entries: { path: string; isFolder: boolean; isFresh?: boolean }[];
 }
 
 /** Finds what a folder holds besides the files that git lists, which is what proves that a path was absent. */
@@ -39,19 +40,24 @@ export class SurroundingsFinder {
   async find(snapshot: Snapshot, trustedBefore: number): Promise<Surroundings> {
     const parents = (this.parents ??= await parentsIn(snapshot));
     const found = new Map<string, 'folder' | 'other'>();
+    const newcomers: string[] = [];
     for (let level = [...parents]; level.length > 0;) {
       const folders: string[] = [];
       await inSlices(level, (parent) => {
         const entries = this.unlistedIn(parent, snapshot, trustedBefore);
         found.set(parent, entries ? 'folder' : 'other');
-        for (const { path, isFolder } of entries ?? []) {
+        for (const { path, isFolder, isFresh } of entries ?? []) {
           if (parents.has(path)) continue;
           found.set(path, 'other');
-          if (isFolder && !/(^|\/)\.git$/.test(path) && found.size < MAX_ENTRIES) folders.push(path);
+          if (isFresh && !snapshot.surroundings.has(path)) newcomers.push(path);
+          if (isFolder && !isGitEntry(path) && found.size < MAX_ENTRIES) folders.push(path);
         }
       });
       level = await this.withoutIgnored(folders);
     }
+    // What git neither listed nor ignores has come since the listing, and is the next scan's to find.
+    const ignored = newcomers.length > 0 ? await this.ignoredAmong(newcomers) : undefined;
+    for (const path of newcomers) if (!ignored?.has(path)) found.delete(path);
     const before = snapshot.surroundings;
     return found.size === before.size && [...found].every(([path, kind]) => before.get(path) === kind) ? before : found;
   }
@@ -74,12 +80,22 @@ export class SurroundingsFinder {
       const entries = readdirSync(`${this.folder}/${parent}`, { withFileTypes: true })
         .map((entry) => ({ path: parent ? `${parent}/${entry.name}` : entry.name, isFolder: entry.isDirectory() }))
         .filter(({ path }) => !snapshot.hasFile(path));
-      if (stats.ctimeMs < trustedBefore) this.unlisted.set(parent, { stamp, entries });
-      return entries;
+      if (stats.ctimeMs < trustedBefore) {
+        this.unlisted.set(parent, { stamp, entries });
+        return entries;
+      }
+      return entries.map((entry) => {
+        const own = entry.isFolder || isGitEntry(entry.path) ? undefined : look(`${this.folder}/${entry.path}`);
+        return { ...entry, isFresh: (own?.ctimeMs ?? 0) >= trustedBefore };
+      });
     } catch {
       return undefined;
     }
   }
+}
+
+function isGitEntry(path: string): boolean {
+  return /(^|\/)\.git$/.test(path);
 }
 
 async function parentsIn(snapshot: Snapshot): Promise<Set<string>> {

@@ -141,7 +141,7 @@ function asArgument(name: string): string {
 async function openOrCreate(path: string): Promise<void> {
   if (!existsSync(path)) {
     await mkdir(dirname(path), { recursive: true });
-    await writeWhole(await resolveLinks(path), EMPTY_FILE);
+    await writeWhole(resolveLinks(path), EMPTY_FILE);
   }
   await openFile(null, [{ path }]);
 }

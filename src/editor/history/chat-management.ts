@@ -51,7 +51,7 @@ export class ChatManagement {
       filters: { Markdown: ['md'] },
     });
     if (!target) return;
-    if (target.scheme === 'file') await writeWhole(await resolveLinks(target.fsPath), text);
+    if (target.scheme === 'file') await writeWhole(resolveLinks(target.fsPath), text);
     else await vscode.workspace.fs.writeFile(target, Buffer.from(text));
     await vscode.window.showTextDocument(target);
   }

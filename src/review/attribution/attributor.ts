@@ -1,14 +1,16 @@
-import { isAbsolute } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import type { Subscription } from '../../base/emitter';
 import type { Checkout } from '../../checkout/checkouts';
 import type { Difference } from '../../checkout/differences';
+import { look as lookAt } from '../../checkout/disk';
 import type { Checkpoint, Look } from '../../checkout/observer';
 import { uncaptured } from '../../checkout/version';
 import { commandsAt, type Activity, type Party, type Sighting } from './activity';
 import { Findings } from './findings';
 import { gitEventsBetween, gitWorkAmong } from './git-work';
+import { Moves } from './moves';
 
 /** How long an edit that was cut off may still land, and an edit may be reported after it was seen. */
 export const LINGER_MS = 5000;
@@ -20,6 +22,7 @@ const TURNS_TO_HEAR = 4;
  * between an edit and its report, so what it finds at the files of a running edit is held until that has ended.
  */
 export class Attributor {
+  readonly moves = new Moves();
   private readonly parties = new Set<Party>();
   private readonly activities = new Set<Activity>();
   /** By path, oldest first. */
@@ -116,8 +119,16 @@ export class Attributor {
         head: this.headOf(one, look),
         by: gits?.get(one) === 'git' ? 'nobody' : { activities: [turn], isUnknown: true },
       }));
-      await this.handOut(sightings, edits, look, [turn.party]);
+      this.moves.note(differences);
+      await this.handOut(sightings, edits, look);
     });
+  }
+
+  /** For a move that one chat had on record when its window went away, and that the others may not have stored. */
+  repeatMove(from: string, to: string): void {
+    if (lookAt(join(this.checkout.folder, from))) return;
+    this.moves.add(from, to);
+    for (const party of this.parties) party.followMove(from, to);
   }
 
   private async lookNow(only?: string[], written?: Set<string>): Promise<void> {
@@ -126,6 +137,7 @@ export class Attributor {
     const named = ended.flatMap(({ files }) => [...files.keys()]);
     const paths = isNarrow ? [...new Set([...only, ...named])].filter((path) => !isAbsolute(path)) : undefined;
     const look = await this.checkout.observer.look(paths);
+    this.moves.note(look.unobserved ?? look.differences);
     for (let turn = 0; turn < TURNS_TO_HEAR; turn++) await nextTurn();
     const saving = new Set(
       [...this.savingInEditor].flatMap(([path, since]) => (since > Date.now() - LINGER_MS ? path : [])),
@@ -145,7 +157,7 @@ export class Attributor {
     );
     const due = [...this.held].flatMap(([path, sightings]) => (waiting.has(path) ? [] : sightings));
     const edits = ended.filter(({ kind }) => kind === 'edit');
-    await this.handOut(due, edits, look, [...this.parties], waiting);
+    await this.handOut(due, edits, look, waiting);
 
     for (const { path } of due) this.held.delete(path);
     for (const activity of ended) {
@@ -183,13 +195,7 @@ export class Attributor {
     });
   }
 
-  private async handOut(
-    due: Sighting[],
-    edits: Activity[],
-    look: Look,
-    parties: Party[],
-    waiting = new Set<string>(),
-  ): Promise<void> {
+  private async handOut(due: Sighting[], edits: Activity[], look: Look, waiting = new Set<string>()): Promise<void> {
     const findings = new Findings(this.checkout.blobs);
     const editsOf = new Map<string, Activity[]>();
     for (const edit of edits)
@@ -227,7 +233,7 @@ export class Attributor {
         findings.add(reported, 'edit', { path, before: version, after: version });
     }
     await findings.batch.commit();
-    for (const party of parties) {
+    for (const party of [...this.parties]) {
       for (const { from, to, parties: movers } of findings.moves)
         if (!movers.includes(party)) party.followMove(from, to);
       await party.take(findings.byParty.get(party) ?? []);

@@ -29,9 +29,9 @@ export class Attributors {
     path: string,
     task: (attributor: Attributor, name: string) => Promise<void> | undefined,
   ): Promise<void> {
-    const real = await resolveLinks(path);
+    const real = resolveLinks(path);
     for (const [given, attributor] of this.byFolder) {
-      const folder = await resolveLinks(given);
+      const folder = resolveLinks(given);
       // A look that fails is made up for by the next one.
       if (isInside(folder, real)) await task(attributor, nameIn(folder, real))?.catch(() => undefined);
     }

@@ -1,6 +1,6 @@
 import type { Content } from '../../checkout/version';
 import type { FileDiff } from '../../model/entries';
-import { readable, toLines } from '../lines';
+import { readable, toLines, type Lines } from '../lines';
 
 /** Pairing fragments is cubic, and only a few lines of an edit can be fragments. */
 const MAX_FRAGMENTS = 40;
@@ -14,6 +14,13 @@ export function isExplainedBy(diffs: FileDiff[], before: Content, after: Content
     content ? toLines(content) : { units: 'bytes' as const, lines: [] },
   );
   if (!from || !to || diffs.length === 0) return true;
+  if (accountFor(diffs, from, to)) return true;
+  // An agent that takes UTF-16 for UTF-8 reports the old lines as it has misread them.
+  const misread = from.units === to.units ? undefined : before?.bytes.toString().split(/(?<=\n|\r(?!\n))/);
+  return misread !== undefined && accountFor(diffs, { units: 'utf16le', lines: misread }, to);
+}
+
+function accountFor(diffs: FileDiff[], from: Lines, to: Lines): boolean {
   const balance = new Map<string, number>();
   for (const line of to.lines) balance.set(line, (balance.get(line) ?? 0) + 1);
   for (const line of from.lines) balance.set(line, (balance.get(line) ?? 0) - 1);

@@ -32,7 +32,8 @@ export class Journal {
   private readonly byId = new Map<number, ChangeRecord>();
   /** By the path that their file has now, the ids of its records. */
   private readonly threads = new Map<string, Set<number>>();
-  private readonly homes = new Map<number, string>();
+  /** By record, the names that its file has had since, the newest first. */
+  private readonly homes = new Map<number, string[]>();
   private readonly verdicts = new Map<number, Map<string, Verdict>>();
   /** By path, a number that changes with anything that is known of it. */
   private readonly revisions = new Map<string, number>();
@@ -68,6 +69,13 @@ export class Journal {
   /** Those of the file that is now at a path, under whichever name they were made, oldest first. */
   recordsAt(path: string): ChangeRecord[] {
     return [...(this.threads.get(path) ?? [])].sort((a, b) => a - b).flatMap((id) => this.byId.get(id) ?? []);
+  }
+
+  /** The names that the file at a path is known to have had, the newest first. */
+  namesOf(path: string): string[] {
+    const records = this.recordsAt(path).filter((record) => !this.isSettled(record, 'undone'));
+    const names = records.reverse().flatMap(({ id, from }) => [this.homes.get(id) ?? [], from ?? []].flat());
+    return [...new Set([path, ...names])];
   }
 
   revisionOf(path: string): number {
@@ -162,11 +170,12 @@ export class Journal {
   }
 
   private settleAt(id: number, path: string): void {
-    const home = this.homes.get(id);
+    const homes = this.homes.get(id) ?? [];
+    const [home] = homes;
     if (home !== undefined) this.threads.get(home)?.delete(id);
     this.touch(id);
     this.threads.set(path, (this.threads.get(path) ?? new Set<number>()).add(id));
-    this.homes.set(id, path);
+    this.homes.set(id, [...new Set([path, ...homes])]);
     this.touch(id);
   }
 
@@ -179,7 +188,7 @@ export class Journal {
   }
 
   private touch(id: number): void {
-    const home = this.homes.get(id);
+    const home = this.homes.get(id)?.[0];
     if (home !== undefined) this.revisions.set(home, this.revisionOf(home) + 1);
   }
 }

@@ -25,7 +25,7 @@ export class ChangeList {
   constructor(
     private readonly journal: Journal,
     private readonly checkout: () => Checkout | undefined,
-    private readonly findMoves: () => Promise<void>,
+    private readonly findMoves: (paths: string[]) => Promise<void>,
   ) {}
 
   /** Cheap when nothing has changed: a look at each file that has something unreviewed, and at a few of git's. */
@@ -42,8 +42,9 @@ export class ChangeList {
       journal.paths.filter((path) => journal.recordsAt(path).some((record) => !journal.isSettled(record)));
     const isThere = (path: string): boolean => look(resolve(checkout.folder, path)) !== undefined;
     const hasGone = (path: string): boolean =>
-      journal.recordsAt(path).at(-1)?.after.is === 'present' && derived.get(path)?.wasThere === true && !isThere(path);
-    if (openPaths().some(hasGone)) await this.findMoves();
+      journal.recordsAt(path).at(-1)?.after.is === 'present' && derived.get(path)?.wasThere !== false && !isThere(path);
+    const missing = openPaths().filter(hasGone);
+    if (missing.length > 0) await this.findMoves(missing);
 
     const open = new Set(openPaths());
     const outdated = new Map<string, { basis?: string; file?: PendingFile; wasThere: boolean }>();

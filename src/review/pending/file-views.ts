@@ -47,6 +47,7 @@ export function ofTurns(journal: Journal, turnIds: ReadonlySet<string>): Scope {
 
 interface File {
   path: string;
+  names: string[];
   records: ChangeRecord[];
   live: Content;
   problem?: string;
@@ -64,6 +65,7 @@ export class FileViews {
     const { repositories } = this.checkout;
     const all = [...paths].map((path) => ({
       path,
+      names: this.journal.namesOf(path),
       records: this.journal.recordsAt(path).filter((one) => scope.hasRecord(one)),
     }));
     for (const [root, some] of repositories.sort(all.filter(({ records }) => records.length > 0))) {

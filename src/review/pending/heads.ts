@@ -21,12 +21,12 @@ export async function filesInGit(
   repositories: Repositories,
   root: string,
   head: string | undefined,
-  files: { path: string; records: ChangeRecord[] }[],
+  files: { path: string; names: string[]; records: ChangeRecord[] }[],
 ): Promise<Map<string, InGit>> {
   const repository = repositories.at(root);
   const namesOf = ({ path, from }: { path: string; from?: string }): string[] =>
     [path, from ?? path].map((name) => nameUnder(root, name));
-  const wanted = new Map([[head, new Set(files.flatMap((file) => [file, ...file.records].flatMap(namesOf)))]]);
+  const wanted = new Map([[head, new Set(files.flatMap(({ names }) => names.map((name) => nameUnder(root, name))))]]);
   for (const record of files.flatMap(({ records }) => records)) {
     const names = wanted.get(record.head) ?? new Set<string>();
     wanted.set(record.head, names);
@@ -39,13 +39,16 @@ export async function filesInGit(
     const entry = trees.get(commit)?.get(nameUnder(root, path));
     return entry ? { bytes: contents.get(entry.id) ?? Buffer.from(entry.id), mode: entry.mode } : null;
   };
-  const inGit = (path: string): InGit => ({
-    now: contentAt(head, path),
-    then: (record) =>
-      record.head === head ? contentAt(head, path) : contentAt(record.head, record.from ?? record.path),
-    hasLost: (record, other) => record.head !== head && !contentAt(head, other),
-  });
-  return new Map(files.map(({ path }) => [path, inGit(path)]));
+  const inGit = (names: string[]): InGit => {
+    // HEAD has it under an earlier name until a move is committed.
+    const now = names.map((name) => contentAt(head, name)).find(Boolean) ?? null;
+    return {
+      now,
+      then: (record) => (record.head === head ? now : contentAt(record.head, record.from ?? record.path)),
+      hasLost: (record, other) => record.head !== head && !contentAt(head, other),
+    };
+  };
+  return new Map(files.map(({ path, names }) => [path, inGit(names)]));
 }
 
 export interface GitView {

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
 import { errorMessage } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
-import { isSameContent } from '../../checkout/version';
+import { isSameContent, isSameVersion } from '../../checkout/version';
 import { Comparison, Conflict, revert } from '../hunks';
 import type { Journal, Undo } from '../journal/journal';
 import type { ChangeRecord, Write } from '../journal/lines';
@@ -117,7 +117,7 @@ export class Planner {
     ties: Ties,
   ): Promise<Step | Refusal | undefined> {
     const { path, live } = view;
-    const { content, pieces } = view.without(isChosen);
+    const { content: left, pieces } = view.without(isChosen);
     // A turn without a copy stays listed, and does not stand in the way of the others.
     const copied = pieces.filter(({ gap }) => !gap);
     const gap = copied.length === 0 ? pieces[0]?.gap : undefined;
@@ -125,6 +125,7 @@ export class Planner {
     const stuck = copied.findLast(({ conflict }) => conflict);
     if (stuck) return this.explain(view, stuck, isChosen);
     if (copied.length === 0) return undefined;
+    const content = left?.bytes.length === 0 && this.isOnUndoneCreation(path, copied) ? null : left;
     const first = copied.findLast(({ record, key }) => key === MOVE || record.before.is === 'absent')?.record;
     const to = content ? copied.findLast(({ key }) => key === MOVE)?.record.from : undefined;
     return {
@@ -137,6 +138,14 @@ export class Planner {
       emptiedFolder:
         copied.find(({ record }) => record.path === path && record.newFolder)?.record.newFolder ?? first?.newFolder,
     };
+  }
+
+  /** The file's creation has been undone, and it stayed only for the sake of these pieces. */
+  private isOnUndoneCreation(path: string, pieces: Piece[]): boolean {
+    const oldest = pieces.at(-1)?.record;
+    const created = this.journal.recordsAt(path).findLast(({ id }) => id < (oldest?.id ?? 0));
+    if (!oldest || created?.before.is !== 'absent') return false;
+    return this.journal.isSettled(created, 'undone') && isSameVersion(created.after, oldest.before);
   }
 
   private async redoWrite(
@@ -173,7 +182,8 @@ export class Planner {
       const clashes = (content: typeof before): number =>
         Comparison.of(mine.before, mine.after, content)?.hunks.filter(({ conflict }) => conflict).length ??
         Number(!isSameContent(content, mine.after));
-      return clashes(after) > clashes(before);
+      const stands = Comparison.of(before, after, view.live)?.hunks.some(({ conflict }) => !conflict);
+      return (stands ?? isSameContent(after, view.live)) && clashes(after) > clashes(before);
     };
     for (const { record } of own) {
       if (record.author === 'command' && (await overwrites(record)))
