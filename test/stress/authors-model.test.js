@@ -41,6 +41,8 @@ class Model {
   /** Lines that were not on disk when their chat's work was kept, and may or may not have been kept with it. */
   perhapsKept = new Set();
   written = [];
+  /** The user has overwritten a line in the turn that wrote it, which can leave a change with no known author. */
+  isContested = false;
   /** By line, the one that it took the place of. */
   replaced = new Map();
 
@@ -82,7 +84,8 @@ class Model {
     for (const name of changes.pending.keys()) {
       const lines = without(linesOf(this.app.files[name] ?? ''), linesOf((await changes.original(name)) ?? ''));
       listed.push(...lines);
-      const clean = (await changes.hunksOf(name)).filter(({ conflict }) => !conflict);
+      const isUnknown = ({ pieces }) => this.isContested && pieces.some(({ record }) => record.author === 'unknown');
+      const clean = (await changes.hunksOf(name)).filter((hunk) => !hunk.conflict && !isUnknown(hunk));
       const shown = clean.flatMap(({ live }) => linesOf(this.app.files[name]).slice(live.start, live.end));
       assert.deepEqual(
         shown.filter((line) => lines.includes(line) && !line.startsWith(`chat${who}`)),
@@ -119,7 +122,10 @@ class Model {
     if (kind === 'edit') app.edit(chat, ...this.change(`chat${who}`));
     if (kind === 'command') await app.command(chat, () => app.write(...this.change(`chat${who}`)));
     if (kind === 'move') await app.command(chat, () => this.move());
-    if (kind === 'hand') this.hand();
+    if (kind === 'hand') {
+      this.hand();
+      this.isContested ||= this.replaced.get(this.written.at(-1))?.startsWith('chat');
+    }
     await nextTurn();
   }
 
@@ -189,10 +195,16 @@ class Model {
   }
 
   select(who) {
-    const all = [...this.app.nth(who).changes.pending.keys()].sort().map((path) => ({ path }));
+    const all = [...this.app.nth(who).changes.pending.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
     const selected = all.length > 0 && this.pick([true, false]) ? [this.pick(all)] : all;
     this.story.push(`  of ${selected.map(({ path }) => path)}`);
     return selected;
+  }
+
+  /** What may be the user's own work is left, as it is by default. */
+  knownOf(files) {
+    const sourcesOf = (parts) => parts.map(({ source }) => source).filter((source) => source !== 'other');
+    return files.map(({ path, parts }) => ({ path, sources: this.isContested ? sourcesOf(parts) : undefined }));
   }
 
   /** Runs something that writes files, which may take only the given lines. */
@@ -215,7 +227,7 @@ class Model {
 
   undo(who) {
     const mayTake = (line) => this.isOwn(who, line) && !this.kept.has(line);
-    return this.taking(mayTake, () => this.app.nth(who).changes.undo(this.select(who)));
+    return this.taking(mayTake, () => this.app.nth(who).changes.undo(this.knownOf(this.select(who))));
   }
 
   async undoAndRedo(who) {
@@ -263,7 +275,7 @@ class Model {
     const { files } = await changes.previewRewind(id);
     await this.taking(
       (line) => this.isOwn(who, line),
-      () => changes.rewind(id, files),
+      () => changes.rewind(id, this.knownOf(files)),
     );
     for (const line of without([...this.kept], this.onDisk)) this.perhapsKept.add(line);
   }

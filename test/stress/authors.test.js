@@ -286,6 +286,16 @@ describe('review of commands and moves', () => {
     assert.deepEqual((await app.undo()).done, ['late']);
   });
 
+  repositoryTest('removes a folder that was seen before the command had put a file in it', async (app) => {
+    app.start(shell, 'mkdir dir; until [ -e ../done ]; do sleep 0.01; done; echo x > dir/new');
+    await until(() => app.profile.has('dir') && app.entries('tool').length);
+    await app.attributors.of(app.folder).look();
+    app.profile.write('../done', '');
+    await app.idle();
+    await app.undo();
+    assert.equal(app.profile.has('dir'), false);
+  });
+
   repositoryTest('moves nothing back to a name that is taken', async (app) => {
     await app.run(shell, 'mv a moved');
     app.profile.write('a', 'mine\n');

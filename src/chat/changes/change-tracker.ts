@@ -219,7 +219,8 @@ export class ChangeTracker implements Party {
     const attributor = this.join()?.attributor;
     await attributor?.look().catch((error: unknown) => this.log(error));
     for (const path of paths) {
-      const to = attributor?.moves.whereIs(path);
+      const left = this.parts.journal.recordsAt(path).at(-1)?.after;
+      const to = attributor?.moves.whereIs(path, left?.is === 'present' ? left.hash : undefined);
       if (to !== undefined) this.followMove(path, to);
     }
   }

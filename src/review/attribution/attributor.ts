@@ -32,6 +32,9 @@ export class Attributor {
   private readonly announcedSaves = new Set<string>();
   /** By path, since when. A save that fails is never followed by `afterSave`. */
   private readonly savingInEditor = new Map<string, number>();
+  /** How the folder was when each began. A later look can come between a command's new folder and its first file. */
+  private readonly startOf = new WeakMap<Activity, Look['snapshot'] | undefined>();
+  private latest?: Look['snapshot'];
   private readonly work = new PQueue({ concurrency: 1 });
   /** The look that has yet to start, which later wishes join. Without paths it is of everything. */
   private next?: { paths?: Set<string>; done: Promise<void> };
@@ -55,6 +58,7 @@ export class Attributor {
   /** It is forgotten after the first look that follows its end. */
   watch(activity: Activity): void {
     this.activities.add(activity);
+    this.startOf.set(activity, this.latest);
   }
 
   forget(activity: Activity): void {
@@ -137,6 +141,7 @@ export class Attributor {
     const named = ended.flatMap(({ files }) => [...files.keys()]);
     const paths = isNarrow ? [...new Set([...only, ...named])].filter((path) => !isAbsolute(path)) : undefined;
     const look = await this.checkout.observer.look(paths);
+    this.latest = look.snapshot;
     this.moves.note(look.unobserved ?? look.differences);
     for (let turn = 0; turn < TURNS_TO_HEAR; turn++) await nextTurn();
     const saving = new Set(
@@ -191,7 +196,9 @@ export class Attributor {
       const isUnknown = activities.length > 1 || !gits || gits.has(one);
       const byCommand = gits?.get(one) === 'git' ? 'nobody' : { activities, isUnknown };
       const by = saving.has(one.path) ? 'userInEditor' : activities.length > 0 ? byCommand : 'user';
-      return { ...one, changedAt: Math.max(one.changedAt, look.from.at), head: this.headOf(one, look), by };
+      const atStart = activities[0] && this.startOf.get(activities[0])?.versionOf(one.path);
+      const before = one.before.is === 'absent' && atStart?.is === 'absent' && atStart.folder ? atStart : one.before;
+      return { ...one, before, changedAt: Math.max(one.changedAt, look.from.at), head: this.headOf(one, look), by };
     });
   }
 

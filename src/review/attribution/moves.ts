@@ -3,12 +3,21 @@ import type { Difference } from '../../checkout/differences';
 /** Where the files of a checkout have gone, for a chat that was not there to hear of it. */
 export class Moves {
   private readonly next = new Map<string, string>();
+  /** By the path of a file that has gone, those that came at the same time, by their hashes. */
+  private readonly successors = new Map<string, Map<string, string>>();
 
   note(differences: Difference[]): void {
     const gone = new Set(differences.flatMap(({ path, after }) => (after.is === 'absent' ? path : [])));
-    for (const { path, cameFrom, before } of differences) {
-      if (!gone.has(path)) this.next.delete(path);
+    const come = new Map<string, string>();
+    for (const { path, cameFrom, before, after } of differences) {
+      if (gone.has(path)) {
+        this.successors.set(path, come);
+        continue;
+      }
+      this.next.delete(path);
+      this.successors.delete(path);
       if (cameFrom !== undefined && gone.has(cameFrom) && before.is === 'absent') this.next.set(cameFrom, path);
+      else if (before.is !== 'present' && after.is === 'present') come.set(after.hash, path);
     }
   }
 
@@ -17,9 +26,9 @@ export class Moves {
     this.next.set(from, to);
   }
 
-  /** Undefined unless it has moved. */
-  whereIs(path: string): string | undefined {
-    const to = this.next.get(path);
+  /** Undefined unless it has moved. One that was rewritten and moved between two looks is known by its `hash`. */
+  whereIs(path: string, hash = ''): string | undefined {
+    const to = this.next.get(path) ?? this.successors.get(path)?.get(hash);
     return to && (this.whereIs(to) ?? to);
   }
 }
