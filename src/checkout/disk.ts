@@ -1,6 +1,6 @@
 // The only code that reads or writes the user's files for review.
 import { closeSync, constants, lstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
-import { mkdir, realpath, rename, rm, rmdir } from 'node:fs/promises';
+import { mkdir, rename, rm, rmdir } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import { t } from '@vscode/l10n';
 import { isMissing, resolveLinks, unlessMissing } from '../files/paths';
@@ -64,7 +64,7 @@ function readAll(path: string, size: number, scratch?: Buffer): Buffer | undefin
 
 /** Puts `content` at a path of the folder, provided that `expected` is still there. */
 export async function replaceContent(folder: string, name: string, expected: Content, content: Content): Promise<void> {
-  const path = await checkedPath(folder, name, expected);
+  const path = checkedPath(folder, name, expected);
   if (!content) return expected ? rm(path) : undefined;
   if (!expected) await makeRoom(path);
   await (isLink(content) ? writeLink(path, content.bytes) : writeWhole(path, content.bytes, { mode: content.mode }));
@@ -72,8 +72,8 @@ export async function replaceContent(folder: string, name: string, expected: Con
 
 /** Renames a file, provided that it is as expected and its new name is free. */
 export async function moveFile(folder: string, from: string, to: string, expected: Content): Promise<void> {
-  const source = await checkedPath(folder, from, expected);
-  const target = await checkedPath(folder, to, isSameFile(folder, from, to) ? expected : null);
+  const source = checkedPath(folder, from, expected);
+  const target = checkedPath(folder, to, isSameFile(folder, from, to) ? expected : null);
   if (!isSameFile(folder, from, to)) await makeRoom(target);
   await rename(source, target);
 }
@@ -85,8 +85,8 @@ export function isSameFile(folder: string, a: string, b: string): boolean {
   return fold(a) === fold(b) && first !== undefined && first.ino === second?.ino && first.nlink === 1;
 }
 
-async function checkedPath(folder: string, name: string, expected: Content): Promise<string> {
-  const path = join(await realpath(folder), name);
+function checkedPath(folder: string, name: string, expected: Content): string {
+  const path = join(resolveLinks(folder), name);
   if (resolveLinks(dirname(path)) !== dirname(path)) {
     throw new Error(t('One of its folders has become a link to another place.'));
   }

@@ -1,9 +1,10 @@
 import { diffArrays } from 'diff';
 import { isLink, isSameContent, type Content } from '../checkout/version';
-import { ENDING, endingOf, evenly, isEnded, startsWithMark, toBytes, toLines, type Lines } from './lines';
+import { decoded, ENDING, endingOf, evenly, isEnded, startsWithMark, toBytes, toLines, type Lines } from './lines';
 
 /** Diffing is quadratic in the number of changed lines; past this, all from the first to the last is one hunk. */
 const MAX_EDIT_LENGTH = 1000;
+const NO_LINES: Lines = { units: 'bytes', lines: [] };
 
 /** Lines from `start` up to `end`, counted from 0. */
 export interface Span {
@@ -33,7 +34,11 @@ export function differences(from: string[], to: string[]): Difference[] {
   while (start < fromEnd && start < toEnd && from[start] === to[start]) start++;
   while (start < fromEnd && start < toEnd && from[fromEnd - 1] === to[toEnd - 1])
     [fromEnd, toEnd] = [fromEnd - 1, toEnd - 1];
-  const parts = diffArrays(from.slice(start, fromEnd), to.slice(start, toEnd), { maxEditLength: MAX_EDIT_LENGTH });
+  if (start === fromEnd && start === toEnd) return [];
+  const isPlain = start === fromEnd || start === toEnd;
+  const parts = isPlain
+    ? undefined
+    : diffArrays(from.slice(start, fromEnd), to.slice(start, toEnd), { maxEditLength: MAX_EDIT_LENGTH });
   if (!parts) return [{ from: { start, end: fromEnd }, to: { start, end: toEnd } }];
 
   const found: Difference[] = [];
@@ -50,7 +55,9 @@ export function differences(from: string[], to: string[]): Difference[] {
 }
 
 export function countLines(before: Content, after: Content): { added: number; removed: number } {
-  const [from, to] = [before, after].map((content) => (content ? toLines(content)?.lines : []));
+  const [a, b] = [before, after].map((content) => (content ? toLines(content) : NO_LINES));
+  const isRecoded = before && after && a?.units !== b?.units;
+  const [from, to] = [a, b].map((text) => (text && isRecoded ? decoded(text) : text?.lines));
   const found = from && to ? differences(from, to) : [];
   const sum = (side: 'from' | 'to'): number => found.reduce((total, { [side]: span }) => total + lengthOf(span), 0);
   return { added: sum('to'), removed: sum('from') };
@@ -83,8 +90,9 @@ export class Comparison {
       }
     }
     // The editor gives a whole file one kind of line ending when it saves, which is no edit of every line.
-    const edits = differences([...expected, after.slice(done)].flat().map(evenly), live.map(evenly));
-    const [was, is] = [endingOf(after), endingOf(live)];
+    const isAsLeft = after === live && expected.length === 0;
+    const edits = isAsLeft ? [] : differences([...expected, after.slice(done)].flat().map(evenly), live.map(evenly));
+    const [was, is] = after === live ? [] : [endingOf(after), endingOf(live)];
     this.restorable = was && is && was !== is ? before.map((line) => line.replace(ENDING, is)) : before;
     this.hunks = left.flatMap(({ from, to, at }) => {
       const place = this.locate(from, at, edits);
@@ -94,7 +102,8 @@ export class Comparison {
 
   /** Undefined unless all three are text of one kind. A file that was not there counts as empty. */
   static of(before: Content, after: Content, live: Content, isUndone: IsUndone = () => false): Comparison | undefined {
-    const [b, c] = [after, live].map(toLines);
+    const b = toLines(after);
+    const c = isSameContent(after, live) ? b : toLines(live);
     const a = before ? toLines(before) : b && { ...b, lines: [] };
     if (!a || !b || !c || a.units !== b.units || b.units !== c.units) return undefined;
     return new Comparison(a.units, a.lines, b.lines, c.lines, isUndone);

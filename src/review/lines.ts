@@ -14,10 +14,18 @@ export interface Lines {
   lines: string[];
 }
 
+/** Recording and showing a change ask for the lines of the same few versions many times. */
+const known = new WeakMap<Buffer, Lines | undefined>();
+
 /** Undefined for anything that is not text, or is too large to be reviewed line by line. */
 export function toLines(content: Content): Lines | undefined {
   if (!content || isLink(content) || content.bytes.length > MAX_BYTES) return undefined;
-  const { bytes } = content;
+  const lines = known.get(content.bytes) ?? linesIn(content.bytes);
+  known.set(content.bytes, lines);
+  return lines;
+}
+
+function linesIn(bytes: Buffer): Lines | undefined {
   const mark = bytes.length % 2 === 0 ? bytes.toString('hex', 0, 2) : '';
   const units = mark === 'fffe' ? 'utf16le' : mark === 'feff' ? 'utf16be' : 'bytes';
   if (units === 'bytes' && bytes.subarray(0, BINARY_PROBE_BYTES).includes(0)) return undefined;
@@ -37,10 +45,15 @@ export function readable(line: string, units: Lines['units']): string | undefine
   return isUtf8(bytes) ? bytes.toString() : undefined;
 }
 
+/** For comparing texts across encodings. */
+export function decoded({ units, lines }: Lines): string[] {
+  return lines.map((line) => (readable(line, units) ?? line).replace(/^\uFEFF/, ''));
+}
+
 export const ENDING = /\r\n?$|\n$/;
 
 export function evenly(line: string): string {
-  return line.replace(ENDING, '\n');
+  return line.includes('\r') ? line.replace(ENDING, '\n') : line;
 }
 
 /** The one kind of ending that all the lines have, if they agree. */

@@ -24,6 +24,8 @@ async function run(app, script, argument) {
 /** `task` gets a chat whose agent has started and whose first snapshot is taken. */
 async function inChat(root, task) {
   const app = new Headless(new Profile(root));
+  // As in the editor, unless the user asks for a trace.
+  app.isTracing = false;
   try {
     await run(app, (turn) => turn.say('Ready.'));
     return await task(app);

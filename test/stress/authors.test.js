@@ -358,6 +358,13 @@ describe('a change that is easily missed', () => {
       assert.deepEqual(fs.readFileSync(app.profile.file('wide')), bytes);
     });
 
+  repositoryTest('that changes no character counts no line', async (app) => {
+    app.profile.write('wide', Buffer.from('\ufeff上\n下\n', 'utf16le'));
+    await app.run((turn) => turn.edit('wide', '上\n下\n'));
+    const { added, removed, encodings } = app.chat.changes.pending.get('wide');
+    assert.deepEqual([added, removed, encodings], [0, 0, ['UTF-16 LE', 'UTF-8']]);
+  });
+
   repositoryTest('in a turn without a snapshot does not spoil the undo of a later one', async (app) => {
     const git = path.join(app.profile.bin, 'git');
     fs.writeFileSync(git, '#!/bin/sh\nexit 1\n', { mode: 0o755 });

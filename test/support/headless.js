@@ -21,6 +21,7 @@ class Headless {
   verdicts = new Map();
   approvedEndpoints = [];
   logged = [];
+  isTracing = true;
   unsavable = [];
   windows = [];
   idleMs = 0;
@@ -40,7 +41,7 @@ class Headless {
     const write = (line) => this.logged.push(line);
     const core = createCore({
       version: '0.0.0',
-      log: { info: write, warn: write, error: write, trace: (line) => write(line()) },
+      log: { info: write, warn: write, error: write, trace: (line) => this.isTracing && write(line()) },
       storage: this.storage,
       workspaceId: 'workspace',
       machine: () => this.machine,

@@ -1,4 +1,5 @@
 const assert = require('node:assert/strict');
+const { applyPatch } = require('diff');
 const fc = require('fast-check');
 const { split } = require('../../src/review/attribution/split');
 const { toFileDiff } = require('../../src/agent/tool-calls/diffs');
@@ -218,5 +219,41 @@ describe('a change that was seen only after several authors had made it', () => 
       assert.deepEqual(last, bench.live);
     });
     fc.assert(property, { ...SEED, numRuns: 2000 });
+  });
+
+  it('tells a hand-written line from the edit beside it, also when other edits of the file are seen by other looks', () => {
+    const content = (...lines) => ({ bytes: Buffer.from(lines.map((line) => `${line}\n`).join('')), mode: 0o100644 });
+    const versions = [
+      content('a', 'z'),
+      content('draft', 'a', 'z'),
+      content('draft', 'a', 'user', 'z'),
+      content('draft', 'a', 'user', 'first', 'z'),
+      content('draft', 'a', 'user', 'second', 'z'),
+      content('draft', 'a', 'user', 'second', 'z', 'later'),
+    ];
+    const diffs = [1, 3, 4, 5].map((index) =>
+      toFileDiff({ path: 'a', oldText: `${versions[index - 1].bytes}`, newText: `${versions[index].bytes}` }, 'edit'),
+    );
+    const claimant = {};
+    assert.deepEqual(split(versions[1], versions[4], [{ claimant, diffs }]), [
+      { share: 'rest', content: versions[2] },
+      { share: claimant, content: versions[4] },
+    ]);
+  });
+});
+
+describe("the patch of an agent's edit", () => {
+  it('turns the old text into the new one at the lines that it names', () => {
+    const lines = (maxLength) => fc.array(fc.constantFrom('a\n', 'b\n', 'c\n', '\n', 'd'), { maxLength, size: 'max' });
+    const property = fc.property(lines(9), lines(3), lines(3), lines(9), (head, was, is, tail) => {
+      const [oldText, newText] = [was, is].map((middle) => [head, middle, tail].flat().join(''));
+      fc.pre(oldText !== newText && oldText !== '' && newText !== '');
+      const { patch } = toFileDiff({ path: 'a', oldText, newText }, 'edit');
+      const [, start] = /^@@ -(\d+)/.exec(patch);
+      const first = patch.split('\n').find((line) => /^[ -]/.test(line));
+      assert.equal(oldText.split('\n')[start - 1], first.slice(1));
+      assert.equal(applyPatch(oldText, `${patch}\n`), newText);
+    });
+    fc.assert(property, { ...SEED, numRuns: 1000 });
   });
 });

@@ -22,7 +22,7 @@ export function repairDiff(diff: Diff): Diff {
 }
 
 export function refineTool(tool: ToolEntry, call: ToolCall): ToolEntry {
-  const input = inputSchema.safeParse(call.rawInput).data;
+  const input = inputSchema.safeParse(call.rawInput ?? {}).data;
   if (input?._toolName === 'task') return { ...tool, input: input.prompt, subagent: tool.subagent ?? {} };
   // The todos and the plan are shown in their own right.
   if (input?._toolName) return { ...tool, input: undefined };

@@ -35,9 +35,14 @@ export function textContentOf(call: ToolCall): string | undefined {
   return texts?.join('\n') || undefined;
 }
 
+function resultOf({ rawOutput }: ToolCall): z.infer<typeof resultSchema> | undefined {
+  // Most updates have none, and a parse that fails is slow.
+  return rawOutput === undefined ? undefined : resultSchema.safeParse(rawOutput).data;
+}
+
 /** What a call's result says of its outcome, whatever its status claims. */
 export function verdictOf(call: ToolCall): 'rejected' | 'failed' | undefined {
-  const result = resultSchema.safeParse(call.rawOutput).data;
+  const result = resultOf(call);
   if (result?.rejected) return 'rejected';
   return result?.error || result?.success === false ? 'failed' : undefined;
 }
@@ -45,7 +50,7 @@ export function verdictOf(call: ToolCall): 'rejected' | 'failed' | undefined {
 /** Lays an update over a card. An update carries only what changed. */
 export function mergeCall(tool: ToolEntry, call: ToolCall, dialect: ToolDialect): ToolEntry {
   const toolKind = call.kind ?? tool.toolKind;
-  const result = resultSchema.safeParse(call.rawOutput).data;
+  const result = resultOf(call);
   const output = textContentOf(call) ?? outputOf(call.rawOutput, result);
   const diffs = call.content
     ?.filter((item) => item.type === 'diff')
@@ -65,7 +70,7 @@ export function mergeCall(tool: ToolEntry, call: ToolCall, dialect: ToolDialect)
 
 /** Whatever comes with a command can change what it does, so all of it is shown. */
 function argumentsOf(tool: ToolEntry, rawInput: unknown, toolKind: string): Pick<ToolEntry, 'command' | 'input'> {
-  const run = commandSchema.safeParse(rawInput).data;
+  const run = Object.hasOwn(rawInput ?? {}, 'command') ? commandSchema.safeParse(rawInput).data : undefined;
   if (run) {
     const { command, ...rest } = run;
     const words = wordsSchema.safeParse(rest.args).data;

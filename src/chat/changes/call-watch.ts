@@ -22,7 +22,7 @@ export interface CallListener {
 
 /** Follows the tool calls of one turn, also past its end, and tells the attribution what each may be changing. */
 export class CallWatch {
-  private readonly calls = new Map<string, { activity: Activity; seen?: string }>();
+  private readonly calls = new Map<string, { activity: Activity; names: Map<string, string>; seen?: string }>();
   /** A message can wait in the pipe while the host is busy, but not from before the first of these. */
   private ticks = Array<number>(TICKS_TO_HEAR).fill(Date.now());
   private readonly ticker = setInterval(() => (this.ticks = [...this.ticks.slice(1), Date.now()]), TICK_MS).unref();
@@ -31,6 +31,7 @@ export class CallWatch {
 
   constructor(
     private readonly turnId: string,
+    /** With its links resolved. */
     private readonly folder: string,
     private readonly listener: CallListener,
   ) {}
@@ -47,7 +48,7 @@ export class CallWatch {
       this.drop(entry.id);
       return;
     }
-    const call = this.calls.get(entry.id) ?? { activity: this.open(entry.id) };
+    const call = this.calls.get(entry.id) ?? { activity: this.open(entry.id), names: new Map<string, string>() };
     this.calls.set(entry.id, call);
     const reported = reportedBy(entry);
     const seen = [entry.status, entry.toolKind, entry.diffs.length, ...reported].join('\n');
@@ -65,7 +66,7 @@ export class CallWatch {
     const isRunning = entry.status === 'running';
     activity.kind = reported.length > 0 || (isRunning && EDITING_TOOLS.includes(entry.toolKind)) ? 'edit' : 'command';
     if (isRunning && isNewCommand) this.listener.look();
-    activity.files = filesOf(entry, this.folder);
+    activity.files = filesOf(entry, this.folder, call.names);
     if (!isRunning) this.end(activity, Date.now(), entry);
     else if (activity.files.size > 0) this.listener.look([...activity.files.keys()]);
   }
@@ -80,7 +81,7 @@ export class CallWatch {
 
   /** For a file that the agent has us write. */
   async writing<T>(path: string, write: () => Promise<T>): Promise<T> {
-    const name = nameIn(resolveLinks(this.folder), path);
+    const name = nameIn(this.folder, path);
     await this.listener.attributor?.look([name]).catch(() => undefined);
     const activity = { ...this.open(''), kind: 'edit' as const, files: new Map([[name, []]]) };
     this.listener.attributor?.watch(activity);
@@ -145,17 +146,26 @@ function reportedBy({ toolKind, diffs, locations }: ToolEntry): string[] {
   return [...new Set((namesOnly ? locations : diffs).map(({ path }) => path))];
 }
 
-/** By name, what a call says it did to each file. An edit goes through a symbolic link; a deletion takes the link itself. */
-export function filesOf(call: ToolEntry, folder: string): Map<string, FileDiff[]> {
+/** By name, what a call says it did to each file. `names` remembers them from one report of the call to the next. */
+export function filesOf(
+  call: ToolEntry,
+  realFolder: string,
+  names = new Map<string, string>(),
+): Map<string, FileDiff[]> {
   const files = new Map<string, FileDiff[]>();
   for (const path of reportedBy(call)) {
-    const absolute = resolve(folder, path);
-    const real =
-      call.toolKind === 'delete' ? join(resolveLinks(dirname(absolute)), basename(absolute)) : resolveLinks(absolute);
+    const key = `${call.toolKind} ${path}`;
+    const name = names.get(key) ?? nameIn(realFolder, targetOf(call, resolve(realFolder, path)));
+    names.set(key, name);
     files.set(
-      nameIn(resolveLinks(folder), real),
+      name,
       call.diffs.filter((diff) => diff.path === path),
     );
   }
   return files;
+}
+
+/** An edit goes through a symbolic link; a deletion takes the link itself. */
+function targetOf({ toolKind }: ToolEntry, path: string): string {
+  return toolKind === 'delete' ? join(resolveLinks(dirname(path)), basename(path)) : resolveLinks(path);
 }

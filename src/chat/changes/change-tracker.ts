@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { isAbsolute } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import { isAborted } from '../../base/abort';
@@ -7,7 +6,7 @@ import type { Subscription } from '../../base/emitter';
 import type { Log } from '../../base/log';
 import { errorMessage } from '../../base/text';
 import type { Checkpoint } from '../../checkout/observer';
-import { uncaptured } from '../../checkout/version';
+import { resolveLinks } from '../../files/paths';
 import { isOutOfRoom } from '../../files/whole-file';
 import type { Activity, Finding, GitEvent, Party } from '../../review/attribution/activity';
 import type { Attributor } from '../../review/attribution/attributor';
@@ -15,9 +14,9 @@ import { Recorder } from '../../review/attribution/recorder';
 import type { Journal, Turn } from '../../review/journal/journal';
 import type { ChangeList } from '../../review/pending/change-list';
 import { FileViews } from '../../review/pending/file-views';
-import { changesOfTurn } from '../../review/pending/turn-changes';
 import type { Timeline } from '../timeline';
-import { CallWatch, filesOf } from './call-watch';
+import { CallWatch } from './call-watch';
+import { recordCutOffTurn, withoutCopies } from './cut-off-turn';
 import type { SnapshotProgress } from './snapshot-progress';
 import { commandOf, gitNotice, sumUp } from './turn-reports';
 
@@ -117,7 +116,7 @@ export class ChangeTracker implements Party {
     this.running = { id, isBlind: !checkpoint };
     journal.add({ is: 'turn', id, promptId, head: checkpoint?.positions['']?.head });
     if (checkpoint) journal.add({ is: 'checkpoint', turnId: id, checkpoint });
-    const watch = new CallWatch(id, folder, {
+    const watch = new CallWatch(id, resolveLinks(folder), {
       party: this,
       attributor: checkpoint && attributor,
       look: (only) => void attributor.look(only).catch((error: unknown) => this.log(error)),
@@ -152,7 +151,7 @@ export class ChangeTracker implements Party {
     } catch (error) {
       if (isOutOfRoom(error)) {
         this.warn(t('The disk is full. The changes of this turn are listed once there is room.'));
-        this.finishWhenThereIsRoom(attributor, running.id).catch((reason: unknown) => this.log(reason));
+        this.retryLater(Date.now(), () => this.finishIfThereIsRoom(attributor, running.id));
       } else {
         this.warnOnce(t('Some changes of this turn may not be listed.'), error);
         await this.finish(running.id).catch((reason: unknown) => this.log(reason));
@@ -162,34 +161,20 @@ export class ChangeTracker implements Party {
     }
   }
 
-  /** Does the same for the turns that were cut off. What no edit accounts for may be the user's, and has no known author. */
+  /** Does the same for the turns that were cut off. */
   async recover(): Promise<void> {
     const joined = this.join();
     if (!joined) return;
     for (const turn of [...this.cutOff]) {
       if (!this.cutOff.delete(turn)) continue;
-      const edits = this.unrecordedEdits(turn, joined.attributor.checkout.folder);
-      const { checkpoint, since } = turn.open ?? {};
       const startedAt = Date.now();
-      for (const { path, records } of changesOfTurn(this.parts.journal, turn.id))
-        for (const { from } of records) if (from !== undefined) joined.attributor.repeatMove(from, path);
-      const command: Activity = {
-        party: this,
-        turnId: turn.id,
-        toolId: '',
-        kind: 'command',
-        files: new Map(),
-        since: 0,
-      };
       try {
-        if (checkpoint) await joined.attributor.recover(command, edits, checkpoint, (path) => since?.get(path));
-        else await joined.recorder.take(edits.filter(({ isCutOff }) => !isCutOff).flatMap(withoutCopies));
+        await recordCutOffTurn(turn, { ...this.parts, ...joined, party: this });
       } catch (error) {
         this.warnOnce(t('Some changes of this turn may not be listed.'), error);
         if (isOutOfRoom(error)) {
           this.cutOff.add(turn);
-          const again = (): void => void this.recover().catch((reason: unknown) => this.log(reason));
-          setTimeout(again, Math.max(RETRY_MS, 10 * (Date.now() - startedAt))).unref();
+          this.retryLater(startedAt, () => this.recover());
           return;
         }
       }
@@ -268,48 +253,24 @@ export class ChangeTracker implements Party {
     await this.parts.list.refresh();
   }
 
-  private async finishWhenThereIsRoom(attributor: Attributor, turnId: string): Promise<void> {
-    for (let wait = RETRY_MS; !isAborted(this.closed.signal);) {
-      await delay(wait, undefined, { ref: false });
-      const startedAt = Date.now();
-      if (
-        await attributor.look().then(
-          () => true,
-          (error: unknown) => !isOutOfRoom(error),
-        )
-      )
-        return this.finish(turnId);
-      wait = Math.max(RETRY_MS, 10 * (Date.now() - startedAt));
-    }
+  private async finishIfThereIsRoom(attributor: Attributor, turnId: string): Promise<void> {
+    const startedAt = Date.now();
+    const isFull = await attributor.look().then(() => false, isOutOfRoom);
+    if (isFull) this.retryLater(startedAt, () => this.finishIfThereIsRoom(attributor, turnId));
+    else await this.finish(turnId);
+  }
+
+  /** For a full disk. An attempt that took long is repeated less often. */
+  private retryLater(startedAt: number, attempt: () => Promise<void>): void {
+    const again = (): void => {
+      if (!this.closed.signal.aborted) attempt().catch((error: unknown) => this.log(error));
+    };
+    setTimeout(again, Math.max(RETRY_MS, 10 * (Date.now() - startedAt))).unref();
   }
 
   private async sumUp(turnId: string): Promise<void> {
     const { timeline, journal } = this.parts;
     if (this.joined) await sumUp(timeline, journal, new FileViews(this.joined.attributor.checkout, journal), turnId);
-  }
-
-  private unrecordedEdits({ id, promptId }: Turn, folder: string): Activity[] {
-    const { timeline, journal } = this.parts;
-    const recorded = new Set(
-      journal.paths.flatMap((path) => journal.recordsAt(path).flatMap(({ toolIds }) => toolIds)),
-    );
-    const edits: Activity[] = [];
-    for (const call of timeline.state.range(Math.max(0, timeline.state.rowOf(promptId))).entries) {
-      if (call.kind !== 'tool' || call.status !== 'completed' || recorded.has(call.id)) continue;
-      // Without a diff, nothing tells its work from what the user has done to the file since.
-      const isCutOff = call.diffs.length === 0;
-      edits.push({
-        party: this,
-        turnId: id,
-        toolId: call.id,
-        kind: 'edit',
-        files: filesOf(call, folder),
-        since: 0,
-        endedAt: 0,
-        isCutOff,
-      });
-    }
-    return edits;
   }
 
   private warnOnce(text: string, error: unknown): false {
@@ -325,11 +286,4 @@ export class ChangeTracker implements Party {
   private log(error: unknown): void {
     this.parts.log.warn(`Could not follow a change: ${errorMessage(error)}`);
   }
-}
-
-function withoutCopies({ turnId, toolId, files }: Activity): Finding[] {
-  return [...files].map(([path, diffs]) => {
-    const version = uncaptured(isAbsolute(path) ? 'outside' : 'noSnapshot');
-    return { turnId, path, before: version, after: version, author: 'edit', toolIds: toolId ? [toolId] : [], diffs };
-  });
 }

@@ -68,12 +68,13 @@ export function isIntact(block: Buffer): boolean {
   return hasIntactHead(block) && crc32(block.subarray(headLength(block))) === block.readUInt32LE(16);
 }
 
-export async function decodeBlock(block: Buffer): Promise<{ key: Buffer; bytes: Buffer }[]> {
+/** By key, in hex. */
+export async function decodeBlock(block: Buffer): Promise<Map<string, Buffer>> {
   const data = await promisify(brotliDecompress)(block.subarray(headLength(block)), {
     chunkSize: COMPRESSION.chunkSize,
   });
   let end = 0;
-  return rowsOf(block).map(({ key, length }) => ({ key, bytes: data.subarray(end, (end += length)) }));
+  return new Map(rowsOf(block).map(({ key, length }) => [key.toString('hex'), data.subarray(end, (end += length))]));
 }
 
 /** Reads the heads of a pack's blocks, and goes past damage. It ends before a block that is not all there. */

@@ -8,7 +8,7 @@ import { unlessMissing } from '../../files/paths';
 import { FILE_MODE, FOLDER_MODE, readRangeSync } from '../../files/private-files';
 import { appendWhole } from '../../files/whole-file';
 import { blocksIn, decodeBlock, isIntact, rowsOf, type Extent } from './block';
-import { HashIndex, keyOf } from './hash-index';
+import { HashIndex, KEY_BYTES, keyOf } from './hash-index';
 
 /** Pruning rewrites a pack as a whole. */
 const MAX_PACK_BYTES = 32 * 2 ** 20;
@@ -75,10 +75,11 @@ export class PackStore {
     const tried = new Set<Block>();
     for (let block; (block = this.find(keyOf(hash), (one) => !tried.has(one)));) {
       tried.add(block);
-      const objects = await this.objectsIn(block).catch((error: unknown) => (isReadFailure(error) ? undefined : []));
-      const key = keyOf(hash);
-      const found = objects?.find((object) => object.key.equals(key));
-      if (found) return found.bytes;
+      const objects = await this.objectsIn(block).catch((error: unknown) =>
+        isReadFailure(error) ? undefined : new Map<string, Buffer>(),
+      );
+      const found = objects?.get(hash.slice(0, 2 * KEY_BYTES));
+      if (found) return found;
       if (objects) this.noteDamage(block);
     }
     return undefined;

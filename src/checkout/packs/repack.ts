@@ -81,7 +81,8 @@ async function copyOut(store: PackStore, pack: Pack, isWanted: (key: Buffer, blo
       if (isReadFailure(error)) throw error;
       return [];
     });
-    for (const { key, bytes } of objects) if (isWanted(key, block)) batch.addCopy(hashOf(bytes), bytes);
+    for (const [key, bytes] of objects)
+      if (isWanted(Buffer.from(key, 'hex'), block)) batch.addCopy(hashOf(bytes), bytes);
     await batch.room();
   }
   await batch.commit();

@@ -52,8 +52,8 @@ export interface Sighting extends Difference {
 const AFTERMATH_MS = 2000;
 
 /** The command of each chat that can have made a change at a time. */
-export function commandsAt(activities: Iterable<Activity>, time: number, isRoughTime: boolean): Activity[] {
-  const begun = [...activities].filter(({ kind, since }) => kind === 'command' && since <= time);
+export function commandsAt(commands: Activity[], time: number, isRoughTime: boolean): Activity[] {
+  const begun = commands.filter(({ since }) => since <= time);
   const running = begun.filter(({ endedAt = Infinity }) => time <= endedAt);
   const likely =
     running.length > 0

@@ -175,9 +175,10 @@ export class Attributor {
 
   /** Who made each difference, unless an edit accounts for it. */
   private async sight(differences: Difference[], look: Look, saving: Set<string>): Promise<Sighting[]> {
+    const all = [...this.activities].filter(({ kind }) => kind === 'command');
     // The disk's clock may be another than ours, but what an earlier look did not find came after it.
     const commandsFor = (changedAt: number, isRough: boolean): Activity[] =>
-      commandsAt(this.activities, Math.max(changedAt, look.from.at), isRough);
+      commandsAt(all, Math.max(changedAt, look.from.at), isRough);
     for (const [root, to] of Object.entries(look.to.positions)) {
       const [command, other] = commandsFor(this.checkout.repositories.at(root).changedAt, false);
       for (const event of command && !other ? gitEventsBetween(look.from.positions[root] ?? to, to) : [])

@@ -5,6 +5,9 @@ import { differences } from '../hunks';
 import { ENDING, evenly, readable, toBytes, toLines, type Lines } from '../lines';
 import { isExplainedBy } from './explained';
 
+/** Trying each start of a run is quadratic. */
+const MAX_UNSEEN_DIFFS = 20;
+
 /** `shared` are the places where an agent's lines have been overwritten, and `rest` those that no diff speaks of. */
 export type Share<Claimant> = Claimant | 'shared' | 'rest';
 
@@ -36,30 +39,36 @@ export function split<Claimant extends object>(
     lines: [...signed('-', from, hunk.from), ...signed('+', to, hunk.to)],
     owners: [] as Owners<Claimant>,
   }));
+  const overwritten = new Set<Share<Claimant> | undefined>();
   let isExact = true;
   for (const { claimant, diffs } of claims) {
-    const { all, net } = tallyOf(diffs);
+    const told = diffs.map(signedLinesOf);
+    const all = tallyOf(told.flat());
+    const claimed: string[] = [];
     const free = (hunk: (typeof hunks)[number]): number[] =>
       hunk.lines.flatMap((_, index) => (hunk.owners[index] ? [] : index));
     const claim = (hunk: (typeof hunks)[number], index: number): void => {
       const line = hunk.lines[index] ?? '';
       if (!all.get(line)) return;
       add(all, line, -1);
-      add(net, line.slice(1), line.startsWith('+') ? -1 : 1);
+      claimed.push(line);
       hunk.owners[index] = claimant;
     };
     // Whole hunks first, or a brace that the user has typed further up would be taken for the agent's.
     for (const hunk of hunks) if (covers(all, hunk.lines)) for (const index of free(hunk)) claim(hunk, index);
     for (const hunk of hunks.toSorted((x, y) => likeness(all, y.lines) - likeness(all, x.lines)))
       for (const index of free(hunk)) claim(hunk, index);
-    isExact &&= [...net.values()].every((count) => count === 0);
+    if (addsUpTo(told.flat(), claimed)) continue;
+    isExact = false;
+    if (!hasRunThatAddsUpTo(told, claimed)) overwritten.add(claimant);
   }
 
   const isAllClaimed = hunks.every(({ lines, owners }) => lines.every((_, index) => owners[index]));
   // It may have reported a part of a line, or misread the encoding.
   if (only && (isAllClaimed || (!isExact && isExplainedBy(only.diffs, before, after)))) return whole(only.claimant);
   for (const hunk of hunks) {
-    const isShared = !isExact && hunk.owners.some(Boolean) && hunk.lines.some((_, index) => !hunk.owners[index]);
+    const isShared =
+      hunk.owners.some((owner) => overwritten.has(owner)) && hunk.lines.some((_, index) => !hunk.owners[index]);
     hunk.owners = hunk.lines.map((_, index) => (isShared ? 'shared' : (hunk.owners[index] ?? 'rest')));
   }
 
@@ -104,24 +113,39 @@ function bare(line: string): string {
   return line.replace(/^\uFEFF|[\r\n]+$/g, '');
 }
 
-/** How often the diffs add and remove each line, and what they gain of each in the end. */
-function tallyOf(diffs: FileDiff[]): { all: Map<string, number>; net: Map<string, number> } {
-  const [all, net] = [new Map<string, number>(), new Map<string, number>()];
-  for (const line of diffs.flatMap(({ patch }) => patch.split('\n'))) {
-    const [sign = ''] = line;
-    if (sign !== '+' && sign !== '-') continue;
-    for (const text of bare(line.slice(1)).split('\r')) {
-      add(all, sign + text, 1);
-      add(net, text, sign === '+' ? 1 : -1);
-    }
-  }
-  return { all, net };
+function signedLinesOf({ patch }: FileDiff): string[] {
+  return patch.split('\n').flatMap((line) => {
+    const [sign] = line;
+    const texts = sign === '+' || sign === '-' ? bare(line.slice(1)).split('\r') : [];
+    return texts.map((text) => line.charAt(0) + text);
+  });
+}
+
+function tallyOf(lines: string[]): Map<string, number> {
+  const tally = new Map<string, number>();
+  for (const line of lines) add(tally, line, 1);
+  return tally;
+}
+
+/** Whether the lines that were told of come to those that were found, once adding and removing have cancelled out. */
+function addsUpTo(told: string[], found: string[]): boolean {
+  const net = new Map<string, number>();
+  for (const line of told) add(net, line.slice(1), line.startsWith('+') ? 1 : -1);
+  for (const line of found) add(net, line.slice(1), line.startsWith('+') ? -1 : 1);
+  return [...net.values()].every((count) => count === 0);
+}
+
+/** A look can come between two edits of a file. The diffs before and after those that it saw are then no sign of overwriting. */
+function hasRunThatAddsUpTo(told: string[][], found: string[]): boolean {
+  const seen = new Set(found);
+  const isSeen = (lines: string[]): boolean => lines.some((line) => seen.has(line));
+  const end = told.findLastIndex(isSeen) + 1;
+  const starts = [...told.keys()].slice(0, told.findIndex(isSeen) + 1).slice(-MAX_UNSEEN_DIFFS);
+  return starts.some((start) => addsUpTo(told.slice(start, end).flat(), found));
 }
 
 function covers(tally: Map<string, number>, lines: string[]): boolean {
-  const wanted = new Map<string, number>();
-  for (const line of lines) add(wanted, line, 1);
-  return [...wanted].every(([line, count]) => (tally.get(line) ?? 0) >= count);
+  return [...tallyOf(lines)].every(([line, count]) => (tally.get(line) ?? 0) >= count);
 }
 
 function likeness(tally: Map<string, number>, lines: string[]): number {

@@ -12,12 +12,19 @@ import { summarize, type PendingFile } from './pending-file';
 /** A file that has changed more recently than this may change again without a trace. */
 const SETTLING_MS = 50;
 
+interface Derived {
+  /** What it was derived from, if that can be relied on to change with it. */
+  basis?: string;
+  file?: PendingFile;
+  wasThere: boolean;
+}
+
 /** What awaits review. It is derived from the journal, the disk and HEAD, and only remembered for as long as they stand. */
 export class ChangeList {
   files: ReadonlyMap<string, PendingFile> = new Map();
   private readonly changed = new Emitter<void>();
   readonly onChange = this.changed.on;
-  private readonly derived = new Map<string, { basis?: string; file?: PendingFile; wasThere: boolean }>();
+  private readonly derived = new Map<string, Derived>();
   private readonly work = new PQueue({ concurrency: 1 });
   private waiting?: Promise<void>;
 
@@ -40,23 +47,19 @@ export class ChangeList {
     const { journal, derived } = this;
     const openPaths = (): string[] =>
       journal.paths.filter((path) => journal.recordsAt(path).some((record) => !journal.isSettled(record)));
-    const isThere = (path: string): boolean => look(resolve(checkout.folder, path)) !== undefined;
+    let open = new Set(openPaths());
+    let outdated = await this.outdatedAmong(open, checkout);
     const hasGone = (path: string): boolean =>
-      journal.recordsAt(path).at(-1)?.after.is === 'present' && derived.get(path)?.wasThere !== false && !isThere(path);
-    const missing = openPaths().filter(hasGone);
-    if (missing.length > 0) await this.findMoves(missing);
-
-    const open = new Set(openPaths());
-    const outdated = new Map<string, { basis?: string; file?: PendingFile; wasThere: boolean }>();
-    for (const [root, files] of checkout.repositories.sort([...open].map((path) => ({ path })))) {
-      const { head } = (await checkout.repositories.positions([root]))[root] ?? {};
-      await inSlices(files, ({ path }) => {
-        const stats = look(resolve(checkout.folder, path));
-        const isSettled = (stats?.ctimeMs ?? 0) < Date.now() - SETTLING_MS;
-        const basis = isSettled ? [journal.revisionOf(path), head, stats && stampOf(stats)].join() : undefined;
-        if (!basis || basis !== derived.get(path)?.basis) outdated.set(path, { basis, wasThere: stats !== undefined });
-      });
+      outdated.get(path)?.wasThere === false &&
+      derived.get(path)?.wasThere !== false &&
+      journal.recordsAt(path).at(-1)?.after.is === 'present';
+    const missing = [...outdated.keys()].filter(hasGone);
+    if (missing.length > 0) {
+      await this.findMoves(missing);
+      open = new Set(openPaths());
+      outdated = await this.outdatedAmong(open, checkout);
     }
+
     const gone = [...derived.keys()].filter((path) => !open.has(path));
     if (outdated.size + gone.length === 0) return;
     for await (const view of new FileViews(checkout, journal).of(outdated.keys(), unreviewed(journal))) {
@@ -67,6 +70,21 @@ export class ChangeList {
     for (const [path, entry] of outdated) derived.set(path, entry);
     this.files = withMovesAsOneRow([...derived.values()].flatMap(({ file }) => file ?? []));
     this.changed.fire();
+  }
+
+  private async outdatedAmong(paths: Set<string>, { folder, repositories }: Checkout): Promise<Map<string, Derived>> {
+    const outdated = new Map<string, Derived>();
+    for (const [root, files] of repositories.sort([...paths].map((path) => ({ path })))) {
+      const { head } = (await repositories.positions([root]))[root] ?? {};
+      await inSlices(files, ({ path }) => {
+        const stats = look(resolve(folder, path));
+        const isSettled = (stats?.ctimeMs ?? 0) < Date.now() - SETTLING_MS;
+        const basis = isSettled ? [this.journal.revisionOf(path), head, stats && stampOf(stats)].join() : undefined;
+        if (!basis || basis !== this.derived.get(path)?.basis)
+          outdated.set(path, { basis, wasThere: stats !== undefined });
+      });
+    }
+    return outdated;
   }
 }
 

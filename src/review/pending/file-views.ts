@@ -4,7 +4,7 @@ import { errorMessage } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
 import { isUncaptured, readContent } from '../../checkout/disk';
 import { hashOf } from '../../checkout/packs/batch';
-import { gapOf, isSameVersion, type Content } from '../../checkout/version';
+import { gapOf, isSameContent, isSameVersion, type Content } from '../../checkout/version';
 import type { Journal } from '../journal/journal';
 import type { ChangeRecord } from '../journal/lines';
 import { explainGap } from '../refusals';
@@ -118,9 +118,11 @@ export class FileViews {
       const layer = problem ? { record, before: null, after: null, problem } : await this.layerOf(record);
       layers.push({ ...layer, isUndone: (key) => this.journal.verdictOn([record.id, key]) === 'undone' });
     }
+    const left = layers.at(-1)?.after ?? null;
     return new FileView(
       path,
-      live,
+      // The copy's lines are known already.
+      isSameContent(live, left) ? left : live,
       layers,
       (record, key) => scope.hasPiece(record, key),
       inGit && gitViewOf(layers, inGit),
