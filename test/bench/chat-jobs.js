@@ -47,7 +47,10 @@ function oneEdit({ root }) {
   });
 }
 
-/** Changes every file of the tree, undoes that and redoes it. Git then takes it back. */
+/**
+ * Changes every file of the tree, undoes that and redoes it. Git then takes it back. The first time in a process is
+ * measured apart, since a third of its CPU time is V8 compiling in the background.
+ */
 async function roundTrip({ root, count, by }) {
   const names = Array.from({ length: count }, (_, number) => nameOf(number));
   const profile = new Profile(root);
@@ -58,8 +61,12 @@ async function roundTrip({ root, count, by }) {
       assert.equal(names.filter((name) => profile.read(name).startsWith(LINE)).length, changed);
       return spent;
     };
+    const record = () => step(() => run(app, SCRIPTS[by], { names, line: LINE }), count);
+    const first = await record();
+    await app.undo();
     return {
-      record: await step(() => run(app, SCRIPTS[by], { names, line: LINE }), count),
+      first,
+      record: await record(),
       undo: await step(() => app.undo(), 0),
       redo: await step(() => app.chat.changes.redo(), count),
     };

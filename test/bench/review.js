@@ -34,6 +34,10 @@ async function roundTrips(count, by) {
 
 function reportSteps(title, figures, steps) {
   report(`${title}: git checkout`, figures['checkout.cpu'], 'ms');
+  report(`${title}: git checkout, elapsed`, figures['checkout.elapsed'], 'ms');
+  report(`${title}: first record`, figures['first.cpu'], 'ms');
+  report(`${title}: first record, elapsed`, figures['first.elapsed'], 'ms', 10 * figures['checkout.elapsed']);
+  report(`${title}: first record, longest stall`, figures['first.stall'], 'ms', 100);
   for (const step of steps) {
     report(`${title}: ${step}`, figures[`${step}.cpu`], 'ms', 10 * figures['checkout.cpu']);
     report(`${title}: ${step}, elapsed`, figures[`${step}.elapsed`], 'ms');
@@ -47,7 +51,7 @@ async function benchReview() {
   reportSteps(`${title}, an edit each`, many, STEPS);
   reportSteps(`${title}, one command`, await roundTrips(MANY, 'command'), ['record']);
 
-  const written = (figures) => STEPS.reduce((sum, step) => sum + figures[`${step}.written`], 0) / MB;
+  const written = (figures) => ['first', 'undo', 'redo'].reduce((sum, step) => sum + figures[`${step}.written`], 0) / MB;
   const few = written(await roundTrips(FEW, 'edits'));
   report(`${FEW} files: written to record, undo and redo`, few, 'MB');
   report(`${title}: written to record, undo and redo`, written(many), 'MB', (LINEAR * few * MANY) / FEW);

@@ -49,12 +49,15 @@ export function fileOf({ status }: Chat, path: string): vscode.Uri {
 /** The left sides of diffs. They are bytes, so the editor decodes them as it does the file, and shows pictures. */
 export class ChangeDocuments extends ReadOnlyFiles {
   private mtime = Date.now();
+  /** The chat whose pending changes were last opened in one diff. */
+  private listedChat?: string;
 
   constructor(private readonly chats: Chats) {
     super();
     chats.onPendingChange((chat) => {
       this.refresh();
       void closeSpentDiffs(chat);
+      if (chat.changes.pending.size === 0 && chat.id === this.listedChat) void closeAllFilesDiff();
     });
   }
 
@@ -109,6 +112,7 @@ export class ChangeDocuments extends ReadOnlyFiles {
       ];
       return { path, toolIds, hasCopy: !gap, hasLines: added + removed > 0, sides };
     });
+    this.listedChat = chat.id;
     return this.openAll(chat, rows, t('Pending Changes'));
   }
 
@@ -191,6 +195,14 @@ async function closeSpentDiffs(chat: Chat): Promise<void> {
       await vscode.window.tabGroups.close(tab, true).then(undefined, () => undefined);
     }
   }
+}
+
+/** Its rows cannot be changed. The stable API tells such a tab by its label alone. */
+async function closeAllFilesDiff(): Promise<void> {
+  const isSpent = ({ label, input, isDirty }: vscode.Tab): boolean =>
+    label.startsWith(t('Pending Changes')) && !isDirty && !(input && typeof input === 'object' && 'uri' in input);
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs.filter(isSpent));
+  await vscode.window.tabGroups.close(tabs, true).then(undefined, () => undefined);
 }
 
 /** The image preview replaces the query. In the path, a multi-file diff would take the source for a rename. */
