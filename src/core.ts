@@ -28,6 +28,8 @@ export interface Ports
   /** Undefined for the built-in one. */
   defaultAgent(): string | undefined;
   currentFolder(): string | null;
+  /** Where the editor finds git, or has been told that it is. */
+  gitPaths(): string[];
 }
 
 export interface Core {
@@ -54,7 +56,10 @@ export function createCore(ports: Ports): Core {
   const services = { log, redactor, files, version, answerTimeoutMs };
   const cursor = new CursorProvider(ports, services);
   const providers = new Providers([cursor], ports, redactor);
-  const git = new Git(() => ports.machine());
+  const git = new Git(
+    () => ports.machine(),
+    () => ports.gitPaths(),
+  );
   const lister = new FileLister(git, join(storage, 'empty-repository'));
   const checkouts = new Checkouts(storage, git, lister);
   const attributors = new Attributors(checkouts);

@@ -16,6 +16,7 @@ import { EditorOffer } from './editor/context/offer';
 import { Credentials } from './editor/cursor/credentials';
 import { CursorSetup } from './editor/cursor/cursor-setup';
 import { projectVerdicts } from './editor/cursor/project-verdicts';
+import { gitPaths } from './editor/git-paths';
 import { ChatManagement } from './editor/history/chat-management';
 import { logTo } from './editor/log';
 import { PendingRequests } from './editor/requests/pending-requests';
@@ -59,6 +60,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     hasFolder,
     saveFiles,
     currentFolder,
+    gitPaths,
     defaultAgent,
     idleMs,
     answerTimeoutMs: 60_000,

@@ -6,7 +6,8 @@ import { PROTOCOL_VERSION, type Notifications, type Params, type Result } from '
 import type { Log } from '../base/log';
 import type { Redactor } from '../base/redactor';
 import type { TextFiles } from '../files/text-files';
-import { ProcessGroup, type Command, type Exit } from './launch/process';
+import type { Command } from './launch/command';
+import { ProcessGroup, type Exit } from './launch/process';
 import { followStderr } from './launch/stderr';
 import { Dismissed, Failure } from './problems';
 

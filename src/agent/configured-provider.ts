@@ -5,6 +5,7 @@ import type { SignInBlocker, Way } from '../model/blocker';
 import type { Dialect } from './dialect';
 import type { Launch, LaunchSources } from './launch/launch';
 import { parseAgent, parseSettings } from './launch/settings';
+import { programFor } from './launch/windows';
 import { Failure } from './problems';
 import type { AgentProvider, SignInCause } from './provider';
 
@@ -37,8 +38,8 @@ export class ConfiguredProvider implements AgentProvider {
     this.redactor.addFromEnvironment(agent.env);
     const withheld = Object.fromEntries(this.withheldVariables.map((name) => [name, undefined]));
     const configured = withEnvironment(this.sources.machine(), { ...withheld, ...agent.env });
-    const command = await findExecutable(configured, agent.command);
-    if (!command) {
+    const file = await findExecutable(configured, agent.command);
+    if (!file) {
       const text = t('"{0}" was not found. Give an absolute path, or the name of a program on PATH.', agent.command);
       throw new Failure(text, undefined, 'openSettings');
     }
@@ -49,7 +50,8 @@ export class ConfiguredProvider implements AgentProvider {
       Object.fromEntries(own.map(({ variable, value }) => [variable, value])),
     );
     const insecureTls = env.NODE_TLS_REJECT_UNAUTHORIZED === '0';
-    return { command, args: agent.args, env, publicEnv: configured.env, insecureTls };
+    const { command, args } = programFor(configured, file);
+    return { command, args: [...args, ...agent.args], env, publicEnv: configured.env, insecureTls };
   }
 
   signInBlocker({ env, publicEnv }: Launch, ways: Way[], cause: SignInCause): SignInBlocker {

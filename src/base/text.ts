@@ -13,9 +13,22 @@ export function oneLine(text: string, length: number): string {
   return start === trimmed ? start : `${start.trimEnd()}…`;
 }
 
-/** Shortens the paths inside a folder to relative ones. */
+/** Shortens the paths inside a folder to relative ones. The page has no disk to ask, so the folder's form tells its rules. */
 export function withoutFolder(text: string, folder: string | null): string {
-  return folder && folder.length > 1 ? text.replaceAll(`${folder}/`, '').replaceAll(`${folder}\\`, '') : text;
+  const trimmed = folder?.replace(/[\\/]$/, '');
+  if (!trimmed || /^[a-z]:$/i.test(trimmed)) return text;
+  const isOfWindows = /^([a-z]:|\\\\)/i.test(trimmed);
+  const isOfMac = /^\/(Users|Volumes|private|var\/folders)\//.test(trimmed);
+  const separator = isOfWindows ? '[\\\\/]' : '/';
+  const forms = (isOfMac ? [trimmed.normalize('NFC'), trimmed.normalize('NFD')] : [trimmed]).map((form) =>
+    form
+      .replace(/^\/private(?=\/(var|tmp)\/)/, '')
+      .split(new RegExp(separator))
+      .map(asPattern)
+      .join(separator),
+  );
+  const pattern = `(?<![\\w./\\\\-])(?:/private(?=/(?:var|tmp)/))?(?:${forms.join('|')})${separator}`;
+  return text.replace(new RegExp(pattern, isOfWindows || isOfMac ? 'gi' : 'g'), '');
 }
 
 export function lastName(path: string): string {

@@ -2,16 +2,20 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { FileLister } from '../files/file-lister';
 import type { Git } from '../files/git';
-import { isInside, nameIn } from '../files/paths';
+import { isInside, nameIn, resolveLinks } from '../files/paths';
+import { volumeAt } from '../files/spelling';
 import { Blobs } from './blobs';
 import { Observer } from './observer';
 import { prune, type Needs } from './prune';
 import { Repositories } from './repositories';
 import { FolderSnapshots } from './snapshots/folder-snapshots';
+import { Spellings } from './spellings';
 
 /** A folder in which agents work. The chats of a window share it. */
 export interface Checkout {
+  /** As the disk spells it. */
   folder: string;
+  spellings: Spellings;
   blobs: Blobs;
   snapshots: FolderSnapshots;
   repositories: Repositories;
@@ -30,7 +34,9 @@ export class Checkouts {
     this.blobs = new Blobs(storage);
   }
 
-  of(folder: string): Checkout {
+  /** The same for every spelling of a folder. */
+  of(given: string): Checkout {
+    const folder = resolveLinks(given);
     const checkout = this.inUse.get(folder) ?? this.open(folder);
     this.inUse.set(folder, checkout);
     return checkout;
@@ -42,7 +48,9 @@ export class Checkouts {
   }
 
   private open(folder: string): Checkout {
-    const { blobs, lister, storage } = this;
+    const { blobs, lister } = this;
+    const storage = resolveLinks(this.storage);
+    const spellings = new Spellings(volumeAt(folder), process.platform);
     // A home folder holds our own storage, whose copies must not be copied again.
     const own = isInside(folder, storage) ? nameIn(folder, storage) : undefined;
     const latestPath = join(
@@ -51,11 +59,16 @@ export class Checkouts {
     );
     const snapshots = new FolderSnapshots(folder, latestPath, blobs, {
       visit: (each) =>
-        lister.visit(folder, own === undefined ? each : (path) => path.startsWith(`${own}/`) || each(path)),
+        spellings.respell(
+          (take) => lister.visit(folder, take),
+          own === undefined ? each : (path) => path.startsWith(`${own}/`) || each(path),
+        ),
+      onDisk: () => spellings.onDisk(),
       ignoredAmong: async (paths) => (await lister.ignoredAmong(folder, paths)).add(own ?? ''),
     });
-    const repositories = new Repositories(this.git, folder);
-    return { folder, blobs, snapshots, repositories, observer: new Observer(snapshots, repositories) };
+    const repositories = new Repositories(this.git, folder, spellings);
+    const observer = new Observer(snapshots, repositories, spellings);
+    return { folder, spellings, blobs, snapshots, repositories, observer };
   }
 
   private get latestFolder(): string {

@@ -1,5 +1,6 @@
 import { inSlices } from '../base/time-slices';
-import { look } from './disk';
+import { look } from '../files/paths';
+import { traceOf } from './disk';
 import type { Taken } from './snapshots/folder-snapshots';
 import { parentOf } from './snapshots/snapshot';
 import { isSameVersion, uncaptured, type Version } from './version';
@@ -16,7 +17,12 @@ export interface Difference {
 }
 
 /** `since` is when the earlier snapshot's listing was begun, so that a file which is older did not start its life here. */
-export async function differencesIn(folder: string, taken: Taken, since: number): Promise<Difference[]> {
+export async function differencesIn(
+  folder: string,
+  taken: Taken,
+  since: number,
+  onDisk: (path: string) => string,
+): Promise<Difference[]> {
   const { previous, snapshot, changed } = taken;
   const [byInode, byHash] = [new Map<number, string>(), new Map<string, string[]>()];
   await inSlices(changed, (path) => {
@@ -37,14 +43,16 @@ export async function differencesIn(folder: string, taken: Taken, since: number)
     const [earlier, now] = [previous.fileAt(path), snapshot.fileAt(path)];
     const stats = look(`${folder}/${path}`);
     // It has only come to be ignored.
-    if (!now && stats && !stats.isDirectory()) return;
+    if (!now && stats && !stats.isDirectory() && onDisk(path) === path) return;
     let before = previous.versionOf(path);
+    // Or readable.
+    if (stats && before.is === 'uncaptured' && before.stamp === traceOf(stats)) return;
     const after = now?.version ?? { is: 'absent' };
     const changedAt = Math.max(
       now ? (stats?.ctimeMs ?? 0) : 0,
       earlier && now ? 0 : arrivalAt(folder, path, before, !now),
     );
-    // Or it has only ceased to be.
+    // Or it has only ceased to be ignored.
     if (isSameVersion(before, after) || (!earlier && before.is === 'uncaptured' && (stats?.ctimeMs ?? 0) < since))
       return;
 

@@ -1,9 +1,11 @@
 // The only code that reads or writes the user's files for review.
 import { closeSync, constants, lstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
-import { mkdir, rename, rm, rmdir } from 'node:fs/promises';
+import { mkdir, rmdir } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import { t } from '@vscode/l10n';
-import { isMissing, resolveLinks, unlessMissing } from '../files/paths';
+import { remove, renameFile } from '../files/held-files';
+import { isMissing, look, resolveLinks } from '../files/paths';
+import { fold } from '../files/spelling';
 import { writeLink, writeWhole } from '../files/whole-file';
 import { isLink, isSameContent, MAX_FILE_BYTES, uncaptured, type Content, type Uncaptured } from './version';
 
@@ -14,13 +16,9 @@ export function isUncaptured(found: Content | Uncaptured): found is Uncaptured {
   return found !== null && 'gap' in found;
 }
 
-/** Does not follow a symbolic link. Undefined for what is not there, or cannot be seen. */
-export function look(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+/** What changes when a file does. */
+export function traceOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
+  return `${size} ${mtimeMs} ${ctimeMs} ${ino}`;
 }
 
 /** Does not follow a symbolic link. A folder counts as no file. A file that fits is read into `scratch`. */
@@ -29,8 +27,7 @@ export function readContent(
   known?: { mode: number; size: number },
   scratch?: Buffer,
 ): Content | Uncaptured {
-  const gap = (why: 'large' | 'unreadable', stats = look(path)): Uncaptured =>
-    uncaptured(why, stats && `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}`);
+  const gap = (why: 'large' | 'unreadable', stats = look(path)): Uncaptured => uncaptured(why, stats && traceOf(stats));
   try {
     const { mode, size } = known ?? lstatSync(path);
     const type = mode & constants.S_IFMT;
@@ -64,40 +61,54 @@ function readAll(path: string, size: number, scratch?: Buffer): Buffer | undefin
 
 /** Puts `content` at a path of the folder, provided that `expected` is still there. */
 export async function replaceContent(folder: string, name: string, expected: Content, content: Content): Promise<void> {
-  const path = checkedPath(folder, name, expected);
-  if (!content) return expected ? rm(path) : undefined;
+  const path = unlinkedPath(folder, name);
+  const check = (): void => expect(path, expected);
+  if (!content) return expected ? remove(path, { check }) : check();
   if (!expected) await makeRoom(path);
-  await (isLink(content) ? writeLink(path, content.bytes) : writeWhole(path, content.bytes, { mode: content.mode }));
+  if (isLink(content)) await writeLink(path, content.bytes, check);
+  else await writeWhole(path, content.bytes, { mode: content.mode, check });
 }
 
 /** Renames a file, provided that it is as expected and its new name is free. */
 export async function moveFile(folder: string, from: string, to: string, expected: Content): Promise<void> {
-  const source = checkedPath(folder, from, expected);
-  const target = checkedPath(folder, to, isSameFile(folder, from, to) ? expected : null);
-  if (!isSameFile(folder, from, to)) await makeRoom(target);
-  await rename(source, target);
+  const [source, target] = [unlinkedPath(folder, from), unlinkedPath(folder, to)];
+  const isRespelling = isSameFile(folder, from, to);
+  const check = (): void => {
+    expect(source, expected);
+    if (!isRespelling) expect(target, null);
+  };
+  check();
+  if (!isRespelling) await makeRoom(target);
+  await renameFile(source, target, check);
 }
 
 /** Two names that differ only in case are one file on many disks. */
 export function isSameFile(folder: string, a: string, b: string): boolean {
   const [first, second] = [a, b].map((name) => look(join(folder, name)));
-  const fold = (name: string): string => name.normalize().toLowerCase();
   return fold(a) === fold(b) && first !== undefined && first.ino === second?.ino && first.nlink === 1;
 }
 
-function checkedPath(folder: string, name: string, expected: Content): string {
-  const path = join(resolveLinks(folder), name);
-  if (resolveLinks(dirname(path)) !== dirname(path)) {
+function unlinkedPath(folder: string, name: string): string {
+  const path = join(folder, name);
+  // The name of a folder may have changed its case, which leaves it the same folder.
+  if (fold(resolveLinks(dirname(path))) !== fold(dirname(path)))
     throw new Error(t('One of its folders has become a link to another place.'));
-  }
-  const found = readContent(path);
-  if (isUncaptured(found) || !isSameContent(found, expected)) throw new Error(t('It has just changed. Try again.'));
   return path;
+}
+
+function expect(path: string, expected: Content): void {
+  const found = readContent(path);
+  if (isUncaptured(found) && found.gap === 'unreadable') throw new Error(cannotBeRead());
+  if (isUncaptured(found) || !isSameContent(found, expected)) throw new Error(t('It has just changed. Try again.'));
+}
+
+export function cannotBeRead(): string {
+  return t('It cannot be read. Another program may be using it.');
 }
 
 /** Fails, as it should, on a folder that has something in it. */
 async function makeRoom(path: string): Promise<void> {
-  await rmdir(path).catch(unlessMissing);
+  if (look(path)?.isDirectory()) await rmdir(path);
   await mkdir(dirname(path), { recursive: true });
 }
 

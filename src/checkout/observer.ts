@@ -1,7 +1,8 @@
 import { differencesIn, type Difference } from './differences';
 import type { Positions, Repositories } from './repositories';
-import type { FolderSnapshots } from './snapshots/folder-snapshots';
+import type { FolderSnapshots, Taken } from './snapshots/folder-snapshots';
 import type { Snapshot } from './snapshots/snapshot';
+import type { Spellings } from './spellings';
 
 /** The state of a folder from which a later look can go on. */
 export interface Checkpoint {
@@ -28,6 +29,7 @@ export class Observer {
   constructor(
     private readonly snapshots: FolderSnapshots,
     private readonly repositories: Repositories,
+    private readonly spellings: Spellings,
   ) {}
 
   get checkpoint(): Checkpoint | undefined {
@@ -44,9 +46,9 @@ export class Observer {
     const positions =
       earlier && !isWhole ? earlier.positions : await this.repositories.positions(this.rootsIn(snapshot));
     const to = { snapshot: id, positions, at: isWhole ? startedAt : (earlier?.at ?? startedAt) };
-    const differences = earlier ? await differencesIn(this.snapshots.folder, taken, earlier.at) : [];
+    const differences = earlier ? await this.differencesIn(taken, earlier.at) : [];
     const since = earlier ? undefined : taken.previousListedAt;
-    const unobserved = since ? await differencesIn(this.snapshots.folder, taken, since) : undefined;
+    const unobserved = since ? await this.differencesIn(taken, since) : undefined;
     this.last = to;
     return { differences, unobserved, snapshot, from: earlier ?? to, to };
   }
@@ -54,8 +56,12 @@ export class Observer {
   /** What has changed between a checkpoint, perhaps of another window, and the last look. */
   async since(from: Checkpoint): Promise<Look> {
     const taken = await this.snapshots.since(from.snapshot);
-    const differences = await differencesIn(this.snapshots.folder, taken, from.at);
+    const differences = await this.differencesIn(taken, from.at);
     return { differences, snapshot: taken.snapshot, from, to: this.last ?? from };
+  }
+
+  private differencesIn(taken: Taken, since: number): Promise<Difference[]> {
+    return differencesIn(this.snapshots.folder, taken, since, this.spellings.onDisk());
   }
 
   private rootsIn({ surroundings }: Snapshot): string[] {

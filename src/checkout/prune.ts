@@ -1,8 +1,9 @@
-import { readdir, rm, stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseJson } from '../base/json';
 import { inSlices } from '../base/time-slices';
-import { unlessMissing } from '../files/paths';
+import { remove } from '../files/held-files';
+import { resolveLinks, unlessMissing } from '../files/paths';
 import { readIfPresent } from '../files/private-files';
 import { MissingCopy, type Blobs } from './blobs';
 import { HashIndex, keyOf } from './packs/hash-index';
@@ -50,13 +51,14 @@ export async function prune(
 
 /** Returns the snapshots of the folders that stay. */
 async function pruneLatest(latestFolder: string, folders: string[], beforeMs: number): Promise<string[]> {
+  const inUse = new Set([...new Set(folders)].map((folder) => resolveLinks(folder)));
   const kept: string[] = [];
   for (const name of (await readdir(latestFolder).catch(unlessMissing)) ?? []) {
     const path = join(latestFolder, name);
     const latest = parseJson(latestSchema, await readIfPresent(path));
     const isFresh = await isWrittenSince(path, beforeMs);
-    if (latest && (isFresh || folders.includes(latest.folder))) kept.push(latest.snapshot);
-    else if (!isFresh) await rm(path, { force: true });
+    if (latest && (isFresh || inUse.has(latest.folder))) kept.push(latest.snapshot);
+    else if (!isFresh) await remove(path);
   }
   return kept;
 }
@@ -97,7 +99,7 @@ async function packLooseCopies(blobs: Blobs, needs: Needs, beforeMs: number): Pr
   await batch.commit();
   await blobs.packs.sync();
   // A copy that is not found may be there after all, and its hash have a wrong character.
-  if (isComplete) await rm(blobs.looseRoot, { recursive: true, force: true });
+  if (isComplete) await remove(blobs.looseRoot, { recursive: true });
 }
 
 async function isWrittenSince(path: string, ms: number): Promise<boolean> {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Git } from '../files/git';
 import { Repository, type Position } from './repository';
 import { parentOf } from './snapshots/snapshot';
+import type { Spellings } from './spellings';
 
 /** By the path of each repository in a folder. That of the folder itself is the empty one. */
 export type Positions = Readonly<Record<string, Position>>;
@@ -14,10 +15,13 @@ export class Repositories {
   constructor(
     private readonly git: Git,
     private readonly folder: string,
+    private readonly spellings: Spellings,
   ) {}
 
   at(root: string): Repository {
-    const repository = this.byRoot.get(root) ?? new Repository(this.git, join(this.folder, root));
+    const gitNameOf = (name: string): string =>
+      nameUnder(root, this.spellings.gitNameOf(root ? `${root}/${name}` : name));
+    const repository = this.byRoot.get(root) ?? new Repository(this.git, join(this.folder, root), gitNameOf);
     this.byRoot.set(root, repository);
     return repository;
   }

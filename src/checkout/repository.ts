@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
-import type { Git } from '../files/git';
-import { look } from './disk';
+import { UntrustedRepository, type Git } from '../files/git';
+import { look } from '../files/paths';
 import { stampOf } from './snapshots/file-table';
 import { MAX_FILE_BYTES } from './version';
 
@@ -34,6 +34,8 @@ export interface TreeEntry {
 export class Repository {
   /** When git last changed its position. */
   changedAt = 0;
+  /** Why git will not read it, if it says more than that there is none. */
+  refusal?: string;
   /** A file under review is compared with HEAD after each keystroke, and what a commit holds never changes. */
   private readonly trees = new Map<string, Map<string, TreeEntry | undefined>>();
   private readonly contents = new Map<string, Buffer>();
@@ -43,6 +45,7 @@ export class Repository {
   constructor(
     private readonly git: Git,
     private readonly folder: string,
+    private readonly gitNameOf: (path: string) => string,
   ) {}
 
   /** Empty outside a repository. Git is asked only if its files have changed. */
@@ -76,12 +79,17 @@ export class Repository {
   /** Those of the paths that a commit, named by its id, has. One that is not there, such as a stash's missing parent, has none. */
   async entriesAt(revision: string | undefined, paths: readonly string[]): Promise<Map<string, TreeEntry>> {
     if (!revision) return new Map();
+    const names = new Set(paths.flatMap((path) => [path, this.gitNameOf(path)]));
     const known = this.trees.get(revision) ?? new Map<string, TreeEntry | undefined>();
     remember(this.trees, revision, known, REMEMBERED_COMMITS);
-    const unknown = paths.filter((path) => !known.has(path));
+    const unknown = [...names].filter((path) => !known.has(path));
     const listed = unknown.length > 0 ? await this.listTree(revision, unknown) : undefined;
     for (const path of unknown) known.set(path, listed?.get(path));
-    return new Map(paths.flatMap((path) => [known.get(path) ?? []].flat().map((entry) => [path, entry] as const)));
+    return new Map(
+      paths.flatMap((path) =>
+        [known.get(path) ?? known.get(this.gitNameOf(path)) ?? []].flat().map((entry) => [path, entry] as const),
+      ),
+    );
   }
 
   private async listTree(revision: string, paths: readonly string[]): Promise<Map<string, TreeEntry>> {
@@ -123,9 +131,13 @@ export class Repository {
       if (dirname(top) === top) return undefined;
       top = dirname(top);
     }
+    this.refusal = undefined;
     const output = await this.git
       .run(this.folder, 'rev-parse', '--absolute-git-dir', '--git-common-dir')
-      .catch(() => '');
+      .catch((error: unknown) => {
+        if (error instanceof UntrustedRepository) this.refusal = error.message;
+        return '';
+      });
     const [own, common] = output.split('\n');
     return (this.folders = own && common ? { own, common: resolve(this.folder, common) } : undefined);
   }

@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat';
-import { isInside } from '../files/paths';
+import { isWithin } from '../files/paths';
 import { isEnabled } from './settings';
 
 export function folders(): { name: string; path: string }[] {
@@ -11,7 +11,7 @@ export function folders(): { name: string; path: string }[] {
 }
 
 export function hasFolder(folder: string): boolean {
-  return folders().some(({ path }) => isInside(path, folder));
+  return folders().some(({ path }) => isWithin(path, folder));
 }
 
 export function workspaceId(): string {
@@ -29,7 +29,7 @@ export function currentFolder(): string | null {
 export async function saveFiles(folder: string): Promise<string[]> {
   if (!isEnabled('saveBeforeTurn')) return [];
   const dirty = [...vscode.workspace.textDocuments, ...vscode.workspace.notebookDocuments].filter(
-    ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && isInside(folder, uri.fsPath),
+    ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && isWithin(folder, uri.fsPath),
   );
   const saved = await Promise.all(dirty.map(async (document) => document.save().then(Boolean, () => false)));
   return dirty.filter((_, index) => !saved[index]).map(({ uri }) => relative(folder, uri.fsPath));

@@ -11,10 +11,15 @@ export interface Machine {
   env: Environment;
 }
 
+/**
+ * What the editor's terminal drops too. These break programs that are built on Electron, or come in another snap. The
+ * hook is how `code` reaches a remote window.
+ */
+const EDITORS_OWN =
+  /^(ELECTRON_|VSCODE_(?!PORTABLE|SHELL_LOGIN|ENV_(REPLACE|APPEND|PREPEND)|IPC_HOOK_CLI$)|SNAP(_|$)|GDK_PIXBUF_)/;
+
 export function thisMachine(): Machine {
-  const env = { ...process.env };
-  // Inherited from the extension host, this would turn any Electron app that the agent starts into plain Node.
-  delete env.ELECTRON_RUN_AS_NODE;
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !EDITORS_OWN.test(name)));
   return { platform: process.platform, home: homedir(), env };
 }
 
@@ -43,8 +48,8 @@ export function pathFolders(machine: Machine): string[] {
 }
 
 export function filesNamed(machine: Machine, name: string, folders: string[]): string[] {
-  const needsExtension = machine.platform === 'win32' && !/\.(exe|cmd|bat|com)$/i.test(name);
-  const names = needsExtension ? [`${name}.exe`, `${name}.cmd`, `${name}.bat`] : [name];
+  const needsExtension = machine.platform === 'win32' && !/\.(exe|cmd|bat|com|ps1)$/i.test(name);
+  const names = needsExtension ? ['exe', 'cmd', 'bat', 'ps1'].map((extension) => `${name}.${extension}`) : [name];
   return folders.flatMap((folder) => names.map((file) => pathsOf(machine).join(folder, file)));
 }
 

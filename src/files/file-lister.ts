@@ -45,7 +45,11 @@ export class FileLister {
     for (const path of nested) {
       const root = join(folder, path);
       // A submodule without a working repository would list itself for ever.
-      if (relative(folder, root) !== '' && existsSync(join(root, '.git'))) await this.visit(root, visit, prefix + path);
+      if (relative(folder, root) === '' || !existsSync(join(root, '.git'))) continue;
+      // Windows starts no program in a folder whose path is too long. Its files then count as ignored.
+      await this.visit(root, visit, prefix + path).catch((error: unknown) => {
+        if (!(error as NodeJS.ErrnoException).syscall?.startsWith('spawn')) throw error;
+      });
     }
   }
 

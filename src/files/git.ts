@@ -1,12 +1,16 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { t } from '@vscode/l10n';
-import { findExecutable, type Machine } from './executables';
+import { variable, type Machine } from './executables';
+import { findGit, GitMissing } from './find-git';
 
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 const MAX_ERROR_CHARACTERS = 2000;
 const TIMEOUT_MS = 60_000;
-const HARMLESS = ['-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false'];
+const HARMLESS = ['-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false', '-c', 'core.longpaths=true'];
+/** An inherited GIT_DIR or GIT_INDEX_FILE would point git at another repository. The user's configuration stays. */
+const NOT_INHERITED = /^GIT_(?!CONFIG_|EXEC_PATH$)/i;
 
 export class GitFailure extends Error {
   constructor(
@@ -17,13 +21,18 @@ export class GitFailure extends Error {
   }
 }
 
+/** The repository belongs to another user, as on a shared or a FAT drive. */
+export class UntrustedRepository extends GitFailure {}
+
 /** Runs git commands that only read. */
 export class Git {
-  constructor(private readonly machine: () => Machine) {}
+  private found?: { among: string; file: string };
 
-  async isInstalled(): Promise<boolean> {
-    return (await findExecutable(this.machine(), 'git')) !== undefined;
-  }
+  /** `told` gives the places that the editor has for git, the likeliest first. */
+  constructor(
+    private readonly machine: () => Machine,
+    private readonly told: () => string[] = () => [],
+  ) {}
 
   async run(cwd: string, ...args: string[]): Promise<string> {
     return (await this.bytes(cwd, args)).toString();
@@ -38,12 +47,10 @@ export class Git {
   /** Hands over the output as it comes, so that a long one is never all in memory. */
   async stream(cwd: string, args: string[], take: (chunk: Buffer) => unknown, input?: string): Promise<void> {
     const machine = this.machine();
-    const git = await findExecutable(machine, 'git');
-    if (!git) throw new Error(t('Git was not found on PATH.'));
-    // An inherited GIT_DIR or GIT_INDEX_FILE would point git at another repository.
-    const inherited = Object.fromEntries(Object.entries(machine.env).filter(([name]) => !/^GIT_/i.test(name)));
-    // A partial clone would go to the network for a file that it lacks.
-    const env = { ...inherited, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1' };
+    const git = await this.find(machine);
+    const inherited = Object.fromEntries(Object.entries(machine.env).filter(([name]) => !NOT_INHERITED.test(name)));
+    // A partial clone would go to the network for a file that it lacks. Failures are told apart by their English.
+    const env = { ...inherited, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', LANGUAGE: 'en' };
     const child = spawn(git, [...HARMLESS, ...args], {
       cwd,
       env,
@@ -60,10 +67,30 @@ export class Git {
       (size += chunk.length) > MAX_OUTPUT_BYTES ? child.kill() : take(chunk),
     );
     const [code] = (await once(child, 'close')) as [number | null];
+    if (code !== 0 && /dubious ownership|unsafe repository/.test(problem)) throw untrusted(problem, code);
     if (code !== 0 || size > MAX_OUTPUT_BYTES) throw new GitFailure(`git ${args.join(' ')}: ${problem.trim()}`, code);
   }
 
+  /** Throws if git is missing, or will not say. */
   async isInRepository(folder: string): Promise<boolean> {
-    return (await this.run(folder, 'rev-parse', '--is-inside-work-tree').catch(() => '')).trim() === 'true';
+    const answer = await this.run(folder, 'rev-parse', '--is-inside-work-tree').catch((error: unknown) => {
+      if (error instanceof GitMissing || error instanceof UntrustedRepository) throw error;
+      return '';
+    });
+    return answer.trim() === 'true';
   }
+
+  private async find(machine: Machine): Promise<string> {
+    const told = this.told();
+    const among = JSON.stringify([told, variable(machine, 'PATH')]);
+    if (this.found?.among !== among || !existsSync(this.found.file))
+      this.found = { among, file: await findGit(machine, told) };
+    return this.found.file;
+  }
+}
+
+function untrusted(problem: string, code: number | null): UntrustedRepository {
+  const remedy = /git config --global --add safe\.directory .*/.exec(problem)?.[0].trim() ?? problem.trim();
+  const text = t('Git does not trust this repository, which belongs to another user. If you do, run: {0}', remedy);
+  return new UntrustedRepository(text, code);
 }

@@ -1,16 +1,37 @@
-import { readlinkSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+// One file has many spellings. Its identity is the one that the disk gives it, which `resolveLinks` finds.
+import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep, win32 } from 'node:path';
 
 const MAX_LINK_HOPS = 8;
 
+/** Compares two paths as they are written. */
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route.split(sep)[0] !== '..' && !isAbsolute(route);
 }
 
+/** Whether a path leads into a folder, however the two are spelled. */
+export function isWithin(folder: string, path: string): boolean {
+  return isInside(folder, path) || isInside(resolveLinks(folder), resolveLinks(path));
+}
+
 /** Relative with forward slashes, as git writes it. A path outside the folder stays absolute. */
 export function nameIn(folder: string, path: string): string {
   return isInside(folder, path) ? relative(folder, path).replaceAll(sep, '/') : path;
+}
+
+/** The name under which review knows a file that the editor or an agent has spelled in its own way. */
+export function nameOnDisk(folder: string, path: string): string {
+  return nameIn(resolveLinks(folder), resolveLinks(path));
+}
+
+/** Does not follow a symbolic link. Undefined for what is not there, or cannot be seen. */
+export function look(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
 }
 
 export function isMissing(error: unknown): boolean {
@@ -22,14 +43,26 @@ export function unlessMissing(error: unknown): undefined {
   if (!isMissing(error)) throw error;
 }
 
-/** Resolves the links in a path whose end, or whose last link's target, may not exist. */
+/**
+ * A path as the disk spells it: without links, and in the case and Unicode form in which each name is stored. Its end,
+ * or its last link's target, need not exist.
+ */
 export function resolveLinks(given: string, hops = 0): string {
   const path = resolve(given);
-  const real = unlessFailing(() => realpathSync.native(path));
+  const real = unlessFailing(() => onItsDrive(path, (one) => realpathSync.native(one)));
   if (real !== undefined || dirname(path) === path) return real ?? path;
   const parent = resolveLinks(dirname(path), hops);
   const target = hops < MAX_LINK_HOPS && unlessFailing(() => readlinkSync(path));
   return target ? resolveLinks(resolve(parent, target), hops + 1) : join(parent, basename(path));
+}
+
+/** Windows resolves a mapped drive to its server, which the editor blocks unless the user has allowed that host. */
+export function onItsDrive(path: string, realpath: (path: string) => string): string {
+  const real = realpath(path);
+  const drive = /^[a-z]:\\/i.exec(path)?.[0].toUpperCase();
+  if (!drive || !real.startsWith('\\\\')) return real;
+  const route = win32.relative(realpath(drive), real);
+  return route.split('\\')[0] === '..' || win32.isAbsolute(route) ? real : drive + route;
 }
 
 function unlessFailing(read: () => string): string | undefined {

@@ -3,7 +3,6 @@ import type { Git } from './git';
 
 /** What is staged, unstaged and untracked in a folder, as text for the agent. */
 export async function uncommittedChanges(git: Git, folder: string): Promise<string> {
-  if (!(await git.isInstalled())) throw new Error(t('Git was not found on PATH.'));
   if (!(await git.isInRepository(folder))) throw new Error(t('This folder is not in a git repository.'));
   const diff = [
     '-c',

@@ -1,9 +1,10 @@
 // Every file that the extension writes, the user's or its own, is written here.
 import { randomBytes } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { open, rename, rm, stat, symlink, type FileHandle } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { open, stat, symlink, truncate, type FileHandle } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { t } from '@vscode/l10n';
+import { remove, renameFile, whenFree } from './held-files';
 
 const PERMISSION_BITS = 0o7777;
 const NO_ROOM = ['ENOSPC', 'EDQUOT', 'EFBIG'];
@@ -13,6 +14,8 @@ interface WriteOptions {
   mode?: number;
   /** False spares the wait for the disk, for what a power cut may take. */
   durable?: boolean;
+  /** Runs just before the file is replaced, and throws if it must not be. */
+  check?: () => unknown;
 }
 
 export function isOutOfRoom(error: unknown): boolean {
@@ -27,8 +30,8 @@ export function isUnfinishedWrite(name: string): boolean {
 /** Afterwards the file holds all of the data, or is as it was. A symbolic link is replaced, not followed. */
 export async function writeWhole(path: string, data: string | Uint8Array, options: WriteOptions = {}): Promise<void> {
   const old = await stat(path).catch(() => undefined);
-  const { mode = old?.mode, durable = true } = options;
-  await replaceWith(path, async (draft) => {
+  const { mode = old?.mode, durable = true, check } = options;
+  await replaceWith(path, check, async (draft) => {
     const file = await open(draft, 'wx', mode === undefined ? undefined : mode & 0o777);
     try {
       const written = await writeAll(file, data, 0);
@@ -43,18 +46,34 @@ export async function writeWhole(path: string, data: string | Uint8Array, option
   });
 }
 
-export function writeLink(path: string, target: Buffer): Promise<void> {
-  return replaceWith(path, (draft) => symlink(target, draft));
+export async function writeLink(path: string, target: Buffer, check?: () => unknown): Promise<void> {
+  const isToFolder = (await stat(resolve(dirname(path), target.toString())).catch(() => undefined))?.isDirectory();
+  // Only Windows has kinds of link. Anyone may make a junction, which is what an absolute link to a folder usually is.
+  const kind = isToFolder ? (isAbsolute(target.toString()) ? 'junction' : 'dir') : 'file';
+  await replaceWith(path, check, (draft) =>
+    symlink(process.platform === 'win32' ? target.toString() : target, draft, kind).catch((error: unknown) => {
+      throw explainLinkFailure(error, process.platform);
+    }),
+  );
 }
 
-async function replaceWith(path: string, create: (draft: string) => Promise<void>): Promise<void> {
+export function explainLinkFailure(error: unknown, platform: NodeJS.Platform): unknown {
+  if (platform !== 'win32' || (error as NodeJS.ErrnoException).code !== 'EPERM') return error;
+  return new Error(t('It is a symbolic link, which Windows lets you create only in Developer Mode.'), { cause: error });
+}
+
+async function replaceWith(
+  path: string,
+  check: WriteOptions['check'],
+  create: (draft: string) => Promise<void>,
+): Promise<void> {
   // Not named after the file, whose name may already be as long as names can be.
   const draft = join(dirname(path), `.cursor-acp-${randomBytes(6).toString('hex')}.tmp`);
   try {
     await create(draft);
-    await rename(draft, path);
+    await renameFile(draft, path, check);
   } catch (error) {
-    await rm(draft, { force: true }).catch(() => undefined);
+    await remove(draft).catch(() => undefined);
     throw explained(error, path);
   }
 }
@@ -66,14 +85,18 @@ export async function appendWhole(
   { flags = 'a', mode, durable }: WriteOptions & { flags?: string | number },
 ): Promise<number> {
   try {
-    const file = await open(path, flags, mode);
+    const file = await whenFree(
+      () => path,
+      () => open(path, flags, mode),
+    );
     try {
       const { size } = await file.stat();
       await writeAll(file, data, size)
         // A network disk may find only then that it is full.
         .then(() => (durable ? file.sync() : undefined))
         .catch(async (error: unknown) => {
-          await file.truncate(size).catch(() => undefined);
+          // By its path, since Windows lets a file that is open for appending only grow.
+          await truncate(path, size).catch(() => undefined);
           throw error;
         });
       return size;

@@ -51,7 +51,8 @@ async function benchReview() {
   reportSteps(`${title}, an edit each`, many, STEPS);
   reportSteps(`${title}, one command`, await roundTrips(MANY, 'command'), ['record']);
 
-  const written = (figures) => ['first', 'undo', 'redo'].reduce((sum, step) => sum + figures[`${step}.written`], 0) / MB;
+  const written = (figures) =>
+    ['first', 'undo', 'redo'].reduce((sum, step) => sum + figures[`${step}.written`], 0) / MB;
   const few = written(await roundTrips(FEW, 'edits'));
   report(`${FEW} files: written to record, undo and redo`, few, 'MB');
   report(`${title}: written to record, undo and redo`, written(many), 'MB', (LINEAR * few * MANY) / FEW);

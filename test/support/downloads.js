@@ -7,6 +7,7 @@ const { chromium } = require('playwright-core');
 const CODE_SERVER = '4.114.0';
 const QWEN_CODE = '0.24.4';
 const OPENCODE = '1.19.5';
+const WINDOWS_NODE = '22.22.2';
 const ROOT = path.resolve(__dirname, '../..');
 const CACHE = path.join(ROOT, '.vscode-test');
 
@@ -50,14 +51,41 @@ async function desktopCode() {
   }
 }
 
+function installAsRoot(...packages) {
+  if (process.getuid?.() === 0 && onPath('apt-get') && run('apt-get', 'update'))
+    run('apt-get', 'install', '-y', ...packages);
+}
+
+function wine() {
+  if (!onPath('wine')) installAsRoot('--no-install-recommends', 'wine', 'wine64');
+  if (!onPath('wine')) throw new Error('Could not get Wine. Install version 8 or later, for 64-bit programs.');
+  return onPath('wine');
+}
+
+function windowsNode() {
+  const fetch = (folder) =>
+    run(
+      'micromamba',
+      'create',
+      '-y',
+      '-p',
+      folder,
+      '--platform',
+      'win-64',
+      '-c',
+      'conda-forge',
+      `nodejs=${WINDOWS_NODE}`,
+    );
+  const remedy = 'Install micromamba and check that conda-forge can be reached, or set WINDOWS_NODE to a node.exe.';
+  return process.env.WINDOWS_NODE ?? path.join(cached(`windows-node-${WINDOWS_NODE}`, fetch, remedy), 'node.exe');
+}
+
 function browser() {
   const find = () =>
     process.env.CHROMIUM ??
     onPath('chromium', 'chromium-browser', 'google-chrome') ??
     [chromium.executablePath()].find(fs.existsSync);
-  if (!find() && process.getuid?.() === 0 && onPath('apt-get') && run('apt-get', 'update')) {
-    run('apt-get', 'install', '-y', 'chromium', 'fonts-noto-cjk');
-  }
+  if (!find()) installAsRoot('chromium', 'fonts-noto-cjk');
   if (!find()) run('npx', 'playwright-core', 'install', 'chromium');
   if (!find()) throw new Error('Could not get a browser. Install Chromium, or set CHROMIUM to its executable.');
   return find();
@@ -77,4 +105,4 @@ function opencode() {
   return path.join(npmPackage(`opencode-${process.platform}-${process.arch}`, OPENCODE), 'bin', 'opencode');
 }
 
-module.exports = { ROOT, CACHE, codeServer, desktopCode, browser, qwenCode, opencode };
+module.exports = { ROOT, CACHE, codeServer, desktopCode, browser, qwenCode, opencode, wine, windowsNode };

@@ -3,6 +3,7 @@ const { randomUUID } = require('node:crypto');
 const fs = require('node:fs/promises');
 const path = require('node:path');
 const { createCore } = require('../../src/core');
+const { isWithin } = require('../../src/files/paths');
 const { isBusy } = require('../../src/model/status');
 const { Profile } = require('./profile');
 const { until } = require('./until');
@@ -23,6 +24,7 @@ class Headless {
   logged = [];
   isTracing = true;
   unsavable = [];
+  gitPaths = [];
   windows = [];
   idleMs = 0;
   patience = { silenceMs: 60_000, stopMs: 5000 };
@@ -57,9 +59,10 @@ class Headless {
       projectVerdicts: this.verdicts,
       files: plainFiles,
       unsaved: { read: async () => undefined, save: async () => true },
-      hasFolder: (folder) => folder === this.folder,
+      hasFolder: (folder) => isWithin(this.folder, folder),
       saveFiles: async () => this.unsavable,
       currentFolder: () => this.folder,
+      gitPaths: () => this.gitPaths,
       defaultAgent: () => this.settings.defaultAgent,
       idleMs: () => this.idleMs,
       answerTimeoutMs: 15_000,

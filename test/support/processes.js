@@ -1,4 +1,5 @@
 const { spawnSync } = require('node:child_process');
+const { isWindows } = require('./platform');
 
 function ps(...args) {
   return spawnSync('ps', args, { encoding: 'utf8' }).stdout.trim();
@@ -6,6 +7,7 @@ function ps(...args) {
 
 /** A zombie has ended; only its parent has yet to notice. */
 function isRunning(pid) {
+  if (isWindows) return signal(pid, 0);
   return /^[^Z]/.test(ps('-o', 'stat=', '-p', String(pid)));
 }
 
@@ -24,10 +26,16 @@ function familyOf(pid) {
 }
 
 function kill(pid) {
+  signal(pid, 'SIGKILL');
+}
+
+/** False if there is no such process. */
+function signal(pid, name) {
   try {
-    process.kill(pid, 'SIGKILL');
+    return process.kill(pid, name);
   } catch (error) {
     if (error.code !== 'ESRCH') throw error;
+    return false;
   }
 }
 

@@ -1,6 +1,7 @@
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { isWindows } = require('./platform');
 const { Stage } = require('./stage');
 
 const QUIET_EDITOR = {
@@ -37,7 +38,9 @@ class Profile {
   static create() {
     const profile = new Profile();
     profile.stage.install(profile.bin);
-    fs.symlinkSync(process.execPath, path.join(profile.bin, 'node'));
+    // The stand-in for git needs only to be found.
+    if (isWindows) write(path.join(profile.bin, 'git.exe'), '');
+    else fs.symlinkSync(process.execPath, path.join(profile.bin, 'node'));
     // The extension host takes its PATH from a login shell.
     write(path.join(profile.home, '.profile'), `export PATH='${profile.env.PATH}'\n`);
     profile.resetProject();
@@ -46,7 +49,11 @@ class Profile {
   }
 
   get env() {
-    const { DISPLAY, XAUTHORITY } = process.env;
+    const { DISPLAY, XAUTHORITY, SystemRoot, ComSpec, PATHEXT, WINE_TEST_SPOOL } = process.env;
+    if (isWindows) {
+      const PATH = [this.bin, path.dirname(process.execPath), path.dirname(ComSpec)].join(';');
+      return { HOME: this.home, USERPROFILE: this.home, PATH, SystemRoot, ComSpec, PATHEXT, WINE_TEST_SPOOL };
+    }
     return {
       HOME: this.home,
       PATH: `${this.bin}:/usr/bin:/bin`,

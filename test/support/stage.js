@@ -3,6 +3,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { violation } = require('./acp-schema');
 const { Backstage } = require('./agent/backstage');
+const { isWindows } = require('./platform');
 const { until } = require('./until');
 
 /** Directs the scripted agent, and reads what it was sent. */
@@ -14,6 +15,7 @@ class Stage extends Backstage {
 
   /** Writes an executable that runs the scripted agent, and returns its path. */
   install(folder, name = 'cursor-agent') {
+    if (isWindows) return this.installBatchFile(folder, name);
     const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
     const command = [process.execPath, path.join(__dirname, 'agent', 'main.js')].map(quoted).join(' ');
     const file = path.join(folder, name);
@@ -21,6 +23,18 @@ class Stage extends Backstage {
     fs.writeFileSync(file, `#!/bin/sh\nexport SCRIPTED_AGENT_STAGE=${quoted(this.folder)}\nexec ${command} "$@"\n`, {
       mode: 0o755,
     });
+    return file;
+  }
+
+  installBatchFile(folder, name) {
+    const [standIns, main] = ['wine/stand-ins.js', 'agent/main.js'].map((file) => path.join(__dirname, file));
+    const file = path.join(folder, `${name}.cmd`);
+    fs.mkdirSync(folder, { recursive: true });
+    const lines = [
+      `@set "SCRIPTED_AGENT_STAGE=${this.folder}"`,
+      `@"${process.execPath}" -r "${standIns}" "${main}" %*`,
+    ];
+    fs.writeFileSync(file, lines.map((line) => `${line}\r\n`).join(''));
     return file;
   }
 

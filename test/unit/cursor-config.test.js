@@ -26,7 +26,7 @@ describe("Cursor's rules", () => {
         pathWith({}),
         pathWith({ XDG_CONFIG_HOME: '/x' }),
         pathWith({ XDG_CONFIG_HOME: '/x', CURSOR_CONFIG_DIR: '/c' }),
-        pathWith({ XDG_CONFIG_HOME: '/x' }, 'win32'),
+        pathWith({}, 'win32'),
       ],
       [
         '/me/.cursor/cli-config.json',

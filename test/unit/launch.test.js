@@ -93,14 +93,18 @@ describe('finding the CLI', () => {
   });
 
   chatTest('goes past a Windows shim to the newest complete version', async ({ profile }) => {
-    const versions = { '2026.09.30-abc': 2, '2026.10.02-08-00-00-f00': 2, '2026.11.01-def': 1 };
+    const versions = { '2026.9.30-abc': 2, '2026.10.02-08-00-00-f00': 2, '2026.11.01-def': 1 };
     for (const [version, files] of Object.entries(versions)) {
       for (const file of ['node.exe', 'index.js'].slice(0, files)) profile.write(`versions/${version}/${file}`, '');
     }
-    assert.deepEqual(await behindWindowsShim(profile.file('agent.cmd')), {
+    const behind = () => behindWindowsShim({ platform: 'win32', env: {} }, profile.file('agent.cmd'));
+    assert.deepEqual(await behind(), {
       command: profile.file('versions/2026.10.02-08-00-00-f00/node.exe'),
       args: [profile.file('versions/2026.10.02-08-00-00-f00/index.js')],
+      env: { CURSOR_INVOKED_AS: 'agent.cmd' },
     });
+    for (const file of ['node.exe', 'index.js']) profile.write(file, '');
+    assert.equal((await behind()).command, profile.file('node.exe'));
   });
 });
 

@@ -1,8 +1,8 @@
 const assert = require('node:assert/strict');
 const { applyPatch } = require('diff');
 const fc = require('fast-check');
-const { split } = require('../../src/review/attribution/split');
 const { toFileDiff } = require('../../src/agent/tool-calls/diffs');
+const { split } = require('../../src/review/attribution/split');
 const { FileView } = require('../../src/review/pending/file-view');
 const { countPieces } = require('../../src/review/pending/peel');
 const { SEED } = require('../support/properties');

@@ -1,17 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
 import type { TerminalExitStatus } from '@agentclientprotocol/sdk';
 import { invalidParams, notFound, refused, withdrawnError } from '../../acp/errors';
 import { parseParams } from '../../acp/lenient';
 import { createTerminalSchema, terminalSchema } from '../../acp/requests';
 import type { Mask } from '../../base/mask';
-import type { Environment } from '../../files/executables';
+import { thisMachine, withEnvironment, type Environment } from '../../files/executables';
 import { ProcessGroup } from '../launch/process';
+import { isCommandLine, terminalCommand } from '../launch/terminal-command';
 import { commandLine } from '../tool-calls/tool-fields';
 import { MAX_OUTPUT_BYTES, Terminal } from './terminal';
-
-const BASH = '/bin/bash';
 
 /** Serves `terminal/*`. No command outlives the agent that asked for it. */
 export class Terminals {
@@ -36,15 +34,15 @@ export class Terminals {
     const { command, cwd, outputByteLimit = Infinity, ...given } = parseParams(createTerminalSchema, params);
     if (this.disposed) throw refused('The session has ended.');
     if (cwd && !existsSync(cwd)) throw invalidParams(`The folder ${cwd} does not exist.`);
-    const args = given.args ?? [];
-    const env = { ...this.env, ...Object.fromEntries((given.env ?? []).map(({ name, value }) => [name, value])) };
-    // Agents send a whole command line as a command without arguments, and write it for bash.
-    const isLine = args.length === 0 && !(isAbsolute(command) && existsSync(command));
-    const shell = isLine && (existsSync(BASH) ? BASH : true);
+    const program = { command, args: given.args ?? [] };
+    const machine = withEnvironment(
+      { ...thisMachine(), env: this.env },
+      Object.fromEntries((given.env ?? []).map(({ name, value }) => [name, value])),
+    );
     const terminalId = randomUUID();
     const terminal = new Terminal(
-      new ProcessGroup({ command, args, env, shell }, cwd ?? this.folder),
-      shell ? command : commandLine([command, ...args]),
+      new ProcessGroup(terminalCommand(machine, program), cwd ?? this.folder),
+      isCommandLine(machine, program) ? command : commandLine([command, ...program.args]),
       Math.min(outputByteLimit, MAX_OUTPUT_BYTES),
       this.mask,
       () => this.onChange(terminalId),

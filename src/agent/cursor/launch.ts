@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import { variable, withEnvironment, type Machine } from '../../files/executables';
+import type { Command } from '../launch/command';
 import type { Launch } from '../launch/launch';
-import type { Command } from '../launch/process';
 import type { LaunchSettings } from '../launch/settings';
 import { Blocked, Failure } from '../problems';
 import type { Verdict } from './config/project-rules';
@@ -38,7 +38,8 @@ export async function cursorCli(
   const machine = withEnvironment(cleaned, settings.env);
   // The configured variables may hold secrets, so a program that is yet to be identified gets only their PATH.
   const cli = await locator.find(withEnvironment(cleaned, { PATH: variable(machine, 'PATH') }), settings.cliPath);
-  return { command: cli.command, args: [...cli.args, ...flags], env: machine.env };
+  const { env } = withEnvironment({ ...machine, env: cli.env }, machine.env);
+  return { command: cli.command, args: [...cli.args, ...flags], env };
 }
 
 export async function cursorLaunch(

@@ -11,7 +11,8 @@ import {
   type Machine,
 } from '../../files/executables';
 import { Client, type Services } from '../client';
-import type { Program } from '../launch/process';
+import type { Command, Program } from '../launch/command';
+import { programFor } from '../launch/windows';
 import { Blocked } from '../problems';
 import { behindWindowsShim } from './windows';
 
@@ -43,11 +44,12 @@ export class CliLocator {
 
   constructor(private readonly services: Services) {}
 
-  async find(machine: Machine, cliPath: string): Promise<Program> {
+  /** Its `env` holds only what it needs besides the machine's. */
+  async find(machine: Machine, cliPath: string): Promise<Command> {
     const impostors = new Map<string, string>();
     for (const file of cliCandidates(machine, cliPath)) {
       if (!(await isExecutable(file))) continue;
-      const program = (machine.platform === 'win32' && (await behindWindowsShim(file))) || { command: file, args: [] };
+      const program = (await behindWindowsShim(machine, file)) ?? { ...programFor(machine, file), env: {} };
       const { ino, mtimeMs } = await stat(file);
       const identity = `${file}:${ino}:${mtimeMs}`;
       const ambiguous = pathsOf(machine).parse(file).name.toLowerCase() === 'agent';

@@ -1,22 +1,31 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import type { Program } from '../launch/process';
+import { basename, dirname, join } from 'node:path';
+import { variable, type Machine } from '../../files/executables';
+import type { Command } from '../launch/command';
 
-/** `YYYY.MM.DD-hash` or `YYYY.MM.DD-HH-MM-SS-hash`. */
-const VERSION = /^(\d{4}\.\d\d\.\d\d)(-\d\d-\d\d-\d\d)?-[0-9a-f]+$/;
+/** `YYYY.MM.DD-hash` or `YYYY.MM.DD-HH-MM-SS-hash`. A month or a day may have one digit. */
+const VERSION = /^(\d{4}\.\d\d?\.\d\d?)(-\d\d-\d\d-\d\d)?-[0-9a-f]+$/;
 
 /**
- * What Cursor's `.cmd` shim would run: the newest complete version beside it. Going there directly keeps the
- * arguments away from cmd.exe and PowerShell, which the shim passes them through.
+ * What Cursor's shim would run: the program beside it, or else the newest complete version. Going there directly keeps
+ * the arguments away from cmd.exe and PowerShell. `env` is what the shim would add.
  */
-export async function behindWindowsShim(shim: string): Promise<Program | undefined> {
-  if (!/\.cmd$/i.test(shim)) return undefined;
+export async function behindWindowsShim(machine: Machine, shim: string): Promise<Command | undefined> {
+  if (machine.platform !== 'win32' || !/\.(cmd|ps1)$/i.test(shim)) return undefined;
   const versions = join(dirname(shim), 'versions');
   const age = (name: string): string => name.replace(VERSION, '$1$2');
-  return (await readdir(versions).catch(() => []))
+  const newestFirst = (await readdir(versions).catch(() => []))
     .filter((name) => VERSION.test(name))
-    .sort((a, b) => age(b).localeCompare(age(a)))
-    .map((name) => ({ command: join(versions, name, 'node.exe'), args: [join(versions, name, 'index.js')] }))
-    .find(({ command, args }) => [command, ...args].every((file) => existsSync(file)));
+    .sort((a, b) => age(b).localeCompare(age(a), 'en', { numeric: true }));
+  const folder = [dirname(shim), ...newestFirst.map((name) => join(versions, name))].find((one) =>
+    ['node.exe', 'index.js'].every((name) => existsSync(join(one, name))),
+  );
+  if (!folder) return undefined;
+  const data = variable(machine, 'LOCALAPPDATA');
+  const env = {
+    CURSOR_INVOKED_AS: basename(shim),
+    ...(data && { NODE_COMPILE_CACHE: join(data, 'cursor-compile-cache') }),
+  };
+  return { command: join(folder, 'node.exe'), args: [join(folder, 'index.js')], env };
 }

@@ -1,5 +1,5 @@
 import type { Machine } from '../../files/executables';
-import type { Command } from './process';
+import type { Command } from './command';
 
 /** What decides how agents are started. Each is read again for every start. */
 export interface LaunchSources {

@@ -1,23 +1,16 @@
-import type { ChildProcess } from 'node:child_process';
-import { join } from 'node:path';
+import { spawn, type ChildProcess } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setTimeout as delay } from 'node:timers/promises';
-import spawn from 'cross-spawn';
+import crossSpawn from 'cross-spawn';
+import { thisMachine } from '../../files/executables';
+import type { Command } from './command';
+import { systemProgram } from './windows';
 
 /** VS Code allows a closing window 5 s, and Cursor can take longer than that to leave by itself. */
 const KILL_AFTER_MS = 2000;
 /** A grandchild can hold the pipes open for ever, so the last output is awaited only this long. */
 const DRAIN_MS = 250;
-
-export interface Command {
-  /** An absolute path. */
-  command: string;
-  args: string[];
-  env: Record<string, string | undefined>;
-}
-
-export type Program = Pick<Command, 'command' | 'args'>;
 
 export interface Exit {
   code: number | null;
@@ -36,8 +29,10 @@ export class ProcessGroup {
   private readonly child: ChildProcess;
   private stopping?: Promise<void>;
 
-  constructor({ command, args, env, shell }: Command & { shell?: boolean | string }, cwd: string) {
-    const child = spawn(command, args, { cwd, env, shell, detached: process.platform !== 'win32', windowsHide: true });
+  constructor({ command, args, env, shell }: Command, cwd: string) {
+    const options = { cwd, env, shell, detached: process.platform !== 'win32', windowsHide: true };
+    // cross-spawn starts batch files, but takes a shell's exit code 1 for a program that is missing.
+    const child = shell ? spawn(command, args, options) : crossSpawn(command, args, options);
     const { stdin, stdout, stderr } = child;
     if (!stdin || !stdout || !stderr) throw new Error(`Could not open pipes to ${command}`);
     this.child = child;
@@ -70,6 +65,8 @@ export class ProcessGroup {
     if (pid === undefined) return;
     if (process.platform === 'win32') {
       if (this.child.exitCode === null) await killWindowsTree(pid);
+      // In case a policy forbids taskkill.
+      this.child.kill();
       return;
     }
     const deadline = Date.now() + KILL_AFTER_MS;
@@ -94,7 +91,7 @@ function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
 }
 
 function killWindowsTree(pid: number): Promise<unknown> {
-  const taskkill = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+  const taskkill = systemProgram(thisMachine(), 'taskkill.exe');
   const killer = spawn(taskkill, ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore', windowsHide: true });
   return new Promise((resolve) => killer.on('exit', resolve).on('error', resolve));
 }

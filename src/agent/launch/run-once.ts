@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { ProcessGroup, type Command } from './process';
+import type { Command } from './command';
+import { ProcessGroup } from './process';
 
 const TIMEOUT_MS = 30_000;
 const MAX_OUTPUT_CHARACTERS = 100_000;

@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { nameIn, resolveLinks } from '../../files/paths';
+import { look as lookAt, nameIn, resolveLinks } from '../../files/paths';
 import type { Entry, FileDiff, ToolEntry } from '../../model/entries';
 import type { Activity, Party } from '../../review/attribution/activity';
 import { LINGER_MS, type Attributor } from '../../review/attribution/attributor';
@@ -31,7 +31,7 @@ export class CallWatch {
 
   constructor(
     private readonly turnId: string,
-    /** With its links resolved. */
+    /** As the disk spells it. */
     private readonly folder: string,
     private readonly listener: CallListener,
   ) {}
@@ -67,6 +67,9 @@ export class CallWatch {
     activity.kind = reported.length > 0 || (isRunning && EDITING_TOOLS.includes(entry.toolKind)) ? 'edit' : 'command';
     if (isRunning && isNewCommand) this.listener.look();
     activity.files = filesOf(entry, this.folder, call.names);
+    const { attributor } = this.listener;
+    if (attributor && entry.toolKind === 'delete')
+      activity.files = new Map([...activity.files].map(([name, diffs]) => [attributor.nameOfDeleted(name), diffs]));
     if (!isRunning) this.end(activity, Date.now(), entry);
     else if (activity.files.size > 0) this.listener.look([...activity.files.keys()]);
   }
@@ -167,5 +170,6 @@ export function filesOf(
 
 /** An edit goes through a symbolic link; a deletion takes the link itself. */
 function targetOf({ toolKind }: ToolEntry, path: string): string {
-  return toolKind === 'delete' ? join(resolveLinks(dirname(path)), basename(path)) : resolveLinks(path);
+  const isLink = toolKind === 'delete' && lookAt(path)?.isSymbolicLink();
+  return isLink ? join(resolveLinks(dirname(path)), basename(path)) : resolveLinks(path);
 }

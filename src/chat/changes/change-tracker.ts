@@ -6,7 +6,6 @@ import type { Subscription } from '../../base/emitter';
 import type { Log } from '../../base/log';
 import { errorMessage } from '../../base/text';
 import type { Checkpoint } from '../../checkout/observer';
-import { resolveLinks } from '../../files/paths';
 import { isOutOfRoom } from '../../files/whole-file';
 import type { Activity, Finding, GitEvent, Party } from '../../review/attribution/activity';
 import type { Attributor } from '../../review/attribution/attributor';
@@ -51,6 +50,7 @@ export class ChangeTracker implements Party {
   private listing?: NodeJS.Timeout;
   private skipper?: () => void;
   private lastProblem?: string;
+  private gitRefusal?: string;
 
   constructor(private readonly parts: TrackerParts) {
     const { timeline, journal } = parts;
@@ -85,7 +85,7 @@ export class ChangeTracker implements Party {
     const attributor = this.join()?.attributor;
     if (!attributor || isAborted(stopped)) return;
     const { journal, progress } = this.parts;
-    const { snapshots, observer, folder } = attributor.checkout;
+    const { snapshots, observer, repositories, folder } = attributor.checkout;
     const skipped = new Promise<false>((skip) => (this.skipper = () => skip(false)));
     stopped.addEventListener('abort', () => this.skip());
     const hasSnapshot = await progress
@@ -110,13 +110,17 @@ export class ChangeTracker implements Party {
       );
     this.skipper = undefined;
     if (stopped.aborted) return;
+    const { refusal } = repositories.at('');
+    if (refusal && refusal !== this.gitRefusal)
+      this.warn(t('Review cannot see commits here, so an undo can take back work that is committed.'), refusal);
+    this.gitRefusal = refusal;
 
     const id = randomUUID();
     const checkpoint = hasSnapshot ? observer.checkpoint : undefined;
     this.running = { id, isBlind: !checkpoint };
     journal.add({ is: 'turn', id, promptId, head: checkpoint?.positions['']?.head });
     if (checkpoint) journal.add({ is: 'checkpoint', turnId: id, checkpoint });
-    const watch = new CallWatch(id, resolveLinks(folder), {
+    const watch = new CallWatch(id, folder, {
       party: this,
       attributor: checkpoint && attributor,
       look: (only) => void attributor.look(only).catch((error: unknown) => this.log(error)),

@@ -1,7 +1,6 @@
 // Records what a turn changed whose window went away before it ended.
 import { isAbsolute } from 'node:path';
 import { uncaptured } from '../../checkout/version';
-import { resolveLinks } from '../../files/paths';
 import type { Activity, Finding, Party } from '../../review/attribution/activity';
 import type { Attributor } from '../../review/attribution/attributor';
 import type { Recorder } from '../../review/attribution/recorder';
@@ -39,7 +38,7 @@ export function withoutCopies({ turnId, toolId, files }: Activity): Finding[] {
 }
 
 function unrecordedEdits({ id, promptId }: Turn, { party, timeline, journal, attributor }: Parts): Activity[] {
-  const folder = resolveLinks(attributor.checkout.folder);
+  const { folder } = attributor.checkout;
   const recorded = new Set(journal.paths.flatMap((path) => journal.recordsAt(path).flatMap(({ toolIds }) => toolIds)));
   return timeline.state.range(Math.max(0, timeline.state.rowOf(promptId))).entries.flatMap((call): Activity[] => {
     if (call.kind !== 'tool' || call.status !== 'completed' || recorded.has(call.id)) return [];

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Agent } from '../../agent/agent';
-import type { Command } from '../../agent/launch/process';
+import type { Command } from '../../agent/launch/command';
 import { Blocked } from '../../agent/problems';
 import { isBusy } from '../../model/status';
 import type { AgentLink } from '../connection/agent-link';

@@ -1,9 +1,9 @@
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
 import type { Subscription } from '../../base/emitter';
 import { errorMessage } from '../../base/text';
+import { remove } from '../../files/held-files';
 import { writePrivate } from '../../files/private-files';
 import { isOutOfRoom } from '../../files/whole-file';
 import type { ChatEvent } from '../../model/chat-state';
@@ -112,7 +112,7 @@ export class ChatFile {
     this.place.access = 'elsewhere';
     if ((await lock.holder()) !== 'us') return;
     const isEmpty = isBlank(this.timeline.state) && damages.length === 0 && (await keptDamages(path)).length === 0;
-    if (isEmpty) await rm(path, { recursive: true, force: true });
+    if (isEmpty) await remove(path, { recursive: true });
     else await saveOutline(path).finally(() => lock.release());
   }
 

@@ -1,10 +1,11 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { readdir, rm, stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import pMap from 'p-map';
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
+import { remove } from '../../files/held-files';
 import { isMissing, unlessMissing } from '../../files/paths';
 import { appendPrivate, readIfPresent, readUnlessMissing, writePrivate } from '../../files/private-files';
 import { ChatState } from '../../model/chat-state';
@@ -123,7 +124,7 @@ export class ChatStore {
 
   async delete(id: string): Promise<void> {
     const { sessionId } = await this.unopenedMeta(id);
-    await rm(this.pathOf(id), { recursive: true, force: true, maxRetries: 3 });
+    await remove(this.pathOf(id), { recursive: true });
     if (sessionId) await appendPrivate(this.deletedPath, `${digest(sessionId)}\n`);
   }
 

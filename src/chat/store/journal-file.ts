@@ -1,6 +1,6 @@
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { inSlices } from '../../base/time-slices';
+import { remove } from '../../files/held-files';
 import { appendPrivate, readUnlessMissing, writePrivate } from '../../files/private-files';
 import { linesOfFormat1 } from '../../review/journal/format-1';
 import { Journal } from '../../review/journal/journal';
@@ -54,7 +54,7 @@ export class JournalFile {
       await appendPrivate(join(this.folder, FILES.journal), text, true);
     } else {
       await writePrivate(join(this.folder, FILES.journal), text);
-      await rm(join(this.folder, FILES.changes), { force: true });
+      await remove(join(this.folder, FILES.changes));
     }
     this.length = (this.length ?? 0) + Buffer.byteLength(text);
     this.unsaved.splice(0, count);

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { rm, stat, utimes } from 'node:fs/promises';
+import { stat, utimes } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
+import { remove, whenFree } from '../../files/held-files';
 import { unlessMissing } from '../../files/paths';
 import { readIfPresent, writePrivate } from '../../files/private-files';
 
@@ -40,12 +41,15 @@ export class Lock {
   async renew(): Promise<void> {
     const now = new Date();
     if (Math.abs(now.getTime() - this.renewedAt) < RENEW_MS) return;
-    await utimes(this.path, now, now);
+    await whenFree(
+      () => this.path,
+      () => utimes(this.path, now, now),
+    );
     this.renewedAt = now.getTime();
   }
 
   async release(): Promise<void> {
-    if ((await this.holder()) === 'us') await rm(this.path, { force: true });
+    if ((await this.holder()) === 'us') await remove(this.path);
   }
 }
 

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { constants, statSync, type Stats } from 'node:fs';
-import { mkdir, open, readdir, rm } from 'node:fs/promises';
+import { mkdir, open, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import PQueue from 'p-queue';
 import { inSlices } from '../../base/time-slices';
+import { remove } from '../../files/held-files';
 import { unlessMissing } from '../../files/paths';
 import { FILE_MODE, FOLDER_MODE, readRangeSync } from '../../files/private-files';
 import { appendWhole } from '../../files/whole-file';
@@ -106,7 +107,7 @@ export class PackStore {
         this.known.set(pack.path, pack);
         this.addBlock({ pack, start, end: start + bytes.length, isIntact: true }, bytes);
       } finally {
-        if (pack.blocks.length === 0) await rm(pack.path, { force: true });
+        if (pack.blocks.length === 0) await remove(pack.path);
         else pack.stats = statSync(pack.path, { throwIfNoEntry: false }) ?? pack.stats;
       }
     });

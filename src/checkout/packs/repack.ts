@@ -1,8 +1,8 @@
 // Frees space in two steps, an hour apart. A pack is first retired, after what is needed of it has been copied. Another
 // window may have come to rely on the rest a moment before, so that is looked at again before the pack is removed.
-import { rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { inSlices } from '../../base/time-slices';
+import { remove, renameFile } from '../../files/held-files';
 import { isMissing, unlessMissing } from '../../files/paths';
 import { Batch, hashOf } from './batch';
 import { blocksIn, rowsOf, type Row } from './block';
@@ -40,7 +40,7 @@ export async function retirePacks(store: PackStore, needed: HashIndex, limits: P
   // One at a time, so that a pack with nothing to copy can go even when the disk is full.
   await forEach(chosen, async (pack) => {
     await copyOut(store, pack, (key, block) => needed.find(key) !== undefined && store.holderOf(key) === block);
-    await rename(pack.path, join(dirname(pack.path), `${basename(pack.path, '.pack')}.${Date.now()}.retired`));
+    await renameFile(pack.path, join(dirname(pack.path), `${basename(pack.path, '.pack')}.${Date.now()}.retired`));
   });
 }
 
@@ -49,7 +49,7 @@ export async function removeRetiredPacks(store: PackStore, needed: HashIndex, li
   const due = store.packs.filter((pack) => retiredAt(pack) < limits.beforeMs && !isSpared(pack, limits));
   await forEach(due, async (pack) => {
     await copyOut(store, pack, (key) => needed.find(key) !== undefined && !store.holderOf(key));
-    await rm(pack.path, { force: true });
+    await remove(pack.path);
   });
 }
 

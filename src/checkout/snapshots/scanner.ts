@@ -1,11 +1,12 @@
 import type { Stats } from 'node:fs';
 import { t } from '@vscode/l10n';
 import { inSlices } from '../../base/time-slices';
+import { look } from '../../files/paths';
 import { isUnfinishedWrite } from '../../files/whole-file';
-import { isUncaptured, look, readContent } from '../disk';
+import { isUncaptured, readContent } from '../disk';
 import type { Batch } from '../packs/batch';
 import { BLOCK_BYTES } from '../packs/block';
-import { isSameVersion, MAX_FILE_BYTES } from '../version';
+import { isSameVersion, MAX_FILE_BYTES, type Version } from '../version';
 import { FileTable, inodeOf, stampOf, UNTRUSTED, type SnapshotFile } from './file-table';
 import { MAX_OVERLAY, parentOf, type Snapshot } from './snapshot';
 import { SurroundingsFinder } from './surroundings';
@@ -20,6 +21,8 @@ export interface Listing {
   /** A path may come twice. */
   visit(each: (path: string) => unknown): Promise<void>;
   ignoredAmong(paths: string[]): Promise<Set<string>>;
+  /** Returns a function that gives the disk's spelling of a path. */
+  onDisk(): (path: string) => string;
 }
 
 /** `bytes` is the size of the files that need no reading. */
@@ -69,8 +72,11 @@ export class Scanner {
     return { snapshot: snapshot.with(new Map(), await this.surroundings.find(snapshot, trustedBefore)), changed };
   }
 
-  /** Looks at some paths only, which is quick. */
-  async scanSome(previous: Snapshot, paths: string[], reading: Reading): Promise<Scan> {
+  /** Looks at some paths only, which is quick. Undefined if one of them has been renamed to another spelling. */
+  async scanSome(previous: Snapshot, paths: string[], reading: Reading): Promise<Scan | undefined> {
+    const spell = this.listing.onDisk();
+    const isRespelled = (path: string): boolean => spell(path) !== path || isMoved(previous.versionOf(path));
+    if (paths.some(isRespelled)) return undefined;
     const trustedBefore = Date.now() - TIME_STEP_MS;
     const created = paths.filter(
       (path) => this.look(path)?.isDirectory() === false && previous.versionOf(path).is === 'absent',
@@ -152,7 +158,9 @@ export class Scanner {
       const found = mode ? readContent(`${this.folder}/${path}`, { mode, size: sizes[row] ?? 0 }, scratch) : null;
       const version =
         found && (isUncaptured(found) ? found : { is: 'present' as const, hash: batch.add(found.bytes), mode });
-      const file = version && { version, inode, stamp };
+      // Whoever holds it may let go without a trace.
+      const isHeld = version?.is === 'uncaptured' && version.gap === 'unreadable';
+      const file = version && { version, inode, stamp: isHeld ? UNTRUSTED : stamp };
       const before = previous.fileAt(path) ?? null;
       done++;
       if (version?.is === 'present') fresh.setHash(row, version.hash);
@@ -195,6 +203,10 @@ export class Scanner {
   private look(path: string): Stats | undefined {
     return look(`${this.folder}/${path}`);
   }
+}
+
+function isMoved(version: Version): boolean {
+  return version.is === 'uncaptured' && version.gap === 'moved';
 }
 
 function isSameFile(a: SnapshotFile | null, b: SnapshotFile | null): boolean {

@@ -1,4 +1,5 @@
 import { inSlices } from '../../base/time-slices';
+import { fold } from '../../files/spelling';
 import { isLink, uncaptured, type Version } from '../version';
 import { FileTable, type SnapshotFile } from './file-table';
 
@@ -86,6 +87,13 @@ export class Snapshot {
     return { is: 'absent' };
   }
 
+  /** The file that a volume which folds names takes the path for. */
+  fileSpelledLike(path: string): string | undefined {
+    const folded = fold(path);
+    for (const other of this.paths()) if (fold(other) === folded) return other;
+    return undefined;
+  }
+
   /** Many file systems take names that differ in case or in Unicode form for the same. */
   private foldedNamesIn(folder: string): Set<string> {
     const known = this.foldedNames.get(folder);
@@ -106,8 +114,4 @@ export class Snapshot {
 
 export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
-}
-
-function fold(name: string): string {
-  return name.normalize().toLowerCase();
 }

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { inSlices } from '../../base/time-slices';
-import { look } from '../disk';
+import { look } from '../../files/paths';
 import { stampOf } from './file-table';
 import { parentOf, type Snapshot, type Surroundings } from './snapshot';
 

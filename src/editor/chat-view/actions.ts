@@ -112,7 +112,7 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
 
     copy: ({ text }) => vscode.env.clipboard.writeText(text),
     insert: ({ text }) => insertAtCursor(text),
-    openLink: ({ text }) => openLink(chat.status.identity.folder, text),
+    openLink: ({ text }) => openLink(chat.status.identity.folder, text, targets.mentions),
     openFile: (target) => openFile(chat.status.identity.folder, [target]),
     openInFull: ({ id }) => documents.openInFull(chat, id),
 

@@ -1,11 +1,10 @@
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import type { Query, Replies } from '../../model/messages';
-import { fileTargets, linkKind } from '../../model/text/links';
 import { findIn } from '../../model/text/search';
 import type { Mentions } from '../context/mentions';
 import { loadImage } from '../ui/images';
-import { findFile, resolvePath } from '../ui/links';
+import { leadsToFile, resolvePath } from '../ui/links';
 
 const MAX_RECALLED = 100;
 
@@ -27,7 +26,7 @@ export async function answer(
     case 'mentions':
       return mentions.complete(chat, query.text);
     case 'isFile':
-      return linkKind(query.text) === 'file' && (await findFile(folder, fileTargets(query.text))) !== undefined;
+      return leadsToFile(folder, query.text, mentions);
     case 'prompts':
       return [...new Set([chat, ...chats.recent].flatMap(promptsOf))].slice(0, MAX_RECALLED);
   }

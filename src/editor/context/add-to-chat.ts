@@ -3,7 +3,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
-import { isInside } from '../../files/paths';
+import { isWithin } from '../../files/paths';
 import type { ChatViews } from '../chat-view/chat-views';
 import { describeProblem, rangeAttachment, textAttachment, type FileAttacher } from './attachments';
 
@@ -88,7 +88,7 @@ export class AddToChat {
     );
     const folder = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
     const current = this.writableChat();
-    const fits = !folder || isInside(current.status.identity.folder ?? '', uri.fsPath);
+    const fits = !folder || isWithin(current.status.identity.folder ?? '', uri.fsPath);
     const chat = fits ? current : this.chats.create({ folder });
     const list = problems.map((problem) => describeProblem(vscode.workspace.asRelativePath(uri, false), problem));
     chat.send({

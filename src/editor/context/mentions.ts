@@ -78,6 +78,18 @@ export class Mentions implements vscode.Disposable {
       .map((path) => linkAttachment(statSync(path).isDirectory() ? 'folder' : 'file', path));
   }
 
+  /** The one file of the project that has this name, or whose path ends so. */
+  async onlyFileNamed(folder: string | null, tail: string): Promise<string | undefined> {
+    if (folder === null || !hasFolder(folder)) return undefined;
+    let only: string | undefined;
+    for (const path of await this.indexOf(folder).endingIn(tail)) {
+      if (!existsSync(join(folder, path))) continue;
+      if (only) return undefined;
+      only = path;
+    }
+    return only;
+  }
+
   dispose(): void {
     vscode.Disposable.from(...this.watchers).dispose();
   }

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { fenced } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
-import { nameIn } from '../../files/paths';
+import { nameOnDisk } from '../../files/paths';
 import { lengthOf } from '../../review/hunks';
 import type { PendingHunk } from '../../review/pending/file-view';
 import type { ChangeDocuments } from './change-documents';
@@ -20,7 +20,7 @@ export interface HunkTarget extends ChangeNode {
 
 /** The active chat's pending change to a file, if it has one. */
 export function pendingIn(chat: Chat, uri: vscode.Uri | undefined): HunkTarget | undefined {
-  const path = uri?.scheme === 'file' ? nameIn(chat.status.identity.folder ?? '', uri.fsPath) : '';
+  const path = uri?.scheme === 'file' ? nameOnDisk(chat.status.identity.folder ?? '', uri.fsPath) : '';
   return chat.changes.pending.has(path) ? { chat, path } : undefined;
 }
 

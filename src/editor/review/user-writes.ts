@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Chats } from '../../chat/chats';
-import { nameIn } from '../../files/paths';
+import { nameOnDisk } from '../../files/paths';
 import { isBusy } from '../../model/status';
 import type { Attributors } from '../../review/attribution/attributors';
 
@@ -29,7 +29,7 @@ export function followUserWrites(chats: Chats, attributors: Attributors): vscode
       void attributors.afterSave(uri.fsPath);
       for (const { changes, status } of chats.all) {
         if (!isBusy(status.conversation))
-          changes.followSave(nameIn(status.identity.folder ?? '', uri.fsPath)).catch(() => undefined);
+          changes.followSave(nameOnDisk(status.identity.folder ?? '', uri.fsPath)).catch(() => undefined);
       }
     }),
   );

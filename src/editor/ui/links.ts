@@ -21,7 +21,7 @@ export function existing(path: string): Promise<Stats | undefined> {
   return stat(path).catch(() => undefined);
 }
 
-export async function findFile(folder: string | null, targets: FileTarget[]): Promise<Found | undefined> {
+async function findFile(folder: string | null, targets: FileTarget[]): Promise<Found | undefined> {
   for (const { path, line } of targets) {
     const file = resolvePath(folder, path);
     const stats = await existing(file);
@@ -30,10 +30,28 @@ export async function findFile(folder: string | null, targets: FileTarget[]): Pr
   return undefined;
 }
 
-export async function openLink(folder: string | null, href: string): Promise<void> {
+interface Project {
+  onlyFileNamed(folder: string | null, tail: string): Promise<string | undefined>;
+}
+
+/** The targets of a link to a file. Where none exists, the one file of the project that it can mean. */
+async function targetsOf(folder: string | null, href: string, project: Project): Promise<FileTarget[]> {
+  const targets = fileTargets(href);
+  for (const { path, line } of (await findFile(folder, targets)) ? [] : targets) {
+    const only = await project.onlyFileNamed(folder, path);
+    if (only !== undefined) return [{ path: only, line }];
+  }
+  return targets;
+}
+
+export async function leadsToFile(folder: string | null, href: string, project: Project): Promise<boolean> {
+  return linkKind(href) === 'file' && (await findFile(folder, await targetsOf(folder, href, project))) !== undefined;
+}
+
+export async function openLink(folder: string | null, href: string, project: Project): Promise<void> {
   const kind = linkKind(href);
   if (kind === 'web') await vscode.env.openExternal(vscode.Uri.parse(href));
-  if (kind === 'file') await openFile(folder, fileTargets(href));
+  if (kind === 'file') await openFile(folder, await targetsOf(folder, href, project));
 }
 
 /** Opens the first of the targets that exists. */

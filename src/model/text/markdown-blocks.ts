@@ -1,15 +1,51 @@
 import MarkdownIt, { type Env, type Token } from 'markdown-it';
 import cjkFriendly from 'markdown-it-cjk-friendly';
+import { isPartOfPath, isWindowsPath } from './paths-in-prose';
 
 /** More text can still change the last block, and join it to the one before: "1" becomes "1." in a list. */
 const UNSETTLED_BLOCKS = 2;
 const MAX_INLINE_CHARACTERS = 10_000;
+const CELL_BREAK = /<br ?\/?>/i;
 
 const parser = new MarkdownIt({ html: false, linkify: true }).use(cjkFriendly);
 // "main.rs" is a file far more often than a Serbian web site.
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 // The renderer decides what is a link; the parser's own list would refuse `file:`.
 parser.validateLink = () => true;
+
+// Agents write paths without escaping them.
+parser.inline.ruler.before('escape', 'path', (state, silent) => {
+  const mark = state.src.charAt(state.pos);
+  if (!'\\_*'.includes(mark) || !isPartOfPath(state.src, state.pos)) return false;
+  if (!silent) state.pending += mark;
+  state.pos++;
+  return true;
+});
+const { parseLinkDestination } = parser.helpers;
+Object.assign(parser.helpers, {
+  parseLinkDestination: (source: string, start: number, end: number) => {
+    const found = parseLinkDestination(source, start, end);
+    const written = source.slice(start, found.pos).replace(/^<|>$/g, '');
+    return isWindowsPath(written) ? { ...found, str: written } : found;
+  },
+});
+
+// A table's cell has no other way to break a line. All other HTML stays text.
+parser.core.ruler.after('text_join', 'cell_breaks', ({ tokens, Token: Made }) => {
+  tokens.forEach((token, index) => {
+    if (!token.children || !/^t[dh]$/.test(tokens[index - 1]?.tag ?? '') || !CELL_BREAK.test(token.content)) return;
+    token.children = token.children.flatMap((child) =>
+      child.type === 'text'
+        ? child.content
+            .split(CELL_BREAK)
+            .flatMap((content, nth) => [
+              ...(nth > 0 ? [new Made('hardbreak', 'br', 0)] : []),
+              Object.assign(new Made('text', '', 0), { content, level: child.level }),
+            ])
+        : child,
+    );
+  });
+});
 
 // No real paragraph is this long, and one full of marks would hold up the page at each chunk.
 const parseInline = parser.inline.parse.bind(parser.inline);

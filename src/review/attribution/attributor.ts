@@ -4,9 +4,10 @@ import PQueue from 'p-queue';
 import type { Subscription } from '../../base/emitter';
 import type { Checkout } from '../../checkout/checkouts';
 import type { Difference } from '../../checkout/differences';
-import { look as lookAt } from '../../checkout/disk';
 import type { Checkpoint, Look } from '../../checkout/observer';
 import { uncaptured } from '../../checkout/version';
+import { look as lookAt } from '../../files/paths';
+import { fold } from '../../files/spelling';
 import { commandsAt, type Activity, type Party, type Sighting } from './activity';
 import { Findings } from './findings';
 import { gitEventsBetween, gitWorkAmong } from './git-work';
@@ -63,6 +64,14 @@ export class Attributor {
 
   forget(activity: Activity): void {
     this.activities.delete(activity);
+  }
+
+  /** The disk can no longer say how it spelled a file that has gone. */
+  nameOfDeleted(name: string): string {
+    const { latest, checkout } = this;
+    const seen = [...this.held.keys(), ...this.unclaimed.keys()];
+    if (!checkout.spellings.mayFold || latest?.hasFile(name) || seen.includes(name)) return name;
+    return seen.find((path) => fold(path) === fold(name)) ?? latest?.fileSpelledLike(name) ?? name;
   }
 
   /** At the whole folder, or at some files and those of the edits that have ended. After a failure, the next one catches up. */

@@ -4,12 +4,16 @@ import { Attributor } from './attributor';
 
 /** One for each folder in which the window's chats work. */
 export class Attributors {
+  /** By each spelling that has been asked for. */
   private readonly byFolder = new Map<string, Attributor>();
 
   constructor(private readonly checkouts: Checkouts) {}
 
   of(folder: string): Attributor {
-    const attributor = this.byFolder.get(folder) ?? new Attributor(this.checkouts.of(folder));
+    const known = this.byFolder.get(folder);
+    if (known) return known;
+    const checkout = this.checkouts.of(folder);
+    const attributor = [...this.byFolder.values()].find((one) => one.checkout === checkout) ?? new Attributor(checkout);
     this.byFolder.set(folder, attributor);
     return attributor;
   }
@@ -30,8 +34,8 @@ export class Attributors {
     task: (attributor: Attributor, name: string) => Promise<void> | undefined,
   ): Promise<void> {
     const real = resolveLinks(path);
-    for (const [given, attributor] of this.byFolder) {
-      const folder = resolveLinks(given);
+    for (const attributor of new Set(this.byFolder.values())) {
+      const { folder } = attributor.checkout;
       // A look that fails is made up for by the next one.
       if (isInside(folder, real)) await task(attributor, nameIn(folder, real))?.catch(() => undefined);
     }

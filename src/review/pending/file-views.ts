@@ -2,7 +2,7 @@ import { isAbsolute, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { errorMessage } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
-import { isUncaptured, readContent } from '../../checkout/disk';
+import { cannotBeRead, isUncaptured, readContent } from '../../checkout/disk';
 import { hashOf } from '../../checkout/packs/batch';
 import { gapOf, isSameContent, isSameVersion, type Content } from '../../checkout/version';
 import type { Journal } from '../journal/journal';
@@ -97,7 +97,8 @@ export class FileViews {
   async read(path: string, unsaved?: UnsavedFiles): Promise<{ live: Content; problem?: string }> {
     const absolute = resolve(this.checkout.folder, path);
     const found = isAbsolute(path) ? null : readContent(absolute);
-    if (isUncaptured(found)) return { live: null, problem: explainGap(found.gap) };
+    if (isUncaptured(found))
+      return { live: null, problem: found.gap === 'unreadable' ? cannotBeRead() : explainGap(found.gap) };
     const bytes = await unsaved?.read(absolute);
     return { live: bytes ? { bytes, mode: found?.mode ?? REGULAR_FILE } : found };
   }

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
-import { isSameFile, look } from '../../checkout/disk';
+import { isSameFile } from '../../checkout/disk';
 import type { Content } from '../../checkout/version';
+import { look } from '../../files/paths';
 import type { PieceId } from '../journal/lines';
 import type { Refusal } from '../refusals';
 

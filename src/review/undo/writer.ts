@@ -1,10 +1,11 @@
-import { readdir, rm } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pMap from 'p-map';
 import { errorMessage } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
 import { isUncaptured, moveFile, readContent, removeEmptyFolders, replaceContent } from '../../checkout/disk';
 import { isSameContent, type Content } from '../../checkout/version';
+import { remove } from '../../files/held-files';
 import { isUnfinishedWrite } from '../../files/whole-file';
 import type { Write } from '../journal/lines';
 
@@ -70,7 +71,7 @@ export async function makeWrites(
 export async function finishWrites({ folder, blobs }: Checkout, writes: Write[]): Promise<Set<Write>> {
   for (const parent of new Set(writes.map(({ path }) => dirname(join(folder, path)))))
     for (const name of (await readdir(parent).catch(() => [])).filter(isUnfinishedWrite))
-      await rm(join(parent, name), { force: true });
+      await remove(join(parent, name));
 
   const holds = (path: string, content: Content): boolean => {
     const found = readContent(join(folder, path));

@@ -5,7 +5,7 @@ import { t } from '@vscode/l10n';
 import * as z from 'zod';
 import type { Environment } from '../../../files/executables';
 import type { TextFiles } from '../../../files/text-files';
-import type { Command } from '../../launch/process';
+import type { Command } from '../../launch/command';
 import { runOnce } from '../../launch/run-once';
 import { commandLine } from '../../tool-calls/tool-fields';
 import { BrokenConfig, readConfig } from './config-file';

@@ -20,7 +20,7 @@ export type Rules = z.infer<typeof rulesSchema>;
 
 export function globalRulesPath(machine: Machine): string {
   const paths = pathsOf(machine);
-  const xdg = machine.platform === 'linux' && variable(machine, 'XDG_CONFIG_HOME');
+  const xdg = variable(machine, 'XDG_CONFIG_HOME');
   const usual = xdg ? paths.join(xdg, 'cursor') : paths.join(machine.home, '.cursor');
   return paths.join(variable(machine, 'CURSOR_CONFIG_DIR') || usual, 'cli-config.json');
 }
