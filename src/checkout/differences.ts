@@ -1,6 +1,6 @@
 import { inSlices } from '../base/time-slices';
 import { look } from '../files/paths';
-import { traceOf } from './disk';
+import { CLOCK_LAG_MS, traceOf } from './disk';
 import type { Taken } from './snapshots/folder-snapshots';
 import { parentOf } from './snapshots/snapshot';
 import { isSameVersion, uncaptured, type Version } from './version';
@@ -57,15 +57,15 @@ export async function differencesIn(
       return;
 
     // A new file soon gets the inode of a deleted one, but not its time of birth.
-    const isOld =
-      now !== undefined && earlier?.inode !== now.inode && (stats?.birthtimeMs || (stats?.mtimeMs ?? Infinity)) < since;
+    const bornAt = stats?.birthtimeMs || (stats?.mtimeMs ?? Infinity);
+    const isOld = now !== undefined && earlier?.inode !== now.inode && bornAt < since;
     const twins = after.is === 'present' && !earlier && stats?.size ? byHash.get(after.hash) : undefined;
     const cameFrom = [isOld ? byInode.get(now.inode) : undefined, ...(twins ?? [])].find(
       (source) => source && !sources.has(source),
     );
     if (cameFrom) sources.add(cameFrom);
     if (cameFrom && before.is === 'uncaptured' && before.gap === 'moved') before = { is: 'absent' };
-    if (!cameFrom && isOld && before.is === 'absent') before = uncaptured('moved');
+    if (!cameFrom && isOld && bornAt < since - CLOCK_LAG_MS && before.is === 'absent') before = uncaptured('moved');
     found.push({ path, before, after, changedAt, cameFrom });
   });
   return found;

@@ -8,6 +8,8 @@ const { SharedFolder } = require('../support/shared-folder');
 
 const FIRST_SEED = Number(process.env.MODEL_SEED ?? SEED.seed);
 const RUNS = Number(process.env.MODEL_RUNS ?? 12);
+/** Each reaches a case that few seeds do. */
+const RARE_SEEDS = [311, 1356, 1893];
 const STEPS = 12;
 /** How often each is drawn. */
 const WEIGHTS = {
@@ -291,7 +293,8 @@ class Model {
 }
 
 describe('two chats, their commands, a user and git in one folder', () => {
-  for (let seed = FIRST_SEED; seed < FIRST_SEED + RUNS; seed++) {
+  const seeds = Array.from({ length: RUNS }, (_, run) => FIRST_SEED + run);
+  for (const seed of process.env.MODEL_SEED ? seeds : [...seeds, ...RARE_SEEDS]) {
     it(`lose no line, and each chat lists its own (seed ${seed})`, async () => {
       const model = new Model(seed);
       try {

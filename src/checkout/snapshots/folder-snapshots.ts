@@ -8,6 +8,7 @@ import { look } from '../../files/paths';
 import { FILE_MODE, FOLDER_MODE, readIfPresent } from '../../files/private-files';
 import { writeWhole } from '../../files/whole-file';
 import type { Blobs } from '../blobs';
+import { CLOCK_LAG_MS } from '../disk';
 import { hashSchema, isSameVersion } from '../version';
 import { Scanner, type Listing, type Reading, type Scan } from './scanner';
 import { parentOf, Snapshot } from './snapshot';
@@ -15,8 +16,6 @@ import { loadSnapshot, storeSnapshot, type StoredSnapshot } from './stored';
 
 /** In a folder where files never stop moving, a scan has to do. */
 const MAX_SCANS = 3;
-/** The disk's clock runs a little behind ours. */
-const CLOCK_LAG_MS = 10;
 
 /** The snapshot from which the next window starts. */
 export const latestSchema = z.object({ folder: z.string(), snapshot: hashSchema, listedAt: z.number().catch(0) });

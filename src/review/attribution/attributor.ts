@@ -102,12 +102,11 @@ export class Attributor {
   whileWriting(writer: Party, paths: string[], write: () => Promise<{ from: string; to: string }[]>): Promise<void> {
     this.next = undefined;
     return this.work.add(async () => {
-      const isObserved = this.checkout.observer.checkpoint !== undefined;
-      if (isObserved) await this.lookNow(paths).catch(() => undefined);
+      if (this.checkout.observer.checkpoint) await this.lookNow(paths).catch(() => undefined);
       const moves = await write();
       for (const party of this.parties)
         if (party !== writer) for (const { from, to } of moves) party.followMove(from, to);
-      if (isObserved) await this.lookNow(paths, new Set(paths)).catch(() => undefined);
+      await this.lookNow(paths, new Set(paths)).catch(() => undefined);
     });
   }
 

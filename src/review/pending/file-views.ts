@@ -119,6 +119,9 @@ export class FileViews {
       const layer = problem ? { record, before: null, after: null, problem } : await this.layerOf(record);
       layers.push({ ...layer, isUndone: (key) => this.journal.verdictOn([record.id, key]) === 'undone' });
     }
+    const settled: Layer[] = [];
+    for (const record of inGit ? this.journal.recordsAt(path) : [])
+      if (record.id > (records[0]?.id ?? 0) && !records.includes(record)) settled.push(await this.layerOf(record));
     const left = layers.at(-1)?.after ?? null;
     return new FileView(
       path,
@@ -126,7 +129,7 @@ export class FileViews {
       isSameContent(live, left) ? left : live,
       layers,
       (record, key) => scope.hasPiece(record, key),
-      inGit && gitViewOf(layers, inGit),
+      inGit && gitViewOf(layers, settled, inGit),
     );
   }
 }

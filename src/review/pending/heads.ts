@@ -60,7 +60,8 @@ export interface GitView {
   isPutAway(piece: Piece, live: Content): boolean;
 }
 
-export function gitViewOf(layers: readonly Layer[], { now, then, hasLost }: InGit): GitView {
+/** `settled` are the chat's records of the file that lie on top of some of the layers, and are out of play. */
+export function gitViewOf(layers: readonly Layer[], settled: readonly Layer[], { now, then, hasLost }: InGit): GitView {
   const hasChanged = (record: ChangeRecord): boolean => !isSameContent(then(record), now);
   const idOf = ({ record, key }: Pick<Piece, 'record' | 'key'>): string => `${record.id}:${key}`;
   const piecesIn = (content: Content): Piece[] => {
@@ -96,26 +97,37 @@ export function gitViewOf(layers: readonly Layer[], { now, then, hasLost }: InGi
     held.filter((piece) => news.has(piece) || [...news].some((other) => touches(piece, other))).map(idOf),
   );
 
-  const headLines = new Set(toLines(now)?.lines.map(evenly));
+  const headLines = linesIn(now);
   const isHeads = (line: string): boolean => headLines.has(evenly(line));
   return {
     isCommitted: (record, key) => committed.has(idOf({ record, key })),
     isPartlyCommitted: (piece) => {
       const there = inHead.find((one) => idOf(one) === idOf(piece))?.lines;
       if (!there || !hasChanged(piece.record)) return false;
-      const old = new Set(toLines(then(piece.record))?.lines.map(evenly));
+      const old = linesIn(then(piece.record));
       const found = new Set(there.found.map(evenly));
       return there.added.map(evenly).some((line) => found.has(line) && !old.has(line));
     },
     isPutAway: ({ record, lines }, live) => {
       if (!lines) return live ? !!now && evenBytes(live) === evenBytes(now) : !now && hasChanged(record);
       const own = new Set(lines.added.map(evenly));
-      const uncommitted = lines.found.filter((line) => !isHeads(line));
+      const writtenWhileAway = new Set(
+        settled.flatMap((later) => {
+          const was = linesIn(later.before);
+          const isAway = later.record.id > record.id && ![...own].some((line) => was.has(line));
+          return isAway ? [...linesIn(later.after)].filter((line) => !was.has(line)) : [];
+        }),
+      );
+      const uncommitted = lines.found.filter((line) => !isHeads(line) && !writtenWhileAway.has(evenly(line)));
       return hasChanged(record)
         ? !uncommitted.some((line) => own.has(evenly(line)))
         : now !== null && lines.found.length > 0 && uncommitted.length === 0;
     },
   };
+}
+
+function linesIn(content: Content): Set<string> {
+  return new Set(toLines(content)?.lines.map(evenly));
 }
 
 function evenBytes({ bytes }: NonNullable<Content>): string {
