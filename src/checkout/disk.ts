@@ -66,7 +66,11 @@ function readAll(path: string, size: number, scratch?: Buffer): Buffer | undefin
 export async function replaceContent(folder: string, name: string, expected: Content, content: Content): Promise<void> {
   const path = unlinkedPath(folder, name);
   const check = (): void => expect(path, expected);
-  if (!content) return expected ? remove(path, { check }) : check();
+  if (!content) {
+    if (expected) await remove(path, { check });
+    else check();
+    return;
+  }
   if (!expected) await makeRoom(path);
   if (isLink(content)) await writeLink(path, content.bytes, check);
   else await writeWhole(path, content.bytes, { mode: content.mode, check });

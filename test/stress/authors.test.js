@@ -4,6 +4,7 @@ const path = require('node:path');
 const { setImmediate: nextTurn } = require('node:timers/promises');
 const { treeOf } = require('../support/files');
 const { chatTest } = require('../support/headless');
+const { NO_BIRTH_TIME, notUnderWine } = require('../support/platform');
 const { until } = require('../support/until');
 
 const LINES = Array.from({ length: 20 }, (_, index) => `line ${index + 1}.\n`).join('');
@@ -208,14 +209,17 @@ describe("review and the user's own hand", () => {
     assert.equal(app.profile.read('a'), having({ 18: 'mine' }));
   });
 
-  repositoryTest('still undoes an edit after a switch to CRLF and a rename', async (app) => {
-    await app.run(edit, ['a', 'line 2.', 'agent']);
-    replace(app, 'a', /\n/g, '\r\n');
-    fs.renameSync(app.profile.file('a'), app.profile.file('新 name'));
-    assert.deepEqual(await app.listed(), { '新 name': 'edit' });
-    await app.undo();
-    assert.deepEqual([app.profile.read('新 name'), app.profile.has('a')], [LINES.replaceAll('\n', '\r\n'), false]);
-  });
+  notUnderWine(NO_BIRTH_TIME, repositoryTest)(
+    'still undoes an edit after a switch to CRLF and a rename',
+    async (app) => {
+      await app.run(edit, ['a', 'line 2.', 'agent']);
+      replace(app, 'a', /\n/g, '\r\n');
+      fs.renameSync(app.profile.file('a'), app.profile.file('新 name'));
+      assert.deepEqual(await app.listed(), { '新 name': 'edit' });
+      await app.undo();
+      assert.deepEqual([app.profile.read('新 name'), app.profile.has('a')], [LINES.replaceAll('\n', '\r\n'), false]);
+    },
+  );
 
   repositoryTest('names the line where formatting stands in the way', async (app) => {
     await app.run(edit, ['a', 'line 2.', 'agent']);
@@ -243,13 +247,16 @@ describe('review of commands and moves', () => {
     ['dir/moved', 'mkdir dir; git mv a dir/moved'],
     ['A', 'mv a A'],
   ]) {
-    repositoryTest(`shows "${command}" as one row, and moves the file back with the user's lines`, async (app) => {
+    const test =
+      to === 'A' ? notUnderWine('it ignores a rename that changes only case', repositoryTest) : repositoryTest;
+    test(`shows "${command}" as one row, and moves the file back with the user's lines`, async (app) => {
       await app.run(shell, command);
       replace(app, to, 'line 18.', 'mine');
       assert.deepEqual(await app.listed(), { [`a → ${to}`]: 'command' });
       const moved = treeOf(app.folder);
       await app.undo([to]);
-      assert.deepEqual([app.profile.read('a'), app.profile.has(to.split('/')[0])], [having({ 18: 'mine' }), false]);
+      const isLeft = fs.readdirSync(app.folder).includes(to.split('/')[0]);
+      assert.deepEqual([app.profile.read('a'), isLeft], [having({ 18: 'mine' }), false]);
       await app.chat.changes.redo();
       assert.deepEqual(treeOf(app.folder), moved);
     });

@@ -175,7 +175,7 @@ describe('the migration from format 1', () => {
       await app.chats.flush();
       await pruneFully(app);
     });
-    const inChat = (files, name) => files[path.join('chats', format1.id, name)];
+    const inChat = (files, name) => files[`chats/${format1.id}/${name}`];
     assert.ok(states.some((files) => inChat(files, 'journal') && inChat(files, 'changes.json')));
     for (const [index, files] of states.entries()) {
       if (inChat(files, 'journal')) assert.equal(JSON.parse(inChat(files, 'meta.json')).format, 2);

@@ -10,6 +10,7 @@ const { ROOT, wine, windowsNode } = require('./downloads');
 const { serveLinuxPrograms } = require('./wine/linux-side');
 
 const STRESS_TESTS = ['authors', 'migration', 'packs'];
+const LEFT_OUT = { 'test/unit/manifest.test.js': 'it checks the texts of the source, and runs none of it' };
 const JOBS = 2;
 const TIMEOUT_MS = 60_000;
 
@@ -40,7 +41,9 @@ function bundle(tests, outdir) {
 async function main() {
   const { values, positionals } = parseArgs({ options: { grep: { type: 'string' } }, allowPositionals: true });
   const stress = STRESS_TESTS.map((name) => `test/stress/${name}.test.js`);
-  const tests = positionals.length > 0 ? positionals : [...stress, ...testsIn('test/windows'), ...testsIn('test/unit')];
+  const all = [...stress, ...testsIn('test/windows'), ...testsIn('test/unit')].filter((file) => !LEFT_OUT[file]);
+  const tests = positionals.length > 0 ? positionals : all;
+  for (const [file, reason] of Object.entries(LEFT_OUT)) console.log(`${file} [not under Wine: ${reason}]`);
   const [program, node] = [wine(), inWine(windowsNode())];
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cursor-acp-wine-')));
   const [spool, prefix] = [path.join(root, 'spool'), path.join(root, 'prefix')];

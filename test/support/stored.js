@@ -2,6 +2,7 @@ const assert = require('node:assert/strict');
 const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
+const { isWindows } = require('./platform');
 const { until } = require('./until');
 
 const FORMAT_1 = path.join(__dirname, '../fixtures/format-1-turns');
@@ -28,12 +29,14 @@ const format1 = {
 
   install(app) {
     fs.cpSync(path.join(FORMAT_1, 'chats'), path.join(app.storage, 'chats'), { recursive: true });
+    const folderInJson = JSON.stringify(app.folder).slice(1, -1);
     for (const name of ['meta.json', 'transcript.jsonl']) {
       const file = app.stored(name, this.id);
-      fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replaceAll('/sample-project', app.folder));
+      fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replaceAll('/sample-project', folderInJson));
     }
     const folderHash = createHash('sha256').update(app.folder).digest('hex').slice(0, 32);
     fs.cpSync(path.join(FORMAT_1, 'snapshot'), path.join(app.storage, 'snapshots', folderHash), { recursive: true });
+    if (isWindows) giveModesOfWindows(app.storage);
     setFiles(app.folder, this.now);
   },
 
@@ -42,11 +45,28 @@ const format1 = {
   },
 };
 
+/** The fixture was made on Linux. A list of files is named after its hash, which changes with the modes in it. */
+function giveModesOfWindows(storage) {
+  const hashOf = (text) => createHash('sha256').update(text, 'latin1').digest('hex');
+  const inBlobs = (hash) => `${hash.slice(0, 2)}/${hash.slice(2)}`;
+  const withModes = (text) => text.replaceAll(`${0o100644}`, `${0o100666}`);
+  let files = JSON.stringify(filesIn(storage));
+  for (const text of Object.values(JSON.parse(files))) {
+    const [old, fresh] = [hashOf(text), hashOf(withModes(text))];
+    files = files.replaceAll(old, fresh).replaceAll(inBlobs(old), inBlobs(fresh));
+  }
+  for (const [name, text] of Object.entries(JSON.parse(withModes(files)))) {
+    fs.mkdirSync(path.dirname(path.join(storage, name)), { recursive: true });
+    fs.writeFileSync(path.join(storage, name), text, 'latin1');
+  }
+}
+
 /** The text of each file under a folder, with one character for each byte. */
 function filesIn(folder) {
   const files = fs.readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const paths = files.map(({ parentPath, name }) => path.join(parentPath, name));
-  return Object.fromEntries(paths.map((file) => [path.relative(folder, file), fs.readFileSync(file, 'latin1')]));
+  const nameOf = (file) => path.relative(folder, file).replaceAll(path.sep, '/');
+  return Object.fromEntries(paths.map((file) => [nameOf(file), fs.readFileSync(file, 'latin1')]));
 }
 
 /** Leaves these files in a folder, and no others. */

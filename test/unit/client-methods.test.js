@@ -4,6 +4,7 @@ const path = require('node:path');
 const { answerQuestion } = require('../../src/chat/requests/questions');
 const { withEndingsOf } = require('../../src/review/line-endings');
 const { chatTest } = require('../support/headless');
+const { NO_LINKS, NO_POSIX_SHELL, NO_TREE_KILL, notUnderWine } = require('../support/platform');
 const { isRunning } = require('../support/processes');
 const { until } = require('../support/until');
 
@@ -29,7 +30,7 @@ describe('file requests', () => {
     assert.deepEqual([app.profile.read('b'), app.entries('tool')], ['new', []]);
   });
 
-  chatTest('need consent outside the folder, also through a link', async (app) => {
+  notUnderWine(NO_LINKS, chatTest)('need consent outside the folder, also through a link', async (app) => {
     const secret = path.join(app.profile.home, 'secret');
     fs.writeFileSync(secret, 'outside');
     fs.symlinkSync(app.profile.home, app.profile.file('link'));
@@ -63,44 +64,51 @@ describe('file requests', () => {
 describe('a terminal', () => {
   const card = (app) => app.entries('tool')[0];
 
-  chatTest('shows live output, limits bytes between characters, and outlives its release in the card', async (app) => {
-    app.credentials = { apiKey: 'key-0123456789' };
-    app.start(async (turn) => {
-      const command = 'echo "$WORD$CURSOR_API_KEY"; until [ -e go ]; do sleep 0.02; done; printf 上下左右 >&2; exit 3';
-      const { ask, complete } = await turn.terminal({
-        command,
-        env: [{ name: 'WORD', value: 'early' }],
-        outputByteLimit: 8,
+  notUnderWine(NO_POSIX_SHELL, chatTest)(
+    'shows live output, limits bytes between characters, and outlives its release in the card',
+    async (app) => {
+      app.credentials = { apiKey: 'key-0123456789' };
+      app.start(async (turn) => {
+        const command =
+          'echo "$WORD$CURSOR_API_KEY"; until [ -e go ]; do sleep 0.02; done; printf 上下左右 >&2; exit 3';
+        const { ask, complete } = await turn.terminal({
+          command,
+          env: [{ name: 'WORD', value: 'early' }],
+          outputByteLimit: 8,
+        });
+        for (const method of ['wait_for_exit', 'output', 'release', 'output']) await ask(method);
+        complete();
       });
-      for (const method of ['wait_for_exit', 'output', 'release', 'output']) await ask(method);
-      complete();
-    });
-    await until(() => card(app)?.output === 'early\n' && card(app).status === 'running');
-    app.profile.write('go', '');
-    await app.idle();
-    const [output, afterRelease] = app.stage.results('terminal/output');
-    assert.deepEqual(output, { output: '左右', truncated: true, exitStatus: { exitCode: 3, signal: null } });
-    assert.deepEqual([afterRelease.code, card(app).output, card(app).status], [-32002, 'early\n上下左右', 'failed']);
-  });
+      await until(() => card(app)?.output === 'early\n' && card(app).status === 'running');
+      app.profile.write('go', '');
+      await app.idle();
+      const [output, afterRelease] = app.stage.results('terminal/output');
+      assert.deepEqual(output, { output: '左右', truncated: true, exitStatus: { exitCode: 3, signal: null } });
+      assert.deepEqual([afterRelease.code, card(app).output, card(app).status], [-32002, 'early\n上下左右', 'failed']);
+    },
+  );
 
-  chatTest('takes arguments as they are, can be killed, and reports a missing program', async (app) => {
-    await app.run(async (turn) => {
-      for (const [command, ...args] of [
-        ['echo', '$HOME;', '*'],
-        ['no-such-program', 'x'],
-        ['sleep', '600'],
-      ]) {
-        const { ask } = await turn.terminal({ command, args });
-        await ask(command === 'sleep' ? 'kill' : 'wait_for_exit');
-        await ask('output');
-      }
-    });
-    const [echo, missing, killed] = app.stage.results('terminal/output');
-    assert.deepEqual(
-      [echo.output, missing.exitStatus.exitCode, killed.exitStatus.signal],
-      ['$HOME; *\n', 127, 'SIGTERM'],
-    );
-  });
+  notUnderWine(NO_POSIX_SHELL, chatTest)(
+    'takes arguments as they are, can be killed, and reports a missing program',
+    async (app) => {
+      await app.run(async (turn) => {
+        for (const [command, ...args] of [
+          ['echo', '$HOME;', '*'],
+          ['no-such-program', 'x'],
+          ['sleep', '600'],
+        ]) {
+          const { ask } = await turn.terminal({ command, args });
+          await ask(command === 'sleep' ? 'kill' : 'wait_for_exit');
+          await ask('output');
+        }
+      });
+      const [echo, missing, killed] = app.stage.results('terminal/output');
+      assert.deepEqual(
+        [echo.output, missing.exitStatus.exitCode, killed.exitStatus.signal],
+        ['$HOME; *\n', 127, 'SIGTERM'],
+      );
+    },
+  );
 
   chatTest('does not start after Stop, and neither does a write', async (app) => {
     app.stage.behave({ ignoresCancel: true });
@@ -123,7 +131,7 @@ describe('a terminal', () => {
     'closing the chat': (app) => app.chats.close(app.chat),
   };
   for (const [cause, end] of Object.entries(ends)) {
-    chatTest(`leaves no process after ${cause}`, async (app) => {
+    notUnderWine(NO_TREE_KILL, chatTest)(`leaves no process after ${cause}`, async (app) => {
       app.start(async (turn) => {
         await turn.terminal({ command: 'sleep 600 & echo $!; wait' });
         await turn.gate('crash').then(() => turn.crash(1, ''));

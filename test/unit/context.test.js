@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict');
 const path = require('node:path');
+const { pathToFileURL } = require('node:url');
 const { FileIndex } = require('../../src/files/file-index');
 const { FileLister } = require('../../src/files/file-lister');
 const { Git } = require('../../src/files/git');
@@ -44,7 +45,7 @@ describe('a draft', () => {
     app.chat.draft.detach('i');
     await app.run(() => {});
     const [, block] = app.stage.received('session/prompt')[0].prompt;
-    assert.deepEqual(block, { type: 'resource', resource: { uri: `file://${file}#L3`, text: 'selected' } });
+    assert.deepEqual(block, { type: 'resource', resource: { uri: `${pathToFileURL(file)}#L3`, text: 'selected' } });
   });
 });
 

@@ -15,6 +15,7 @@ const { pageMessageSchema } = require('../../src/model/messages');
 const { initialStatus } = require('../../src/model/status');
 const { treeOf } = require('../support/files');
 const { chatTest } = require('../support/headless');
+const { NO_TREE_KILL, notUnderWine } = require('../support/platform');
 const { cutAt, cuts, SEED } = require('../support/properties');
 const { until } = require('../support/until');
 
@@ -40,16 +41,19 @@ describe('an agent that misbehaves', () => {
     assert.equal(app.entries('notice')[0].detail, 'waiting for a lock');
   });
 
-  chatTest('can be stopped and restarted when it no longer reads its input', async (app) => {
-    app.patience.stopMs = 50;
-    await app.run(() => void (process.stdin.pause(), setInterval(() => {}, 1000)));
-    app.chat.sendDraft('x'.repeat(2 ** 21));
-    await until(() => app.status.conversation.phase === 'running');
-    app.chat.stop();
-    await until(() => app.status.conversation.stall === 'ignoresStop');
-    await app.chat.restart();
-    await works(app);
-  });
+  notUnderWine(NO_TREE_KILL, chatTest)(
+    'can be stopped and restarted when it no longer reads its input',
+    async (app) => {
+      app.patience.stopMs = 50;
+      await app.run(() => void (process.stdin.pause(), setInterval(() => {}, 1000)));
+      app.chat.sendDraft('x'.repeat(2 ** 21));
+      await until(() => app.status.conversation.phase === 'running');
+      app.chat.stop();
+      await until(() => app.status.conversation.stall === 'ignoresStop');
+      await app.chat.restart();
+      await works(app);
+    },
+  );
 
   chatTest('does not fill the log with a flood on stderr', async (app) => {
     await app.run(() => new Promise((resolve) => process.stderr.write('noise\n'.repeat(5_000_000), () => resolve())));
@@ -104,15 +108,18 @@ describe('an agent that misbehaves', () => {
 });
 
 describe('the history of many chats', () => {
-  chatTest('is listed without reading a transcript', async (app) => {
-    await app.run(() => {});
-    const transcript = app.stored('transcript.jsonl');
-    await app.chats.close(app.chat);
-    // Reading this would never end.
-    fs.rmSync(transcript);
-    execFileSync('mkfifo', [transcript]);
-    assert.equal((await app.history.list()).length, 1);
-  });
+  notUnderWine('it has no named pipes among its files', chatTest)(
+    'is listed without reading a transcript',
+    async (app) => {
+      await app.run(() => {});
+      const transcript = app.stored('transcript.jsonl');
+      await app.chats.close(app.chat);
+      // Reading this would never end.
+      fs.rmSync(transcript);
+      execFileSync('mkfifo', [transcript]);
+      assert.equal((await app.history.list()).length, 1);
+    },
+  );
 });
 
 /** A session at the end of a pipe, whose user refuses everything. */
@@ -244,15 +251,18 @@ describe('the wire', () => {
 });
 
 describe('a listener that throws', () => {
-  it('stops neither the sender nor other listeners, and its error is still raised', () => {
-    const program = `
+  notUnderWine('tsx does not run there')(
+    'stops neither the sender nor other listeners, and its error is still raised',
+    () => {
+      const program = `
       const emitter = new (require(${JSON.stringify(require.resolve('../../src/base/emitter'))}).Emitter)();
       process.on('uncaughtException', (error) => console.log(error.message));
       emitter.on(() => { throw new Error('raised'); });
       emitter.on(console.log);
       emitter.fire('heard');
       console.log('sent');`;
-    const output = execFileSync(process.execPath, ['--require', 'tsx/cjs', '--eval', program], { encoding: 'utf8' });
-    assert.equal(output, 'heard\nsent\nraised\n');
-  });
+      const output = execFileSync(process.execPath, ['--require', 'tsx/cjs', '--eval', program], { encoding: 'utf8' });
+      assert.equal(output, 'heard\nsent\nraised\n');
+    },
+  );
 });

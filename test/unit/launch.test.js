@@ -4,10 +4,13 @@ const path = require('node:path');
 const { cliCandidates } = require('../../src/agent/cursor/locate');
 const { behindWindowsShim } = require('../../src/agent/cursor/windows');
 const { chatTest } = require('../support/headless');
+const { isWindows } = require('../support/platform');
 const { Stage } = require('../support/stage');
 
 const hello = (turn) => turn.say('Hello');
-const uninstall = ({ profile }) => fs.rmSync(path.join(profile.bin, 'cursor-agent'));
+const PROGRAM = isWindows ? 'cursor-agent.cmd' : 'cursor-agent';
+const uninstall = ({ profile }) => fs.rmSync(path.join(profile.bin, PROGRAM));
+const installFolder = ({ profile }) => path.join(profile.home, isWindows ? 'AppData/Local/cursor-agent' : '.local/bin');
 
 describe('finding the CLI', () => {
   chatTest('starts it in the folder, with the flags before acp and the key in the environment', async (app) => {
@@ -29,7 +32,7 @@ describe('finding the CLI', () => {
 
   chatTest('looks in the install folder when PATH has none', async (app) => {
     uninstall(app);
-    app.stage.install(path.join(app.profile.home, '.local', 'bin'));
+    app.stage.install(installFolder(app));
     await app.run(hello);
     assert.deepEqual(app.texts('answer'), ['Hello']);
   });
@@ -37,7 +40,7 @@ describe('finding the CLI', () => {
   chatTest('takes a cliPath with spaces, Chinese and a tilde', async (app) => {
     uninstall(app);
     app.stage.install(path.join(app.profile.home, '张 三', 'a&b'));
-    app.settings = { cliPath: '~/张 三/a&b/cursor-agent' };
+    app.settings = { cliPath: `~/张 三/a&b/${PROGRAM}` };
     await app.run(hello);
     assert.deepEqual(app.texts('answer'), ['Hello']);
   });
@@ -58,7 +61,7 @@ describe('finding the CLI', () => {
     );
     assert.deepEqual(other.prompts, []);
 
-    app.stage.install(path.join(app.profile.home, '.local', 'bin'), 'agent');
+    app.stage.install(installFolder(app), 'agent');
     app.chat.retry();
     await app.idle();
     assert.deepEqual(app.texts('answer'), ['Hello']);
@@ -71,8 +74,8 @@ describe('finding the CLI', () => {
   chatTest('never runs a program that the repository supplies', async (app) => {
     uninstall(app);
     app.stage.install(app.folder);
-    app.machine.env.PATH = `.::${app.machine.env.PATH}`;
-    for (const cliPath of ['', './cursor-agent']) {
+    app.machine.env.PATH = ['.', '', app.machine.env.PATH].join(path.delimiter);
+    for (const cliPath of ['', `./${PROGRAM}`]) {
       app.settings = { cliPath };
       await app.chat.connect();
       assert.equal(app.status.conversation.blocker.kind, 'cliMissing');

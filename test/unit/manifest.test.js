@@ -3,8 +3,8 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { contributes } = require('../../package.json');
 const { sourceStrings } = require('../../scripts/strings');
-const { ROOT } = require('../support/downloads');
 
+const ROOT = path.join(__dirname, '../..');
 const read = (name) => fs.readFileSync(path.join(ROOT, name), 'utf8');
 const english = JSON.parse(read('package.nls.json'));
 

@@ -3,7 +3,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { globalRulesPath } = require('../../src/agent/cursor/config/rules');
-const { lineForCmd, programFor } = require('../../src/agent/launch/windows');
+const { lineForCmd, programFor, treeKiller } = require('../../src/agent/launch/windows');
 const { withoutFolder } = require('../../src/base/text');
 const { Spellings } = require('../../src/checkout/spellings');
 const { thisMachine } = require('../../src/files/executables');
@@ -14,7 +14,7 @@ const { mayFold, speller } = require('../../src/files/spelling');
 const { uncommittedChanges } = require('../../src/files/uncommitted');
 const { explainLinkFailure } = require('../../src/files/whole-file');
 const { chatTest } = require('../support/headless');
-const { notUnderWine } = require('../support/platform');
+const { NO_LINKS, notUnderWine } = require('../support/platform');
 
 const [NFC, NFD] = ['NFC', 'NFD'].map((form) => 'Café'.normalize(form));
 const failure = (code) => Object.assign(new Error(code), { code });
@@ -73,21 +73,18 @@ describe('the spelling of a path', () => {
     assert.equal(onItsDrive('n:\\out\\a.ts', realpath), '\\\\other\\share\\a.ts');
   });
 
-  notUnderWine('it makes no symbolic links', chatTest)(
-    'is one through a link, as /var is /private/var',
-    async (app) => {
-      const link = path.join(app.profile.root, 'link');
-      fs.symlinkSync(app.profile.project, link);
-      app.folder = link;
-      await app.run((turn) => turn.edit('greet.js', 'agent\n'));
-      assert.equal(nameOnDisk(link, app.profile.file('greet.js')), 'greet.js');
-      assert.equal(app.attributors.of(link), app.attributors.of(app.profile.project));
-      await app.reload(() => (app.folder = app.profile.project));
-      assert.deepEqual(app.pending, { 'greet.js': 'edit' });
-      await app.undo();
-      assert.match(app.profile.read('greet.js'), /Hello/);
-    },
-  );
+  notUnderWine(NO_LINKS, chatTest)('is one through a link, as /var is /private/var', async (app) => {
+    const link = path.join(app.profile.root, 'link');
+    fs.symlinkSync(app.profile.project, link);
+    app.folder = link;
+    await app.run((turn) => turn.edit('greet.js', 'agent\n'));
+    assert.equal(nameOnDisk(link, app.profile.file('greet.js')), 'greet.js');
+    assert.equal(app.attributors.of(link), app.attributors.of(app.profile.project));
+    await app.reload(() => (app.folder = app.profile.project));
+    assert.deepEqual(app.pending, { 'greet.js': 'edit' });
+    await app.undo();
+    assert.match(app.profile.read('greet.js'), /Hello/);
+  });
 
   for (const [folder, title, short] of [
     ['c:\\Users\\张 三\\app', 'Edit `C:\\users\\张 三\\App\\src\\a.ts`', 'Edit `src\\a.ts`'],
@@ -177,6 +174,13 @@ describe('git', () => {
 });
 
 describe('a program that we start', () => {
+  it("is ended on Windows with all that it started, by the system's own taskkill", () => {
+    assert.deepEqual(treeKiller({ platform: 'win32', env: { SystemRoot: 'D:\\Win' } }, 42), {
+      command: 'D:\\Win\\System32\\taskkill.exe',
+      args: ['/pid', '42', '/t', '/f'],
+    });
+  });
+
   it("gets none of the editor's own variables", () => {
     const dropped = ['ELECTRON_RUN_AS_NODE', 'ELECTRON_NO_ASAR', 'VSCODE_PID', 'VSCODE_IPC_HOOK', 'SNAP', 'SNAP_NAME'];
     const kept = ['VSCODE_PORTABLE', 'VSCODE_IPC_HOOK_CLI', 'SNAPSHOT_DIR'];

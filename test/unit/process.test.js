@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict');
 const { chatTest } = require('../support/headless');
+const { NO_TREE_KILL, notUnderWine } = require('../support/platform');
 const { isRunning } = require('../support/processes');
 const { until } = require('../support/until');
 
@@ -33,7 +34,7 @@ describe('the agent process', () => {
     assert.deepEqual(app.texts('answer'), [Array.from({ length: 5000 }, (_, i) => `${i} `).join('')]);
   });
 
-  chatTest('is ended with its children although they ignore SIGTERM', async (app) => {
+  notUnderWine(NO_TREE_KILL, chatTest)('is ended with its children although they ignore SIGTERM', async (app) => {
     app.stage.behave({ stubborn: true });
     await app.chat.connect();
     const { pid, grandchild } = await until(() => app.stage.journal.find((event) => event.grandchild));
@@ -50,7 +51,7 @@ describe('the agent process', () => {
     );
   });
 
-  chatTest('is ended with its window, without waiting for an undo', async (app) => {
+  notUnderWine(NO_TREE_KILL, chatTest)('is ended with its window, without waiting for an undo', async (app) => {
     app.stage.behave({ stubborn: true });
     await app.chat.connect();
     const { pid, grandchild } = await until(() => app.stage.journal.find((event) => event.grandchild));

@@ -3,6 +3,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { treeOf } = require('../support/files');
 const { chatTest } = require('../support/headless');
+const { NO_BIRTH_TIME, NO_LINKS, notUnderWine } = require('../support/platform');
 const { until } = require('../support/until');
 
 const numbered = (count) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('');
@@ -26,6 +27,8 @@ describe('the list of changes', () => {
     app.stage.open('go');
     await app.decision();
     for (const name of ['saved', 'untouched']) replace(app, name, 'line 9', 'mine');
+    // On Windows, the disk's clock can be some milliseconds ahead of ours.
+    await until(() => Date.now() > fs.statSync(app.profile.file('untouched')).ctimeMs);
     await app.choose('allow-once');
     await app.idle();
     const authors = {
@@ -92,36 +95,39 @@ describe('the list of changes', () => {
 });
 
 describe('undo', () => {
-  chatTest('gives back exact bytes, modes, links and folders, and can itself be undone', async (app) => {
-    const files = {
-      crlf: 'a\r\nb\r\n',
-      'mixed endings': 'a\r\nb\nc\r',
-      bom: '\ufeffa\n',
-      '注释 gbk': Buffer.from([0xd7, 0xa2, 0xca, 0xcd, 10]),
-      utf16: Buffer.from('\ufeff上\r\n', 'utf16le'),
-      unended: 'a',
-      ['长'.repeat(84)]: 'a',
-      binary: Buffer.from([0, 255, 10, 13]),
-      empty: '',
-    };
-    for (const [name, content] of Object.entries({ ...files, script: '', private: 'x', swap: 'file' }))
-      app.profile.write(`d/${name}`, content);
-    fs.chmodSync(app.profile.file('d/script'), 0o755);
-    fs.chmodSync(app.profile.file('d/private'), 0o600);
-    fs.symlinkSync('crlf', app.profile.file('d/link'));
-    fs.mkdirSync(app.profile.file('hollow'));
-    const before = treeOf(app.folder);
-    const appends = Object.keys(files).map((name) => `echo more >> '${name}'`);
-    const others =
-      'chmod 644 script; rm private link swap; echo x > link; ln -s bom new-link; mkdir -p swap a/b; touch swap/in a/b/c ../hollow/in';
-    await app.run(shell, ['cd d', ...appends, others].join(';'));
-    const after = treeOf(app.folder);
-    assert.deepEqual((await app.undo()).refused, []);
-    assert.deepEqual([treeOf(app.folder), app.pending], [before, {}]);
-    await app.reload();
-    assert.deepEqual((await redo(app)).refused, []);
-    assert.deepEqual(treeOf(app.folder), after);
-  });
+  notUnderWine(NO_LINKS, chatTest)(
+    'gives back exact bytes, modes, links and folders, and can itself be undone',
+    async (app) => {
+      const files = {
+        crlf: 'a\r\nb\r\n',
+        'mixed endings': 'a\r\nb\nc\r',
+        bom: '\ufeffa\n',
+        '注释 gbk': Buffer.from([0xd7, 0xa2, 0xca, 0xcd, 10]),
+        utf16: Buffer.from('\ufeff上\r\n', 'utf16le'),
+        unended: 'a',
+        ['长'.repeat(84)]: 'a',
+        binary: Buffer.from([0, 255, 10, 13]),
+        empty: '',
+      };
+      for (const [name, content] of Object.entries({ ...files, script: '', private: 'x', swap: 'file' }))
+        app.profile.write(`d/${name}`, content);
+      fs.chmodSync(app.profile.file('d/script'), 0o755);
+      fs.chmodSync(app.profile.file('d/private'), 0o600);
+      fs.symlinkSync('crlf', app.profile.file('d/link'));
+      fs.mkdirSync(app.profile.file('hollow'));
+      const before = treeOf(app.folder);
+      const appends = Object.keys(files).map((name) => `echo more >> '${name}'`);
+      const others =
+        'chmod 644 script; rm private link swap; echo x > link; ln -s bom new-link; mkdir -p swap a/b; touch swap/in a/b/c ../hollow/in';
+      await app.run(shell, ['cd d', ...appends, others].join(';'));
+      const after = treeOf(app.folder);
+      assert.deepEqual((await app.undo()).refused, []);
+      assert.deepEqual([treeOf(app.folder), app.pending], [before, {}]);
+      await app.reload();
+      assert.deepEqual((await redo(app)).refused, []);
+      assert.deepEqual(treeOf(app.folder), after);
+    },
+  );
 
   chatTest('keeps later hand edits, and changes nothing where they overlap', async (app) => {
     app.profile.write('a', numbered(20));
@@ -188,14 +194,17 @@ describe('undo', () => {
     assert.deepEqual(Object.keys(treeOf(app.folder)), Object.keys(before));
   });
 
-  chatTest('does not delete a file that was moved from where there is no copy of it', async (app) => {
-    app.profile.write('.gitignore', '.env\n');
-    app.profile.write('.env', 'only copy');
-    await app.run(shell, 'mv .env env.local; mv greet.js moved.js; echo more >> moved.js');
-    const { done, refused } = await app.undo();
-    assert.deepEqual([done.sort(), refused.map(({ path }) => path)], [['moved.js'], ['env.local']]);
-    assert.equal(app.profile.read('env.local'), 'only copy');
-  });
+  notUnderWine(NO_BIRTH_TIME, chatTest)(
+    'does not delete a file that was moved from where there is no copy of it',
+    async (app) => {
+      app.profile.write('.gitignore', '.env\n');
+      app.profile.write('.env', 'only copy');
+      await app.run(shell, 'mv .env env.local; mv greet.js moved.js; echo more >> moved.js');
+      const { done, refused } = await app.undo();
+      assert.deepEqual([done.sort(), refused.map(({ path }) => path)], [['moved.js'], ['env.local']]);
+      assert.equal(app.profile.read('env.local'), 'only copy');
+    },
+  );
 
   chatTest('can be redone behind a later one that is in conflict', async (app) => {
     for (const name of ['a', 'b']) app.profile.write(name, 'old\n');
@@ -243,7 +252,7 @@ describe('undo', () => {
     assert.equal(app.profile.read('a'), numbered(9).replace(/line [15]/g, 'x\ny'));
   });
 
-  chatTest('does not write through a folder that has become a link', async (app) => {
+  notUnderWine(NO_LINKS, chatTest)('does not write through a folder that has become a link', async (app) => {
     app.profile.write('sub/a', 'old\n');
     await app.run((turn) => turn.edit('sub/a', 'new\n'));
     fs.renameSync(app.profile.file('sub'), path.join(app.profile.root, 'moved'));
@@ -379,7 +388,7 @@ describe('a snapshot', () => {
     const gate = path.join(app.profile.root, 'gate');
     installGit(
       app,
-      `case "$*" in *ls-files*) while [ -d ${app.profile.root} -a ! -e ${gate} ]; do sleep 0.02; done;; esac; exec /usr/bin/git "$@"`,
+      `case "$*" in *ls-files*) while [ -d ../bin -a ! -e ../gate ]; do sleep 0.02; done;; esac; exec /usr/bin/git "$@"`,
     );
     app.start((turn) => turn.edit('a', 'new\n'));
     await until(() => app.status.review.snapshotPercent === 0);

@@ -14,6 +14,7 @@ const { ChatState } = require('../../src/model/chat-state');
 const { entrySchema } = require('../../src/model/entries');
 const { initialStatus } = require('../../src/model/status');
 const { chatTest } = require('../support/headless');
+const { isWindows, modeForOthers } = require('../support/platform');
 const { SEED } = require('../support/properties');
 const { until } = require('../support/until');
 
@@ -39,7 +40,7 @@ describe('a stored chat', () => {
     assert.deepEqual(await app.reload(), []);
     assert.deepEqual(kept(app.status), before);
     assert.equal(app.stage.starts.length, 1);
-    const modes = ['', ...fs.readdirSync(app.stored())].map((name) => fs.statSync(app.stored(name)).mode & 0o077);
+    const modes = ['', ...fs.readdirSync(app.stored())].map((name) => modeForOthers(fs.statSync(app.stored(name))));
     assert.deepEqual([...new Set(modes)], [0]);
   });
 
@@ -165,7 +166,7 @@ describe('a stored chat', () => {
     fs.mkdirSync(file);
     app.stage.open('full');
     await app.idle();
-    assert.match(await until(() => app.status.storage.saveProblem), /^EISDIR/);
+    assert.match(await until(() => app.status.storage.saveProblem), isWindows ? /^EBADF/ : /^EISDIR/);
     fs.rmdirSync(file);
     fs.renameSync(`${file}.aside`, file);
     await until(() => app.status.storage.saveProblem === null);
@@ -359,7 +360,7 @@ describe('a long stored chat', () => {
     assert.deepEqual(plainData(app.entries().slice(0, before.length)), before);
     assert.deepEqual(app.texts().slice(-2), [prompt, 'Later']);
     assert.equal(fs.readFileSync(outline, 'utf8'), saved);
-    assert.equal(fs.statSync(outline).mode & 0o077, 0);
+    assert.equal(modeForOthers(fs.statSync(outline)), 0);
   });
 
   chatTest('ignores an outline that is damaged or does not fit the transcript', async (app) => {

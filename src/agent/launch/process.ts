@@ -5,7 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import crossSpawn from 'cross-spawn';
 import { thisMachine } from '../../files/executables';
 import type { Command } from './command';
-import { systemProgram } from './windows';
+import { treeKiller } from './windows';
 
 /** VS Code allows a closing window 5 s, and Cursor can take longer than that to leave by itself. */
 const KILL_AFTER_MS = 2000;
@@ -91,7 +91,7 @@ function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
 }
 
 function killWindowsTree(pid: number): Promise<unknown> {
-  const taskkill = systemProgram(thisMachine(), 'taskkill.exe');
-  const killer = spawn(taskkill, ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore', windowsHide: true });
+  const { command, args } = treeKiller(thisMachine(), pid);
+  const killer = spawn(command, args, { stdio: 'ignore', windowsHide: true });
   return new Promise((resolve) => killer.on('exit', resolve).on('error', resolve));
 }

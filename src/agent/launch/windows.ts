@@ -32,3 +32,8 @@ export function lineForCmd({ command, args }: Program): string | undefined {
   const line = [program, ...args.map((word) => (isPlain(word) ? word : forCmd(forProgram(word))))].join(' ');
   return /[\r\n]/.test(line) || /[%"]/.test(command) || line.length > MAX_LINE_LENGTH ? undefined : line;
 }
+
+/** Windows has no process groups to signal. By its whole path, since a bare name is looked for in the current folder. */
+export function treeKiller(machine: Machine, pid: number): Program {
+  return { command: systemProgram(machine, 'taskkill.exe'), args: ['/pid', String(pid), '/t', '/f'] };
+}

@@ -43,7 +43,10 @@ childProcess.spawn = (command, args, options) => {
   const child = Object.assign(new EventEmitter(), { stdin, stdout, stderr });
   const run = async (input) => {
     if (options.cwd.length > MAX_CWD_LENGTH) throw Object.assign(new Error('spawn ENOENT'), { syscall: 'spawn git' });
-    const answer = ask('git', args, { ...options, input: input.join('') });
+    // A test can put a shell script beside git.exe, as it would put one on PATH.
+    const script = path.join(path.dirname(command), 'git');
+    const [program, ...before] = fs.existsSync(script) ? ['sh', script] : ['git'];
+    const answer = ask(program, [...before, ...args], { ...options, input: input.join('') });
     let result;
     while (!(result = answer())) await delay(POLL_MS);
     await Promise.all(['stdout', 'stderr'].map((name) => EventEmitter.once(child[name].end(result[name]), 'end')));
