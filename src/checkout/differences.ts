@@ -52,9 +52,9 @@ export async function differencesIn(
       now ? (stats?.ctimeMs ?? 0) : 0,
       earlier && now ? 0 : arrivalAt(folder, path, before, !now),
     );
-    // Or it has only ceased to be ignored.
-    if (isSameVersion(before, after) || (!earlier && before.is === 'uncaptured' && (stats?.ctimeMs ?? 0) < since))
-      return;
+    // Or it has only ceased to be ignored. The gap `moved` says instead that a file had this name in another case.
+    const wasHidden = !earlier && before.is === 'uncaptured' && before.gap !== 'moved';
+    if (isSameVersion(before, after) || (wasHidden && (stats?.ctimeMs ?? 0) < since)) return;
 
     // A new file soon gets the inode of a deleted one, but not its time of birth.
     const bornAt = stats?.birthtimeMs || (stats?.mtimeMs ?? Infinity);

@@ -262,6 +262,20 @@ describe('review of commands and moves', () => {
     });
   }
 
+  notUnderWine('it ignores a rename that changes only case', repositoryTest)(
+    "sees a change of case although the disk's clock is behind",
+    async (app) => {
+      const attributor = app.attributors.of(app.folder);
+      await attributor.look();
+      const { observer } = attributor.checkout;
+      const { checkpoint } = observer;
+      fs.renameSync(app.profile.file('a'), app.profile.file('A'));
+      await attributor.look();
+      const { differences } = await observer.since({ ...checkpoint, at: Date.now() + 1000 });
+      assert.equal(differences.find(({ path: name }) => name === 'A')?.cameFrom, 'a');
+    },
+  );
+
   repositoryTest('leaves no empty file when its edit and then its command are undone', async (app) => {
     await app.run((turn) => turn.edit('new', 'edit\n'));
     await app.run(shell, 'echo command >> new');
