@@ -11,6 +11,7 @@ import {
 import * as z from 'zod';
 import type { Log } from '../base/log';
 import { errorMessage } from '../base/text';
+import { afterLeadingCodes } from '../model/text/terminal-output';
 import { framesToLines, LineSplitter, toFrame } from './framing';
 import { results, type Notifications, type Params, type Result } from './methods';
 
@@ -139,7 +140,8 @@ export class Connection {
   }
 
   private receive(line: Buffer): void {
-    const text = line.toString();
+    const whole = line.toString();
+    const text = whole.includes('\x1b') ? withinCodes(whole) : whole;
     const message = parseObject(text);
     if (message && isRpc(message)) {
       this.log.trace(() => `← ${JSON.stringify(message, hideChunkText)}`);
@@ -149,9 +151,9 @@ export class Connection {
         return;
       }
       this.sendBundle();
-      this.frames.write(toFrame(line));
+      this.frames.write(toFrame(text === whole ? line : Buffer.from(text)));
     } else if (line.length <= MAX_LOGGED_CHARACTERS) {
-      this.log.info(`stdout: ${text.trimEnd()}`);
+      this.log.info(`stdout: ${whole.trimEnd()}`);
     } else {
       this.log.info(`stdout: ${line.length} bytes that are not a message`);
     }
@@ -169,6 +171,12 @@ export class Connection {
     this.afterMarker.push(then);
     this.frames.write(toFrame(Buffer.from(JSON.stringify({ jsonrpc: '2.0', method: this.marker }))));
   }
+}
+
+/** A shell's start-up files, or the agent's own terminal library, can write codes onto the line of a message. */
+function withinCodes(line: string): string {
+  const [message = ''] = afterLeadingCodes(line).split('\x1b', 1);
+  return message;
 }
 
 function parseObject(text: string): object | undefined {

@@ -50,6 +50,7 @@ export type SessionSettings = z.infer<typeof sessionSettingsSchema>;
 export const results = {
   initialize: z.object({
     protocolVersion: z.number(),
+    agentInfo: maybe(z.object({ name: z.string() })),
     agentCapabilities: maybe(
       z.object({
         loadSession: flag,

@@ -7,7 +7,9 @@ const contentBlockSchema = z.object({
   type: z.string(),
   text,
   uri: text,
-  resource: maybe(z.object({ uri: text, text })),
+  data: text,
+  mimeType: text,
+  resource: maybe(z.object({ uri: text, text, blob: text, mimeType: text })),
 });
 export type ContentBlock = z.infer<typeof contentBlockSchema>;
 

@@ -13,7 +13,8 @@ import type { Launch } from './launch/launch';
 import { Blocked, Failure } from './problems';
 import { toContent } from './prompt';
 import type { AgentProvider, SignInCause } from './provider';
-import { Session, type Replay } from './session/session';
+import { Replay, type ReplayUse } from './session/replay';
+import { Session } from './session/session';
 import type { AgentOwner } from './sink';
 
 /** A session that the agent has stored. */
@@ -49,7 +50,7 @@ export class Agent {
     this.ended = this.client.ended;
     void this.ended.then(() => {
       // A call that was allowed after its turn has no end of turn left to close it.
-      session.tools.closeRunning('cancelled');
+      session.tools.closeAll();
       return session.terminals.dispose();
     });
   }
@@ -96,6 +97,7 @@ export class Agent {
   async initialize(): Promise<void> {
     try {
       this.info ??= await this.client.initialize({ ...CLIENT_CAPABILITIES, _meta: this.provider.dialect.capabilities });
+      this.session.files.agentName = this.info.agentInfo?.name;
     } catch (error) {
       void this.stop();
       throw this.problem(error, t('The agent could not start.'));
@@ -139,24 +141,23 @@ export class Agent {
   }
 
   /** Resumes if the history is not wanted, which spares its replay. */
-  async loadSession(sessionId: string, replay: Replay): Promise<void> {
-    const resumes = this.offers('resume') && (replay === 'skip' || !this.offers('load'));
+  async loadSession(sessionId: string, use: ReplayUse): Promise<void> {
+    const resumes = this.offers('resume') && (use === 'skip' || !this.offers('load'));
     if (!resumes && !this.offers('load')) {
       throw new Blocked({ kind: 'loadFailed', reason: t('This agent cannot reopen its sessions.') });
     }
     this.session.id = sessionId;
-    this.session.setReplay(replay);
     try {
-      const params = { sessionId, ...this.where };
+      const [params, replay] = [{ sessionId, ...this.where }, new Replay(use)];
       const method = resumes ? 'session/resume' : 'session/load';
-      this.session.options.take(await this.opening(() => this.client.requestInTime(method, params)));
+      const load = (): Promise<Result<typeof method>> =>
+        this.opening(() => this.client.requestInTime(method, params, () => replay.count));
+      this.session.options.take(await (resumes ? load() : this.session.replaying(replay, load)));
       this.opened = true;
     } catch (error) {
       if (isRefusal(error) && !isAuthRequired(error))
         throw new Blocked({ kind: 'loadFailed', reason: reasonOf(error) });
       throw this.problem(error, t('The agent could not reopen the session.'));
-    } finally {
-      this.session.setReplay(undefined);
     }
   }
 

@@ -81,11 +81,17 @@ export class Client {
     }
   }
 
-  /** Ends the agent if it does not answer in time. */
-  async requestInTime<M extends keyof Params>(method: M, params: Params[M]): Promise<Result<M>> {
+  /** Ends the agent if it does not answer in time. It gets more time for as long as `progress` grows. */
+  async requestInTime<M extends keyof Params>(
+    method: M,
+    params: Params[M],
+    progress = (): number => 0,
+  ): Promise<Result<M>> {
     const { answerTimeoutMs } = this.services;
+    let reached = progress();
     const timer = setTimeout(() => {
-      if (this.peer.waitsForUser?.()) {
+      if (this.peer.waitsForUser?.() || progress() > reached) {
+        reached = progress();
         timer.refresh();
         return;
       }

@@ -49,6 +49,7 @@ export interface AgentOwner {
   onUsage(usage: Usage): void;
   onOptions(options: ConfigOption[]): void;
   onActivity(): void;
+  onBackgroundWork(isRunning: boolean): void;
   /** Runs the writing of a file that the agent has asked for. */
   aroundWrite<T>(path: string, write: () => Promise<T>): Promise<T>;
 }

@@ -18,8 +18,8 @@ const VERBATIM = new Set([
     'questionId',
     'selectedOptionIds',
   ],
-  ...['path', 'paths', 'folder', 'searched', 'mention', 'agentName', 'value', 'mode', 'mimeType', 'action'],
-  ...['kind', 'toolKind', 'status', 'level', 'remedy', 'change', 'typed', 'category'],
+  ...['path', 'paths', 'folder', 'searched', 'mention', 'agentName', 'value', 'mode', 'mimeType', 'base64', 'action'],
+  ...['kind', 'type', 'toolKind', 'status', 'level', 'remedy', 'change', 'typed', 'category'],
 ]);
 
 export interface StreamMask {

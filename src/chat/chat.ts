@@ -41,6 +41,8 @@ export class Chat {
   private readonly finished = new Emitter<Outcome>();
   /** A turn has ended by itself, and no other follows it. */
   readonly onFinished = this.finished.on;
+  /** Each turn in its time owns it. */
+  private readonly clock: Slices['clock'];
   private turn?: Turn;
   /** The last of each, until it has reported its end. */
   private readonly underWay: { turn?: Promise<void>; connect?: Promise<void> } = {};
@@ -74,6 +76,7 @@ export class Chat {
     };
     this.link = new AgentLink({ connection: slices.connection, options: slices.options }, timeline, listener, host);
     const { buildMode } = this.link.provider.dialect;
+    this.clock = slices.clock;
     this.attention = new Attention(slices.attention);
     this.unsent = new UnsentInput(slices.unsent, timeline, draft);
     this.changes = new Changes(slices.review, { timeline, draft, conversation }, journal, host);
@@ -206,6 +209,7 @@ export class Chat {
       message,
       {
         timeline,
+        clock: this.clock,
         link,
         changes,
         briefings: () => [changes.briefing, plans.briefingFor(message), link.briefingFor(message.id)],
@@ -214,7 +218,7 @@ export class Chat {
       this.host,
     );
     this.turn = turn;
-    const outcome = await turn.run().catch(outcomeOfError);
+    const outcome = await turn.run();
     this.turn = undefined;
     if (outcome.kind === 'failed' && !turn.isHeard) plans.onWithdrawn(message);
     conversation.dispatch({ type: 'ended', outcome: this.signIn.explain(outcome) });

@@ -3,6 +3,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat';
 import { isWithin } from '../files/paths';
+import { canBeTyped } from '../model/text/fences';
 import { isEnabled } from './settings';
 
 export function folders(): { name: string; path: string }[] {
@@ -43,6 +44,16 @@ export async function insertAtCursor(text: string): Promise<void> {
   });
   if (editor && inserted) await vscode.window.showTextDocument(editor.document, editor.viewColumn);
   else void vscode.window.showInformationMessage(t('Open a file and place the cursor where the code should go.'));
+}
+
+/** Types a line and leaves Enter to the user. */
+export function insertInTerminal(line: string, folder: string | null): void {
+  if (!canBeTyped(line)) return;
+  const { activeTerminal } = vscode.window;
+  const isUsable = activeTerminal !== undefined && activeTerminal.exitStatus === undefined;
+  const terminal = isUsable ? activeTerminal : vscode.window.createTerminal({ cwd: folder ?? undefined });
+  terminal.show();
+  terminal.sendText(line, false);
 }
 
 /** A chat's folder if this window has it open, since nothing is run in any other. */

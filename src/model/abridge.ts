@@ -1,5 +1,7 @@
+import { MASK } from '../base/mask';
 import type { Attachment, Entry, ToolEntry } from './entries';
 import { withChange, type StatusChange } from './status';
+import { plainOutput, screenOf } from './text/terminal-output';
 
 const MAX_CHARACTERS = 20_000;
 const MAX_LINES = 300;
@@ -10,6 +12,7 @@ export type AbridgedTool = ToolEntry & { cut?: boolean };
 /** Keeps large bodies out of the page. A command is never cut, since the user may be asked to approve it. */
 export function abridge(entry: Entry): Entry {
   if (entry.kind === 'tool') return abridgeTool(entry);
+  if (entry.kind === 'image' && entry.sent?.base64) return { ...entry, sent: { ...entry.sent, base64: '' } };
   return entry.kind === 'user' ? withoutAttachedText(entry) : entry;
 }
 
@@ -20,22 +23,21 @@ export function abridgeTool(tool: ToolEntry): AbridgedTool {
     cut ||= kept.length < text.length;
     return kept;
   };
-  const end = (text: string): string => text.slice(-MAX_CHARACTERS).split('\n').slice(-MAX_LINES).join('\n');
+  const end = (text: string): string => {
+    // A colour can lie in the middle of a secret, where no mask finds it.
+    const kept = tool.screen !== undefined && !text.includes(MASK) ? tool.screen : screenOf(text);
+    cut ||= plainOutput(kept) !== text.replaceAll('\r\n', '\n');
+    return kept;
+  };
   const input = tool.input && start(tool.input);
-  const lasting = tool.output && tool.command !== undefined ? withoutOverwritten(tool.output) : tool.output;
-  cut ||= lasting !== tool.output;
-  const output = lasting && (tool.status === 'running' ? end(lasting) : start(lasting));
+  const output = tool.output && (showsEnd(tool) ? end(tool.output) : start(tool.output));
   const diffs = tool.diffs.map((diff) => ({ ...diff, patch: start(diff.patch) }));
-  return { ...tool, input, output, diffs, cut };
+  return { ...tool, input, output, screen: undefined, diffs, cut };
 }
 
-/** A progress bar goes back to the start of its line, and writes it again. */
-function withoutOverwritten(output: string): string {
-  if (!/\r(?!\n)/.test(output)) return output;
-  return output
-    .split('\n')
-    .map((line) => line.split('\r').findLast((state) => state.trim()) ?? '')
-    .join('\n');
+/** What matters in a command's output is at its end, and in a file that was read at its start. */
+export function showsEnd({ command, toolKind, status }: ToolEntry): boolean {
+  return command !== undefined || toolKind === 'execute' || status === 'running';
 }
 
 export function abridgeStatus<T extends StatusChange>(status: T): T {

@@ -53,7 +53,16 @@ export const actionSchema = z.discriminatedUnion('type', [
     ]),
   }),
   z.object({
-    type: z.enum(['draft', 'copy', 'insert', 'openLink', 'approveEndpoint', 'attachUris', 'refuseAttachment']),
+    type: z.enum([
+      'draft',
+      'copy',
+      'insert',
+      'insertInTerminal',
+      'openLink',
+      'approveEndpoint',
+      'attachUris',
+      'refuseAttachment',
+    ]),
     text,
   }),
   /** `offerId` names the part of the editor that was shown beside the message. */
@@ -79,6 +88,7 @@ export const actionSchema = z.discriminatedUnion('type', [
       'cancelQuestion',
       'authenticateInTerminal',
       'openInFull',
+      'copyAnswer',
     ]),
     id,
   }),

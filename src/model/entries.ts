@@ -62,13 +62,18 @@ const toolSchema = z.object({
   kind: z.literal('tool'),
   toolKind: z.string(),
   title: z.string(),
-  /** `rejected` is the user's refusal, `denied` one of the agent's own rules, `unknown` an end nobody reported. */
-  status: z.enum(['running', 'completed', 'failed', 'rejected', 'denied', 'cancelled', 'unknown']),
+  /**
+   * `rejected` is the user's refusal, `denied` one of the agent's own rules, `stopped` a command that was aborted, and
+   * `unknown` an end nobody reported.
+   */
+  status: z.enum(['running', 'completed', 'failed', 'rejected', 'denied', 'cancelled', 'stopped', 'unknown']),
   command: z.string().optional(),
   /** `server: tool`, for a call to an MCP server. */
   mcp: z.string().optional(),
   input: z.string().optional(),
   output: z.string().optional(),
+  /** The end of an output that had terminal codes, as a terminal would leave it, with those for colour. */
+  screen: z.string().optional(),
   exitCode: z.number().optional(),
   diffs: z.array(fileDiffSchema),
   /** Lines count from 1. */
@@ -132,6 +137,10 @@ const imageSchema = z.object({
   kind: z.literal('image'),
   description: z.string(),
   path: z.string().optional(),
+  /** What came as data. Only a picture that can be shown keeps it. */
+  sent: z
+    .object({ type: z.string(), mimeType: z.string(), bytes: z.number(), base64: z.string().optional() })
+    .optional(),
 });
 export type ImageEntry = z.infer<typeof imageSchema>;
 
@@ -159,6 +168,17 @@ const changesSchema = z.object({
 });
 export type ChangesEntry = z.infer<typeof changesSchema>;
 
+/** Closes a turn that reached the agent. */
+const endSchema = z.object({
+  ...entry,
+  kind: z.literal('end'),
+  promptId: z.string(),
+  ms: z.number(),
+  model: z.string().optional(),
+  hasAnswer: z.boolean(),
+});
+export type EndEntry = z.infer<typeof endSchema>;
+
 export const entrySchema = z.discriminatedUnion('kind', [
   userSchema,
   textSchema,
@@ -168,5 +188,6 @@ export const entrySchema = z.discriminatedUnion('kind', [
   imageSchema,
   noticeSchema,
   changesSchema,
+  endSchema,
 ]);
 export type Entry = z.infer<typeof entrySchema>;

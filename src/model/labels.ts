@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import type { Todo, ToolEntry, ToolStatus } from './entries';
+import type { EndEntry, ImageEntry, Todo, ToolEntry, ToolStatus } from './entries';
 
 export function toolStatusLabel(status: ToolStatus): string {
   return {
@@ -9,6 +9,7 @@ export function toolStatusLabel(status: ToolStatus): string {
     rejected: t('Rejected'),
     denied: t('Denied'),
     cancelled: t('Cancelled'),
+    stopped: t('Stopped'),
     unknown: t('No result'),
   }[status];
 }
@@ -21,6 +22,34 @@ export function todoStatusLabel(status: Todo['status']): string {
 
 export function changedFilesLabel(count: number): string {
   return count === 1 ? t('1 file changed') : t('{0} files changed', count);
+}
+
+export function looksLabel({ files, searches }: { files: number; searches: number }): string {
+  const read = files === 1 ? t('Read 1 file') : t('Read {0} files', files);
+  const searched = searches === 1 ? t('1 search') : t('{0} searches', searches);
+  return files > 0 && searches > 0 ? t('{0}, {1}', read, searched) : files > 0 ? read : searched;
+}
+
+export function durationLabel(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  if (minutes >= 60) return t('{0} h {1} min', Math.floor(minutes / 60), minutes % 60);
+  return minutes > 0 ? t('{0} min {1} s', minutes, seconds % 60) : t('{0} s', seconds);
+}
+
+/** How long a turn took, and with which model. */
+export function endLabel({ ms, model }: EndEntry): string {
+  return [ms < 1000 ? t('Under 1 s') : durationLabel(ms), model].filter(Boolean).join(' · ');
+}
+
+/** For what came as data, and is not shown. */
+export function sentLabel({ type, mimeType, bytes }: NonNullable<ImageEntry['sent']>): string {
+  const facts = [mimeType, bytes > 0 && t('{0} KB', Math.ceil(bytes / 1024))].filter(Boolean).join(', ') || type;
+  if (type === 'audio') return t('The agent sent audio ({0}), which cannot be played here.', facts);
+  if (type !== 'image') return t('The agent sent data ({0}), which cannot be shown here.', facts);
+  return bytes > 0
+    ? t('The agent sent a picture ({0}), which cannot be shown here.', facts)
+    : t('The agent sent only the address of a picture, which is not loaded.');
 }
 
 const toolIcons = new Map([

@@ -13,7 +13,7 @@ const index = z.int().nonnegative();
 /** What the page asks the host, and below, what it gets back. */
 const querySchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('image'), path: text }),
-  z.object({ type: z.literal('place'), id }),
+  z.object({ type: z.enum(['place', 'sentImage']), id }),
   z.object({ type: z.enum(['find', 'mentions', 'isFile']), text }),
   z.object({ type: z.literal('prompts') }),
 ]);
@@ -21,6 +21,8 @@ export type Query = z.infer<typeof querySchema>;
 
 export interface Replies {
   image: { url: string } | { problem: string };
+  /** The data URL of a picture that an agent sent. */
+  sentImage: string | undefined;
   /** An entry's row, and its id followed by those of the cards that it is nested in. */
   place: { row: number; lineage: string[] };
   find: Hits[];
@@ -54,7 +56,7 @@ export const pageMessageSchema = z.discriminatedUnion('type', [
 export type PageMessage = z.infer<typeof pageMessageSchema>;
 
 export type HostMessage =
-  | { type: 'snapshot'; chatId: string; status: ChatStatus; rowCount: number; tail: RowRange }
+  | { type: 'snapshot'; chatId: string; status: ChatStatus; rowCount: number; tail: RowRange; now: number }
   | { type: 'events'; events: ChatEvent[]; wantsReceipt: boolean }
   | { type: 'rows'; range: RowRange }
   | { type: 'reply'; queryId: number; reply: Replies[keyof Replies] }

@@ -82,6 +82,8 @@ interface Slices {
     /** The notice that offers Retry. */
     retryId: string | null;
   };
+  /** When the running turn began, by the host's clock. */
+  clock: { startedAt: number | null };
   queue: {
     /** The plan to build ahead of the messages. */
     planId: string | null;
@@ -102,6 +104,8 @@ interface Slices {
     deletesSessions: boolean;
     commands: readonly SlashCommand[];
     usage: Usage | null;
+    /** A subagent may still be working, although its call has returned. */
+    worksInBackground: boolean;
   };
   options: {
     /** As the agent last had them. */
@@ -147,6 +151,7 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
       stall: null,
       retryId: null,
     },
+    clock: { startedAt: null },
     queue: { planId: null, next: [], paused: [], editingId: null },
     connection: {
       sessionId: null,
@@ -157,6 +162,7 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
       deletesSessions: false,
       commands: [],
       usage: null,
+      worksInBackground: false,
     },
     options: { current: [], chosen: {} },
     draft: { text: '', attachments: [], problem: null, setAside: null },

@@ -24,9 +24,10 @@ export function activityOf({ decisions, conversation, attention }: ChatStatus): 
 }
 
 /** Whether ending the agent would interrupt something. */
-export function needsAgent({ conversation, decisions }: ChatStatus): boolean {
+export function needsAgent({ conversation, decisions, connection }: ChatStatus): boolean {
   const { connecting, signingIn } = conversation;
-  return isBusy(conversation) || connecting || signingIn !== null || decisions.pending.length > 0;
+  const isWaiting = signingIn !== null || decisions.pending.length > 0;
+  return isBusy(conversation) || connecting || isWaiting || connection.worksInBackground;
 }
 
 /** The label, and the name of a codicon. */
@@ -47,7 +48,9 @@ export function hasBegun(state: ChatState): boolean {
 
 /** Whether the agent has said or done anything in a row from `start` on. */
 export function hasAgentActed(state: ChatState, start = 0): boolean {
-  return state.rows.slice(start).some((id) => !['user', 'notice', 'changes'].includes(state.get(id)?.kind ?? 'notice'));
+  return state.rows
+    .slice(start)
+    .some((id) => !['user', 'notice', 'changes', 'end'].includes(state.get(id)?.kind ?? 'notice'));
 }
 
 /** Whether the chat has had an agent in a folder, so that no other folder will do for it. */
@@ -60,4 +63,15 @@ export function isBlank(state: ChatState): boolean {
   const { draft, queue, identity, connection } = state.status;
   const held = draft.text.trim().length + draft.attachments.length + queue.next.length + queue.paused.length;
   return !hasBegun(state) && connection.sessionId === null && held === 0 && !identity.renamed;
+}
+
+/** All that the agent wrote in the turn that an entry ends, as Markdown. */
+export function answerBefore(state: ChatState, endId: string): string {
+  const parts: string[] = [];
+  for (let row = state.rowOf(endId) - 1; row >= 0; row--) {
+    const entry = state.get(state.rows[row]);
+    if (entry?.kind === 'user' || entry?.kind === 'end') break;
+    if (entry?.kind === 'answer') parts.unshift(entry.text.replace(/^\n+/, '').trimEnd());
+  }
+  return parts.join('\n\n');
 }

@@ -7,6 +7,7 @@ import type { Entry } from '../model/entries';
 import type { HostMessage, Query, Replies } from '../model/messages';
 import { isBusy, type ChatStatus, type SliceName } from '../model/status';
 import { hasBegun } from '../model/summary';
+import { Folds } from './folds';
 import { ask, post, surroundings } from './host';
 import { focusComposer } from './keyboard';
 
@@ -36,6 +37,9 @@ export class ChatView {
   readonly wantedRow = signal<{ row: number; stay: boolean } | undefined>(undefined);
   /** How often find has been asked for since it was last closed. */
   readonly findRequests = signal(0);
+  readonly folds: Folds;
+  /** How far the page's clock is ahead of the host's, which can be on another machine. */
+  readonly clockLead: number;
   private readonly state: ChatState;
   private readonly wholeStatus: Signal<ChatStatus>;
   private readonly fields = new Map<string, ReadonlySignal<unknown>>();
@@ -46,11 +50,13 @@ export class ChatView {
   /** Ahead of the status, whose echo would overwrite newer typing. */
   private readonly unsentByEntry: Signal<Map<string, Unsent>>;
 
-  constructor({ chatId, status, rowCount, tail }: HostMessage & { type: 'snapshot' }) {
+  constructor({ chatId, status, rowCount, tail, now }: HostMessage & { type: 'snapshot' }) {
     this.id = chatId;
     this.remembered = rememberedOf(chatId);
     this.state = new ChatState(status, rowCount);
-    this.state.fill(tail);
+    this.folds = new Folds(this.state, this.remember(chatId, 'keptOut', new Set<string>()).peek());
+    this.fill(tail);
+    this.clockLead = Date.now() - now;
     this.rowCount = signal(rowCount);
     this.wholeStatus = signal(status);
     this.draft = signal(status.draft.text);
@@ -87,8 +93,12 @@ export class ChatView {
     return this.state.rows;
   }
 
+  kindOf(id: string | undefined): Entry['kind'] | undefined {
+    return this.state.get(id)?.kind;
+  }
+
   get lastKind(): Entry['kind'] | undefined {
-    return this.state.get(this.rows.at(-1))?.kind;
+    return this.kindOf(this.rows.at(-1));
   }
 
   get hasBegun(): boolean {
@@ -105,6 +115,16 @@ export class ChatView {
     const state = this.remembered.get(key) ?? signal<unknown>(initial);
     this.remembered.set(key, state);
     return state as Signal<T>;
+  }
+
+  /** Whether the user wants a card open; undefined until they have chosen. */
+  openChoice(entryId: string): Signal<boolean | undefined> {
+    return this.remember<boolean | undefined>(entryId, 'open', undefined);
+  }
+
+  /** A fold is open if this is set for any of its steps, since those at its start can change. */
+  unfolded(entryId: string): Signal<boolean> {
+    return this.remember(entryId, 'unfolded', false);
   }
 
   unsent(id: string): Unsent {
@@ -140,8 +160,10 @@ export class ChatView {
   /** Opens an entry's card and scrolls to it. With `stay`, the view does not follow the stream even from the last row. */
   async reveal(entryId: string, stay = false): Promise<void> {
     const { row, lineage } = await this.ask({ type: 'place', id: entryId });
-    for (const id of lineage) this.remember<boolean | undefined>(id, 'open', undefined).value = true;
-    if (row >= 0) this.wantedRow.value = { row, stay };
+    for (const id of lineage) this.openChoice(id).value = this.unfolded(id).value = true;
+    if (row < 0) return;
+    this.folds.keepOut(row);
+    this.wantedRow.value = { row: this.folds.homeOf(row), stay };
   }
 
   requestRow(row: number): void {
@@ -152,8 +174,12 @@ export class ChatView {
   }
 
   fill(range: RowRange): void {
-    this.state.fill(range);
-    this.fills.value++;
+    batch(() => {
+      this.state.fill(range);
+      const rows = range.entries.filter(({ parentId }) => parentId === undefined);
+      this.folds.refresh(rows.map((_, index) => range.start + index));
+      this.fills.value++;
+    });
   }
 
   apply(events: ChatEvent[]): void {
@@ -164,6 +190,7 @@ export class ChatView {
         else if (event.type === 'append') this.touch(event.id);
         else this.touch(event.type === 'add' ? event.entry.parentId : event.entry.id);
       }
+      this.folds.refresh(events.flatMap((event) => ('entry' in event ? this.state.rowOf(event.entry.id) : [])));
       this.wholeStatus.value = this.state.status;
       this.rowCount.value = this.state.rows.length;
     });

@@ -1,5 +1,5 @@
-import type { Signal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { useChat } from './chat-view';
 
 export function Icon({ name, spin }: { name: string; spin?: boolean }): VNode {
@@ -46,6 +46,16 @@ export function IconButton({
   );
 }
 
+export function CopyButton({ label, onClick }: ButtonProps): VNode {
+  const [copied, setCopied] = useState(false);
+  const copy = (): void => {
+    onClick();
+    setCopied(true);
+    setTimeout(setCopied, 1500, false);
+  };
+  return <IconButton icon={copied ? 'check' : 'copy'} label={label} onClick={copy} />;
+}
+
 interface LinkProps {
   onOpen: () => void;
   title?: string;
@@ -62,19 +72,18 @@ export function Link({ onOpen, title, children }: LinkProps): VNode {
 }
 
 interface ToggleProps {
-  /** Undefined until the user has chosen. */
-  choice: Signal<boolean | undefined>;
   open: boolean;
+  onToggle: (open: boolean) => void;
   children: ComponentChildren;
 }
 
 /** The line that opens and closes a card. */
-export function Toggle({ choice, open, children }: ToggleProps): VNode {
+export function Toggle({ open, onToggle, children }: ToggleProps): VNode {
   const chat = useChat();
   const toggle = (): void => {
     // Following would push what was just opened out from under the pointer.
     if (!open) chat.following.value = false;
-    choice.value = !open;
+    onToggle(!open);
   };
   return (
     <button class="headline" aria-expanded={open} onClick={toggle}>

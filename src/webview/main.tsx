@@ -6,6 +6,7 @@ import { ChatContext, ChatView } from './chat-view';
 import { acceptDroppedFiles } from './file-transfer';
 import { FindBar, openFind } from './find/find-bar';
 import { Footer } from './footer/footer';
+import { holdInView } from './hold-in-view';
 import { deliverReply, post, rememberChat, surroundings } from './host';
 import { focusComposer, guardComposition, hasFreeFocus, onFindKey } from './keyboard';
 import { Switcher } from './switcher';
@@ -40,6 +41,7 @@ function receive(message: HostMessage): void {
       break;
     case 'events':
       if (message.wantsReceipt) post({ type: 'applied' });
+      if (chat && !chat.following.peek() && message.events.some((event) => 'entry' in event)) holdInView(chat);
       chat?.apply(message.events);
       break;
     case 'rows':

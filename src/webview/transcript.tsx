@@ -3,11 +3,13 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
-import type { Phase } from '../model/status';
+import { Activity } from './activity';
 import { Card } from './cards/card';
+import { FoldCard } from './cards/fold';
 import { useChat } from './chat-view';
-import { Icon, IconButton } from './controls';
+import { IconButton } from './controls';
 import { follow } from './follow';
+import { hold } from './hold-in-view';
 import { useKeptPlace } from './use-kept-place';
 import { Welcome } from './welcome';
 
@@ -62,31 +64,37 @@ export function Transcript(): VNode {
   );
 }
 
-function Row({ row, id, onFocus }: { row: number; id: string | undefined; onFocus: (row: number) => void }): VNode {
+function Row({
+  row,
+  id,
+  onFocus,
+}: {
+  row: number;
+  id: string | undefined;
+  onFocus: (row: number) => void;
+}): VNode | null {
   const chat = useChat();
   useEffect(() => (id === undefined ? chat.requestRow(row) : undefined), [chat, row, id]);
-  return (
-    <div class={id === undefined ? 'row unloaded' : 'row'} onFocusIn={() => onFocus(row)}>
-      {id !== undefined && <Card id={id} />}
-    </div>
-  );
-}
-
-function Activity(): VNode {
-  const chat = useChat();
-  const waiting = chat.status('decisions', 'pending').length > 0;
-  // Text that grows shows the progress itself, and a spinner's frames would delay it.
-  const isWriting = chat.status('conversation', 'phase') === 'running' && chat.lastKind === 'answer';
-  const labels: Partial<Record<Phase, string>> = {
-    preparing: t('Starting…'),
-    running: t('Working…'),
-    stopping: t('Stopping…'),
+  if (id === undefined) return <div class="row unloaded" />;
+  const fold = chat.folds.at(row);
+  if (typeof fold === 'number') return null;
+  const kind = chat.kindOf(id);
+  // Not on a card's first line, whose click is about to choose, nor on a request, which is not what is being read.
+  const take = ({ target, currentTarget }: Event): void => {
+    if ((target as Element).closest('.headline, .asking')) chat.folds.keepOut(row);
+    else hold(chat, currentTarget as HTMLElement);
   };
-  const text = waiting ? t('Waiting for your answer') : labels[chat.status('conversation', 'phase')];
   return (
-    <div class="activity">
-      {text && <Icon name={waiting ? 'bell-dot' : isWriting ? 'ellipsis' : 'loading'} spin={!waiting && !isWriting} />}
-      {text}
+    <div
+      class={kind === 'tool' || kind === 'thought' ? 'row step' : 'row'}
+      data-row={row}
+      onPointerDown={take}
+      onFocusIn={(event) => {
+        onFocus(row);
+        take(event);
+      }}
+    >
+      {fold ? <FoldCard fold={fold} /> : <Card id={id} />}
     </div>
   );
 }

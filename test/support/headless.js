@@ -97,8 +97,10 @@ class Headless {
     return this.chat.status;
   }
 
+  /** Of one kind, or all but the line that ends each turn. */
   entries(kind) {
-    return this.chat.timeline.state.range().entries.filter((entry) => !kind || entry.kind === kind);
+    const { entries } = this.chat.timeline.state.range();
+    return entries.filter((entry) => (kind ? entry.kind === kind : entry.kind !== 'end'));
   }
 
   texts(kind) {

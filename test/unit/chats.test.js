@@ -58,7 +58,10 @@ describe('the history', () => {
     assert.equal(await app.history.snippet(id, 'fresh'), undefined);
     await app.history.rename(id, 'Caches');
     const { text } = await app.history.markdown(id);
-    assert.equal(text, `# Caches\n\n## You\n\n${prompt}\n\n## Agent\n\nThe 缓存 is STALE (really).\n`);
+    assert.equal(
+      text.replace(/^\*(Under )?\d+ s/m, '*1 s'),
+      `# Caches\n\n## You\n\n${prompt}\n\n## Agent\n\nThe 缓存 is STALE (really).\n\n*1 s · Auto*\n`,
+    );
     await app.history.delete(id);
     assert.deepEqual([await app.history.list(), fs.existsSync(app.stored('', id))], [[], false]);
     assert.equal(app.stage.starts.length, 1);

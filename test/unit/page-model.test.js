@@ -182,7 +182,7 @@ describe('outside text', () => {
       return [output, cut];
     };
     assert.deepEqual(shown(`one\r\n${'50%\r'.repeat(9000)}100%\r  \r\nFailed`), ['one\n100%\nFailed', true]);
-    assert.deepEqual(shown('one\r\ntwo\r\n'), ['one\r\ntwo\r\n', false]);
+    assert.deepEqual(shown('one\r\ntwo\r\n'), ['one\ntwo\n', false]);
   });
 
   it('is cut for the page, except for a command', () => {

@@ -4,8 +4,8 @@ const { until } = require('../support/until');
 
 /** Starts a turn that lasts until the gate "go" opens, and queues messages behind it. Returns their ids. */
 async function queueUp(app, ...texts) {
-  app.stage.script('', () => {});
-  app.start((turn) => turn.gate('go'));
+  app.stage.script('', (turn) => turn.say('Done.'));
+  app.start((turn) => turn.gate('go').then(() => turn.say('Done.')));
   await until(() => app.stage.prompts.length);
   for (const text of texts) app.chat.sendDraft(text);
   return app.status.queue.next.map(({ id }) => id);

@@ -139,7 +139,7 @@ describe('a stored chat', () => {
     const file = app.stored('transcript.jsonl');
     await app.reload(() => {
       const stored = fs.readFileSync(file, 'utf8').replace('"output":"second', '\0\0\0');
-      const last = stored.trimEnd().split('\n').at(-1);
+      const last = stored.split('\n').findLast((line) => line.includes('third'));
       fs.writeFileSync(file, stored + last.slice(0, -1).replaceAll('third', 'torn'));
     });
     const { state } = app.chat.timeline;
@@ -148,7 +148,7 @@ describe('a stored chat', () => {
       [],
     );
     assert.deepEqual(
-      state.range(1).entries.map(({ output, text }) => output?.trim() ?? text),
+      state.range(1, -1).entries.map(({ output, text }) => output?.trim() ?? text),
       ['first', 'A tool call is missing here, since its line in the stored chat is damaged.', 'third'],
     );
   });
@@ -438,22 +438,22 @@ describe('continuing a stored chat', () => {
     await app.chat.connect();
     for (const [id, value] of Object.entries({ mode: 'ask', model: 'scripted-large', effort: 'low' }))
       await app.chat.setOption(id, value);
-    await app.run(() => {});
+    await app.run((turn) => turn.say('Done.'));
     await app.reload();
     await app.run((turn) => turn.say(Object.values(turn.server.options.values).join()));
-    assert.deepEqual(app.texts('answer'), ['ask,low,scripted-large']);
+    assert.equal(app.texts('answer').at(-1), 'ask,low,scripted-large');
     app.stage.behave({ retiredModel: 'scripted-large' });
     await app.reload();
-    await app.run(() => {});
+    await app.run((turn) => turn.say('Done.'));
     assert.deepEqual(chosen(), ['ask', 'default']);
     assert.deepEqual(app.texts('notice'), ['Scripted Large is no longer offered, so this chat now uses Auto.']);
   });
 
   chatTest('starts no agent in a folder that the window does not have', async (app) => {
-    await app.run(() => {});
+    await app.run((turn) => turn.say('Done.'));
     app.folder = app.profile.home;
     await app.reload();
-    await app.run(() => {});
+    await app.run((turn) => turn.say('Done.'));
     assert.deepEqual([app.status.conversation.blocker.kind, app.stage.starts.length], ['folderNotOpen', 1]);
   });
 });

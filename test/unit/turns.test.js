@@ -54,7 +54,7 @@ describe('a turn', () => {
 
   chatTest('explains every stop reason but the normal one', async (app) => {
     for (const reason of ['end_turn', 'max_tokens', 'max_turn_requests', 'refusal', 'new_reason'])
-      await app.run((_, stop) => stop, reason);
+      await app.run((turn, stop) => (turn.say('So far'), stop), reason);
     assert.match(
       app.texts('notice').join('\n'),
       /^.*length limit.*\n.*limit of steps.*\n.*refused.*\n.*"new_reason".*$/,
@@ -114,8 +114,8 @@ describe('a turn', () => {
   });
 
   chatTest('makes later messages wait, in order', async (app) => {
-    const first = app.start((turn) => turn.gate('go'));
-    const [second, removed, third] = [1, 2, 3].map(() => app.start(() => {}));
+    const first = app.start((turn) => turn.gate('go').then(() => turn.say('Done.')));
+    const [second, removed, third] = [1, 2, 3].map(() => app.start((turn) => turn.say('Done.')));
     await until(() => app.stage.prompts.length);
     assert.deepEqual(
       app.status.queue.next.map(({ text }) => text),

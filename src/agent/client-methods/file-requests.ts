@@ -9,8 +9,16 @@ import type { TextFiles } from '../../files/text-files';
 import type { SessionContext } from '../session/context';
 import { askPermission } from './permissions';
 
+/**
+ * Gemini CLI reads a file before it creates it, and looks for "ENOENT" in our error after turning that into
+ * "[object Object]". Others, such as Qwen Code, go by the error's code, and must not take a missing file for an empty one.
+ */
+const CANNOT_READ_ERRORS = ['gemini-cli'];
+
 /** Serves `fs/*`. What lies outside the chat's folder needs the user's consent. */
 export class FileRequests {
+  /** As the agent gives it. */
+  agentName?: string;
   private readonly unsavedSeen = new Map<string, string | undefined>();
   /** Agents read a file several times for one edit, so a consent to read holds for the turn. */
   private readonly readable = new Set<string>();
@@ -30,7 +38,10 @@ export class FileRequests {
     const { path: given, line = 1, limit = Infinity } = parseParams(readFileSchema, params);
     const path = resolveLinks(given);
     return this.guarded(path, undefined, withdrawn, async () => {
-      const { saved, unsaved } = await this.files.read(path);
+      const { saved, unsaved } = await this.files.read(path).catch((error: unknown) => {
+        if (!isMissing(error) || !CANNOT_READ_ERRORS.includes(this.agentName ?? '')) throw error;
+        return { saved: '', unsaved: undefined };
+      });
       const start = Math.max(0, line - 1);
       const content = (unsaved ?? saved)
         .split(/(?<=\n)/)

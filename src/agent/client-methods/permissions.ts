@@ -2,21 +2,26 @@ import type { RequestPermissionResponse } from '@agentclientprotocol/sdk';
 import type { PermissionRequest } from '../../acp/updates';
 import type { PermissionOption } from '../../model/status';
 import type { SessionContext } from '../session/context';
+import { isBlindEdit, withProposedEdit } from '../tool-calls/proposed-edit';
+import { textContentOf } from '../tool-calls/results';
 import type { ToolDialect } from '../tool-calls/tool-dialect';
-import { textContentOf } from '../tool-calls/tool-fields';
 
 export async function askPermission(
   request: PermissionRequest,
   session: SessionContext,
   withdrawn: AbortSignal,
 ): Promise<RequestPermissionResponse> {
-  const subject = session.tools.cardForPermission(request.toolCall, session.parentOf(request.sessionId));
+  const asking = session.tools.beginRequest(request.toolCall, withdrawn, session.parentOf(request.sessionId));
+  const { card, rawInput, dropped } = asking;
+  const subject = isBlindEdit(card, rawInput)
+    ? await withProposedEdit(card, rawInput, session.folder, (path) => session.savedText(path))
+    : card;
   const reason = textContentOf(request.toolCall);
   // For an MCP tool, Cursor gives the arguments as the reason.
   const repeatsInput = reason?.replace(/```\w*|\s/g, '') === (subject.input ?? '{}').replace(/\s/g, '');
   const question = { subject, reason: repeatsInput ? undefined : reason, options: toOptions(request, session.dialect) };
-  const chosen = await session.asker.permission(question, withdrawn);
-  session.tools.recordDecision(subject.id, chosen);
+  const chosen = await session.asker.permission(question, AbortSignal.any([withdrawn, dropped]));
+  session.tools.endRequest(asking, chosen);
   return { outcome: chosen ? { outcome: 'selected', optionId: chosen.id } : { outcome: 'cancelled' } };
 }
 

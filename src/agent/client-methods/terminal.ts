@@ -1,12 +1,13 @@
-import { stripVTControlCharacters } from 'node:util';
 import type { TerminalExitStatus, TerminalOutputResponse } from '@agentclientprotocol/sdk';
 import type { Mask } from '../../base/mask';
 import type { ToolEntry } from '../../model/entries';
+import { plainOutput, screenIfCoded } from '../../model/text/terminal-output';
 import type { ProcessGroup } from '../launch/process';
 
 export const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
 const LIVE_BYTES = 16_000;
 const SHOW_MS = 100;
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGKILL', 'SIGHUP'];
 
 /** The last bytes of a growing text, cut between characters. */
 class Tail {
@@ -86,9 +87,17 @@ export class Terminal {
     return { output: this.forAgent.toString(), truncated: this.forAgent.truncated, exitStatus: this.exitStatus };
   }
 
-  get card(): Pick<ToolEntry, 'command' | 'output' | 'exitCode' | 'input'> {
+  get card(): Pick<ToolEntry, 'command' | 'output' | 'screen' | 'exitCode' | 'input'> {
     const tail = this.exitStatus ? this.forCard : this.live;
-    const output = (tail.truncated ? '…' : '') + stripVTControlCharacters(tail.toString());
-    return { command: this.command, input: undefined, output, exitCode: this.exitStatus?.exitCode ?? undefined };
+    const raw = (tail.truncated ? '…' : '') + tail.toString();
+    const exitCode = this.exitStatus?.exitCode ?? undefined;
+    return { command: this.command, input: undefined, output: plainOutput(raw), screen: screenIfCoded(raw), exitCode };
+  }
+
+  /** Of a command that was ended by a signal, and so has no exit code. */
+  get verdict(): 'stopped' | 'failed' | undefined {
+    const signal = this.exitStatus?.signal;
+    if (!signal) return undefined;
+    return STOP_SIGNALS.includes(signal) ? 'stopped' : 'failed';
   }
 }

@@ -20,6 +20,7 @@ export function onSubagentUpdate(params: unknown, session: SessionContext): void
   if (card?.kind !== 'tool') return;
   session.nest(update.subagentSessionId, card.id);
   session.transcript.put({ ...card, subagent: { ...card.subagent, model: model ?? card.subagent?.model } });
-  if (update.state === 'cancelled') session.tools.overrule(toolCallId, 'cancelled');
-  if (update.state === 'failed' || update.state === 'disconnected') session.tools.overrule(toolCallId, 'failed');
+  if (update.state === 'completed') session.tools.endSubagent(toolCallId);
+  if (update.state === 'cancelled') session.tools.endSubagent(toolCallId, 'cancelled');
+  if (update.state === 'failed' || update.state === 'disconnected') session.tools.endSubagent(toolCallId, 'failed');
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { maybe } from '../../acp/lenient';
 import type { Diff, ToolCall } from '../../acp/updates';
 import type { ToolEntry } from '../../model/entries';
-import { asJson } from '../tool-calls/tool-fields';
+import { asJson } from '../tool-calls/results';
 
 const inputSchema = z.object({
   _toolName: maybe(z.string()),

@@ -9,6 +9,9 @@ export interface SessionContext {
   readonly todos: TodoList;
   readonly tools: ToolCalls;
   readonly dialect: ToolDialect;
+  readonly folder: string;
+  /** For showing the user, and never for the agent. */
+  savedText(path: string): Promise<string>;
   /** Shows the work of a subagent's session under a card. */
   nest(sessionId: string, cardId: string): void;
   /** The card under which a session's work is shown, if it is a subagent's. */

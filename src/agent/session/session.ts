@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Handler } from '../../acp/connection';
-import { sessionUpdateSchema, type Update } from '../../acp/updates';
+import { sessionUpdateSchema, type ContentBlock, type Update } from '../../acp/updates';
 import type { Environment } from '../../files/executables';
 import type { TextFiles } from '../../files/text-files';
 import { clientMethod } from '../client-methods/client-methods';
@@ -9,16 +9,13 @@ import { Terminals } from '../client-methods/terminals';
 import type { Dialect } from '../dialect';
 import type { Failure } from '../problems';
 import type { AgentOwner, Asker, TodoList, Transcript } from '../sink';
+import { isMedia, toMediaEntry } from '../tool-calls/media';
+import { textOf } from '../tool-calls/results';
 import { ToolCalls } from '../tool-calls/tool-calls';
-import { textOf } from '../tool-calls/tool-fields';
 import { ConfigOptions } from './config-options';
 import type { SessionContext } from './context';
+import type { Replay } from './replay';
 import { TextStream, type Speaker } from './text-stream';
-
-/** What to do with the history that `session/load` replays. */
-export type Replay = 'skip' | 'show';
-
-const HISTORY = /_chunk$|^tool_call|^plan$/;
 
 /** Translates what an agent sends about its session into the chat's entries and status. */
 export class Session implements SessionContext {
@@ -31,6 +28,9 @@ export class Session implements SessionContext {
   readonly transcript: Transcript;
   readonly asker: Asker;
   readonly todos: TodoList;
+  readonly folder: string;
+  readonly savedText: (path: string) => Promise<string>;
+  /** Of the last load, until the next turn. */
   private replay?: Replay;
   private inTurn = false;
   /** One for the session, and one for each subagent's card. */
@@ -47,6 +47,8 @@ export class Session implements SessionContext {
     this.transcript = owner.transcript;
     this.asker = owner.asker;
     this.todos = owner.todos;
+    this.folder = folder;
+    this.savedText = async (path) => (await files.read(path)).saved;
     this.files = new FileRequests(this, folder, {
       read: (path) => files.read(path),
       write: (path, text, seen) => owner.aroundWrite(path, () => files.write(path, text, seen)),
@@ -64,13 +66,21 @@ export class Session implements SessionContext {
     return clientMethod(method, this) ?? this.dialect.handlerFor?.(method, this);
   }
 
-  setReplay(replay: Replay | undefined): void {
-    if (this.replay === 'show') this.endTurn('unknown');
+  /** Runs the loading of a session, during and after which its history comes. */
+  async replaying<T>(replay: Replay, load: () => Promise<T>): Promise<T> {
     this.replay = replay;
-    this.tools.replaying = replay !== undefined;
+    try {
+      const result = await load();
+      await replay.ended();
+      return result;
+    } finally {
+      if (replay.use === 'show') this.endTurn('unknown');
+    }
   }
 
   startTurn(): void {
+    this.replay = undefined;
+    this.tools.replaying = false;
     this.endText();
     this.tools.startTurn();
     this.files.startTurn();
@@ -118,7 +128,8 @@ export class Session implements SessionContext {
       return;
     }
     const { sessionId = this.id, update } = parsed.data;
-    if (this.replay === 'skip' && HISTORY.test(update.sessionUpdate)) return;
+    this.tools.replaying = this.replay?.includes(update) ?? false;
+    if (this.tools.replaying && this.replay?.use === 'skip') return;
     const parentId = this.parentOf(sessionId);
     if (parentId !== undefined) this.applyWork(update, parentId);
     else if (sessionId === this.id || this.id === undefined) this.apply(update);
@@ -155,17 +166,23 @@ export class Session implements SessionContext {
     if ('toolCallId' in update) {
       this.tools.report(update, update.sessionUpdate === 'tool_call', parentId);
       // A call that trails its turn has no end of turn left to close it.
-      if (!this.inTurn && !this.replay) this.tools.closeRunning('unknown');
+      if (!this.inTurn && !this.tools.replaying) this.tools.closeRunning('unknown');
     } else if (update.sessionUpdate === 'agent_message_chunk') {
-      this.say('answer', textOf(update.content), update.messageId, parentId);
+      this.say('answer', update.content, update.messageId, parentId);
     } else if (update.sessionUpdate === 'agent_thought_chunk') {
-      this.say('thought', textOf(update.content), update.messageId, parentId);
-    } else if (update.sessionUpdate === 'user_message_chunk' && this.replay && parentId === undefined) {
-      this.say('user', textOf(update.content), update.messageId);
+      this.say('thought', update.content, update.messageId, parentId);
+    } else if (update.sessionUpdate === 'user_message_chunk' && this.tools.replaying && parentId === undefined) {
+      this.say('user', update.content, update.messageId);
     }
   }
 
-  private say(speaker: Speaker, text: string, messageId?: string, parentId?: string): void {
+  private say(speaker: Speaker, content: ContentBlock, messageId?: string, parentId?: string): void {
+    if (speaker !== 'user' && isMedia(content)) {
+      this.endText(parentId);
+      this.transcript.put(toMediaEntry(content, { id: randomUUID(), parentId }));
+      return;
+    }
+    const text = textOf(content);
     if (parentId === undefined && text) {
       this.showHeldChunk();
       const failure = speaker === 'answer' && this.inTurn ? this.dialect.failureIn?.(text, 'chunk') : undefined;

@@ -140,7 +140,9 @@ export class CallWatch {
 }
 
 /** A command that fails may still have changed files, but an edit that fails has not. */
-function mayHaveActed({ status, toolKind }: ToolEntry): boolean {
+function mayHaveActed({ status, toolKind, subagent }: ToolEntry): boolean {
+  // Or all that the user saves, for as long as it may be running, would count as its work.
+  if (subagent?.background) return false;
   return status !== 'rejected' && !(status === 'failed' && EDITING_TOOLS.includes(toolKind));
 }
 

@@ -158,6 +158,7 @@ export class AgentLink {
       transcript: this.timeline,
       onCommands: (commands) => connection.set({ commands }),
       onUsage: (usage) => connection.set({ usage }),
+      onBackgroundWork: (worksInBackground) => connection.set({ worksInBackground }),
       onOptions: (options) => this.options.follow(agent, options),
     };
     const agent: Agent = new Agent(this.provider, launch, folder, owner, this.supply.services);

@@ -1,11 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import type { Agent } from '../../agent/agent';
-import { Blocked } from '../../agent/problems';
+import { Blocked, Failure } from '../../agent/problems';
 import { isAborted } from '../../base/abort';
+import { chosenName, type ChatStatus } from '../../model/status';
 import { hasAgentActed } from '../../model/summary';
 import type { Briefing } from '../briefing';
 import type { Changes } from '../changes/changes';
 import type { AgentLink } from '../connection/agent-link';
+import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 import { outcomeOfError, outcomeOfStopReason } from './outcomes';
 import type { Message } from './queue';
@@ -20,6 +23,7 @@ export interface TurnHost {
 
 interface TurnParts {
   timeline: Timeline;
+  clock: Slice<'clock'>;
   link: AgentLink;
   changes: Changes;
   briefings: () => Briefing[];
@@ -32,7 +36,7 @@ export class Turn {
   isHeard = false;
   private readonly stopper = new AbortController();
   private watchdog?: NodeJS.Timeout;
-  private sent?: { row: number; briefings: Briefing[] };
+  private sent?: { row: number; briefings: Briefing[]; status: ChatStatus };
   private switchModeBack?: () => void;
 
   constructor(
@@ -42,6 +46,38 @@ export class Turn {
   ) {}
 
   async run(): Promise<Outcome> {
+    const { timeline, clock } = this.parts;
+    const startedAt = Date.now();
+    clock.set({ startedAt });
+    const outcome = await this.work().catch(outcomeOfError);
+    clock.set({ startedAt: null });
+    const { sent } = this;
+    if (!sent) return outcome;
+    const kinds = new Set(timeline.state.rows.slice(sent.row).map((id) => timeline.state.get(id)?.kind));
+    const model = sent.status.options.current.find(({ category }) => category === 'model');
+    const facts = { ms: Date.now() - startedAt, model: model && chosenName(model), hasAnswer: kinds.has('answer') };
+    if (hasAgentActed(timeline.state, sent.row))
+      timeline.put({ id: randomUUID(), kind: 'end', promptId: this.message.id, ...facts });
+    const isEmpty =
+      [...kinds].every((kind) => kind === 'thought' || kind === 'notice') &&
+      timeline.status.todos === sent.status.todos;
+    return outcome.kind === 'done' && isEmpty ? outcomeOfError(new Failure(t('The agent gave no answer.'))) : outcome;
+  }
+
+  stop(): void {
+    clearTimeout(this.watchdog);
+    this.watchdog = setTimeout(() => this.parts.report({ type: 'stopIgnored' }), this.host.patience.stopMs);
+    this.stopper.abort();
+  }
+
+  /** The agent has said something, or has been given something to go on with. */
+  noteActivity(): void {
+    if (this.stopper.signal.aborted) return;
+    this.watchdog?.refresh();
+    if (this.parts.timeline.status.conversation.stall) this.parts.report({ type: 'silence', silent: false });
+  }
+
+  private async work(): Promise<Outcome> {
     const { timeline, changes } = this.parts;
     const { signal } = this.stopper;
     const stopped = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)));
@@ -64,19 +100,6 @@ export class Turn {
       await changes.tracker.end();
       clearTimeout(this.watchdog);
     }
-  }
-
-  stop(): void {
-    clearTimeout(this.watchdog);
-    this.watchdog = setTimeout(() => this.parts.report({ type: 'stopIgnored' }), this.host.patience.stopMs);
-    this.stopper.abort();
-  }
-
-  /** The agent has said something, or has been given something to go on with. */
-  noteActivity(): void {
-    if (this.stopper.signal.aborted) return;
-    this.watchdog?.refresh();
-    if (this.parts.timeline.status.conversation.stall) this.parts.report({ type: 'silence', silent: false });
   }
 
   private async prepare(): Promise<Agent | undefined> {
@@ -109,7 +132,7 @@ export class Turn {
     const briefings = this.parts.briefings();
     const attachments = [this.message, ...briefings].flatMap((part) => part.attachments);
     return agent.prompt({ ...this.message, attachments }, this.stopper.signal, () => {
-      this.sent = { row: timeline.state.rows.length, briefings };
+      this.sent = { row: timeline.state.rows.length, briefings, status: timeline.status };
       link.notePrompt(agent);
       this.watchdog = setTimeout(() => {
         if (timeline.status.decisions.pending.length === 0) report({ type: 'silence', silent: true });

@@ -4,6 +4,7 @@ import type { Chats } from '../../chat/chats';
 import type { QueueEvent } from '../../chat/conversation/states';
 import { answerQuestion } from '../../chat/requests/questions';
 import type { Action } from '../../model/actions';
+import { answerBefore } from '../../model/summary';
 import type { FileAttacher } from '../context/attachments';
 import type { Mentions } from '../context/mentions';
 import type { EditorOffer } from '../context/offer';
@@ -16,7 +17,7 @@ import type { Setup } from '../setup/setup';
 import { runInTerminal } from '../setup/terminal';
 import { openWalkthrough } from '../setup/walkthrough';
 import { openFile, openLink } from '../ui/links';
-import { insertAtCursor } from '../workspace';
+import { insertAtCursor, insertInTerminal, trustedFolderOf } from '../workspace';
 import type { ChatDocuments } from './chat-documents';
 import type { ChatViews } from './chat-views';
 import { pickOption } from './option-pick';
@@ -44,7 +45,9 @@ const READ_ONLY: Action['type'][] = [
   'switchChat',
   'closeChat',
   'copy',
+  'copyAnswer',
   'insert',
+  'insertInTerminal',
   'openLink',
   'openFile',
   'openInFull',
@@ -111,7 +114,9 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     editPlan: ({ id }) => documents.openPlan(chat, id),
 
     copy: ({ text }) => vscode.env.clipboard.writeText(text),
+    copyAnswer: ({ id }) => vscode.env.clipboard.writeText(answerBefore(chat.timeline.state, id)),
     insert: ({ text }) => insertAtCursor(text),
+    insertInTerminal: ({ text }) => insertInTerminal(text, trustedFolderOf(chat)),
     openLink: ({ text }) => openLink(chat.status.identity.folder, text, targets.mentions),
     openFile: (target) => openFile(chat.status.identity.folder, [target]),
     openInFull: ({ id }) => documents.openInFull(chat, id),

@@ -4,6 +4,7 @@ import { MASK } from '../../base/mask';
 import { revealHidden } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
+import { showsEnd } from '../../model/abridge';
 import type { ToolEntry } from '../../model/entries';
 import { ReadOnlyFiles } from '../ui/read-only-files';
 
@@ -48,7 +49,12 @@ export class ChatDocuments extends ReadOnlyFiles {
 
   async openInFull(chat: Chat, id: string): Promise<void> {
     const tool = toolOf(chat, id);
-    if (tool) await show(chat, id, tool.diffs.length > 0 ? `${t('Changes')}.diff` : `${t('Tool call')}.txt`);
+    if (!tool) return;
+    const editor = await show(chat, id, tool.diffs.length > 0 ? `${t('Changes')}.diff` : `${t('Tool call')}.txt`);
+    if (!tool.output || !showsEnd(tool)) return;
+    const { end } = editor.document.lineAt(editor.document.lineCount - 1).range;
+    editor.selection = new vscode.Selection(end, end);
+    editor.revealRange(editor.selection);
   }
 
   stat(uri: vscode.Uri): vscode.FileStat {
@@ -83,10 +89,10 @@ export class ChatDocuments extends ReadOnlyFiles {
   }
 }
 
-async function show(chat: Chat, id: string, name: string): Promise<void> {
+async function show(chat: Chat, id: string, name: string): Promise<vscode.TextEditor> {
   const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${chat.id}/${id}/${name}` });
   // The user's default encoding is for their files; these are always UTF-8.
-  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument(uri, { encoding: 'utf8' }));
+  return vscode.window.showTextDocument(await vscode.workspace.openTextDocument(uri, { encoding: 'utf8' }));
 }
 
 function toolOf(chat: Chat, id: string): ToolEntry | undefined {

@@ -134,7 +134,7 @@ export class ChatPage implements vscode.Disposable {
     this.subscription?.dispose();
     this.subscription = timeline.onEvent((event) => this.enqueue(event));
     const tail = this.rows(Math.max(0, rowCount - FIRST_ROWS), rowCount);
-    this.post({ type: 'snapshot', chatId: id, status: abridgeStatus(status), rowCount, tail });
+    this.post({ type: 'snapshot', chatId: id, status: abridgeStatus(status), rowCount, tail, now: Date.now() });
   }
 
   private rows(start: number, end: number): RowRange {
@@ -158,6 +158,7 @@ export class ChatPage implements vscode.Disposable {
 function failedReplies(problem: string): Replies {
   return {
     image: { problem },
+    sentImage: undefined,
     place: { row: -1, lineage: [] },
     find: [],
     mentions: { mentions: [], partial: false },

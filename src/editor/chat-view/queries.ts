@@ -19,6 +19,11 @@ export async function answer(
   switch (query.type) {
     case 'image':
       return loadImage(resolvePath(folder, query.path));
+    case 'sentImage': {
+      const entry = state.get(query.id);
+      const sent = entry?.kind === 'image' ? entry.sent : undefined;
+      return sent?.base64 && `data:${sent.mimeType};base64,${sent.base64}`;
+    }
     case 'place':
       return { row: state.rowOf(query.id), lineage: state.lineageOf(query.id) };
     case 'find':

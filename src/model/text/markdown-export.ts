@@ -1,8 +1,20 @@
 import { t } from '@vscode/l10n';
+import MarkdownIt from 'markdown-it';
 import { fenced } from '../../base/text';
 import { answerTo } from '../answers';
 import type { Entry, QuestionEntry, ToolEntry } from '../entries';
-import { changedFilesLabel, toolStatusLabel } from '../labels';
+import { changedFilesLabel, endLabel, sentLabel, toolStatusLabel } from '../labels';
+
+/** As most readers of the export parse it, with HTML. Only its blocks matter. */
+const reader = new MarkdownIt({ html: true }).disable(['inline', 'linkify', 'text_join']);
+/** The HTML blocks that a blank line does not end. */
+const HTML_ENDS: [RegExp, string][] = [
+  [/^<!--/, '-->'],
+  [/^<\?/, '?>'],
+  [/^<!\[CDATA\[/, ']]>'],
+  [/^<!/, '>'],
+  [/^<(\w+)/, '</$1>'],
+];
 
 export function toMarkdown(entries: readonly Entry[]): string {
   return entries.map((entry) => (entry.parentId ? quoted(section(entry)) : section(entry))).join('\n\n');
@@ -43,7 +55,7 @@ function section(entry: Entry): string {
       return paragraphs(`## ${t('You')}`, entry.text, ...attached, `## ${t('Agent')}`);
     }
     case 'answer':
-      return entry.text.trim();
+      return paragraphs(entry.text.trim());
     case 'thought':
       return quoted(paragraphs(`*${t('Thought')}*`, entry.text.trim()));
     case 'tool':
@@ -51,9 +63,11 @@ function section(entry: Entry): string {
     case 'plan':
       return paragraphs(`### ${entry.name}`, entry.edited ?? entry.text, entry.feedback && quoted(entry.feedback));
     case 'question':
-      return answersAsText(entry);
+      return paragraphs(answersAsText(entry));
     case 'image':
-      return paragraphs(`**${t('Image')}** ${entry.description}`, entry.path);
+      return paragraphs(`**${t('Image')}** ${entry.description}`, entry.sent && sentLabel(entry.sent), entry.path);
+    case 'end':
+      return `*${endLabel(entry)}*`;
     case 'changes':
       return `*${changedFilesLabel(entry.files)} +${entry.added} −${entry.removed}*`;
     case 'notice':
@@ -62,7 +76,17 @@ function section(entry: Entry): string {
 }
 
 function paragraphs(...parts: (string | undefined)[]): string {
-  return parts.filter(Boolean).join('\n\n');
+  return parts.flatMap((part) => (part ? closed(part) : [])).join('\n\n');
+}
+
+/** Ends the fence or the HTML block that a text leaves open, which would take in all that follows. */
+function closed(text: string): string {
+  if (!/```|~~~|</.test(text)) return text;
+  const last = reader.parse(`${text}\n\nnext`, {}).at(-1);
+  if (last?.type === 'fence') return `${text}\n${last.markup}`;
+  const start = last?.type === 'html_block' ? last.content.trimStart() : '';
+  const [pattern, end = ''] = HTML_ENDS.find(([opening]) => opening.test(start)) ?? [];
+  return pattern ? `${text}\n${pattern.exec(start)?.[0].replace(pattern, end) ?? ''}` : text;
 }
 
 function quoted(text: string): string {

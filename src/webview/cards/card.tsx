@@ -4,7 +4,8 @@ import { useErrorBoundary } from 'preact/hooks';
 import { useChat } from '../chat-view';
 import { Markdown } from '../markdown/markdown';
 import { ChangesCard } from './changes';
-import { ImageCard } from './image';
+import { EndCard } from './end';
+import { ImageCard, SentCard } from './image';
 import { NoticeCard } from './notice';
 import { PlanCard } from './plan';
 import { QuestionCard } from './question';
@@ -46,22 +47,17 @@ function Content({ id }: { id: string }): VNode | null {
     case 'thought':
       return <ThoughtCard thought={entry} />;
     case 'tool':
-      return (
-        <ToolCard
-          tool={entry}
-          nested={chat.childrenOf(id).map((child) => (
-            <Card key={child} id={child} />
-          ))}
-        />
-      );
+      return <ToolCard tool={entry} card={(child) => <Card key={child} id={child} />} />;
     case 'plan':
       return <PlanCard plan={entry} />;
     case 'question':
       return <QuestionCard question={entry} />;
     case 'image':
-      return <ImageCard image={entry} />;
+      return entry.sent ? <SentCard image={entry} sent={entry.sent} /> : <ImageCard image={entry} />;
     case 'changes':
       return <ChangesCard changes={entry} />;
+    case 'end':
+      return <EndCard end={entry} />;
     case 'notice':
       return <NoticeCard notice={entry} />;
   }

@@ -4,6 +4,7 @@ import type { ChangesEntry } from '../../model/entries';
 import { changedFilesLabel } from '../../model/labels';
 import { useChat } from '../chat-view';
 import { Icon } from '../controls';
+import { LineCounts } from './edited-file';
 
 export function ChangesCard({ changes: { id, files, unreported, added, removed } }: { changes: ChangesEntry }): VNode {
   const chat = useChat();
@@ -14,8 +15,7 @@ export function ChangesCard({ changes: { id, files, unreported, added, removed }
       onClick={() => chat.act({ type: 'openChanges', id })}
     >
       <Icon name="diff-multiple" />
-      <span>{changedFilesLabel(files)}</span> <span class="count-added">+{added}</span>{' '}
-      <span class="count-removed">−{removed}</span>{' '}
+      <span>{changedFilesLabel(files)}</span> <LineCounts added={added} removed={removed} />
       {unreported > 0 && (
         <span class="title" title={t('{0} not reported by the agent', unreported)}>
           {t('({0} other)', unreported)}

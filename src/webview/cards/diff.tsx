@@ -4,6 +4,7 @@ import { revealHidden, withoutFolder } from '../../base/text';
 import type { FileDiff } from '../../model/entries';
 import { useChat } from '../chat-view';
 import { Link } from '../controls';
+import { LineCounts } from './edited-file';
 
 const LINE_CLASSES = new Map([
   ['+', 'added'],
@@ -25,8 +26,7 @@ export function Diff({ diff: { path, change, added, removed, patch } }: { diff: 
           {revealHidden(withoutFolder(path, chat.status('identity', 'folder')))}
         </Link>
         {change !== 'modified' && <span>{change === 'created' ? t('New') : t('Deleted')}</span>}
-        <span class="count-added">+{added}</span>
-        <span class="count-removed">−{removed}</span>
+        <LineCounts added={added} removed={removed} />
       </div>
       <pre tabIndex={0}>
         <div class="lines">

@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { ImageEntry } from '../../model/entries';
+import { sentLabel } from '../../model/labels';
 import type { Replies } from '../../model/messages';
 import { useChat } from '../chat-view';
 import { Icon } from '../controls';
@@ -31,6 +32,40 @@ export function ImageCard({ image: { description, path } }: { image: ImageEntry 
         </div>
       )}
       <figcaption class="facts">{description}</figcaption>
+    </figure>
+  );
+}
+
+/** What came as data: a picture, or a line that says what it was. */
+export function SentCard({
+  image: { id, description },
+  sent,
+}: {
+  image: ImageEntry;
+  sent: NonNullable<ImageEntry['sent']>;
+}): VNode {
+  const chat = useChat();
+  const [url, setUrl] = useState<string | undefined>(undefined);
+  const [isBroken, setIsBroken] = useState(false);
+  const hasData = sent.base64 !== undefined;
+  useEffect(() => {
+    if (!hasData) return;
+    void chat.ask({ type: 'sentImage', id }).then((found) => {
+      setUrl(found);
+      setIsBroken(!found);
+    });
+  }, [chat, id, hasData, sent.bytes]);
+  return (
+    <figure class="image">
+      {hasData && !isBroken ? (
+        url && <img src={url} alt={description || t('A picture from the agent')} onError={() => setIsBroken(true)} />
+      ) : (
+        <div class="notice info">
+          <Icon name={sent.type === 'audio' ? 'unmute' : 'file-media'} />
+          <p>{sentLabel(sent)}</p>
+        </div>
+      )}
+      {description && <figcaption class="facts">{description}</figcaption>}
     </figure>
   );
 }

@@ -6,11 +6,11 @@ import { Icon, Toggle } from '../controls';
 import { Markdown } from '../markdown/markdown';
 
 export function ThoughtCard({ thought }: { thought: TextEntry }): VNode {
-  const choice = useChat().remember<boolean | undefined>(thought.id, 'open', undefined);
+  const choice = useChat().openChoice(thought.id);
   const open = choice.value ?? false;
   return (
     <div class="thought">
-      <Toggle choice={choice} open={open}>
+      <Toggle open={open} onToggle={(wanted) => (choice.value = wanted)}>
         <Icon name="lightbulb" />
         <span class="title">{t('Thought')}</span>
       </Toggle>

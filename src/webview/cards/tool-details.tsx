@@ -1,10 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { revealHidden, withoutFolder } from '../../base/text';
-import type { AbridgedTool } from '../../model/abridge';
+import { showsEnd, type AbridgedTool } from '../../model/abridge';
 import { useChat } from '../chat-view';
 import { Link } from '../controls';
 import { Diff } from './diff';
+import { Output } from './output';
 
 const MAX_LOCATIONS = 50;
 
@@ -32,11 +33,7 @@ export function ToolDetails({ tool, fullId }: { tool: AbridgedTool; fullId: stri
       {diffs.map((diff) => (
         <Diff diff={diff} />
       ))}
-      {output && (
-        <pre class="output" tabIndex={0}>
-          {output}
-        </pre>
-      )}
+      {output && <Output text={output} showsEnd={showsEnd(tool)} />}
       {tool.cut && (
         <div class="file">
           <span>{t('This is cut short.')}</span>

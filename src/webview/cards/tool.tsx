@@ -3,9 +3,11 @@ import type { VNode } from 'preact';
 import { revealHidden, withoutFolder } from '../../base/text';
 import type { AbridgedTool } from '../../model/abridge';
 import type { ToolStatus } from '../../model/entries';
+import { countsOf } from '../../model/folding';
 import { toolIcon, toolStatusLabel } from '../../model/labels';
-import { useChat } from '../chat-view';
+import { useChat, type ChatView } from '../chat-view';
 import { Icon, Toggle } from '../controls';
+import { EditedFile, LineCounts } from './edited-file';
 import { PermissionCard } from './permission';
 import { hasDetails, ToolDetails } from './tool-details';
 
@@ -16,51 +18,81 @@ const STATUS_ICONS: Record<ToolStatus, string> = {
   rejected: 'circle-slash',
   denied: 'circle-slash',
   cancelled: 'debug-stop',
+  stopped: 'debug-stop',
   unknown: 'question',
 };
 
-/** `nested` is a subagent's own work. */
-export function ToolCard({ tool, nested }: { tool: AbridgedTool; nested: VNode[] }): VNode {
+/** `card` draws what is nested in the call: a subagent's own work, or the pictures of a result. */
+export function ToolCard({ tool, card }: { tool: AbridgedTool; card: (id: string) => VNode }): VNode {
   const chat = useChat();
   const decision = chat.status('decisions', 'pending').find(({ entryId }) => entryId === tool.id);
   if (decision?.kind === 'permission') return <PermissionCard key={decision.id} decision={decision} />;
 
-  const choice = chat.remember<boolean | undefined>(tool.id, 'open', undefined);
-  const startsOpen = tool.command !== undefined || tool.diffs.length > 0 || tool.status === 'failed';
-  const open = choice.value ?? (startsOpen || nested.length > 0);
+  const children = chat.childrenOf(tool.id);
+  const hasWork = children.some((id) => chat.kindOf(id) !== 'image');
+  const choice = chat.openChoice(tool.id);
+  const open =
+    choice.value ?? (opensByItself(tool) || (hasWork && (tool.status !== 'completed' || awaitsUser(chat, children))));
   const headline = <Headline tool={tool} open={open} />;
   return (
     <article class={`tool ${tool.status}`} aria-label={tool.subagent ? t('Subagent') : t('Tool call')}>
-      {hasDetails(tool) || nested.length > 0 ? (
-        <Toggle choice={choice} open={open}>
+      {hasDetails(tool) || hasWork ? (
+        <Toggle open={open} onToggle={(wanted) => (choice.value = wanted)}>
           {headline}
         </Toggle>
       ) : (
         <div class="headline">{headline}</div>
       )}
       {open && <ToolDetails tool={tool} fullId={tool.id} />}
-      {open && nested.length > 0 && <div class="nested">{nested}</div>}
-      <Facts tool={tool} />
+      {(open || !hasWork) && children.length > 0 && <div class="nested">{children.map(card)}</div>}
+      {(open || !isUneventful(tool)) && <Facts tool={tool} />}
     </article>
   );
 }
 
+function opensByItself({ status, command, output, diffs }: AbridgedTool): boolean {
+  return status === 'failed' || (status === 'running' && (Boolean(command ?? output) || diffs.length > 0));
+}
+
+function awaitsUser(chat: ChatView, ids: readonly string[]): boolean {
+  const pending = chat.status('decisions', 'pending');
+  if (pending.length === 0) return false;
+  return ids.some((id) => pending.some(({ entryId }) => entryId === id) || awaitsUser(chat, chat.childrenOf(id)));
+}
+
+/** It did what it was meant to, so its line says enough. */
+function isUneventful({ status, exitCode = 0, decision, subagent }: AbridgedTool): boolean {
+  return status === 'completed' && exitCode === 0 && decision?.allowed !== false && !subagent;
+}
+
 function Headline({ tool, open }: { tool: AbridgedTool; open: boolean }): VNode {
-  const folder = useChat().status('identity', 'folder');
   const { status } = tool;
   const isQuiet = status === 'running' || status === 'completed';
   return (
     <>
       <Icon name={toolIcon(tool)} />
-      {open && tool.command ? (
-        <span class="title">{t('Command')}</span>
-      ) : (
-        <span class="title searched">{titleOf(tool, folder)}</span>
-      )}
+      <Title tool={tool} open={open} />
       <span class="status" title={toolStatusLabel(status)}>
         <Icon name={STATUS_ICONS[status]} spin={status === 'running'} />
         <span class={isQuiet ? 'unseen' : undefined}>{toolStatusLabel(status)}</span>
       </span>
+    </>
+  );
+}
+
+function Title({ tool, open }: { tool: AbridgedTool; open: boolean }): VNode {
+  const folder = useChat().status('identity', 'folder');
+  const { command, diffs, status } = tool;
+  if (open && command) return <span class="title">{t('Command')}</span>;
+  const isEdited = !open && status === 'completed' && command === undefined;
+  if (isEdited && diffs[0] && diffs.length === 1) return <EditedFile {...diffs[0]} />;
+  const title = titleOf(tool, folder);
+  return (
+    <>
+      <span class="title searched" title={title}>
+        {title}
+      </span>
+      {isEdited && diffs.length > 0 && <LineCounts {...countsOf(diffs)} />}
     </>
   );
 }
@@ -74,6 +106,7 @@ function titleOf({ title, command }: AbridgedTool, folder: string | null): strin
 function Facts({ tool: { decision, exitCode, subagent, status } }: { tool: AbridgedTool }): VNode | null {
   const facts = [
     decision && t('You chose "{0}"', decision.label),
+    decision?.allowed === false && status === 'completed' && t('The agent did it all the same'),
     exitCode !== undefined && t('Exit code {0}', exitCode),
     status === 'denied' && t("One of the agent's rules blocked this, or it ended without a result"),
     subagent && t('Subagent'),

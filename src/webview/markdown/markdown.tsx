@@ -113,7 +113,7 @@ function leaf(token: Token): ComponentChild {
   switch (token.type) {
     case 'fence':
     case 'code_block':
-      return <CodeBlock code={token.content} language={token.info.trim().split(/[\s:]/)[0] ?? ''} />;
+      return <CodeBlock code={token.content} info={token.info} />;
     case 'code_inline':
       return <code>{token.content}</code>;
     case 'verbatim':

@@ -1,4 +1,5 @@
 const { randomUUID } = require('node:crypto');
+const { setTimeout: delay } = require('node:timers/promises');
 const { demo } = require('./demo');
 const { Options } = require('./options');
 const { Cancelled, Turn } = require('./turn');
@@ -34,11 +35,12 @@ class Server {
   }
 
   initialize({ clientCapabilities: { _meta } }) {
-    const { protocolVersion = 1, otherVendor, promptCapabilities, offers = [] } = this.stage.behaviour;
+    const { protocolVersion = 1, otherVendor, promptCapabilities, offers = [], agentInfo } = this.stage.behaviour;
     this.options.parameterized = _meta?.parameterizedModelPicker === true;
     this.showsSubagents = _meta?.subagents === true;
     return {
       protocolVersion,
+      agentInfo,
       agentCapabilities: {
         loadSession: true,
         mcpCapabilities: { http: true, sse: true },
@@ -80,16 +82,22 @@ class Server {
     return { sessionId: this.session.sessionId, ...this.options.sessionSettings };
   }
 
-  'session/load'({ sessionId, cwd }) {
+  async 'session/load'({ sessionId, cwd }) {
     this.#requireCredentials();
-    const { replay = 'all' } = this.stage.behaviour;
+    const { replay = 'all', replayPauseMs, repliesFirst } = this.stage.behaviour;
     const stored = this.stage.read(`session-${sessionId}`);
     if (!stored || replay === 'fails')
       throw new RpcError(-32602, 'Invalid params', { message: `Session "${sessionId}" not found` });
     this.#open({ ...stored, cwd });
-    const history = { all: stored.history, part: stored.history.slice(-1), none: [] }[replay];
-    for (const update of history)
-      this.update(update.toolCallId ? { ...update, toolCallId: `replay-${update.toolCallId}` } : update);
+    const history = { all: [...stored.history], part: stored.history.slice(-1), none: [] }[replay];
+    const send = async () => {
+      for (const update of history) {
+        if (replayPauseMs) await delay(replayPauseMs);
+        this.update(update.toolCallId ? { ...update, toolCallId: `replay-${update.toolCallId}` } : update);
+      }
+    };
+    this.replayed = send();
+    if (!repliesFirst) await this.replayed;
     return this.options.sessionSettings;
   }
 
@@ -139,6 +147,7 @@ class Server {
   }
 
   async 'session/prompt'({ prompt }) {
+    if (this.stage.behaviour.repliesFirst) await this.replayed;
     this.turn?.cancel();
     const turn = (this.turn = new Turn(this, prompt));
     this.session.history.push({ sessionUpdate: 'user_message_chunk', content: { type: 'text', text: turn.text } });
