@@ -45,6 +45,7 @@ export interface Surroundings {
 export const pageMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('focused') }),
+  z.object({ type: z.literal('resized'), height: z.number() }),
   /** The receipt for a batch of events. */
   z.object({ type: z.literal('applied') }),
   /** Answers `probeFocus`: the page has the focus, and the user is not writing anything in it. */

@@ -35,9 +35,5 @@ function Stopwatch({ since }: { since: number }): VNode {
     const timer = setTimeout(setTick, 1000 - (ms % 1000), tick + 1);
     return () => clearTimeout(timer);
   }, [tick]);
-  return (
-    <span class="facts" role="timer">
-      {durationLabel(ms)}
-    </span>
-  );
+  return <span role="timer">{durationLabel(ms)}</span>;
 }

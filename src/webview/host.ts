@@ -12,6 +12,9 @@ let lastQueryId = 0;
 
 export const surroundings = signal<Surroundings>({ chats: [], offer: null, multiRoot: false });
 
+export const pageHeight = signal(innerHeight);
+window.addEventListener('resize', () => (pageHeight.value = innerHeight));
+
 /** Lets an editor tab find its chat again after a reload. */
 export function rememberChat(chatId: string): void {
   api.setState({ chatId });

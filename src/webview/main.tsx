@@ -6,8 +6,9 @@ import { ChatContext, ChatView } from './chat-view';
 import { acceptDroppedFiles } from './file-transfer';
 import { FindBar, openFind } from './find/find-bar';
 import { Footer } from './footer/footer';
+import { goTo } from './go-to';
 import { holdInView } from './hold-in-view';
-import { deliverReply, post, rememberChat, surroundings } from './host';
+import { deliverReply, pageHeight, post, rememberChat, surroundings } from './host';
 import { focusComposer, guardComposition, hasFreeFocus, onFindKey } from './keyboard';
 import { Switcher } from './switcher';
 import { Transcript } from './transcript';
@@ -51,7 +52,7 @@ function receive(message: HostMessage): void {
       deliverReply(message.queryId, message.reply);
       break;
     case 'reveal':
-      void chat?.reveal(message.entryId);
+      if (chat) void goTo(chat, message.entryId);
       break;
     case 'surroundings':
       surroundings.value = { ...surroundings.value, ...message.patch };
@@ -83,3 +84,4 @@ window.addEventListener('focus', () => setTimeout(() => document.hasFocus() && t
 window.addEventListener('blur', () => (hasToldFocus = false));
 window.addEventListener('message', (event: MessageEvent<HostMessage>) => receive(event.data));
 post({ type: 'ready' });
+pageHeight.subscribe((height) => post({ type: 'resized', height }));

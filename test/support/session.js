@@ -62,6 +62,15 @@ class Session {
     return chat;
   }
 
+  /** The side bar is then 500 pixels high. */
+  async inLowWindow(work) {
+    const size = this.page.viewportSize();
+    const { height } = await this.page.locator('.part.sidebar').boundingBox();
+    await this.page.setViewportSize({ ...size, height: size.height - height + 500 });
+    await until(async () => (await this.page.locator('.part.sidebar').boundingBox()).height === 500);
+    await work().finally(() => this.page.setViewportSize(size));
+  }
+
   async stop() {
     await this.editor?.close();
     this.profile.remove();

@@ -24,6 +24,31 @@ describe('several chats in a workspace with two folders', () => {
 
   const tab = (name) => chat.button(name, chat.switcher);
 
+  // First, since it needs a workspace whose views have never been opened.
+  it('leave the transcript half of a low side bar, and open the other views once there is room', async () => {
+    const { stage, workbench } = session;
+    const chat = await session.freshChat();
+    stage.script('Go', async (turn) => {
+      await turn.todos([{ id: '1', content: 'One', status: 'in_progress' }]);
+      turn.edit('low.txt', 'x\n');
+      await turn.gate('ask');
+      await turn.shell('npm test');
+    });
+    await session.inLowWindow(async () => {
+      for (const text of ['Go', 'One', 'Two', 'Three']) await chat.send(text);
+      await chat.composer.fill('A draft');
+      stage.open('ask');
+      for (const part of [workbench.pane('Todos'), workbench.pane('Changes'), chat.queue, chat.permissions])
+        await part.waitFor();
+      await eventually(async () => assert.ok((await chat.transcript.boundingBox()).height >= 250));
+    });
+    for (const title of ['Todos', 'Changes']) await workbench.pane(title).getByRole('treeitem').waitFor();
+    assert.equal(await chat.composerHasFocus(), true);
+    await workbench.command('Cursor ACP: Stop');
+    await chat.idle();
+    await workbench.command('Cursor ACP: Close Chat');
+  });
+
   it('wait on permissions at once, and each is answered in its own name', async () => {
     const work = async (turn, name) => {
       await turn.todos([{ id: '1', content: `Todo of ${name}`, status: 'pending' }]);

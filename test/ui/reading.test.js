@@ -94,9 +94,10 @@ describe('reading a turn', () => {
       .waitFor();
     const output = chat.frame.locator('.output', { hasText: 'Compiling' });
     await output.hover();
+    await chat.transcript.evaluate((box) => (box.onscrollend = () => (box.dataset.rests = 'yes')));
     await session.page.mouse.wheel(0, -10);
     await chat.button('Scroll to the End').waitFor();
-    await until(() => chat.transcript.evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight >= 9));
+    await until(() => chat.transcript.getAttribute('data-rests'));
     const before = await output.boundingBox();
     stage.open('go');
     await chat.answered('Built.');
@@ -140,6 +141,38 @@ describe('reading a turn', () => {
       await workbench.activeTab.getByText(tab).waitFor();
     }
     await workbench.statusBar.getByText('Ln 3, Col 1').waitFor();
+  });
+
+  it('takes the answers to a long form in a low view, by keyboard alone', async () => {
+    stage.script('Ask', async (turn) => {
+      const options = ['a', 'b', 'c'].map((id) => ({ id, label: `Option ${id}, ${'at length '.repeat(12)}` }));
+      const asked = (id) => ({ id: `${id}`, prompt: `Question ${id}?`, options, allowMultiple: id === 2 });
+      await turn.ask('Many', [1, 2, 3, 4, 5, 6].map(asked));
+    });
+    const isInView = async (part) => {
+      const [view, box] = [await chat.transcript.boundingBox(), await part.boundingBox()];
+      return box.y >= view.y - 1 && box.y + box.height <= view.y + view.height + 1;
+    };
+    await session.inLowWindow(async () => {
+      await chat.send('Ask');
+      await until(() => isInView(chat.frame.getByRole('heading', { name: 'Many' })));
+      await workbench.command('Cursor ACP: Review Pending Request');
+      const option = chat.frame.locator('label:has(:focus)');
+      await option.waitFor();
+      const keys = 'Enter Space Tab Tab Space Enter ArrowDown Enter Enter Shift+Tab ArrowDown Enter Enter';
+      for (const key of keys.split(' ')) {
+        await workbench.keyboard.press(key);
+        await until(() => isInView(option));
+      }
+      await until(() => isInView(chat.frame.getByText('Question 6?')));
+      for (const key of ['Enter', 'Enter']) await workbench.keyboard.press(key);
+      const { answers } = await stage.answer('cursor/ask_question');
+      assert.deepEqual(
+        answers.map(({ selectedOptionIds }) => selectedOptionIds.join('')),
+        ['a', 'ac', 'b', 'b', 'a', 'a'],
+      );
+      await until(() => chat.composerHasFocus());
+    });
   });
 
   it('types a command into the terminal, and leaves running it to the user', async () => {

@@ -148,6 +148,31 @@ describe('undo', () => {
     assert.equal(app.profile.read('a'), edited.replace('agent 1', 'line 1'));
   });
 
+  for (const written of [0, 10])
+    chatTest(`takes back an edit that was seen with ${written} of its bytes written`, async (app) => {
+      app.profile.write('a', numbered(9));
+      const texts = { oldText: numbered(9), newText: numbered(9).replace('line 9', 'agent 9') };
+      app.start(
+        async (turn, { length, ...diff }) => {
+          const call = turn.tool('edit', 'Edit File', { locations: [{ path: 'a' }] });
+          const { writeFileSync } = process.getBuiltinModule('node:fs');
+          writeFileSync('a', diff.newText.slice(0, length));
+          turn.say('Writing');
+          await turn.gate('rest');
+          writeFileSync('a', diff.newText);
+          call.complete({ content: [{ type: 'diff', path: 'a', ...diff }] });
+        },
+        { ...texts, length: written },
+      );
+      await until(() => app.texts('answer').length > 0);
+      await app.attributors.of(app.folder).look();
+      app.stage.open('rest');
+      await app.idle();
+      assert.deepEqual(app.pending, { a: 'edit' });
+      await app.undo();
+      assert.equal(app.profile.read('a'), numbered(9));
+    });
+
   chatTest('spans turns without taking the hand edits between them', async (app) => {
     app.profile.write('a', numbered(9));
     await app.run((turn) => turn.edit('a', (text) => text.replace('line 1', 'first')));

@@ -22,6 +22,7 @@ export interface PageHandlers {
 
 /** Keeps one webview in step with one chat: a snapshot for each `ready`, then batches of events. */
 export class ChatPage implements vscode.Disposable {
+  height = 0;
   private readonly pump = new EventPump(
     (events, wantsReceipt) =>
       void this.webview.postMessage({ type: 'events', events, wantsReceipt } satisfies HostMessage),
@@ -39,7 +40,7 @@ export class ChatPage implements vscode.Disposable {
     private readonly webview: vscode.Webview,
     public chat: Chat,
     private readonly handlers: PageHandlers,
-    private readonly onFocus: () => void,
+    private readonly frame: { onFocus(): void; onResize(): void },
   ) {
     this.listener = webview.onDidReceiveMessage((message: unknown) => this.receive(message));
   }
@@ -99,7 +100,10 @@ export class ChatPage implements vscode.Disposable {
     } else if (message.type === 'applied') {
       this.pump.onApplied();
     } else if (message.type === 'focused') {
-      this.onFocus();
+      this.frame.onFocus();
+    } else if (message.type === 'resized') {
+      this.height = message.height;
+      this.frame.onResize();
     } else if (message.type === 'focus') {
       this.focusProbes.shift()?.(message.free);
     } else if (message.type === 'rows') {

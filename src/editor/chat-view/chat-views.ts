@@ -64,6 +64,11 @@ export class ChatViews {
     return this.sidebar?.page.chat ?? this.chats.active;
   }
 
+  /** Of the chat in the side bar; zero while it is hidden. */
+  get sidebarHeight(): number {
+    return this.sidebar?.frame.visible ? this.sidebar.page.height : 0;
+  }
+
   get activeTabChat(): Chat | undefined {
     return [...this.tabs.values()].find(({ frame }) => frame.active)?.page.chat;
   }
@@ -152,7 +157,10 @@ export class ChatViews {
   }
 
   private newPage(webview: vscode.Webview, chat: Chat): ChatPage {
-    const page: ChatPage = new ChatPage(webview, chat, this.handlers, () => this.chats.activate(page.chat));
+    const page: ChatPage = new ChatPage(webview, chat, this.handlers, {
+      onFocus: () => this.chats.activate(page.chat),
+      onResize: () => this.visibilityChanged.fire(),
+    });
     page.surround(this.surroundings);
     loadPage(webview, this.extensionUri);
     warmUp(chat);

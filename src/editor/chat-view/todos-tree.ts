@@ -3,8 +3,10 @@ import type { Chats } from '../../chat/chats';
 import type { Todo } from '../../model/entries';
 import { todoStatusLabel } from '../../model/labels';
 import { groupByPhase, todoProgress } from '../../model/todos';
+import { OptionalView } from '../ui/optional-view';
 import { plain } from '../ui/plain';
 import { TreeRefresher } from '../ui/tree-refresher';
+import type { ChatViews } from './chat-views';
 
 type Node = Todo | { phase: string; todos: Todo[] };
 
@@ -15,8 +17,10 @@ export class TodosTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
   private readonly view = vscode.window.createTreeView('cursorAcp.todos', { treeDataProvider: this });
   private todos: readonly Todo[] = [];
   private working = false;
+  private readonly place: OptionalView;
 
-  constructor(chats: Chats) {
+  constructor(chats: Chats, views: ChatViews, state: vscode.Memento) {
+    this.place = new OptionalView(this.view, 'cursorAcp.todos', 'cursorAcp.hasTodos', views, state);
     const update = (): void => {
       const { todos, conversation } = chats.active.status;
       this.show(todos.proposed ?? todos.agreed, conversation.phase === 'running');
@@ -61,7 +65,7 @@ export class TodosTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
     this.working = working;
     this.view.description = todos.length > 0 ? todoProgress(todos) : undefined;
     this.refresher.show([todos, working]);
-    void vscode.commands.executeCommand('setContext', 'cursorAcp.hasTodos', todos.length > 0);
+    void this.place.show(todos.length > 0);
   }
 
   private iconOf({ status }: Todo): vscode.ThemeIcon {

@@ -6,6 +6,8 @@ import type { Chats } from '../../chat/chats';
 import { changedFilesLabel } from '../../model/labels';
 import { EDITS, OTHER, type PendingFile, type Source } from '../../review/pending/pending-file';
 import { explainGap } from '../../review/refusals';
+import type { ChatViews } from '../chat-view/chat-views';
+import { OptionalView } from '../ui/optional-view';
 import { plain } from '../ui/plain';
 import { TreeRefresher } from '../ui/tree-refresher';
 import { fileOf } from './change-documents';
@@ -29,8 +31,14 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
     canSelectMany: true,
   });
   private timer?: NodeJS.Timeout;
+  private readonly place: OptionalView;
 
-  constructor(private readonly chats: Chats) {
+  constructor(
+    private readonly chats: Chats,
+    views: ChatViews,
+    state: vscode.Memento,
+  ) {
+    this.place = new OptionalView(this.view, 'cursorAcp.changes', 'cursorAcp.hasChanges', views, state);
     chats.onChange(() => this.update());
     chats.onPendingChange(() => (this.timer ??= setTimeout(() => this.update(), SETTLE_MS)));
     this.update();
@@ -88,7 +96,7 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
     const { size } = pending;
     this.view.description = size > 0 ? changedFilesLabel(size) : undefined;
     this.refresher.show([...pending.values()], chat);
-    void vscode.commands.executeCommand('setContext', 'cursorAcp.hasChanges', size > 0);
+    void this.place.show(size > 0);
   }
 }
 

@@ -12,6 +12,7 @@ import { commandsAt, type Activity, type Party, type Sighting } from './activity
 import { Findings } from './findings';
 import { gitEventsBetween, gitWorkAmong } from './git-work';
 import { Moves } from './moves';
+import { withSighting } from './torn-writes';
 
 /** How long an edit that was cut off may still land, and an edit may be reported after it was seen. */
 export const LINGER_MS = 5000;
@@ -156,8 +157,10 @@ export class Attributor {
       [...this.savingInEditor].flatMap(([path, since]) => (since > Date.now() - LINGER_MS ? path : [])),
     );
     const own = look.differences.filter(({ path }) => !written?.has(path));
-    for (const sighting of await this.sight(own, look, saving))
-      this.held.set(sighting.path, [...(this.held.get(sighting.path) ?? []), sighting]);
+    for (const sighting of await this.sight(own, look, saving)) {
+      const earlier = this.held.get(sighting.path);
+      this.held.set(sighting.path, earlier ? await withSighting(earlier, sighting, this.checkout.blobs) : [sighting]);
+    }
     for (const path of written ?? []) this.unclaimed.delete(path);
 
     const running = [...this.activities].filter((one) => one.kind === 'edit' && !ended.includes(one));

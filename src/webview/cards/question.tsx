@@ -1,10 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { answerTo, problemWith } from '../../model/answers';
 import type { Answers, Question, QuestionEntry } from '../../model/entries';
 import { useChat } from '../chat-view';
 import { Button, Icon } from '../controls';
+import { showFromItsStart } from '../go-to';
 import { isPlainEnter, rescueFocus } from '../keyboard';
 import { useArmed } from '../use-armed';
 
@@ -20,6 +21,11 @@ export function QuestionCard({
   const isOpen = status === 'open';
   const card = useRef<HTMLElement>(null);
   useLayoutEffect(() => (isOpen ? undefined : rescueFocus(card.current)), [isOpen]);
+  useEffect(() => {
+    const wasShown = chat.remember(id, 'shown', false);
+    if (isOpen && !wasShown.peek() && chat.following.peek() && card.current) showFromItsStart(chat, card.current);
+    wasShown.value = true;
+  }, [chat, id, isOpen]);
 
   const change = (changed: Answers[number]): void => {
     const entered = questions
@@ -35,9 +41,11 @@ export function QuestionCard({
   };
   const canSubmit = form ? armed : draft().length > 0;
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (!isPlainEnter(event) || !(event.target as Element).matches('.field')) return;
+    const { target } = event;
+    if (!isPlainEnter(event) || !(target instanceof HTMLInputElement)) return;
     event.preventDefault();
-    if (canSubmit) submit();
+    if (!target.matches('.field')) chooseAndGoOn(target);
+    else if (canSubmit) submit();
   };
   const skipped = form ? t('Declined') : t('Skipped');
 
@@ -45,6 +53,7 @@ export function QuestionCard({
     <article
       ref={card}
       onKeyDown={onKeyDown}
+      onFocusIn={({ target }) => showWithItsText(target as Element)}
       class={isOpen ? 'panel asking question' : 'panel question'}
       aria-label={t('Question')}
     >
@@ -79,6 +88,21 @@ export function QuestionCard({
       )}
     </article>
   );
+}
+
+/** For Enter on an option. It is taken unless the question has an answer already. */
+function chooseAndGoOn(option: HTMLInputElement): void {
+  const question = option.closest('fieldset');
+  if (!question?.querySelector(':checked')) option.click();
+  const next = question?.nextElementSibling;
+  (next?.querySelector<HTMLElement>(':checked') ?? next?.querySelector<HTMLElement>('input, button'))?.focus();
+}
+
+/** The browser scrolls only to the box, which says nothing without its label and its question. */
+function showWithItsText(focused: Element): void {
+  if (!focused.matches(':focus-visible')) return;
+  for (const around of [focused.closest('fieldset')?.firstElementChild, focused.closest('label')])
+    around?.scrollIntoView({ block: 'nearest' });
 }
 
 interface FieldProps {

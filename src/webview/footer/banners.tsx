@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { chosenName } from '../../model/status';
 import { useChat } from '../chat-view';
 import { Icon, Link } from '../controls';
+import { goTo } from '../go-to';
 
 export function Banners(): VNode {
   const chat = useChat();
@@ -59,7 +60,7 @@ export function Banners(): VNode {
           icon="bell-dot"
           text={t('The agent needs your answer.')}
           link={t('Show')}
-          onOpen={() => void chat.reveal(decision.entryId)}
+          onOpen={() => void goTo(chat, decision.entryId)}
         />
       )}
     </>

@@ -4,7 +4,11 @@ import { oneLine } from '../../base/text';
 import type { QueuedMessage } from '../../model/entries';
 import { useChat } from '../chat-view';
 import { Icon, IconButton, Link } from '../controls';
+import { pageHeight } from '../host';
 import { focusComposer } from '../keyboard';
+
+/** Up to here the queue starts as one line, to leave the transcript its room. */
+const LOW_PAGE_PIXELS = 420;
 
 export function Queue(): VNode | null {
   const chat = useChat();
@@ -14,17 +18,25 @@ export function Queue(): VNode | null {
     chat.act({ type: 'resumeQueue' });
     focusComposer();
   };
+  const choice = chat.remember<boolean | undefined>(chat.id, 'queueOpen', undefined);
+  const open = choice.value ?? pageHeight.value > LOW_PAGE_PIXELS;
+  const heading = (text: string): VNode => (
+    <button class="headline" aria-expanded={open} onClick={() => (choice.value = !open)}>
+      {text}
+      <Icon name={open ? 'chevron-down' : 'chevron-right'} />
+    </button>
+  );
   return (
     <section class="queue" aria-label={t('Queued messages')}>
-      {next.length > 0 && <div class="facts">{t('Queued ({0})', next.length)}</div>}
-      <Messages messages={next} />
+      {next.length > 0 && <div class="facts">{heading(t('Queued ({0})', next.length))}</div>}
+      {open && <Messages messages={next} />}
       {paused.length > 0 && (
         <div class="facts">
-          {t('Queue paused ({0})', paused.length)}
+          {heading(t('Queue paused ({0})', paused.length))}
           <Link onOpen={resume}>{t('Resume')}</Link>
         </div>
       )}
-      <Messages messages={paused} />
+      {open && <Messages messages={paused} />}
     </section>
   );
 }
