@@ -50,7 +50,9 @@ export function follow(scroller: HTMLElement, content: HTMLElement, following: S
   scroller.addEventListener('scroll', onScroll, options);
   scroller.addEventListener('pointerdown', () => (gestureEnd = Infinity), options);
   for (const type of ['keydown', 'touchmove', 'focusin']) scroller.addEventListener(type, noteGesture, options);
-  for (const type of ['pointerup', 'pointercancel']) window.addEventListener(type, noteGesture, options);
+  // A click elsewhere, such as on Send, is no gesture, and the list may well move just after it.
+  for (const type of ['pointerup', 'pointercancel'])
+    window.addEventListener(type, () => gestureEnd === Infinity && noteGesture(), options);
   const resizes = new ResizeObserver(pin);
   resizes.observe(scroller);
   resizes.observe(content);

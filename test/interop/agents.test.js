@@ -40,6 +40,7 @@ describe('real agents', () => {
         await workbench.pickRow('node -p 6*7').waitFor();
         await workbench.decide(agent.allow);
         await chat.answered('Edited by a real agent.');
+        await chat.tools.getByRole('button', { name: 'node -p 6*7' }).click();
         await chat.tools.locator('.output').getByText('42').waitFor();
         assert.match(profile.read('greet.js'), /Hi, /);
         await chat.idle();

@@ -55,7 +55,7 @@ async function killRepeatedly(budgets) {
       assert.match(app.entries().at(-1).text, /ended by SIGKILL/);
       await app.chats.flush();
       const { state } = await app.store.read(chat.id);
-      assert.deepEqual(state.range().entries, JSON.parse(JSON.stringify(app.entries())));
+      assert.deepEqual(state.range().entries, JSON.parse(JSON.stringify(chat.timeline.state.range().entries)));
     }
     await app.run((turn) => turn.say('Alive'));
     assert.deepEqual([app.entries().at(-1).text, app.stage.starts.length], ['Alive', budgets.length + 1]);

@@ -32,7 +32,8 @@ const host = {
 
   async run(script, argument) {
     host.start(script, argument);
-    await until(() => host.chat.status.conversation.phase === 'idle');
+    // A turn in which the script says nothing counts as failed.
+    await until(() => ['idle', 'failed'].includes(host.chat.status.conversation.phase));
   },
 
   async openDirty(name, typed) {

@@ -211,12 +211,13 @@ describe('the chat', () => {
   it('cuts an output of 10 MB, and opens it in full', async () => {
     stage.script('Flood', (turn) => turn.shell('seq 1 1400000', { ask: false }).then(() => {}));
     await chat.send('Flood');
+    await chat.frame.locator('.tool.completed').getByRole('button').click();
     await chat.frame.getByRole('link', { name: 'Show in Full' }).click();
     await workbench.activeTab.getByText('Tool call.txt').waitFor();
-    await eventually(async () => assert.match(await workbench.editorText(), /^seq 1 1400000/));
-    await workbench.editor.click();
-    await workbench.keyboard.press('ControlOrMeta+End');
     await eventually(async () => assert.match(await workbench.editorText(), /1399999\n1400000/));
+    await workbench.editor.click();
+    await workbench.keyboard.press('ControlOrMeta+Home');
+    await eventually(async () => assert.match(await workbench.editorText(), /^seq 1 1400000/));
   });
 
   it('shows a disguised failure as one, and retries', async () => {
@@ -248,7 +249,7 @@ describe('the chat', () => {
   });
 
   it('queues a message that is sent during a turn', async () => {
-    stage.script('First', (turn) => turn.gate('go'));
+    stage.script('First', (turn) => (turn.say('Busy'), turn.gate('go')));
     stage.script('Second', (turn) => turn.say('Second answer'));
     await chat.send('First');
     await chat.send('Second');
@@ -259,7 +260,7 @@ describe('the chat', () => {
   });
 
   it('edits a queued message in its place, leaves the edit on Escape, and moves a message', async () => {
-    stage.script('', () => {});
+    stage.script('', (turn) => turn.say('Done.'));
     stage.script('First', (turn) => (turn.say('Busy'), turn.gate('go')));
     for (const text of ['First', 'A', 'B', 'C']) await chat.send(text);
     await chat.answered('Busy');
@@ -349,7 +350,7 @@ describe('the chat', () => {
 
   it('is rebuilt from the host, with its draft, its early rows and a pending request', async () => {
     stage.script('Many', async (turn) => {
-      for (let count = 1; count <= 300; count++) turn.tool('read', `Read file ${count}.`).complete();
+      for (let count = 1; count <= 300; count++) turn.tool('other', `Read file ${count}.`).complete();
       await turn.shell('echo survived');
     });
     await chat.send('Many');
@@ -361,7 +362,7 @@ describe('the chat', () => {
     chat = await session.findChat();
     assert.equal(await chat.composer.inputValue(), 'A draft');
     await chat.button('Allow once').click();
-    await chat.shows('Exit code 0');
+    await chat.frame.locator('.turn-end').waitFor();
     assert.ok((await chat.tools.count()) < 100);
     await chat.transcript.press('Home');
     await chat.shows('Read file 1.');

@@ -65,7 +65,7 @@ describe("Cursor's methods", () => {
     stage.script('Busy plan', async (turn) => {
       void turn.plan({ name: 'Plan', plan: 'Steps' });
       await turn.gate('work');
-      for (let count = 0; count < 12; count++) await turn.shell('seq 12', { ask: false });
+      for (let count = 0; count < 12; count++) await turn.shell('seq 12; false', { ask: false });
       turn.say('Worked');
       await turn.gate('die').then(() => turn.crash(1, ''));
     });

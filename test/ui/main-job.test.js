@@ -60,10 +60,12 @@ describe('the main job', () => {
     await todosAre('Edit greet.js (Done)', 'Run the tests (In progress)');
     await workbench.pane('Todos').getByText('1/2').waitFor();
     await workbench.decide('Allow once');
+    await chat.frame.locator('.tool.completed').getByRole('button', { name: 'node greet.test.js' }).click();
     await chat.shows('2 checks passed');
     await chat.shows('You chose "Allow once" · Exit code 0');
     await todosAre('Edit greet.js (Done)', 'Run the tests (Done)');
 
+    await chat.tools.getByRole('button', { name: /^greet\.js \+/ }).click();
     const edit = chat.tools.filter({ hasText: 'Edit greet.js' });
     assert.equal(await edit.locator('.added').innerText(), "+function greet(name = 'stranger') {");
     assert.match(profile.read('greet.js'), /name = 'stranger'/);

@@ -136,7 +136,7 @@ describe('several chats in a workspace with two folders', () => {
   it('keep the place where each was being read', async () => {
     const scripts = {
       Calls: (turn) => {
-        for (let count = 1; count <= 300; count++) turn.tool('search', `Line ${count}.`).complete();
+        for (let count = 1; count <= 300; count++) turn.tool('other', `Line ${count}.`).complete();
       },
       Words: (turn) => turn.chunk(Array.from({ length: 300 }, (_, index) => `- Line ${index + 1}.\n`).join('')),
     };

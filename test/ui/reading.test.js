@@ -93,11 +93,11 @@ describe('reading a turn', () => {
       .getByText(/^\d+ s$/)
       .waitFor();
     const output = chat.frame.locator('.output', { hasText: 'Compiling' });
-    await output.hover();
-    await chat.transcript.evaluate((box) => (box.onscrollend = () => (box.dataset.rests = 'yes')));
-    await session.page.mouse.wheel(0, -10);
+    await output.waitFor();
+    // A real wheel's scrolling is animated.
+    await chat.transcript.dispatchEvent('wheel', { deltaY: -10 });
     await chat.button('Scroll to the End').waitFor();
-    await until(() => chat.transcript.getAttribute('data-rests'));
+    await chat.transcript.evaluate((box) => (box.scrollTop -= 10));
     const before = await output.boundingBox();
     stage.open('go');
     await chat.answered('Built.');
@@ -176,14 +176,16 @@ describe('reading a turn', () => {
   });
 
   it('types a command into the terminal, and leaves running it to the user', async () => {
-    stage.script('How', (turn) => turn.say('```sh\n$ echo one >> typed.txt\n```\n\n```sh\necho a\necho b\n```\n\nSo.'));
+    stage.script('How', (turn) =>
+      turn.say('```sh\n$ echo one >> inserted.txt\n```\n\n```sh\necho a\necho b\n```\n\nSo.'),
+    );
     await chat.send('How');
     await chat.answered('So.');
     await chat.button('Insert in Terminal').click();
     await session.page.locator('.terminal .xterm-helper-textarea:focus').waitFor({ state: 'attached' });
     await workbench.keyboard.type('.2\n');
-    await until(() => fs.existsSync(profile.file('typed.txt.2')));
-    assert.equal(fs.existsSync(profile.file('typed.txt')), false);
+    await until(() => fs.existsSync(profile.file('inserted.txt.2')));
+    assert.equal(fs.existsSync(profile.file('inserted.txt')), false);
     await workbench.command('Terminal: Kill All Terminals');
   });
 });
