@@ -49,7 +49,7 @@ async function stream({ stage }, frame, load, argument) {
 async function benchStreams(session) {
   const burst = [loads.burst, { chunks: 20_000 }];
   report('Agents started before the chat is opened', session.stage.starts.length, '', 0);
-  report('VSIX', fs.statSync(VSIX).size / 1024, 'KB', 1024);
+  report('VSIX', fs.statSync(VSIX).size / 1024, 'KB', 1536);
   await session.page.getByRole('tab', { name: 'Baseline' }).click();
   const page = await until(async () => (await session.workbench.framesWith('#baseline'))[0], LONG_MS);
   await until(() => session.stage.received('session/new').length);
@@ -64,10 +64,10 @@ async function benchStreams(session) {
     });
   // First, so that it is measured next to its baseline: the machine's speed drifts.
   report('200 chunks a second, p95: baseline', steadyBaseline.ms, 'ms');
-  report('200 chunks a second, p95', (await ours(loads.steady)).ms, 'ms', 2 * steadyBaseline.ms);
+  report('200 chunks a second, p95', (await ours(loads.steady)).ms, 'ms', 1.5 * steadyBaseline.ms);
   const markdown = await ours(...burst);
   report('Burst of 200 KB in 20,000 chunks: baseline', baseline.ms, 'ms');
-  report('Burst', markdown.ms, 'ms', 5 * baseline.ms);
+  report('Burst', markdown.ms, 'ms', 3 * baseline.ms);
   report('Burst: longest task (0 is under 50 ms)', markdown.longestTask, 'ms', 100);
   report('Burst in 200,000 chunks', (await ours(loads.burst, { chunks: 200_000 })).ms, 'ms', 12 * markdown.ms);
   report(

@@ -112,7 +112,7 @@ describe('the pump to the page', () => {
       const acts = {
         receipt,
         small: () => write(`${written.length}`),
-        large: () => write('😀'.repeat(40_000)),
+        large: () => write('😀'.repeat(250_000)),
         flush: () => pump.flush(),
         pause: () => delay(1),
       };

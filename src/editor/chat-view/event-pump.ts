@@ -2,22 +2,27 @@ import { abridge, abridgeStatus } from '../../model/abridge';
 import type { ChatEvent } from '../../model/chat-state';
 import { EventBatch } from '../../model/event-batch';
 
-const BATCH_MS = 20;
+const BATCH_MS = 16;
 /** Nobody reads along at this rate, and each batch makes the page build a screen of text that the next one replaces. */
 const FLOOD_CHARACTERS = 1000;
 const FLOOD_BATCH_MS = 120;
 /** More than this in one message would be one long task for the page. */
-const BATCH_CHARACTERS = 16_000;
+const BATCH_CHARACTERS = 200_000;
 const BATCH_EVENTS = 300;
 /** A receipt costs as much as a small batch, so only some of those ask for one. */
 const BATCHES_PER_RECEIPT = 8;
 const MAX_UNAPPLIED = 2;
+const MAX_LAG_MS = 25;
 
 /** Sends a chat's events in batches, only a few ahead of the page. What waits is merged meanwhile. */
 export class EventPump {
   private readonly batch = new EventBatch();
   private due: ChatEvent[] = [];
-  private unapplied = 0;
+  /** When each receipt that is owed was asked for. */
+  private asked: number[] = [];
+  private quickestReceiptMs = Infinity;
+  /** How much longer than that they have been taking, which shows a machine that cannot keep up. */
+  private lagMs = 0;
   private isHeld = false;
   private sent = 0;
   private nextAt = 0;
@@ -31,7 +36,12 @@ export class EventPump {
   }
 
   onApplied(): void {
-    this.unapplied = Math.max(0, this.unapplied - 1);
+    const askedAt = this.asked.shift();
+    if (askedAt !== undefined) {
+      const ms = performance.now() - askedAt;
+      this.quickestReceiptMs = Math.min(this.quickestReceiptMs, ms);
+      this.lagMs = (this.lagMs + Math.min(ms - this.quickestReceiptMs, MAX_LAG_MS)) / 2;
+    }
     if (this.isHeld) this.pump();
   }
 
@@ -45,17 +55,17 @@ export class EventPump {
     this.timer = undefined;
     this.batch.take();
     this.due = [];
-    this.unapplied = 0;
+    this.asked = [];
   }
 
   private pump(): void {
     // While it is held, the spent timer stays set, and the next receipt is what sends more.
-    this.isHeld = this.unapplied >= MAX_UNAPPLIED;
+    this.isHeld = this.asked.length >= MAX_UNAPPLIED;
     if (this.isHeld) return;
     clearTimeout(this.timer);
     this.timer = undefined;
-    while (this.unapplied < MAX_UNAPPLIED && this.sendNext());
-    this.isHeld = this.unapplied >= MAX_UNAPPLIED;
+    while (this.asked.length < MAX_UNAPPLIED && this.sendNext());
+    this.isHeld = this.asked.length >= MAX_UNAPPLIED;
   }
 
   private sendNext(): boolean {
@@ -70,8 +80,8 @@ export class EventPump {
     }
     if (events.length === 0) return false;
     const wantsReceipt = ++this.sent % BATCHES_PER_RECEIPT === 0 || this.due.length > 0;
-    if (wantsReceipt) this.unapplied++;
-    this.nextAt = performance.now() + (size > FLOOD_CHARACTERS ? FLOOD_BATCH_MS : BATCH_MS);
+    if (wantsReceipt) this.asked.push(performance.now());
+    this.nextAt = performance.now() + (size > FLOOD_CHARACTERS ? FLOOD_BATCH_MS : Math.max(BATCH_MS, 2 * this.lagMs));
     this.send(events, wantsReceipt);
     return true;
   }

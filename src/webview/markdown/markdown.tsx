@@ -1,15 +1,15 @@
 import { t } from '@vscode/l10n';
 import type { Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
 import { linkKind, mayBePath } from '../../model/text/links';
-import { BlockParser, textIn, type Block } from '../../model/text/markdown-blocks';
+import { textIn, type Block } from '../../model/text/markdown-blocks';
 import { splitPaths } from '../../model/text/paths-in-prose';
 import { useChat } from '../chat-view';
 import { Link } from '../controls';
 import { BlockGroup } from './block-group';
 import { CodeBlock } from './code-block';
 import { PathLink } from './path-link';
+import { useBlocks } from './use-blocks';
 
 const TASK_MARK = /^\[([ xX])\] /;
 
@@ -26,8 +26,7 @@ const renderedGroups = new WeakMap<Block, VNode>();
 
 /** Builds elements from tokens, so no text of the agent's is ever read as HTML. */
 export function Markdown({ text }: { text: string }): VNode {
-  const parser = useMemo(() => new BlockParser(), []);
-  const blocks = parser.parse(text);
+  const blocks = useBlocks(text);
   const groups: VNode[] = [];
   for (let start = 0; start < blocks.length; start += GROUP_SIZE) {
     const last = blocks[start + GROUP_SIZE - 1];
