@@ -4,14 +4,26 @@ const esbuild = require('esbuild');
 const production = process.argv.includes('--production');
 const shared = { bundle: true, minify: production, sourcemap: !production, metafile: true, logLevel: 'warning' };
 
+/** The modules that the host requires when it first needs them. Each is a bundle of its own. */
+const ON_DEMAND = { 'shell-line': 'src/chat/requests/rules/shell-line.ts' };
+
+const onDemand = {
+  name: 'on demand',
+  setup(build) {
+    const filter = new RegExp(`^\\./(${Object.keys(ON_DEMAND).join('|')})$`);
+    build.onResolve({ filter }, ({ path }) => ({ path: `${path}.js`, external: true }));
+  },
+};
+
 const host = {
   ...shared,
-  entryPoints: ['src/extension.ts'],
-  outfile: 'dist/extension.js',
+  entryPoints: { extension: 'src/extension.ts', ...ON_DEMAND },
+  outdir: 'dist',
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
   external: ['vscode'],
+  plugins: [onDemand],
   // zod looks at it, and the extension host logs an error when anything does.
   define: { navigator: 'undefined' },
 };

@@ -8,6 +8,7 @@ import { Redactor } from './base/redactor';
 import { Chats, type ChatsHost } from './chat/chats';
 import { History } from './chat/history';
 import { Pruner } from './chat/pruner';
+import { ProjectRules } from './chat/requests/rules/project-rules';
 import { ChatStore } from './chat/store/chat-store';
 import { Checkouts } from './checkout/checkouts';
 import { FileLister } from './files/file-lister';
@@ -68,7 +69,15 @@ export function createCore(ports: Ports): Core {
     agentName: ports.defaultAgent() ?? providers.builtIn[0].name,
     folder: ports.currentFolder(),
   });
-  const chats = new Chats({ ...ports, services, providers, store, attributors, defaults });
+  const chats = new Chats({
+    ...ports,
+    services,
+    providers,
+    store,
+    attributors,
+    defaults,
+    projectRules: new ProjectRules(storage),
+  });
 
   const learnSecrets = async (): Promise<void> => {
     try {

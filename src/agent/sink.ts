@@ -1,6 +1,7 @@
 // All that an agent can do to its chat.
 import type { Mask } from '../base/mask';
-import type { Answers, Entry, PlanEntry, QuestionEntry, TextEntry, Todo, UserEntry } from '../model/entries';
+import type { Answers, Entry, PlanEntry, QuestionEntry, TextEntry, Todo, ToolEntry, UserEntry } from '../model/entries';
+import type { Deed } from '../model/rules';
 import type { ConfigOption, PermissionDecision, PermissionOption, SlashCommand, Usage } from '../model/status';
 import type { TodoChange } from '../model/todos';
 
@@ -21,7 +22,9 @@ export interface Transcript {
   startText(entry: TextEntry | UserEntry): TextWriter;
 }
 
-export type PermissionQuestion = Pick<PermissionDecision, 'subject' | 'reason' | 'options'>;
+export type PermissionQuestion = Pick<PermissionDecision, 'subject' | 'reason' | 'options'> & { deed?: Deed };
+/** The option that the agent is told of, and the rule that stands behind it. */
+export type PermissionVerdict = PermissionOption & Pick<NonNullable<ToolEntry['decision']>, 'rule'>;
 export type PlanVerdict = { outcome: 'accepted' } | { outcome: 'rejected'; reason?: string };
 export type QuestionVerdict = { outcome: 'answered'; answers: Answers } | { outcome: 'skipped' };
 
@@ -29,7 +32,7 @@ export type QuestionVerdict = { outcome: 'answered'; answers: Answers } | { outc
 export interface Asker {
   /** The entries whose requests wait for the user. */
   readonly awaitedEntries: readonly string[];
-  permission(question: PermissionQuestion, withdrawn: AbortSignal): Promise<PermissionOption | undefined>;
+  permission(question: PermissionQuestion, withdrawn: AbortSignal): Promise<PermissionVerdict | undefined>;
   plan(plan: PlanEntry, withdrawn: AbortSignal): Promise<PlanVerdict | undefined>;
   question(question: QuestionEntry, withdrawn: AbortSignal): Promise<QuestionVerdict | undefined>;
 }

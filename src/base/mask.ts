@@ -19,7 +19,7 @@ const VERBATIM = new Set([
     'selectedOptionIds',
   ],
   ...['path', 'paths', 'folder', 'searched', 'mention', 'agentName', 'value', 'mode', 'mimeType', 'base64', 'action'],
-  ...['kind', 'type', 'toolKind', 'status', 'level', 'remedy', 'change', 'typed', 'category'],
+  ...['kind', 'type', 'toolKind', 'status', 'level', 'remedy', 'change', 'typed', 'category', 'scope'],
 ]);
 
 export interface StreamMask {

@@ -1,6 +1,9 @@
+import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import { Blocked, Dismissed } from '../agent/problems';
 import { Emitter } from '../base/emitter';
+import type { Machine } from '../files/executables';
 import type { Attachment, Prompt } from '../model/entries';
 import { isBusy, type ChatStatus } from '../model/status';
 import { hasBegun } from '../model/summary';
@@ -18,11 +21,13 @@ import { Turn, type TurnHost } from './conversation/turn';
 import { Draft } from './draft/draft';
 import { Identity } from './identity';
 import { Decisions } from './requests/decisions';
+import type { ProjectRules } from './requests/rules/project-rules';
+import { Rules } from './requests/rules/rules';
 import { UnsentInput } from './requests/unsent-input';
 import type { Slices } from './status-board';
 import type { Timeline } from './timeline';
 
-export type ChatHost = AgentSupply & TurnHost & ChangesHost;
+export type ChatHost = AgentSupply & TurnHost & ChangesHost & { projectRules: ProjectRules; machine(): Machine };
 
 type Handlers = { [Type in Effect['type']]: (effect: Effect & { type: Type }) => unknown };
 
@@ -30,6 +35,7 @@ type Handlers = { [Type in Effect['type']]: (effect: Effect & { type: Type }) =>
 export class Chat {
   readonly identity: Identity;
   readonly attention: Attention;
+  readonly rules: Rules;
   readonly decisions: Decisions;
   readonly link: AgentLink;
   readonly draft: Draft;
@@ -55,7 +61,11 @@ export class Chat {
     private readonly host: ChatHost,
   ) {
     const identity = (this.identity = new Identity(slices.identity));
-    const decisions = (this.decisions = new Decisions(slices.decisions, timeline, () =>
+    this.rules = new Rules(slices.rules, timeline, host.projectRules, () => ({
+      ...host.machine(),
+      ...this.link.launch,
+    }));
+    const decisions = (this.decisions = new Decisions(slices.decisions, timeline, this.rules, () =>
       this.changes.tracker.beforeAllowing(),
     ));
     const draft = (this.draft = new Draft(slices.draft, timeline));
@@ -107,6 +117,24 @@ export class Chat {
 
   send(prompt: Prompt): void {
     this.conversation.dispatch({ type: 'send', message: { ...prompt, correctsPlan: this.plans.waitingId } });
+  }
+
+  /** A rejection can carry no text, so the reason is a message of its own. One that comes too late goes to the draft. */
+  async rejectWithReason(id: string, reason: string): Promise<void> {
+    const entryId = this.status.decisions.pending.find((decision) => decision.id === id)?.entryId;
+    if (entryId) this.unsent.discard(entryId);
+    const subject = this.decisions.reject(id);
+    if (!subject) return this.draft.takeBack({ text: reason, attachments: [] });
+    this.decisions.refuseAll();
+    // The rejection must reach the agent before the turn is cancelled.
+    await setImmediate();
+    const rejected: Attachment = {
+      id: randomUUID(),
+      kind: 'text',
+      label: t('Rejected request'),
+      text: subject.command ?? subject.title,
+    };
+    this.conversation.dispatch({ type: 'steer', message: { id: randomUUID(), text: reason, attachments: [rejected] } });
   }
 
   stop(): void {

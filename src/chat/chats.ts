@@ -66,6 +66,9 @@ export class Chats {
   private disposed = false;
 
   constructor(private readonly host: ChatsHost) {
+    host.projectRules.onAdd(() => {
+      for (const { decisions } of this.all) void decisions.applyRules();
+    });
     host.services.redactor.onLearn(() => {
       for (const { timeline } of this.all) timeline.maskAgain();
     });

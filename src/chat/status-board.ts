@@ -24,6 +24,7 @@ const MASKED: { [Name in SliceName]?: { [Field in keyof ChatStatus[Name]]?: Mask
   },
   options: { current: deep },
   decisions: { pending: deep },
+  rules: { allowed: deep },
   todos: { agreed: deep, proposed: deep },
   storage: { saveProblem: deep },
 };

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { answersSchema } from './entries';
+import { scopeSchema } from './rules';
 
 const id = z.string();
 const text = z.string();
 
-/** What has been entered in the card of the question or plan `id`, and not yet sent. */
+/** What has been entered in the card of the request whose entry is `id`, and not yet sent. */
 export const unsentSchema = z.object({
   id: text,
   answers: answersSchema.optional(),
@@ -95,7 +96,8 @@ export const actionSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('judgeProjectRules'), rules: z.array(text), accepted: z.boolean() }),
   z.object({ type: z.literal('moveQueued'), id, by: z.literal([-1, 1]) }),
   z.object({ type: z.literal('keepUnsent'), unsent: unsentSchema }),
-  z.object({ type: z.literal('rejectPlan'), id, text }),
+  z.object({ type: z.enum(['rejectPlan', 'rejectWithReason']), id, text }),
+  z.object({ type: z.literal('allowByRule'), id, scope: scopeSchema, nth: z.int() }),
   z.object({ type: z.literal('answerPermission'), id, optionId: id }),
   z.object({ type: z.literal('answerQuestion'), id, answers: answersSchema }),
   z.object({ type: z.literal('openFile'), path: text, line: z.number().optional() }),

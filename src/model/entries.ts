@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { scopeSchema } from './rules';
 
 export const todoSchema = z.object({
   id: z.string(),
@@ -78,7 +79,13 @@ const toolSchema = z.object({
   diffs: z.array(fileDiffSchema),
   /** Lines count from 1. */
   locations: z.array(z.object({ path: z.string(), line: z.number().optional() })),
-  decision: z.object({ label: z.string(), allowed: z.boolean() }).optional(),
+  decision: z
+    .object({
+      label: z.string(),
+      allowed: z.boolean(),
+      rule: z.object({ scope: scopeSchema, text: z.string() }).optional(),
+    })
+    .optional(),
   subagent: z
     .object({ model: z.string().optional(), durationMs: z.number().optional(), background: z.boolean().optional() })
     .optional(),

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Unsent } from './actions';
 import type { Blocker } from './blocker';
 import type { Attachment, QueuedMessage, Todo, ToolEntry } from './entries';
+import type { Rule, RuleOffer } from './rules';
 
 const text = z.string();
 const choiceSchema = z.object({ value: text, name: text, description: text.optional(), group: text.optional() });
@@ -35,6 +36,8 @@ export interface PermissionDecision {
   subject: ToolEntry;
   reason?: string;
   options: PermissionOption[];
+  /** Absent if no rule can allow it. */
+  offer?: RuleOffer;
 }
 
 export type Decision = PermissionDecision | { kind: 'plan' | 'question'; id: string; entryId: string };
@@ -121,6 +124,8 @@ interface Slices {
   };
   unsent: { cards: readonly Unsent[] };
   decisions: { pending: readonly Decision[] };
+  /** What the user has allowed for this chat. */
+  rules: { allowed: readonly Rule[] };
   /** The approved plans that the user has edited without the agent knowing yet. */
   plans: { untoldEdits: readonly string[] };
   /** Those of a plan that awaits approval are shown in place of the others. */
@@ -168,6 +173,7 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
     draft: { text: '', attachments: [], problem: null, setAside: null },
     unsent: { cards: [] },
     decisions: { pending: [] },
+    rules: { allowed: [] },
     plans: { untoldEdits: [] },
     todos: { agreed: [], proposed: null },
     review: { snapshotPercent: null },

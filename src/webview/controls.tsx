@@ -13,9 +13,20 @@ interface ButtonProps {
   inert?: boolean;
 }
 
-export function Button({ label, onClick, inert, primary }: ButtonProps & { primary?: boolean }): VNode {
+export function Button({
+  label,
+  onClick,
+  inert,
+  primary,
+  hint,
+}: ButtonProps & { primary?: boolean; hint?: string }): VNode {
   return (
-    <button class={primary ? 'button primary' : 'button'} aria-disabled={inert} onClick={inert ? undefined : onClick}>
+    <button
+      class={primary ? 'button primary' : 'button'}
+      title={hint}
+      aria-disabled={inert}
+      onClick={inert ? undefined : onClick}
+    >
       {label}
     </button>
   );

@@ -5,10 +5,10 @@ import { invalidParams, notFound, refused, withdrawnError } from '../../acp/erro
 import { parseParams } from '../../acp/lenient';
 import { createTerminalSchema, terminalSchema } from '../../acp/requests';
 import type { Mask } from '../../base/mask';
+import { commandLine } from '../../base/text';
 import { thisMachine, withEnvironment, type Environment } from '../../files/executables';
 import { ProcessGroup } from '../launch/process';
 import { isCommandLine, terminalCommand } from '../launch/terminal-command';
-import { commandLine } from '../tool-calls/tool-fields';
 import { MAX_OUTPUT_BYTES, Terminal } from './terminal';
 
 /** Serves `terminal/*`. No command outlives the agent that asked for it. */

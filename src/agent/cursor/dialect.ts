@@ -3,7 +3,7 @@ import type { Dialect } from '../dialect';
 import { failureIn } from './failures';
 import { handlerFor } from './methods';
 import { onSubagentUpdate } from './subagents';
-import { needsResult, refineTool, repairDiff } from './tools';
+import { mcpCallIn, needsResult, refineTool, repairDiff } from './tools';
 
 export const cursorDialect: Dialect = {
   capabilities: { subagents: true, parameterizedModelPicker: true },
@@ -13,6 +13,7 @@ export const cursorDialect: Dialect = {
   permissionIdsDiffer: true,
   handlerFor,
   onUnknownUpdate: onSubagentUpdate,
+  mcpCallIn,
   repairDiff,
   refineTool,
   needsResult,

@@ -21,6 +21,11 @@ export function repairDiff(diff: Diff): Diff {
   return { ...diff, oldText: afterHeader(oldText), newText: afterHeader(newText) };
 }
 
+export function mcpCallIn(rawInput: unknown): { server: string; tool: string } | undefined {
+  const { providerIdentifier: server, toolName: tool } = inputSchema.safeParse(rawInput).data ?? {};
+  return server && tool ? { server, tool } : undefined;
+}
+
 export function refineTool(tool: ToolEntry, call: ToolCall): ToolEntry {
   const input = inputSchema.safeParse(call.rawInput ?? {}).data;
   if (input?._toolName === 'task') return { ...tool, input: input.prompt, subagent: tool.subagent ?? {} };

@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { ToolCall } from '../../acp/updates';
 import type { FileDiff, ToolEntry } from '../../model/entries';
-import type { PermissionOption } from '../../model/status';
 import { plainOutput, screenIfCoded } from '../../model/text/terminal-output';
 import type { Terminals } from '../client-methods/terminals';
-import type { AgentOwner } from '../sink';
+import type { AgentOwner, PermissionVerdict } from '../sink';
 import { isMedia, toMediaEntry } from './media';
 import { outcomeOf, type Evidence } from './outcome';
 import { resultOf } from './results';
@@ -126,11 +125,15 @@ export class ToolCalls {
     return { card: this.card(card.id) ?? card, rawInput: report.rawInput ?? call.rawInput, dropped: request.signal };
   }
 
-  endRequest({ card, dropped }: Asking, option: PermissionOption | undefined): void {
+  endRequest({ card, dropped }: Asking, option: PermissionVerdict | undefined): void {
     const [tool, call] = [this.card(card.id), this.byEntry.get(card.id)];
     if (call?.request?.signal === dropped) call.request = undefined;
     if (!tool || (dropped.aborted && !option)) return;
-    const decision = option && { label: option.label, allowed: option.allows };
+    const decision = option && {
+      label: option.label,
+      allowed: option.allows,
+      ...(option.rule && { rule: option.rule }),
+    };
     const refused = option ? 'rejected' : 'cancelled';
     this.put({ ...tool, decision, status: tool.status === 'running' && !option?.allows ? refused : tool.status });
   }

@@ -6,6 +6,8 @@ export interface ToolDialect {
   allowAlwaysNote?: () => string;
   /** A permission request may carry another id than the call that it is about. */
   permissionIdsDiffer?: boolean;
+  /** The MCP tool that a call's arguments name. A title is no proof of one. */
+  mcpCallIn?: (rawInput: unknown) => { server: string; tool: string } | undefined;
   repairDiff?: (diff: Diff) => Diff;
   /** Adds what only this agent's way of reporting a call reveals. */
   refineTool?: (tool: ToolEntry, call: ToolCall) => ToolEntry;

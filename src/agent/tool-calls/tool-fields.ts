@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { ToolCall } from '../../acp/updates';
+import { commandLine } from '../../base/text';
 import type { FileDiff, ToolEntry } from '../../model/entries';
 import { toFileDiff } from './diffs';
 import { asJson } from './results';
@@ -40,12 +41,4 @@ function argumentsOf(tool: ToolEntry, rawInput: unknown, toolKind: string): Pick
   // Files have rows of their own on the card.
   const isAboutFiles = ['read', 'edit', 'delete'].includes(toolKind);
   return { command: undefined, input: isAboutFiles ? undefined : (asJson(rawInput) ?? tool.input) };
-}
-
-export function commandLine(words: string[]): string {
-  return words.map(quoted).join(' ');
-}
-
-function quoted(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

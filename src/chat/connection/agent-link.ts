@@ -54,6 +54,10 @@ export class AgentLink {
     return this.agent?.alive ?? false;
   }
 
+  get launch(): Pick<Launch, 'env'> | undefined {
+    return this.agent && { env: this.agent.launch.publicEnv };
+  }
+
   get holdsSecrets(): boolean {
     return !isDeepStrictEqual(this.agent?.launch.env, this.agent?.launch.publicEnv);
   }

@@ -18,6 +18,8 @@ function react(state: State, event: Event): Step {
       return tryAgainFor(withQueue(state, { ...state.queue, next: [...state.queue.next, event.message] }));
     case 'build':
       return [withQueue(state, { ...state.queue, build: event.message }), []];
+    case 'steer':
+      return sendAtOnce(state, event.message);
     case 'stop':
       return stop(withQueue(state, pause(state.queue)));
     case 'interrupt':
@@ -79,6 +81,10 @@ function startWhatIsDue(state: State): Step {
 
 function run(state: State, message: Message): Step {
   return [become(state, { phase: 'preparing', message }), [{ type: 'run', message }]];
+}
+
+function sendAtOnce(state: State, message: Message): Step {
+  return then(stop(withQueue(state, { ...state.queue, next: [message, ...state.queue.next] })), tryAgainFor);
 }
 
 /** A new message that has to wait shows that the user expects the way to be clear. */
@@ -239,8 +245,7 @@ function changeQueue(state: State, event: QueueEvent): Step {
     case 'sendQueuedNow': {
       if (!named || named === edited) return [state, []];
       if (named.masked) return openEdit(state, named);
-      const rest = without(queue, [named]);
-      return then(stop(withQueue(state, { ...rest, next: [named, ...rest.next] })), tryAgainFor);
+      return sendAtOnce(withQueue(state, without(queue, [named])), named);
     }
   }
 }

@@ -50,7 +50,8 @@ export type Report =
 export type Event =
   | QueueEvent
   | Report
-  | { type: 'send' | 'build'; message: Message }
+  /** `steer` stops the turn for a message, which goes ahead of a queue that is not paused. */
+  | { type: 'send' | 'build' | 'steer'; message: Message }
   /** `interrupt` is for an agent that is about to be ended. Unlike `stop`, it leaves a blocked message waiting. */
   | { type: 'stop' | 'interrupt' | 'close' }
   /** `retry` sends a failed message again. `goOn` sends only one that a blocker holds up, or else starts the agent. */

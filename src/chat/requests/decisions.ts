@@ -1,13 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import type { Asker, PermissionQuestion, PlanVerdict, QuestionVerdict } from '../../agent/sink';
+import { isDeepStrictEqual } from 'node:util';
+import type { Asker, PermissionQuestion, PermissionVerdict, PlanVerdict, QuestionVerdict } from '../../agent/sink';
 import { abridgeTool } from '../../model/abridge';
 import type { PlanEntry, QuestionEntry, ToolEntry } from '../../model/entries';
+import { allowLabel, grantLabel } from '../../model/rule-labels';
+import type { Scope } from '../../model/rules';
 import type { Decision, PermissionOption } from '../../model/status';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
+import type { Reading } from './rules/reading';
+import type { Rules } from './rules/rules';
 
 interface Verdicts {
-  permission: PermissionOption;
+  permission: PermissionVerdict;
   plan: PlanVerdict;
   question: QuestionVerdict;
 }
@@ -16,6 +21,10 @@ interface Pending {
   decision: Decision;
   /** The whole of what `decision` shows abridged. */
   subject?: ToolEntry;
+  /** Set if a rule can allow it, with the option that the agent is then told of. */
+  ruling?: { reading: Reading; once: PermissionOption };
+  /** It is shown only once the rules have been found not to allow it. */
+  isHidden: boolean;
   settle(verdict: Verdicts[keyof Verdicts] | undefined): void;
 }
 
@@ -27,11 +36,12 @@ export class Decisions implements Asker {
   constructor(
     private readonly slice: Slice<'decisions'>,
     private readonly timeline: Timeline,
+    private readonly rules: Rules,
     private readonly beforeCommand: () => Promise<void>,
   ) {}
 
   get awaitedEntries(): string[] {
-    return this.slice.value.pending.map(({ entryId }) => entryId);
+    return [...this.pending.values()].map(({ decision }) => decision.entryId);
   }
 
   /** From now on a request is cancelled unseen, as is one that was already on its way at Stop. */
@@ -44,13 +54,18 @@ export class Decisions implements Asker {
   }
 
   async permission(
-    { subject, ...question }: PermissionQuestion,
+    { subject, deed, ...question }: PermissionQuestion,
     withdrawn: AbortSignal,
-  ): Promise<PermissionOption | undefined> {
+  ): Promise<PermissionVerdict | undefined> {
     // Masked first, since a cut could leave the start of a secret.
     const shown = abridgeTool(this.timeline.mask.deep(subject));
-    const decision = { id: randomUUID(), entryId: subject.id, subject: shown, ...question };
-    const chosen = await this.ask({ kind: 'permission', ...decision }, withdrawn, subject);
+    // Several such options are the answers to a question, which no rule can give.
+    const [once, another] = question.options.filter(({ allows, always }) => allows && !always);
+    const reading = deed && once && !another ? this.rules.read(deed) : undefined;
+    const offer = reading?.grants.length ? { grants: reading.grants, usual: reading.usual } : undefined;
+    const decision = { id: randomUUID(), entryId: subject.id, subject: shown, offer, ...question };
+    const ruling = reading && once && { reading, once };
+    const chosen = await this.ask({ kind: 'permission', ...decision }, withdrawn, { subject, ruling });
     if (!chosen?.allows || subject.toolKind !== 'execute') return chosen;
     await this.beforeCommand();
     return this.refusing ? undefined : chosen;
@@ -73,6 +88,34 @@ export class Decisions implements Asker {
     const decision = this.pending.get(id)?.decision;
     const option = decision?.kind === 'permission' && decision.options.find((offered) => offered.id === optionId);
     if (option) this.settle('permission', id, option);
+  }
+
+  /** Makes the `nth` of the sets of rules that a request offers, and allows all that waits and is then covered. */
+  async allowByRule(id: string, scope: Scope, nth: number): Promise<void> {
+    const { ruling } = this.pending.get(id) ?? {};
+    const grant = ruling?.reading.grants[nth];
+    if (!ruling || !grant) return;
+    await this.rules.add(scope, grant);
+    this.settle('permission', id, {
+      ...ruling.once,
+      label: allowLabel(scope),
+      rule: { scope, text: grantLabel(grant) },
+    });
+    await this.applyRules();
+  }
+
+  async applyRules(): Promise<void> {
+    for (const pending of [...this.pending.values()]) await this.judge(pending);
+  }
+
+  /** Never with an option that the agent would remember. Returns what was asked for, unless nothing waits. */
+  reject(id: string): ToolEntry | undefined {
+    const { decision, subject } = this.pending.get(id) ?? {};
+    if (decision?.kind !== 'permission') return undefined;
+    const option = decision.options.find(({ allows, always }) => !allows && !always);
+    if (option) this.settle('permission', id, option);
+    else this.cancel(id);
+    return subject;
   }
 
   /** False if the agent is not waiting for this answer. */
@@ -104,18 +147,32 @@ export class Decisions implements Asker {
   private ask<K extends keyof Verdicts>(
     decision: Decision & { kind: K },
     withdrawn: AbortSignal,
-    subject?: ToolEntry,
+    about: Pick<Pending, 'subject' | 'ruling'> = {},
   ): Promise<Verdicts[K] | undefined> {
     return new Promise((resolve) => {
       const settle = resolve as Pending['settle'];
-      this.pending.set(decision.id, { decision, subject, settle });
+      const pending = { decision, ...about, isHidden: about.ruling !== undefined, settle };
+      this.pending.set(decision.id, pending);
       withdrawn.addEventListener('abort', () => this.cancel(decision.id));
       if (this.refusing || withdrawn.aborted) this.cancel(decision.id);
+      else if (pending.isHidden) void this.judge(pending);
       else this.publish();
     });
   }
 
+  private async judge(pending: Pending): Promise<void> {
+    const { decision, ruling } = pending;
+    const rule = ruling && (await this.rules.allowing(ruling.reading));
+    if (rule) {
+      this.settle('permission', decision.id, { ...ruling.once, label: allowLabel(rule.scope), rule });
+    } else if (pending.isHidden) {
+      pending.isHidden = false;
+      this.publish();
+    }
+  }
+
   private publish(): void {
-    this.slice.set({ pending: [...this.pending.values()].map(({ decision }) => decision) });
+    const pending = [...this.pending.values()].flatMap(({ decision, isHidden }) => (isHidden ? [] : decision));
+    if (!isDeepStrictEqual(pending, this.slice.value.pending)) this.slice.set({ pending });
   }
 }

@@ -5,7 +5,7 @@ import type { Draft } from '../draft/draft';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 
-/** What is half entered in the cards of questions and plans. If a card is cancelled, its text goes to the composer. */
+/** What is half entered in the cards of requests. If a card is cancelled, its text goes to the composer. */
 export class UnsentInput {
   private readonly handedOver = new Map<string, string>();
 
@@ -15,12 +15,12 @@ export class UnsentInput {
     private readonly draft: Draft,
   ) {
     timeline.onEvent((event) => {
-      if (event.type === 'update') this.sweep();
+      if (event.type === 'update' || (event.type === 'status' && event.change.decisions)) this.sweep();
     });
   }
 
   keep(unsent: Unsent): void {
-    if (isUndecided(this.timeline.original(unsent.id))) this.slice.set({ cards: [...this.without(unsent.id), unsent] });
+    if (this.isOpen(unsent.id)) this.slice.set({ cards: [...this.without(unsent.id), unsent] });
     else this.handOver(unsent);
   }
 
@@ -31,7 +31,7 @@ export class UnsentInput {
   /** Lets go of what belongs to cards that have closed. */
   sweep(): void {
     for (const unsent of this.slice.value.cards) {
-      if (isUndecided(this.timeline.original(unsent.id))) continue;
+      if (this.isOpen(unsent.id)) continue;
       this.handOver(unsent);
       this.discard(unsent.id);
     }
@@ -45,6 +45,13 @@ export class UnsentInput {
     this.handedOver.set(unsent.id, text);
     if (earlier === undefined) this.draft.takeBack({ text, attachments: [] });
     else this.draft.revise(earlier, text);
+  }
+
+  private isOpen(id: string): boolean {
+    const isAsked = this.timeline.status.decisions.pending.some(
+      ({ kind, entryId }) => kind === 'permission' && entryId === id,
+    );
+    return isAsked || isUndecided(this.timeline.original(id));
   }
 
   private without(id: string): Unsent[] {
@@ -61,7 +68,8 @@ export function isUndecided(
 }
 
 function strandedText(entry: Entry | undefined, { rejecting, feedback, answers = [] }: Unsent): string | undefined {
-  if (entry?.kind === 'plan' && entry.status === 'cancelled' && rejecting) return feedback;
+  if (rejecting && (entry?.kind === 'tool' || (entry?.kind === 'plan' && entry.status === 'cancelled')))
+    return feedback;
   if (entry?.kind === 'question' && entry.status === 'cancelled' && answers.some(({ text }) => text))
     return answersAsText({ ...entry, answers });
   return undefined;

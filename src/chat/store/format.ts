@@ -5,6 +5,7 @@ import type { Mask } from '../../base/mask';
 import { oneLine } from '../../base/text';
 import { unsentSchema } from '../../model/actions';
 import { attachmentSchema, entrySchema, queuedSchema, todoSchema } from '../../model/entries';
+import { ruleSchema } from '../../model/rules';
 import { configOptionSchema, initialStatus, usageSchema, withChange, type ChatStatus } from '../../model/status';
 import { TITLE_LENGTH } from '../../model/summary';
 
@@ -70,6 +71,7 @@ const stateSchema = z.object({
   unsent: whateverParses(unsentSchema),
   todos: whateverParses(todoSchema),
   untoldEdits: whateverParses(z.string()),
+  rules: whateverParses(ruleSchema),
   options: whateverParses(configOptionSchema),
   chosen: z.record(z.string(), z.string()).catch({}),
   commands: whateverParses(z.object({ name: z.string(), description: z.string() })),
@@ -117,6 +119,7 @@ export function stateJson(
     editing: setAside && { ...setAside, id: queue.editingId },
     unsent: mask.deep(status.unsent.cards),
     todos: todos.agreed,
+    rules: status.rules.allowed,
     options: options.current,
     chosen: options.chosen,
     // After a crash, a request may have been answered since this was written.
@@ -164,5 +167,6 @@ export function storedStatus(meta: Meta, state: StoredState): ChatStatus {
     unsent: { cards: state.unsent },
     plans: { untoldEdits: state.untoldEdits },
     todos: { agreed: state.todos },
+    rules: { allowed: state.rules },
   });
 }

@@ -99,6 +99,8 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
       }),
 
     answerPermission: ({ id, optionId }) => chat.decisions.answerPermission(id, optionId),
+    allowByRule: ({ id, scope, nth }) => chat.decisions.allowByRule(id, scope, nth),
+    rejectWithReason: ({ id, text }) => chat.rejectWithReason(id, text),
     keepUnsent: ({ unsent }) => chat.unsent.keep(unsent),
     answerQuestion: ({ id, answers }) => answerQuestion(chat, id, answers),
     skipQuestion: ({ id }) => answerQuestion(chat, id),

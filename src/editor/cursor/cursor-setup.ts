@@ -84,7 +84,7 @@ export class CursorSetup implements BuiltInSetup, vscode.Disposable {
   }
 
   showSavedPermissions(chat: Chat): Promise<void> {
-    return this.savedPermissions.show(trustedFolderOf(chat));
+    return this.savedPermissions.show(chat);
   }
 
   dispose(): void {

@@ -6,15 +6,18 @@ import type { Verdicts } from '../../agent/cursor/config/project-rules';
 import { globalRulesPath, projectRulesPaths, readRules, revokeRule, type Rules } from '../../agent/cursor/config/rules';
 import type { CursorProvider } from '../../agent/cursor/provider';
 import { revealHidden } from '../../base/text';
+import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import { isBusy } from '../../model/status';
+import { ruleRows } from '../requests/rule-rows';
 import { textFiles } from '../text-files';
 import { openFile } from '../ui/links';
 import { plain } from '../ui/plain';
 import { heading, row, type Row } from '../ui/rows';
+import { trustedFolderOf } from '../workspace';
 import { brokenRow } from './broken-row';
 
-/** Lists Cursor's allow and deny rules, and revokes them. */
+/** Lists a chat's rules and Cursor's allow and deny rules, and revokes them. */
 export class SavedPermissions {
   constructor(
     private readonly chats: Chats,
@@ -22,7 +25,8 @@ export class SavedPermissions {
     private readonly verdicts: Verdicts,
   ) {}
 
-  async show(folder: string | null): Promise<void> {
+  async show(chat: Chat): Promise<void> {
+    const folder = trustedFolderOf(chat);
     const globalRows = await this.rowsOf(globalRulesPath(this.cursor.machine));
     const projectRows = await Promise.all(
       folder === null
@@ -31,16 +35,16 @@ export class SavedPermissions {
             .filter(existsSync)
             .map((path) => this.rowsOf(path, this.verdicts.get(folder)?.accepted === false)),
     );
-    const rows = [heading(t('every project')), ...globalRows];
+    const rows = [...(await ruleRows(chat)), heading(t("Cursor's, for every project")), ...globalRows];
     if (folder !== null && projectRows.length > 0)
-      rows.push(heading(t('this project')), ...projectRows.flat(), ...this.verdictRows(folder));
+      rows.push(heading(t("Cursor's, from this project")), ...projectRows.flat(), ...this.verdictRows(folder));
     const options = {
       title: t('Saved Permissions'),
       placeHolder: t('Choose a rule to revoke it'),
       matchOnDescription: true,
     };
     const chosen = await vscode.window.showQuickPick(rows, options);
-    if ((await chosen?.run?.()) === 'again') await this.show(folder);
+    if ((await chosen?.run?.()) === 'again') await this.show(chat);
   }
 
   private async rowsOf(path: string, isDeclined = false): Promise<Row[]> {

@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
+import { reasonNote } from '../../model/rule-labels';
 import type { Decision } from '../../model/status';
 import type { ChatDocuments } from '../chat-view/chat-documents';
 import type { ChatViews } from '../chat-view/chat-views';
@@ -94,14 +95,37 @@ export class PendingRequests implements vscode.Disposable {
     const result = await pick.result;
     if (this.pick === pick) this.pick = undefined;
 
-    if (result.kind === 'answered') {
-      chat.decisions.answerPermission(decision.id, result.optionId);
-      return this.ask(chat);
+    switch (result.kind) {
+      case 'answered':
+        chat.decisions.answerPermission(decision.id, result.optionId);
+        return this.ask(chat);
+      case 'allowByRule':
+        await chat.decisions.allowByRule(decision.id, result.scope, result.nth);
+        // So that no pick opens for a request that the new rule is about to settle.
+        await Promise.all(permissions.map((request) => request.chat.decisions.applyRules()));
+        return this.ask(chat);
+      case 'giveReason':
+        return askForReason(chat, decision);
+      case 'showInFull':
+        await this.documents.openInFull(chat, decision.id);
+        return false;
+      default:
+        if (result.typed) chat.draft.write(chat.status.draft.text + result.typed);
+        return result.kind === 'closed';
     }
-    if (result.kind === 'showInFull') await this.documents.openInFull(chat, decision.id);
-    else if (result.typed) chat.draft.write(chat.status.draft.text + result.typed);
-    return result.kind === 'closed';
   }
+}
+
+async function askForReason(chat: Chat, { id }: Decision): Promise<boolean> {
+  const reason = await vscode.window.showInputBox({
+    title: t('Reject with a reason…'),
+    prompt: reasonNote(),
+    placeHolder: t('What should the agent do instead?'),
+    ignoreFocusOut: true,
+    validateInput: (text) => (text.trim() ? undefined : t('Give a reason, or press Escape.')),
+  });
+  if (reason) await chat.rejectWithReason(id, reason);
+  return true;
 }
 
 function summary({ status }: Chat, decision: Decision): string {

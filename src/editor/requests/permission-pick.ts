@@ -3,6 +3,8 @@ import * as vscode from 'vscode';
 import { oneLine, revealHidden, withoutFolder } from '../../base/text';
 import { ACCEPT_DELAY_MS } from '../../model/guard';
 import { toolIcon } from '../../model/labels';
+import { allowLabel, grantLabel, grantNote, reasonNote } from '../../model/rule-labels';
+import { scopeSchema, type Rule, type Scope } from '../../model/rules';
 import type { ChatStatus, PermissionDecision } from '../../model/status';
 import { plain } from '../ui/plain';
 
@@ -11,11 +13,13 @@ const VISIBLE_COLUMNS = 60;
 
 export type PickResult =
   | { kind: 'answered'; optionId: string }
-  | { kind: 'showInFull' }
+  | { kind: 'allowByRule'; scope: Scope; nth: number }
+  | { kind: 'showInFull' | 'giveReason' }
   /** `typed` is what the user wrote into the pick, probably meant for the composer. We close; the user dismisses. */
   | { kind: 'closed' | 'dismissed'; typed: string };
 
-type Item = vscode.QuickPickItem & { result?: PickResult };
+/** `leadsTo` gives the rows that take the place of the present ones. */
+type Item = vscode.QuickPickItem & { result?: PickResult; leadsTo?: () => Item[] };
 
 export function subjectLine({ subject }: PermissionDecision, folder: string | null): string {
   if (subject.mcp) return t('MCP tool {0}', subject.mcp);
@@ -34,7 +38,7 @@ export class PermissionPick {
     status: ChatStatus,
   ) {
     const { pick } = this;
-    const rows = rowsFor(decision, status.identity.folder);
+    let rows = rowsFor(decision, status.identity.folder, decision.offer?.usual ?? 0);
     const typing: Item = { label: t('Press Enter to move this text to your message'), alwaysShow: true };
     pick.title = t(
       '{0} needs permission in "{1}"',
@@ -48,9 +52,10 @@ export class PermissionPick {
       // Filtering would put an option under Enter, so while there is text there are no options.
       pick.onDidChangeValue((value) => this.offer(value ? [typing] : rows));
       pick.onDidAccept(() => {
-        const result = pick.selectedItems[0]?.result;
+        const { result, leadsTo } = pick.selectedItems[0] ?? {};
         if (pick.value) this.close();
         else if (performance.now() - this.armedAt < ACCEPT_DELAY_MS) this.rest();
+        else if (leadsTo) this.offer((rows = leadsTo()));
         else if (result) resolve(result);
       });
       pick.onDidHide(() => resolve({ kind: this.closed ? 'closed' : 'dismissed', typed: pick.value }));
@@ -76,7 +81,7 @@ export class PermissionPick {
   }
 }
 
-function rowsFor(decision: PermissionDecision, folder: string | null): Item[] {
+function rowsFor(decision: PermissionDecision, folder: string | null, nthRule: number): Item[] {
   const { subject, reason, options } = decision;
   const whole = revealHidden(subjectLine(decision, folder)).trim();
   const shown = oneLine(whole, /[^ -~]/.test(whole) ? VISIBLE_COLUMNS / 2 : VISIBLE_COLUMNS);
@@ -104,5 +109,37 @@ function rowsFor(decision: PermissionDecision, folder: string | null): Item[] {
   };
   const separator: Item = { label: '', kind: vscode.QuickPickItemKind.Separator };
   const hasMore = isCut || subject.diffs.length > 0 || subject.input !== undefined;
-  return [inert, separator, ...answers, ...(hasMore ? [separator, inFull] : [])];
+  const withReason: Item = {
+    label: t('Reject with a reason…'),
+    description: reasonNote(),
+    iconPath: new vscode.ThemeIcon('comment'),
+    result: { kind: 'giveReason' },
+  };
+  const byRule = ruleRows(decision.offer?.grants ?? [], nthRule, inert, (nth) => rowsFor(decision, folder, nth));
+  const groups = [[...answers, withReason], byRule, hasMore ? [inFull] : []];
+  return [inert, ...groups.flatMap((group) => (group.length > 0 ? [separator, ...group] : []))];
+}
+
+function ruleRows(grants: Rule[][], nth: number, inert: Item, withRule: (nth: number) => Item[]): Item[] {
+  const grant = grants[nth];
+  if (!grant) return [];
+  const allowing = scopeSchema.options.map((scope): Item => ({
+    label: allowLabel(scope),
+    description: plain(grantLabel(grant)),
+    detail: scope === 'project' ? grantNote(grant) : undefined,
+    iconPath: new vscode.ThemeIcon('check-all'),
+    result: { kind: 'allowByRule', scope, nth },
+  }));
+  const others = grants.map((other, index): Item => ({
+    label: plain(grantLabel(other)),
+    detail: grantNote(other),
+    iconPath: new vscode.ThemeIcon(index === nth ? 'check' : 'blank'),
+    leadsTo: () => withRule(index),
+  }));
+  const change: Item = {
+    label: t('Narrow or Widen the Rule…'),
+    iconPath: new vscode.ThemeIcon('edit'),
+    leadsTo: () => [inert, ...others],
+  };
+  return grants.length > 1 ? [...allowing, change] : allowing;
 }

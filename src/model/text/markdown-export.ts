@@ -4,6 +4,7 @@ import { fenced } from '../../base/text';
 import { answerTo } from '../answers';
 import type { Entry, QuestionEntry, ToolEntry } from '../entries';
 import { changedFilesLabel, endLabel, sentLabel, toolStatusLabel } from '../labels';
+import { allowedByLabel } from '../rule-labels';
 
 /** As most readers of the export parse it, with HTML. Only its blocks matter. */
 const reader = new MarkdownIt({ html: true }).disable(['inline', 'linkify', 'text_join']);
@@ -34,7 +35,7 @@ export function answersAsText({ questions, answers }: QuestionEntry): string {
 function toolAsMarkdown(tool: ToolEntry): string {
   const facts = [
     toolStatusLabel(tool.status),
-    tool.decision?.label,
+    tool.decision?.rule ? allowedByLabel(tool.decision.rule) : tool.decision?.label,
     tool.exitCode !== undefined && t('Exit code {0}', tool.exitCode),
   ];
   return paragraphs(

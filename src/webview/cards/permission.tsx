@@ -1,24 +1,24 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { revealHidden, withoutFolder } from '../../base/text';
+import { oneLine, revealHidden, withoutFolder } from '../../base/text';
+import type { Action } from '../../model/actions';
+import { allowLabel, grantLabel, grantNote, reasonNote } from '../../model/rule-labels';
 import type { PermissionDecision } from '../../model/status';
 import { useChat } from '../chat-view';
 import { Button, Icon } from '../controls';
 import { focusComposer } from '../keyboard';
 import { useArmed } from '../use-armed';
+import { Feedback } from './feedback';
 import { ToolDetails } from './tool-details';
+
+const RULE_CHARACTERS = 100;
 
 export function PermissionCard({ decision }: { decision: PermissionDecision }): VNode {
   const chat = useChat();
-  const armed = useArmed();
-  const { id, subject, reason, options } = decision;
+  const { id, entryId, subject, reason } = decision;
   const title = subject.mcp
     ? t('MCP tool {0}', subject.mcp)
     : withoutFolder(subject.title, chat.status('identity', 'folder')).replaceAll('`', '') || t('Use a tool');
-  const answer = (optionId: string): void => {
-    chat.act({ type: 'answerPermission', id, optionId });
-    focusComposer();
-  };
   return (
     <article class="panel asking permission" aria-label={t('Permission request')}>
       <header>
@@ -27,17 +27,72 @@ export function PermissionCard({ decision }: { decision: PermissionDecision }): 
       </header>
       <ToolDetails tool={subject} fullId={id} />
       {reason && <p class="reason">{revealHidden(reason.replace(/^```\w*\n|\n```\s*$/g, ''))}</p>}
+      {chat.unsent(entryId).rejecting ? (
+        <>
+          <p class="facts">{reasonNote()}</p>
+          <Feedback
+            isRequired
+            id={entryId}
+            label={t('Reason')}
+            placeholder={t('What should the agent do instead?')}
+            onReject={(text) => chat.conclude({ type: 'rejectWithReason', id, text })}
+          />
+        </>
+      ) : (
+        <Choices decision={decision} />
+      )}
+    </article>
+  );
+}
+
+function Choices({ decision: { id, entryId, options, offer } }: { decision: PermissionDecision }): VNode {
+  const chat = useChat();
+  const inert = !useArmed();
+  const answer = (action: Action): void => {
+    chat.act(action);
+    focusComposer();
+  };
+  const nth = chat.remember(id, 'rule', offer?.usual ?? 0);
+  return (
+    <>
       <div class="buttons">
         {options.map((option) => (
           <Button
             label={option.label}
             primary={option === options[0] && option.allows && !option.always}
-            inert={!armed}
-            onClick={() => answer(option.id)}
+            inert={inert}
+            onClick={() => answer({ type: 'answerPermission', id, optionId: option.id })}
           />
         ))}
+        <Button
+          label={t('Reject with a reason…')}
+          hint={reasonNote()}
+          onClick={() => chat.enter(entryId, { rejecting: true })}
+        />
       </div>
       {options.map(({ label, note }) => note && <p class="facts">{t('{0}: {1}', label, note)}</p>)}
-    </article>
+      {offer && (
+        <div class="rule" role="group" aria-label={t('Rule')}>
+          <label>
+            {t('Rule')}
+            <select value={nth.value} onChange={(event) => (nth.value = Number(event.currentTarget.value))}>
+              {offer.grants.map((grant, index) => (
+                <option value={index}>{revealHidden(oneLine(grantLabel(grant), RULE_CHARACTERS))}</option>
+              ))}
+            </select>
+          </label>
+          <div class="buttons">
+            {(['chat', 'project'] as const).map((scope) => (
+              <Button
+                label={allowLabel(scope)}
+                inert={inert}
+                onClick={() => answer({ type: 'allowByRule', id, scope, nth: nth.value })}
+              />
+            ))}
+          </div>
+          <p class="facts">{grantNote(offer.grants[nth.value] ?? [])}</p>
+        </div>
+      )}
+    </>
   );
 }

@@ -1,15 +1,15 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import { correctionsFor } from '../../model/corrections';
 import type { PlanEntry, Todo } from '../../model/entries';
 import { todosOf } from '../../model/plan-steps';
 import { groupByPhase } from '../../model/todos';
 import { useChat } from '../chat-view';
 import { Button, Icon } from '../controls';
-import { focusComposer, isPlainEnter, rescueFocus } from '../keyboard';
 import { Markdown } from '../markdown/markdown';
 import { useArmed } from '../use-armed';
+import { Feedback } from './feedback';
 
 export function PlanCard({ plan }: { plan: PlanEntry }): VNode {
   const chat = useChat();
@@ -41,7 +41,16 @@ export function PlanCard({ plan }: { plan: PlanEntry }): VNode {
       <Markdown text={plan.edited ?? plan.text} />
       <Todos todos={todos} />
       {facts.some(Boolean) && <p class="facts">{facts.filter(Boolean).join(' · ')}</p>}
-      {rejecting ? <Feedback id={plan.id} /> : !isDue && <Buttons key={plan.status} plan={plan} />}
+      {rejecting ? (
+        <Feedback
+          id={plan.id}
+          label={t('Feedback')}
+          placeholder={t('What should change? (optional)')}
+          onReject={(text) => chat.conclude({ type: 'rejectPlan', id: plan.id, text })}
+        />
+      ) : (
+        !isDue && <Buttons key={plan.status} plan={plan} />
+      )}
     </article>
   );
 }
@@ -80,44 +89,5 @@ function Buttons({ plan: { id, status } }: { plan: PlanEntry }): VNode | null {
       <Button label={t('Edit')} onClick={() => chat.act({ type: 'editPlan', id })} />
       {isOpen && <Button label={t('Reject')} onClick={() => chat.enter(id, { rejecting: true })} />}
     </div>
-  );
-}
-
-function Feedback({ id }: { id: string }): VNode {
-  const chat = useChat();
-  const text = (): string => chat.unsent(id).feedback ?? '';
-  const field = useRef<HTMLTextAreaElement>(null);
-  // Not when the row merely scrolls back into view while the user is writing elsewhere.
-  useEffect(() => {
-    if (document.hasFocus() && document.activeElement === document.body) field.current?.focus();
-  }, []);
-  useLayoutEffect(() => () => rescueFocus(field.current), []);
-  const close = (): void => {
-    chat.enter(id, { rejecting: false });
-    focusComposer();
-  };
-  const reject = (): void => chat.conclude({ type: 'rejectPlan', id, text: text() });
-  const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === 'Escape') close();
-    if (!isPlainEnter(event)) return;
-    event.preventDefault();
-    reject();
-  };
-  return (
-    <>
-      <textarea
-        ref={field}
-        class="field"
-        aria-label={t('Feedback')}
-        placeholder={t('What should change? (optional)')}
-        value={text()}
-        onInput={(event) => chat.enter(id, { feedback: event.currentTarget.value })}
-        onKeyDown={onKeyDown}
-      />
-      <div class="buttons">
-        <Button primary label={t('Reject')} onClick={reject} />
-        <Button label={t('Cancel')} onClick={close} />
-      </div>
-    </>
   );
 }

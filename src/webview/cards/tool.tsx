@@ -1,10 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { revealHidden, withoutFolder } from '../../base/text';
+import { oneLine, revealHidden, withoutFolder } from '../../base/text';
 import type { AbridgedTool } from '../../model/abridge';
 import type { ToolStatus } from '../../model/entries';
 import { countsOf } from '../../model/folding';
 import { toolIcon, toolStatusLabel } from '../../model/labels';
+import { allowedByLabel } from '../../model/rule-labels';
 import { useChat, type ChatView } from '../chat-view';
 import { Icon, Toggle } from '../controls';
 import { EditedFile, LineCounts } from './edited-file';
@@ -62,7 +63,7 @@ function awaitsUser(chat: ChatView, ids: readonly string[]): boolean {
 
 /** It did what it was meant to, so its line says enough. */
 function isUneventful({ status, exitCode = 0, decision, subagent }: AbridgedTool): boolean {
-  return status === 'completed' && exitCode === 0 && decision?.allowed !== false && !subagent;
+  return status === 'completed' && exitCode === 0 && decision?.allowed !== false && !decision?.rule && !subagent;
 }
 
 function Headline({ tool, open }: { tool: AbridgedTool; open: boolean }): VNode {
@@ -105,9 +106,12 @@ function titleOf({ title, command }: AbridgedTool, folder: string | null): strin
 
 function Facts({ tool: { decision, exitCode, subagent, status } }: { tool: AbridgedTool }): VNode | null {
   const facts = [
-    decision && t('You chose "{0}"', decision.label),
+    decision &&
+      (decision.rule
+        ? revealHidden(oneLine(allowedByLabel(decision.rule), 200))
+        : t('You chose "{0}"', decision.label)),
     decision?.allowed === false && status === 'completed' && t('The agent did it all the same'),
-    exitCode !== undefined && t('Exit code {0}', exitCode),
+    (exitCode !== 0 || !decision?.rule) && exitCode !== undefined && t('Exit code {0}', exitCode),
     status === 'denied' && t("One of the agent's rules blocked this, or it ended without a result"),
     subagent && t('Subagent'),
     subagent?.model,

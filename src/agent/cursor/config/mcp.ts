@@ -3,11 +3,11 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as z from 'zod';
+import { commandLine } from '../../../base/text';
 import type { Environment } from '../../../files/executables';
 import type { TextFiles } from '../../../files/text-files';
 import type { Command } from '../../launch/command';
 import { runOnce } from '../../launch/run-once';
-import { commandLine } from '../../tool-calls/tool-fields';
 import { BrokenConfig, readConfig } from './config-file';
 
 export interface McpServer {

@@ -1,0 +1,49 @@
+import { createHash } from 'node:crypto';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Emitter } from '../../../base/emitter';
+import { parseJson } from '../../../base/json';
+import { remove } from '../../../files/held-files';
+import { resolveLinks, unlessMissing } from '../../../files/paths';
+import { readIfPresent, writePrivate } from '../../../files/private-files';
+import { ruleSchema, type Rule } from '../../../model/rules';
+
+const hash = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 32);
+const fileOf = (rule: Rule): string => `${hash(JSON.stringify(ruleSchema.parse(rule)))}.json`;
+
+/**
+ * The rules of all projects, in our own storage. Each is a file, and they are read for every request, so that windows
+ * need no lock and a revoked rule ends at once in all of them.
+ */
+export class ProjectRules {
+  private readonly added = new Emitter<void>();
+  readonly onAdd = this.added.on;
+
+  constructor(private readonly storage: string) {}
+
+  /** A damaged rule is none, which only makes the agent ask. */
+  async of(project: string): Promise<Rule[]> {
+    const folder = this.folderOf(project);
+    const names = (await readdir(folder).catch(unlessMissing)) ?? [];
+    const rules = await Promise.all(
+      names.map(async (name) => {
+        const rule = parseJson(ruleSchema, await readIfPresent(join(folder, name)));
+        return rule && fileOf(rule) === name ? [rule] : [];
+      }),
+    );
+    return rules.flat();
+  }
+
+  async add(project: string, rules: readonly Rule[]): Promise<void> {
+    for (const rule of rules) await writePrivate(join(this.folderOf(project), fileOf(rule)), JSON.stringify(rule));
+    this.added.fire();
+  }
+
+  revoke(project: string, rule: Rule): Promise<void> {
+    return remove(join(this.folderOf(project), fileOf(rule)));
+  }
+
+  private folderOf(project: string): string {
+    return join(this.storage, 'rules', hash(resolveLinks(project)));
+  }
+}

@@ -1,0 +1,58 @@
+import { t } from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { useChat } from '../chat-view';
+import { Button } from '../controls';
+import { focusComposer, isPlainEnter, rescueFocus } from '../keyboard';
+
+interface Props {
+  /** That of the card's entry. */
+  id: string;
+  label: string;
+  placeholder: string;
+  isRequired?: boolean;
+  onReject: (text: string) => void;
+}
+
+/** The words that go with a rejection. */
+export function Feedback({ id, label, placeholder, isRequired, onReject }: Props): VNode {
+  const chat = useChat();
+  const text = (): string => chat.unsent(id).feedback ?? '';
+  const isMissing = (): boolean => isRequired === true && !text().trim();
+  const field = useRef<HTMLTextAreaElement>(null);
+  // Not when the row merely scrolls back into view while the user is writing elsewhere.
+  useEffect(() => {
+    if (document.hasFocus() && document.activeElement === document.body) field.current?.focus();
+  }, []);
+  useLayoutEffect(() => () => rescueFocus(field.current), []);
+  const close = (): void => {
+    chat.enter(id, { rejecting: false });
+    focusComposer();
+  };
+  const reject = (): void => {
+    if (!isMissing()) onReject(text());
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key === 'Escape') close();
+    if (!isPlainEnter(event)) return;
+    event.preventDefault();
+    reject();
+  };
+  return (
+    <>
+      <textarea
+        ref={field}
+        class="field"
+        aria-label={label}
+        placeholder={placeholder}
+        value={text()}
+        onInput={(event) => chat.enter(id, { feedback: event.currentTarget.value })}
+        onKeyDown={onKeyDown}
+      />
+      <div class="buttons">
+        <Button primary label={t('Reject')} inert={isMissing()} onClick={reject} />
+        <Button label={t('Cancel')} onClick={close} />
+      </div>
+    </>
+  );
+}
