@@ -21,7 +21,7 @@ export interface Ports
     ConfiguredSources,
     CursorSources,
     Pick<Services, 'files' | 'version' | 'answerTimeoutMs'>,
-    Pick<ChatsHost, 'workspaceId' | 'hasFolder' | 'saveFiles' | 'unsaved' | 'idleMs' | 'patience'> {
+    Pick<ChatsHost, 'workspaceId' | 'hasFolder' | 'problems' | 'saveFiles' | 'unsaved' | 'idleMs' | 'patience'> {
   /** The folder for chats and snapshots, which all windows share. */
   storage: string;
   /** Gets its lines masked. */
@@ -75,6 +75,7 @@ export function createCore(ports: Ports): Core {
     providers,
     store,
     attributors,
+    git,
     defaults,
     projectRules: new ProjectRules(storage),
   });

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { version } from '../package.json';
 import { createCore } from './core';
 import { perform, type ActionTargets } from './editor/chat-view/actions';
+import { ActivityItem } from './editor/chat-view/activity-item';
 import { ChatDocuments } from './editor/chat-view/chat-documents';
 import { ChatViews } from './editor/chat-view/chat-views';
 import { announceFinishedChats } from './editor/chat-view/finished-chats';
@@ -11,8 +12,11 @@ import { TodosTree } from './editor/chat-view/todos-tree';
 import { registerCommands } from './editor/commands';
 import { AddToChat } from './editor/context/add-to-chat';
 import { FileAttacher } from './editor/context/attachments';
+import { LastCommands } from './editor/context/last-command';
 import { Mentions } from './editor/context/mentions';
 import { EditorOffer } from './editor/context/offer';
+import { editorProblems } from './editor/context/problems';
+import { ProjectFiles } from './editor/context/project-files';
 import { Credentials } from './editor/cursor/credentials';
 import { CursorSetup } from './editor/cursor/cursor-setup';
 import { projectVerdicts } from './editor/cursor/project-verdicts';
@@ -59,6 +63,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     unsaved: unsavedFiles,
     hasFolder,
     saveFiles,
+    problems: editorProblems,
     currentFolder,
     gitPaths,
     defaultAgent,
@@ -66,7 +71,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     answerTimeoutMs: 60_000,
     patience: { silenceMs: 60_000, stopMs: 5000 },
   });
-  const { chats, history, store, attributors, pruner, git, lister } = core;
+  const { chats, history, store, attributors, pruner, lister } = core;
   const { log } = core.services;
   shutDown = () => core.dispose();
   for (const problem of await chats.restore()) void vscode.window.showWarningMessage(plain(problem, 500));
@@ -80,6 +85,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     act: (chat, action) => void reportingErrors(log, () => perform(chat, action, targets)),
     answer: (chat, query) => answer(chat, query, targets),
   });
+  const [projectFiles, lastCommands] = [new ProjectFiles(lister), new LastCommands()];
   const targets: ActionTargets = {
     chats,
     views,
@@ -90,7 +96,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     changeDocuments,
     review: new ReviewActions(chats, changeDocuments, log),
     files: new FileAttacher(store),
-    mentions: new Mentions(git, lister),
+    projectFiles,
+    mentions: new Mentions(projectFiles, history, lastCommands),
     offer: new EditorOffer((offer) => views.surround({ offer })),
     showLogs: () => channel.show(),
   };
@@ -104,7 +111,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   context.subscriptions.push(
     requests,
     builtIn,
-    targets.mentions,
+    projectFiles,
+    lastCommands,
+    new ActivityItem(chats),
     targets.offer,
     new TodosTree(chats, views, context.workspaceState),
     new ChangesTree(chats, views, context.workspaceState),

@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Redactor } from '../base/redactor';
+import { commandLine } from '../base/text';
 import { findExecutable, withEnvironment } from '../files/executables';
 import type { SignInBlocker, Way } from '../model/blocker';
 import type { Dialect } from './dialect';
@@ -7,7 +8,7 @@ import type { Launch, LaunchSources } from './launch/launch';
 import { parseAgent, parseSettings } from './launch/settings';
 import { programFor } from './launch/windows';
 import { Failure } from './problems';
-import type { AgentProvider, SignInCause } from './provider';
+import type { AgentProvider, SetupCheck, SignInCause } from './provider';
 
 export interface AgentSecret {
   agent: string;
@@ -52,6 +53,14 @@ export class ConfiguredProvider implements AgentProvider {
     const insecureTls = env.NODE_TLS_REJECT_UNAUTHORIZED === '0';
     const { command, args } = programFor(configured, file);
     return { command, args: [...args, ...agent.args], env, publicEnv: configured.env, insecureTls };
+  }
+
+  checks(): { program: SetupCheck[]; files: SetupCheck[] } {
+    const test = async (): Promise<string> => {
+      const { command, args } = await this.launch();
+      return commandLine([command, ...args]);
+    };
+    return { program: [{ subject: this.name, test }], files: [] };
   }
 
   signInBlocker({ env, publicEnv }: Launch, ways: Way[], cause: SignInCause): SignInBlocker {

@@ -9,6 +9,12 @@ export interface SetupCheck {
   remedy?: 'git' | 'mcp';
 }
 
+/** Something that gets round the extension, or does not work through it, and that the agent does not mention. */
+export interface Caveat {
+  subject: string;
+  text: string;
+}
+
 /** `refused` if the agent asks for a sign-in, `offered` if the user does. */
 export type SignInCause = 'refused' | 'offered';
 
@@ -27,6 +33,7 @@ export interface AgentProvider {
   signOut?(): Promise<void>;
   /** Makes known the secrets in the agent's own files, which it may echo. */
   learnSecrets?(folder: string | null): Promise<void>;
+  caveats?(folder: string | null): Promise<Caveat[]>;
   /** What Check Setup tries before it starts the agent, and what it checks whether or not that starts. */
   checks?(folder: string | null): { program: SetupCheck[]; files: SetupCheck[] };
 }

@@ -6,7 +6,7 @@ import { Emitter } from '../base/emitter';
 import type { Machine } from '../files/executables';
 import type { Attachment, Prompt } from '../model/entries';
 import { isBusy, type ChatStatus } from '../model/status';
-import { hasBegun } from '../model/summary';
+import { compactCommand, hasBegun } from '../model/summary';
 import { Attention } from './attention';
 import { Changes, type ChangesHost, type KeptJournal } from './changes/changes';
 import { AgentLink, type AgentSupply } from './connection/agent-link';
@@ -19,6 +19,7 @@ import type { Effect, Outcome } from './conversation/states';
 import { Todos } from './conversation/todos';
 import { Turn, type TurnHost } from './conversation/turn';
 import { Draft } from './draft/draft';
+import { freshen } from './draft/fresh';
 import { Identity } from './identity';
 import { Decisions } from './requests/decisions';
 import type { ProjectRules } from './requests/rules/project-rules';
@@ -115,6 +116,10 @@ export class Chat {
     });
   }
 
+  async asSentNow(attachment: Attachment): Promise<Attachment> {
+    return (await freshen(attachment, this.status.identity.folder ?? '', this.host)).attachment;
+  }
+
   send(prompt: Prompt): void {
     this.conversation.dispatch({ type: 'send', message: { ...prompt, correctsPlan: this.plans.waitingId } });
   }
@@ -135,6 +140,12 @@ export class Chat {
       text: subject.command ?? subject.title,
     };
     this.conversation.dispatch({ type: 'steer', message: { id: randomUUID(), text: reason, attachments: [rejected] } });
+  }
+
+  /** Has the agent shorten its own record of the conversation. The draft stays. */
+  compact(): void {
+    const name = compactCommand(this.status.connection.commands);
+    if (name) this.send({ id: randomUUID(), text: `/${name}`, attachments: [] });
   }
 
   stop(): void {
@@ -183,6 +194,7 @@ export class Chat {
     if (this.status.conversation.signingIn) return;
     try {
       await (isBusy(this.status.conversation) ? link.applyMode() : link.ready());
+      if (option.note) timeline.noticeOnce({ level: 'info', text: option.note });
     } catch (error) {
       if (error instanceof Blocked) conversation.dispatch({ type: 'blocked', blocker: error.blocker });
       else timeline.notice(failureNotice(error));

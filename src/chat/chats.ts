@@ -1,13 +1,23 @@
 import { randomUUID } from 'node:crypto';
+import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
 import { Emitter, type Subscription } from '../base/emitter';
 import { errorMessage } from '../base/text';
 import { ChatState } from '../model/chat-state';
-import { initialStatus, isBusy, withChange, type ChatStatus, type StatusChange } from '../model/status';
-import { activityOf, hasWorked, isBlank, titleOf } from '../model/summary';
+import {
+  initialStatus,
+  isBusy,
+  withChange,
+  withChoices,
+  type ChatStatus,
+  type ConfigOption,
+  type StatusChange,
+} from '../model/status';
+import { activityOf, hasBegun, hasWorked, isBlank, titleOf } from '../model/summary';
 import { Journal } from '../review/journal/journal';
 import { Chat, type ChatHost } from './chat';
 import type { Outcome } from './conversation/states';
+import { handOver } from './hand-over';
 import { stopWhenIdle } from './idle-stop';
 import { recover } from './recover';
 import { ChatFile, type ChatFolder } from './store/chat-file';
@@ -32,6 +42,8 @@ interface NewChat {
   /** Those of a session that the agent already has. */
   sessionId: string | null;
   title: string | null;
+  /** The mode, model and other options to begin with. */
+  options: readonly ConfigOption[];
 }
 
 interface Opened {
@@ -109,12 +121,25 @@ export class Chats {
   }
 
   create(start: Partial<NewChat> = {}, date?: Date): Chat {
-    const { agentName, folder, sessionId = null, title = null } = { ...this.host.defaults(), ...start };
+    const { agentName, folder, sessionId = null, title = null, options = [] } = { ...this.host.defaults(), ...start };
     const id = randomUUID();
     const state = new ChatState(
-      withChange(initialStatus(agentName, folder), { identity: { title }, connection: { sessionId } }),
+      withChange(initialStatus(agentName, folder), {
+        identity: { title },
+        connection: { sessionId },
+        options: { current: options },
+      }),
     );
     return this.activate(this.adopt(id, state, this.host.store.reserve(id, date?.toISOString())));
+  }
+
+  /** A new chat like an old one, with a hand-over in its draft. Nothing is sent. */
+  continueFrom({ status, timeline, changes }: Chat): Chat {
+    if (!hasBegun(timeline.state)) throw new Error(t('This chat has nothing to hand over yet.'));
+    const { agentName, folder } = status.identity;
+    const chat = this.create({ agentName, folder, options: withChoices(status.options) });
+    chat.draft.takeBack({ text: handOver(timeline.state, changes.editedPaths), attachments: [] });
+    return chat;
   }
 
   /** Opens a stored chat without making it the active one. */

@@ -8,6 +8,8 @@ import type { Chat } from './chat';
 export interface Finding {
   subject: string;
   ok: boolean;
+  /** It works, but not as the user may think. */
+  caution?: 'warning' | 'info';
   text: string;
   remedy?: 'install' | 'chat' | 'logs' | 'settings' | 'git' | 'mcp';
 }
@@ -41,6 +43,10 @@ export async function* checkSetup({ link, status, timeline }: Chat, git: Git): A
   }
   yield run({ subject: 'Git', test: async () => (await git.run(homedir(), '--version')).trim(), remedy: 'git' });
   for (const check of files) yield run(check);
+  const caveats = (await provider.caveats?.(status.identity.folder).catch(() => undefined)) ?? [];
+  for (const caveat of caveats) yield timeline.mask.deep({ ...caveat, ok: true, caution: 'warning' });
+  const text = provider.dialect.modelNote?.();
+  if (text) yield { subject: t('Model'), ok: true, caution: 'info', text };
 }
 
 function diagnose(error: unknown): Result {

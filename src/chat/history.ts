@@ -3,7 +3,7 @@ import type { Providers } from '../agent/providers';
 import type { Redactor } from '../base/redactor';
 import type { ChatState } from '../model/chat-state';
 import { titleOf } from '../model/summary';
-import { toMarkdown } from '../model/text/markdown-export';
+import { briefMarkdown, toMarkdown } from '../model/text/markdown-export';
 import { snippetIn } from '../model/text/search';
 import type { Chat } from './chat';
 import type { Chats } from './chats';
@@ -78,6 +78,10 @@ export class History {
     const title = forSharing.shortened(titleOf(identity));
     const entries = forSharing.deep(state.range().entries);
     return { title, text: `# ${title}\n\n${toMarkdown(entries)}\n` };
+  }
+
+  async inBrief(id: string): Promise<string> {
+    return briefMarkdown((await this.stateOf(id)).range().entries);
   }
 
   private async stateOf(id: string): Promise<ChatState> {

@@ -76,6 +76,12 @@ export class Timeline implements Transcript {
     return id;
   }
 
+  /** For what is true of the whole chat. */
+  noticeOnce(notice: Notice): void {
+    const text = this.mask.text(notice.text);
+    if (!this.state.undeferred().some((entry) => entry.kind === 'notice' && entry.text === text)) this.notice(notice);
+  }
+
   /** Hides the secrets that have become known since the chat's content was written. */
   maskAgain(): void {
     for (const shown of this.state.undeferred()) {

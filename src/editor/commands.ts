@@ -4,6 +4,8 @@ import type { Chat } from '../chat/chat';
 import type { Core } from '../core';
 import { titleOf } from '../model/summary';
 import type { ActionTargets } from './chat-view/actions';
+import { mostUrgent } from './chat-view/activity-item';
+import { changeOption, cycleMode } from './chat-view/option-pick';
 import type { AddToChat } from './context/add-to-chat';
 import { HistoryPick } from './history/history-pick';
 import type { PendingRequests } from './requests/pending-requests';
@@ -27,8 +29,9 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
   /** They ask with a pick, and resolve to something falsy if that is left. */
   const asking: Record<string, ChatCommand> = {
     chatHistory: async () => {
-      const chat = await new HistoryPick(chats, history, management).choose();
+      const { chat, match } = (await new HistoryPick(chats, history, management).choose()) ?? {};
       if (chat) await views.reveal(chat);
+      if (chat && match) views.post(chat, { type: 'find', text: match });
     },
     renameChat: ({ id, status }) => management.rename(id, status.identity.title),
     exportChat: ({ id }) => management.export(id),
@@ -54,6 +57,18 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     ...targets.review.commands,
     openChat: () => views.reveal(chats.active),
     newChat: () => views.reveal(chats.create()),
+    newChatLikeThis: () => {
+      const { agentName, folder } = chats.active.status.identity;
+      return views.reveal(chats.create({ agentName, folder }));
+    },
+    continueInNewChat: () => views.reveal(chats.continueFrom(chats.active)),
+    changeMode: () => changeOption(chats.active, 'mode', views),
+    changeModel: () => changeOption(chats.active, 'model', views),
+    cycleMode: () => cycleMode(chats.active),
+    showActivity: () => {
+      const chat = mostUrgent(chats);
+      return chat?.status.decisions.pending.length ? requests.review() : views.reveal(chat ?? chats.active);
+    },
     newChatWith: async () => {
       const agentName = await pickAgent(t('New Chat With'), providers.builtIn, providers.configured);
       if (agentName !== undefined) await views.reveal(chats.create({ agentName }));

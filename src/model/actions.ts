@@ -14,8 +14,13 @@ export const unsentSchema = z.object({
 });
 export type Unsent = z.infer<typeof unsentSchema>;
 
-/** What `@` can name. `path` is relative to the chat's folder. */
-const mentionSchema = z.object({ kind: z.enum(['file', 'folder', 'problems', 'changes']), path: text });
+/** What `@` can name. `path` is relative to the chat's folder, or else a chat's id, or the word after the `@`. */
+const mentionSchema = z.object({
+  kind: z.enum(['file', 'folder', 'problems', 'changes', 'branch', 'terminal', 'symbols', 'symbol', 'chats', 'chat']),
+  path: text,
+  name: text.optional(),
+  line: z.number().optional(),
+});
 export type Mention = z.infer<typeof mentionSchema>;
 
 /** What the user did in a chat. The page can name one of these and nothing else: no command, no program. */
@@ -51,6 +56,8 @@ export const actionSchema = z.discriminatedUnion('type', [
       'pickFolder',
       'pickAttachments',
       'dismissDraftProblem',
+      'continueInNewChat',
+      'compact',
     ]),
   }),
   z.object({
@@ -90,6 +97,7 @@ export const actionSchema = z.discriminatedUnion('type', [
       'authenticateInTerminal',
       'openInFull',
       'copyAnswer',
+      'openAttachment',
     ]),
     id,
   }),

@@ -14,13 +14,14 @@ const attachment = { id: z.string(), label: z.string(), mention: z.string().opti
 export const attachmentSchema = z.discriminatedUnion('kind', [
   z.object({ ...attachment, kind: z.enum(['file', 'folder']), path: z.string() }),
   z.object({ ...attachment, kind: z.literal('image'), path: z.string(), mimeType: z.string() }),
-  /** Text captured when it was attached: a selection, Problems, a git diff, a plan. */
+  /** With `source`, the text is taken when the message is sent. With `path` and `line`, it is a part of that file. */
   z.object({
     ...attachment,
     kind: z.literal('text'),
     text: z.string(),
     path: z.string().optional(),
     line: z.number().optional(),
+    source: z.enum(['problems', 'changes', 'branch']).optional(),
   }),
 ]);
 export type Attachment = z.infer<typeof attachmentSchema>;

@@ -1,5 +1,7 @@
 import { t } from '@vscode/l10n';
+import type { Mention } from './actions';
 import type { EndEntry, ImageEntry, Todo, ToolEntry, ToolStatus } from './entries';
+import { CHAT_PREFIX, SYMBOL_PREFIX } from './text/trigger';
 
 export function toolStatusLabel(status: ToolStatus): string {
   return {
@@ -68,4 +70,20 @@ const toolIcons = new Map([
 export function toolIcon({ toolKind, mcp, subagent }: ToolEntry): string {
   if (subagent) return 'hubot';
   return mcp ? 'plug' : (toolIcons.get(toolKind) ?? 'tools');
+}
+
+/** What `@` offers besides files. */
+export function namedSources(): { kind: Mention['kind']; icon: string; label: string; detail: string }[] {
+  return [
+    { kind: 'problems', icon: 'error', label: t('Problems'), detail: t('Errors and warnings') },
+    { kind: 'changes', icon: 'git-compare', label: t('Git Changes'), detail: t('Not yet committed') },
+    { kind: 'branch', icon: 'git-branch', label: t('Branch Changes'), detail: t('Against its base') },
+    { kind: 'terminal', icon: 'terminal', label: t('Last Command'), detail: t('With its output') },
+    { kind: 'symbols', icon: 'symbol-method', label: t('Symbols…'), detail: `@${SYMBOL_PREFIX}` },
+    { kind: 'chats', icon: 'comment-discussion', label: t('Chats…'), detail: `@${CHAT_PREFIX}` },
+  ];
+}
+
+export function waitingLabel(count: number): string {
+  return count === 1 ? t('1 request waiting') : t('{0} requests waiting', count);
 }

@@ -7,3 +7,11 @@ export const MAX_ATTACHMENTS = 50;
 export function imageTooLarge(name: string): string {
   return t('{0} is larger than {1} MB. Attach a smaller image.', name, MAX_IMAGE_BYTES / 2 ** 20);
 }
+
+export function tooLongToAttach(name: string): string {
+  return t(
+    '{0} is longer than {1} characters. Attach a part, or the file.',
+    name,
+    MAX_ATTACHED_CHARACTERS.toLocaleString(),
+  );
+}

@@ -63,4 +63,5 @@ export type HostMessage =
   | { type: 'reply'; queryId: number; reply: Replies[keyof Replies] }
   | { type: 'reveal'; entryId: string }
   | { type: 'surroundings'; patch: Partial<Surroundings> }
-  | { type: 'probeFocus' | 'focusComposer' | 'find' };
+  | { type: 'find'; text?: string }
+  | { type: 'probeFocus' | 'focusComposer' };

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import { oneLine } from '../base/text';
 import type { ChatState } from './chat-state';
-import { isBusy, type ChatStatus } from './status';
+import { isBusy, type ChatStatus, type SlashCommand } from './status';
 
 export const TITLE_LENGTH = 60;
 
@@ -74,4 +74,9 @@ export function answerBefore(state: ChatState, endId: string): string {
     if (entry?.kind === 'answer') parts.unshift(entry.text.replace(/^\n+/, '').trimEnd());
   }
   return parts.join('\n\n');
+}
+
+/** The agent's own command for making room in its context, if it has one. */
+export function compactCommand(commands: readonly SlashCommand[]): string | undefined {
+  return ['compact', 'compress', 'summarize'].find((known) => commands.some(({ name }) => name === known));
 }

@@ -21,7 +21,7 @@ export function AttachmentChip({ attachment, offered, onRemove }: Props): VNode 
   return (
     <span class={offered ? 'chip offered' : 'chip'}>
       {kind === 'image' ? <Thumbnail path={path} /> : <Icon name={ICONS[kind]} />}
-      {path ? (
+      {path && (kind !== 'text' || !onRemove || offered) ? (
         <Link
           title={offered ? t('{0} is active in the editor, and goes with your message', path) : path}
           onOpen={() => chat.act({ type: 'openFile', path, line })}
@@ -29,7 +29,12 @@ export function AttachmentChip({ attachment, offered, onRemove }: Props): VNode 
           {label}
         </Link>
       ) : (
-        <span title={label}>{label}</span>
+        <Link
+          title={onRemove ? t('Show what will be sent') : t('Show what was sent')}
+          onOpen={() => chat.act({ type: 'openAttachment', id: attachment.id })}
+        >
+          {label}
+        </Link>
       )}
       {onRemove && <IconButton icon="close" label={t('Remove {0}', label)} onClick={onRemove} />}
     </span>

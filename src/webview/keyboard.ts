@@ -9,10 +9,30 @@ export function guardComposition(): void {
   window.addEventListener('keydown', guard, { capture: true });
 }
 
+const isMac = navigator.userAgent.includes('Mac');
+/** As long as VS Code waits for a chord's second key. */
+const CHORD_MS = 5000;
+
+/** VS Code hears a page's keys only after the page has had them, so a chord's second key would be typed as well. */
+export function guardChords(): void {
+  let startedAt = -Infinity;
+  const guard = (event: KeyboardEvent): void => {
+    if (['Shift', 'Control', 'Alt', 'Meta'].includes(event.key)) return;
+    const isSecond = event.timeStamp - startedAt < CHORD_MS;
+    const isK = /^[a-z]$/i.test(event.key) ? event.key.toLowerCase() === 'k' : event.code === 'KeyK';
+    const isCommand = (isMac ? event.metaKey : event.ctrlKey) && !event.shiftKey && !event.altKey;
+    const isFirst = !isSecond && isK && (isCommand || (event.shiftKey && event.altKey));
+    startedAt = isFirst ? event.timeStamp : -Infinity;
+    if (isFirst || isSecond) event.preventDefault();
+  };
+  window.addEventListener('keydown', guard, { capture: true });
+  window.addEventListener('blur', () => (startedAt = -Infinity));
+}
+
 /** Takes Ctrl+F, or Cmd+F on a Mac, before VS Code opens the find widget of some editor. */
 export function onFindKey(find: () => void): void {
-  const isMac = navigator.userAgent.includes('Mac');
   const listener = (event: KeyboardEvent): void => {
+    if (event.defaultPrevented) return;
     if (event.key.toLowerCase() !== 'f' || !(isMac ? event.metaKey : event.ctrlKey) || event.shiftKey || event.altKey)
       return;
     event.preventDefault();
@@ -23,7 +43,7 @@ export function onFindKey(find: () => void): void {
 }
 
 export function isPlainEnter(event: KeyboardEvent): boolean {
-  return event.key === 'Enter' && !event.shiftKey && !event.altKey;
+  return event.key === 'Enter' && !event.shiftKey && !event.altKey && !event.defaultPrevented;
 }
 
 export function focusComposer(): void {

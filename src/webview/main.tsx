@@ -9,7 +9,7 @@ import { Footer } from './footer/footer';
 import { goTo } from './go-to';
 import { holdInView } from './hold-in-view';
 import { deliverReply, pageHeight, post, rememberChat, surroundings } from './host';
-import { focusComposer, guardComposition, hasFreeFocus, onFindKey } from './keyboard';
+import { focusComposer, guardChords, guardComposition, hasFreeFocus, onFindKey } from './keyboard';
 import { Switcher } from './switcher';
 import { Transcript } from './transcript';
 
@@ -58,7 +58,7 @@ function receive(message: HostMessage): void {
       surroundings.value = { ...surroundings.value, ...message.patch };
       break;
     case 'find':
-      if (chat) openFind(chat);
+      if (chat) openFind(chat, message.text);
       break;
     case 'probeFocus':
       post({ type: 'focus', free: hasFreeFocus() });
@@ -71,6 +71,7 @@ function receive(message: HostMessage): void {
 
 l10n.config({ contents: document.getElementById('translations')?.textContent ?? '{}' });
 guardComposition();
+guardChords();
 onFindKey(() => chat && openFind(chat));
 acceptDroppedFiles(() => chat);
 let hasToldFocus = false;

@@ -24,6 +24,7 @@ class Headless {
   logged = [];
   isTracing = true;
   unsavable = [];
+  problems = [];
   gitPaths = [];
   windows = [];
   idleMs = 0;
@@ -60,6 +61,7 @@ class Headless {
       files: plainFiles,
       unsaved: { read: async () => undefined, save: async () => true },
       hasFolder: (folder) => isWithin(this.folder, folder),
+      problems: () => this.problems,
       saveFiles: async () => this.unsavable,
       currentFolder: () => this.folder,
       gitPaths: () => this.gitPaths,

@@ -446,7 +446,9 @@ describe('continuing a stored chat', () => {
     await app.reload();
     await app.run((turn) => turn.say('Done.'));
     assert.deepEqual(chosen(), ['ask', 'default']);
-    assert.deepEqual(app.texts('notice'), ['Scripted Large is no longer offered, so this chat now uses Auto.']);
+    assert.deepEqual(app.texts('notice').slice(1), [
+      'Scripted Large is no longer offered, so this chat now uses Auto.',
+    ]);
   });
 
   chatTest('starts no agent in a folder that the window does not have', async (app) => {

@@ -7,7 +7,7 @@ import { mcpCallIn, needsResult, refineTool, repairDiff } from './tools';
 
 export const cursorDialect: Dialect = {
   capabilities: { subagents: true, parameterizedModelPicker: true },
-  modelNote: () => t('Cursor saves this choice as its default everywhere on this machine.'),
+  modelNote: () => t('Cursor saves a choice of model as its default everywhere on this machine.'),
   allowAlwaysNote: () => t('Cursor keeps this rule for every project.'),
   buildMode: 'agent',
   permissionIdsDiffer: true,

@@ -8,7 +8,7 @@ import type { Verdict } from './config/project-rules';
 import type { CliLocator } from './locate';
 
 const DEFAULT_ENDPOINT = 'https://api2.cursor.sh';
-const WITHOUT_PROJECT_RULES = '--disable-project-configs';
+export const WITHOUT_PROJECT_RULES = '--disable-project-configs';
 
 export interface CredentialSource {
   read(): Promise<{ apiKey?: string; authToken?: string }>;

@@ -37,6 +37,10 @@ export function cliCandidates(machine: Machine, cliPath: string): string[] {
   return [...new Set([...bothNames(pathFolders(machine)), ...bothNames(installFolders(machine))])];
 }
 
+async function programOf(machine: Machine, file: string): Promise<Command> {
+  return (await behindWindowsShim(machine, file)) ?? { ...programFor(machine, file), env: {} };
+}
+
 /** Finds Cursor's CLI. Another vendor also installs an `agent`, so one of that name must prove what it is. */
 export class CliLocator {
   private readonly verdicts = new Map<string, boolean>();
@@ -49,7 +53,7 @@ export class CliLocator {
     const impostors = new Map<string, string>();
     for (const file of cliCandidates(machine, cliPath)) {
       if (!(await isExecutable(file))) continue;
-      const program = (await behindWindowsShim(machine, file)) ?? { ...programFor(machine, file), env: {} };
+      const program = await programOf(machine, file);
       const { ino, mtimeMs } = await stat(file);
       const identity = `${file}:${ino}:${mtimeMs}`;
       const ambiguous = pathsOf(machine).parse(file).name.toLowerCase() === 'agent';
@@ -64,6 +68,12 @@ export class CliLocator {
       ? [t('{0} (the setting cursorAcp.cliPath)', cliPath)]
       : new Set([...pathFolders(machine), ...installFolders(machine)]);
     throw new Blocked({ kind: 'cliMissing', searched: [...impostors.values(), ...places] });
+  }
+
+  async prove(machine: Machine, file: string): Promise<void> {
+    if (!(await isExecutable(file))) throw new Error(t('{0} is not a program that can be run.', file));
+    if (!(await this.probe(await programOf(machine, file), machine)))
+      throw new Error(t("{0} did not answer as Cursor's CLI. Choose the file named agent or cursor-agent.", file));
   }
 
   async dispose(): Promise<void> {

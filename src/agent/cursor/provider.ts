@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import { oneLine } from '../../base/text';
-import { withEnvironment, type Machine } from '../../files/executables';
+import { variable, withEnvironment, type Machine } from '../../files/executables';
 import type { SignInBlocker, Way } from '../../model/blocker';
 import type { Services } from '../client';
 import type { Command } from '../launch/command';
@@ -8,12 +8,13 @@ import type { Launch, LaunchSources } from '../launch/launch';
 import { runOnce } from '../launch/run-once';
 import { parseSettings } from '../launch/settings';
 import { Failure } from '../problems';
-import type { BuiltInProvider, SetupCheck, SignInCause } from '../provider';
+import type { BuiltInProvider, Caveat, SetupCheck, SignInCause } from '../provider';
+import { cursorCaveats } from './config/caveats';
 import { BrokenConfig } from './config/config-file';
 import { mcpPath, readServers, serverValues } from './config/mcp';
 import { judgeProjectRules, type Verdicts } from './config/project-rules';
 import { cursorDialect } from './dialect';
-import { cursorCli, cursorLaunch, type CredentialSource } from './launch';
+import { cursorCli, cursorLaunch, WITHOUT_PROJECT_RULES, type CredentialSource } from './launch';
 import { CliLocator } from './locate';
 import { CREDENTIAL_VARIABLES, cursorSignIn } from './sign-in';
 
@@ -78,6 +79,18 @@ export class CursorProvider implements BuiltInProvider {
     for (const root of this.rootsOf(folder)) {
       for (const values of await serverValues(files, root, this.sources.machine().env)) redactor.addForeign(values);
     }
+  }
+
+  caveats(folder: string | null): Promise<Caveat[]> {
+    const flags = parseSettings(this.sources.settings()).cliArgs;
+    const isDeclined = folder !== null && this.sources.projectVerdicts.get(folder)?.accepted === false;
+    const readsProjectConfig = !isDeclined && !flags.includes(WITHOUT_PROJECT_RULES);
+    return cursorCaveats({ files: this.services.files, machine: this.machine, flags, folder, readsProjectConfig });
+  }
+
+  /** Fails unless the file answers as Cursor's CLI. */
+  tryProgram(file: string): Promise<void> {
+    return this.locator.prove(withEnvironment(this.sources.machine(), { PATH: variable(this.machine, 'PATH') }), file);
   }
 
   checks(folder: string | null): { program: SetupCheck[]; files: SetupCheck[] } {

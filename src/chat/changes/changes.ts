@@ -95,6 +95,14 @@ export class Changes {
     return this.list.files;
   }
 
+  /** The files with an edit of the agent's that has not been undone. */
+  get editedPaths(): string[] {
+    const { journal } = this;
+    return journal.paths.filter((path) =>
+      journal.recordsAt(path).some((record) => record.author === 'edit' && !journal.isSettled(record, 'undone')),
+    );
+  }
+
   get blobs(): Blobs {
     return this.attributor.checkout.blobs;
   }

@@ -144,7 +144,8 @@ export class AgentLink {
     const launch = await this.provider.launch(folder);
     let { agent } = this;
     if (!agent?.alive || this.outdated || agent.folder !== folder || !isSameLaunch(agent.launch, launch)) {
-      await this.stop();
+      const [caveats = []] = await Promise.all([this.provider.caveats?.(folder), this.stop()]);
+      for (const { text } of caveats) this.timeline.noticeOnce({ level: 'warning', text });
       if (this.disposed) throw new Dismissed();
       this.outdated = false;
       agent = this.agent = this.spawn(launch, folder);

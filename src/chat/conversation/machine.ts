@@ -185,6 +185,10 @@ function end(state: In<'preparing' | 'running'>, outcome: Outcome): Step {
   const halted = outcome.kind === 'blocked' ? idle : withQueue(idle, pause(idle.queue));
   return then(endWork(halted), (ended) => {
     if (outcome.kind === 'blocked') return [become(ended, { phase: 'blocked', blocker: outcome.blocker, message }), []];
+    if (outcome.kind === 'unsendable') {
+      const back: Effect[] = message.planId ? [] : [{ type: 'returnToComposer', message }];
+      return then(withdraw(ended, message, t('Not sent. {0}', outcome.reason)), (withdrawn) => [withdrawn, back]);
+    }
     return 'notice' in outcome ? fail(ended, outcome, message) : [ended, []];
   });
 }

@@ -3,6 +3,7 @@ import { t } from '@vscode/l10n';
 import { Blocked, Failure } from '../../agent/problems';
 import { errorMessage } from '../../base/text';
 import type { Notice } from '../../model/entries';
+import { Unsendable } from '../draft/fresh';
 import type { Outcome } from './states';
 
 export function failureNotice(error: unknown): Notice {
@@ -13,6 +14,7 @@ export function failureNotice(error: unknown): Notice {
 }
 
 export function outcomeOfError(error: unknown): Outcome {
+  if (error instanceof Unsendable) return { kind: 'unsendable', reason: error.message };
   if (error instanceof Blocked) return { kind: 'blocked', blocker: error.blocker };
   return { kind: 'failed', notice: failureNotice(error), noticeId: randomUUID() };
 }

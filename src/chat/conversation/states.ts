@@ -33,6 +33,7 @@ export type State = PhaseState & {
 export type Outcome =
   | { kind: 'done' | 'stopped' }
   | { kind: 'blocked'; blocker: Blocker }
+  | { kind: 'unsendable'; reason: string }
   | { kind: 'failed' | 'cutShort'; notice: Notice; noticeId: string };
 
 export type QueueEvent =

@@ -8,13 +8,14 @@ import { hasAgentActed } from '../../model/summary';
 import type { Briefing } from '../briefing';
 import type { Changes } from '../changes/changes';
 import type { AgentLink } from '../connection/agent-link';
+import { freshen, type ContextHost } from '../draft/fresh';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 import { outcomeOfError, outcomeOfStopReason } from './outcomes';
 import type { Message } from './queue';
 import type { Outcome, Report } from './states';
 
-export interface TurnHost {
+export interface TurnHost extends ContextHost {
   /** Saves the folder's dirty files, and returns the names of those that would not save. */
   saveFiles(folder: string): Promise<string[]>;
   /** How long the agent may be silent, or may ignore Stop, before the user is told. */
@@ -40,7 +41,7 @@ export class Turn {
   private switchModeBack?: () => void;
 
   constructor(
-    private readonly message: Message,
+    private message: Message,
     private readonly parts: TurnParts,
     private readonly host: TurnHost,
   ) {}
@@ -113,6 +114,7 @@ export class Turn {
       const text = t('{0} could not be saved, so the agent sees the version on disk.', unsaved.join(', '));
       timeline.notice({ level: 'warning', text });
     }
+    await this.freshenAttachments(agent.folder);
     await changes.tracker.begin(id, signal, changes.settled());
     if (mode && !isAborted(signal)) {
       const undo = link.options.switchMode(mode);
@@ -125,6 +127,18 @@ export class Turn {
     // Also one that the user has chosen during a slow snapshot.
     await link.applyMode();
     return agent;
+  }
+
+  private async freshenAttachments(folder: string): Promise<void> {
+    const { timeline } = this.parts;
+    const { message } = this;
+    const fresh = await Promise.all(message.attachments.map((one) => freshen(one, folder, this.host)));
+    const attachments = fresh.map(({ attachment }) => attachment);
+    const entry = timeline.original(message.id);
+    if (this.stopper.signal.aborted || attachments.every((one, nth) => one === message.attachments[nth])) return;
+    this.message = { ...message, attachments };
+    if (entry?.kind === 'user') timeline.put({ ...entry, attachments });
+    for (const { remark } of fresh) if (remark) timeline.notice({ level: 'info', text: remark });
   }
 
   private prompt(agent: Agent): Promise<string> {

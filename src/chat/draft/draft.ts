@@ -4,8 +4,9 @@ import PQueue from 'p-queue';
 import { MASK } from '../../base/mask';
 import { errorMessage } from '../../base/text';
 import type { Attachment, Prompt } from '../../model/entries';
-import { MAX_ATTACHED_CHARACTERS, MAX_ATTACHMENTS } from '../../model/limits';
+import { MAX_ATTACHED_CHARACTERS, MAX_ATTACHMENTS, tooLongToAttach } from '../../model/limits';
 import type { Composed } from '../../model/status';
+import { placeOfMention } from '../../model/text/trigger';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 import { holdsMask } from './restored';
@@ -72,7 +73,7 @@ export class Draft {
         this.slice.set(before(this.slice.value, { text, attachments: [] }));
       } else if (text.trim() || attachments.length > 0) {
         this.slice.set({ attachments: [], problem: null });
-        send({ id: randomUUID(), text, attachments: joined(attachments, implied) });
+        send({ id: randomUUID(), text, attachments: inOrderOf(text, joined(attachments, implied)) });
       }
     };
     if (this.attaching.pending === 0) {
@@ -129,15 +130,16 @@ export class Draft {
   }
 
   private add(attachment: Attachment): void {
-    const others = this.slice.value.attachments.filter((other) => !isSame(other, attachment));
+    const { attachments } = this.slice.value;
+    const others = attachments.filter((other) => !isSame(other, attachment));
     if (others.length >= MAX_ATTACHMENTS) {
       throw new Error(t('A message takes at most {0} attachments. Attach their folder instead.', MAX_ATTACHMENTS));
     }
     if (attachment.kind === 'text' && attachment.text.length > MAX_ATTACHED_CHARACTERS) {
-      const limit = MAX_ATTACHED_CHARACTERS.toLocaleString();
-      throw new Error(t('{0} is longer than {1} characters. Attach a part, or the file.', attachment.label, limit));
+      throw new Error(tooLongToAttach(attachment.label));
     }
-    this.slice.set({ attachments: [...others, attachment] });
+    const place = attachments.findIndex((other) => isSame(other, attachment));
+    this.slice.set({ attachments: others.toSpliced(place < 0 ? others.length : place, 0, attachment) });
   }
 }
 
@@ -156,7 +158,15 @@ function joined(first: Attachment[], second: Attachment[]): Attachment[] {
   return second.reduce((all, next) => (all.some((other) => isSame(other, next)) ? all : [...all, next]), first);
 }
 
+/** Those that the text mentions take each other's places, so that they come as it has them. */
+function inOrderOf(text: string, attachments: Attachment[]): Attachment[] {
+  const placeOf = ({ mention }: Attachment): number => (mention === undefined ? -1 : placeOfMention(text, mention));
+  const mentioned = attachments.filter((one) => placeOf(one) >= 0).sort((a, b) => placeOf(a) - placeOf(b));
+  return attachments.map((one) => (placeOf(one) >= 0 && mentioned.shift()) || one);
+}
+
 function isSame(a: Attachment, b: Attachment): boolean {
+  if (a.kind === 'text' && b.kind === 'text' && (a.source ?? b.source)) return a.source === b.source;
   if (a.kind === 'text' && b.kind === 'text' && a.text !== b.text) return false;
   return a.kind === b.kind && a.path === b.path && (a.kind !== 'text' || a.label === b.label);
 }

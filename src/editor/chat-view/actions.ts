@@ -8,6 +8,7 @@ import { answerBefore } from '../../model/summary';
 import type { FileAttacher } from '../context/attachments';
 import type { Mentions } from '../context/mentions';
 import type { EditorOffer } from '../context/offer';
+import type { ProjectFiles } from '../context/project-files';
 import type { ChatManagement } from '../history/chat-management';
 import type { ChangeDocuments } from '../review/change-documents';
 import type { ReviewActions } from '../review/review-actions';
@@ -27,6 +28,7 @@ export interface ActionTargets {
   management: ChatManagement;
   files: FileAttacher;
   mentions: Mentions;
+  projectFiles: ProjectFiles;
   offer: EditorOffer;
   review: ReviewActions;
   changeDocuments: ChangeDocuments;
@@ -51,6 +53,7 @@ const READ_ONLY: Action['type'][] = [
   'openLink',
   'openFile',
   'openInFull',
+  'openAttachment',
   'openChanges',
 ];
 
@@ -61,7 +64,7 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
   const toConversation = (event: QueueEvent): void => chat.conversation.dispatch(event);
   const effects: Effects = {
     draft: ({ text }) => chat.draft.write(text),
-    send: ({ text, offerId }) => chat.sendDraft(text, ...mentions.namedIn(chat, text), ...offer.take(offerId)),
+    send: ({ text, offerId }) => mentions.send(chat, text, offer.take(offerId)),
     stop: () => chat.stop(),
     retry: () => chat.retry(),
     restart: () => chat.restart(),
@@ -119,10 +122,13 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     copyAnswer: ({ id }) => vscode.env.clipboard.writeText(answerBefore(chat.timeline.state, id)),
     insert: ({ text }) => insertAtCursor(text),
     insertInTerminal: ({ text }) => insertInTerminal(text, trustedFolderOf(chat)),
-    openLink: ({ text }) => openLink(chat.status.identity.folder, text, targets.mentions),
+    openLink: ({ text }) => openLink(chat.status.identity.folder, text, targets.projectFiles),
     openFile: (target) => openFile(chat.status.identity.folder, [target]),
     openInFull: ({ id }) => documents.openInFull(chat, id),
 
+    openAttachment: ({ id }) => documents.openAttachment(chat, id),
+    continueInNewChat: () => views.reveal(chats.continueFrom(chat)),
+    compact: () => chat.compact(),
     signIn: () => chat.signIn.offer(true),
     authenticate: ({ id }) => chat.signIn.authenticate(id),
     signInTerminal: () => chat.signIn.inTerminal(runInTerminal),

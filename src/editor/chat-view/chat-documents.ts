@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { extname } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { MASK } from '../../base/mask';
@@ -5,7 +7,7 @@ import { revealHidden } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import { showsEnd } from '../../model/abridge';
-import type { ToolEntry } from '../../model/entries';
+import type { Attachment, ToolEntry } from '../../model/entries';
 import { ReadOnlyFiles } from '../ui/read-only-files';
 
 const SCHEME = 'cursor-acp';
@@ -15,12 +17,38 @@ const SCHEME = 'cursor-acp';
  * to the chat; a tool call in full is read-only.
  */
 export class ChatDocuments extends ReadOnlyFiles {
+  /** By address, the texts that are held for as long as they are open. */
+  private readonly texts = new Map<string, string>();
+
   constructor(private readonly chats: Chats) {
     super();
   }
 
   register(): vscode.Disposable {
-    return vscode.workspace.registerFileSystemProvider(SCHEME, this, { isCaseSensitive: true });
+    return vscode.Disposable.from(
+      vscode.workspace.registerFileSystemProvider(SCHEME, this, { isCaseSensitive: true }),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => {
+        // A change of language closes a document, and opens it again.
+        setImmediate(
+          () =>
+            vscode.workspace.textDocuments.some((open) => open.uri.path === uri.path) || this.texts.delete(uri.path),
+        );
+      }),
+    );
+  }
+
+  /** One in the draft as it would be sent now, and one in the transcript as it was sent. */
+  async openAttachment(chat: Chat, id: string): Promise<void> {
+    const isIt = (attachment: Attachment): boolean => attachment.id === id;
+    const waiting = chat.status.draft.attachments.find(isIt);
+    const sent = chat.timeline.state.undeferred().flatMap((entry) => (entry.kind === 'user' ? entry.attachments : []));
+    const attachment = waiting ? await chat.asSentNow(waiting) : sent.findLast(isIt);
+    if (attachment?.kind !== 'text') return;
+    const extension =
+      attachment.source === 'changes' || attachment.source === 'branch' ? '.diff' : extname(attachment.path ?? '.txt');
+    const [key, name] = [randomUUID(), attachment.label.replace(/[\\/:]/g, ' ') + extension];
+    this.texts.set(`/${chat.id}/${key}/${name}`, chat.timeline.mask.text(attachment.text));
+    await show(chat, key, name);
   }
 
   async openPlan(chat: Chat, id: string): Promise<void> {
@@ -66,6 +94,8 @@ export class ChatDocuments extends ReadOnlyFiles {
   }
 
   readFile(uri: vscode.Uri): Uint8Array {
+    const text = this.texts.get(uri.path);
+    if (text !== undefined) return Buffer.from(text);
     const { chat, id } = this.locate(uri);
     // Text that can be edited is never masked, or saving it would lose the secret.
     const plan = chat.plans.isEditable(id) ? chat.plans.get(id) : chat.timeline.mask.deep(chat.plans.get(id));

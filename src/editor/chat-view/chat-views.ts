@@ -148,9 +148,10 @@ export class ChatViews {
       page.dispose();
       // First, since a closed panel throws at any use.
       if (!this.tabs.delete(chat.id)) return;
-      // The chat stays open, but does not push aside one that is in use in the side bar.
+      // The chat stays open. Unless it is at work, it does not push aside one that is in use in the side bar.
       const beside = this.sidebar?.page.chat;
-      if (beside && !isBlank(beside.timeline.state)) this.chats.activate(beside);
+      const givesWay = this.chats.active.id === chat.id && activityOf(page.chat.status) === 'idle';
+      if (givesWay && beside && !isBlank(beside.timeline.state)) this.chats.activate(beside);
       this.followChats();
     });
     this.followChats();

@@ -15,7 +15,7 @@ export function announceFinishedChats(chats: Chats, views: ChatViews, log: Log):
   });
   chats.onFinished(({ chat, outcome }) => {
     if (views.isVisible(chat)) return;
-    const failed = outcome.kind === 'blocked' || outcome.kind === 'failed';
+    const failed = ['blocked', 'failed', 'unsendable'].includes(outcome.kind);
     chat.attention.mark(failed ? 'failed' : 'finished');
     if (!isEnabled('notifyWhenDone')) return;
     const title = plain(titleOf(chat.status.identity), 40);

@@ -3,6 +3,7 @@ import type { Chats } from '../../chat/chats';
 import type { Query, Replies } from '../../model/messages';
 import { findIn } from '../../model/text/search';
 import type { Mentions } from '../context/mentions';
+import type { ProjectFiles } from '../context/project-files';
 import { loadImage } from '../ui/images';
 import { leadsToFile, resolvePath } from '../ui/links';
 
@@ -12,7 +13,7 @@ const MAX_RECALLED = 100;
 export async function answer(
   chat: Chat,
   query: Query,
-  { chats, mentions }: { chats: Chats; mentions: Mentions },
+  { chats, mentions, projectFiles }: { chats: Chats; mentions: Mentions; projectFiles: ProjectFiles },
 ): Promise<Replies[keyof Replies]> {
   const { state } = chat.timeline;
   const { folder } = chat.status.identity;
@@ -31,7 +32,7 @@ export async function answer(
     case 'mentions':
       return mentions.complete(chat, query.text);
     case 'isFile':
-      return leadsToFile(folder, query.text, mentions);
+      return leadsToFile(folder, query.text, projectFiles);
     case 'prompts':
       return [...new Set([chat, ...chats.recent].flatMap(promptsOf))].slice(0, MAX_RECALLED);
   }

@@ -4,8 +4,10 @@ import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import { isWithin } from '../../files/paths';
+import { problemsText } from '../../model/problems';
 import type { ChatViews } from '../chat-view/chat-views';
-import { describeProblem, rangeAttachment, textAttachment, type FileAttacher } from './attachments';
+import { rangeAttachment, textAttachment, type FileAttacher } from './attachments';
+import { toProblem } from './problems';
 
 const LINES_AROUND_PROBLEM = 5;
 
@@ -90,10 +92,13 @@ export class AddToChat {
     const current = this.writableChat();
     const fits = !folder || isWithin(current.status.identity.folder ?? '', uri.fsPath);
     const chat = fits ? current : this.chats.create({ folder });
-    const list = problems.map((problem) => describeProblem(vscode.workspace.asRelativePath(uri, false), problem));
+    const list = problemsText(
+      problems.map((problem) => toProblem(uri.fsPath, problem)),
+      () => vscode.workspace.asRelativePath(uri, false),
+    );
     chat.send({
       id: randomUUID(),
-      text: t('Fix this: {0}', list.join('\n')),
+      text: t('Fix this: {0}', list),
       attachments: [rangeAttachment(document, document.validateRange(around))],
     });
     await this.views.reveal(chat);

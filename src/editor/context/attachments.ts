@@ -1,16 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
-import { basename, relative } from 'node:path';
+import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
 import type { ChatStore } from '../../chat/store/chat-store';
-import { isInside } from '../../files/paths';
 import type { Attachment } from '../../model/entries';
 import { imageTooLarge, MAX_IMAGE_BYTES } from '../../model/limits';
 import { IMAGE_NAME } from '../ui/images';
 
-const MAX_PROBLEMS = 500;
 /** The types that models take, by their first bytes in hex. A file's name proves nothing. */
 const IMAGE_TYPES = Object.entries({
   png: /^89504e47/,
@@ -34,28 +32,6 @@ export function rangeAttachment(document: vscode.TextDocument, range: vscode.Ran
   const label = `${basename(document.uri.path)}:${first === last ? first : `${first}-${last}`}`;
   const path = document.uri.scheme === 'file' ? document.uri.fsPath : undefined;
   return { ...textAttachment(label, document.getText(range)), path, line: first };
-}
-
-export function describeProblem(
-  file: string,
-  { range: { start }, severity, message, source }: vscode.Diagnostic,
-): string {
-  const level = vscode.DiagnosticSeverity[severity].toLowerCase();
-  return `${file}:${start.line + 1}:${start.character + 1}: ${level}: ${message}${source ? ` (${source})` : ''}`;
-}
-
-/** The folder's errors and warnings, errors first. */
-export function problemsAttachment(folder: string): Attachment {
-  const problems = vscode.languages
-    .getDiagnostics()
-    .filter(([uri]) => uri.scheme === 'file' && isInside(folder, uri.fsPath))
-    .flatMap(([uri, all]) => all.map((problem) => ({ file: relative(folder, uri.fsPath), problem })))
-    .filter(({ problem }) => problem.severity <= vscode.DiagnosticSeverity.Warning)
-    .sort((a, b) => a.problem.severity - b.problem.severity);
-  if (problems.length === 0) throw new Error(t('There are no errors or warnings in this folder.'));
-  const lines = problems.slice(0, MAX_PROBLEMS).map(({ file, problem }) => describeProblem(file, problem));
-  if (problems.length > MAX_PROBLEMS) lines.push(`… and ${problems.length - MAX_PROBLEMS} more`);
-  return textAttachment(t('Problems'), lines.join('\n'));
 }
 
 /** Attaches files and pictures to a chat's draft. A picture is copied, so that the chat keeps it. */

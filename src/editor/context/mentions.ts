@@ -1,129 +1,107 @@
 import { existsSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
-import picomatch from 'picomatch';
-import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
-import { FileIndex } from '../../files/file-index';
-import type { FileLister } from '../../files/file-lister';
-import type { Git } from '../../files/git';
+import type { History } from '../../chat/history';
 import { isInside, nameIn } from '../../files/paths';
-import { uncommittedChanges } from '../../files/uncommitted';
 import type { Mention } from '../../model/actions';
 import type { Attachment } from '../../model/entries';
+import { namedSources } from '../../model/labels';
 import { MAX_ATTACHMENTS } from '../../model/limits';
 import type { Replies } from '../../model/messages';
-import { mentionedPaths } from '../../model/text/trigger';
-import { existing } from '../ui/links';
+import { titleOf } from '../../model/summary';
+import { CHAT_PREFIX, mentionsIn, SYMBOL_PREFIX } from '../../model/text/trigger';
 import { hasFolder } from '../workspace';
-import { linkAttachment, problemsAttachment, textAttachment } from './attachments';
+import { linkAttachment, textAttachment } from './attachments';
+import type { LastCommands } from './last-command';
+import type { ProjectFiles } from './project-files';
+import { symbolAttachment, symbolsIn } from './symbols';
 
 const MAX_RESULTS = 30;
+const TAKEN_WHEN_SENT = ['problems', 'changes', 'branch'] as const;
 
-/** What `@` completes to. A folder is indexed when it is first searched. */
-export class Mentions implements vscode.Disposable {
-  private readonly indexes = new Map<string, FileIndex>();
-  private readonly watchers: vscode.Disposable[] = [];
-
+/** What `@` completes to, and what it then attaches. */
+export class Mentions {
   constructor(
-    private readonly git: Git,
-    private readonly lister: FileLister,
+    private readonly files: ProjectFiles,
+    private readonly history: History,
+    private readonly lastCommands: LastCommands,
   ) {}
 
-  async complete(
-    {
-      status: {
-        identity: { folder },
-      },
-    }: Chat,
-    text: string,
-  ): Promise<Replies['mentions']> {
-    if (folder === null || !hasFolder(folder)) return { mentions: [], partial: false };
-    const { paths, partial } = await this.indexOf(folder).search(text, MAX_RESULTS);
-    const named = (kind: Mention['kind'], ...names: string[]): Mention[] =>
-      names.some((name) => name.toLowerCase().startsWith(text.toLowerCase())) ? [{ kind, path: kind }] : [];
-    // Git still lists a tracked file that has been deleted.
-    const present = await Promise.all(paths.map((path) => existing(join(folder, path))));
-    const files = paths.filter((_, index) => present[index]);
+  async complete(chat: Chat, text: string): Promise<Replies['mentions']> {
+    const folder = folderOf(chat);
+    if (folder === undefined) return { mentions: [], partial: false };
+    if (text.startsWith(SYMBOL_PREFIX))
+      return { mentions: await symbols(folder, text.slice(SYMBOL_PREFIX.length)), partial: false };
+    if (text.startsWith(CHAT_PREFIX))
+      return { mentions: await this.chats(chat, text.slice(CHAT_PREFIX.length)), partial: false };
+    const { paths, partial } = await this.files.search(folder, text, MAX_RESULTS);
+    const named = namedSources().filter(({ kind, label }) =>
+      [kind, label].some((name) => name.toLowerCase().startsWith(text.toLowerCase())),
+    );
     const mentions = [
-      ...named('problems', 'problems', t('Problems')),
-      ...named('changes', 'changes', 'git', t('Git Changes')),
-      ...files.map((path): Mention => ({ kind: path.endsWith('/') ? 'folder' : 'file', path })),
+      ...named.map(({ kind }) => ({ kind, path: kind })),
+      ...paths.map((path): Mention => ({ kind: path.endsWith('/') ? 'folder' : 'file', path })),
     ];
     return { mentions, partial };
   }
 
-  async resolve({ status }: Chat, { kind, path }: Mention): Promise<Attachment> {
-    const { folder } = status.identity;
-    if (folder === null || !hasFolder(folder)) throw new Error(t('The agent needs a folder to work in.'));
-    if (kind === 'problems') return problemsAttachment(folder);
-    if (kind === 'changes') return textAttachment(t('Git Changes'), await uncommittedChanges(this.git, folder));
-    return linkAttachment(kind, resolve(folder, path));
+  async resolve(chat: Chat, { kind, path, name = '', line = 1 }: Mention): Promise<Attachment> {
+    const folder = folderOf(chat);
+    if (folder === undefined) throw new Error(t('The agent needs a folder to work in.'));
+    if (kind === 'terminal') return this.lastCommands.attachment();
+    if (kind === 'symbol') return symbolAttachment(resolve(folder, path), name, line);
+    if (kind === 'chat') return textAttachment(t('Chat: {0}', name), await this.history.inBrief(path));
+    return takenWhenSent(kind) ?? linkAttachment(kind === 'folder' ? kind : 'file', resolve(folder, path));
   }
 
-  /** The files and folders whose mentions were typed out, pasted or recalled. */
-  namedIn(
-    {
-      status: {
-        identity: { folder },
-      },
-    }: Chat,
-    text: string,
-  ): Attachment[] {
-    if (folder === null || !hasFolder(folder)) return [];
-    return mentionedPaths(text)
-      .slice(0, MAX_ATTACHMENTS)
-      .map((name) => resolve(folder, name))
-      .filter((path) => path !== folder && isInside(folder, path) && existsSync(path))
-      .map((path) => linkAttachment(statSync(path).isDirectory() ? 'folder' : 'file', path));
+  /** Sends the draft, with all whose mentions were typed out, pasted or recalled. */
+  send(chat: Chat, text: string, offered: Attachment[]): void {
+    const folder = folderOf(chat);
+    const loose = mentionsIn(text)
+      .filter(({ mention }) => !chat.status.draft.attachments.some((chip) => chip.mention === mention))
+      .slice(0, MAX_ATTACHMENTS);
+    // It can fail, which keeps the message in the draft.
+    if (loose.some(({ mention }) => mention === '@terminal'))
+      void chat.draft.attach(() => ({ ...this.lastCommands.attachment(), mention: '@terminal' }));
+    const implied = loose.flatMap(({ name, mention }) => {
+      const source = mention === `@${name}` ? takenWhenSent(name) : undefined;
+      const attachment =
+        folder === undefined || mention === '@terminal' ? undefined : (source ?? fileNamed(folder, name));
+      return attachment ? { ...attachment, mention } : [];
+    });
+    chat.sendDraft(text, ...implied, ...offered);
   }
 
-  /** The one file of the project that has this name, or whose path ends so. */
-  async onlyFileNamed(folder: string | null, tail: string): Promise<string | undefined> {
-    if (folder === null || !hasFolder(folder)) return undefined;
-    let only: string | undefined;
-    for (const path of await this.indexOf(folder).endingIn(tail)) {
-      if (!existsSync(join(folder, path))) continue;
-      if (only) return undefined;
-      only = path;
-    }
-    return only;
+  private async chats(own: Chat, text: string): Promise<Mention[]> {
+    return (await this.history.list())
+      .filter((stored) => stored.id !== own.id && stored.title?.toLowerCase().includes(text.toLowerCase()))
+      .slice(0, MAX_RESULTS)
+      .map((stored) => ({ kind: 'chat', path: stored.id, name: titleOf(stored) }));
   }
+}
 
-  dispose(): void {
-    vscode.Disposable.from(...this.watchers).dispose();
-  }
+function folderOf({ status: { identity } }: Chat): string | undefined {
+  return identity.folder !== null && hasFolder(identity.folder) ? identity.folder : undefined;
+}
 
-  private indexOf(folder: string): FileIndex {
-    const known = this.indexes.get(folder);
-    if (known) return known;
-    const index = new FileIndex(() => this.list(vscode.Uri.file(folder)));
-    const watcher = vscode.workspace.createFileSystemWatcher('**');
-    const invalidate = (): void => index.invalidate();
-    watcher.onDidCreate((uri) => !uri.path.includes('/.git/') && invalidate());
-    watcher.onDidChange((uri) => uri.path.endsWith('/.gitignore') && invalidate());
-    this.watchers.push(watcher, vscode.workspace.onDidChangeConfiguration(invalidate));
-    this.indexes.set(folder, index);
-    return index;
-  }
+function takenWhenSent(name: string): Attachment | undefined {
+  const source = TAKEN_WHEN_SENT.find((known) => known === name);
+  const label = namedSources().find(({ kind }) => kind === source)?.label;
+  return label === undefined ? undefined : { ...textAttachment(label, ''), source };
+}
 
-  /** The files that Go to File would offer. VS Code's own listing applies neither `search.exclude` nor ignore files. */
-  private async list(folder: vscode.Uri): Promise<string[]> {
-    const settings = vscode.workspace.getConfiguration(undefined, folder);
-    const excludes = { ...settings.get<object>('files.exclude'), ...settings.get<object>('search.exclude') };
-    const globs = Object.entries(excludes).flatMap(([glob, on]) =>
-      on === true && glob ? [glob.replace(/\/$/, '')] : [],
-    );
-    const isExcluded = picomatch(
-      globs.flatMap((glob) => [glob, `${glob}/**`]),
-      { dot: true, nonegate: true },
-    );
-    const usesGit = settings.get('search.useIgnoreFiles') !== false;
-    const paths =
-      (usesGit ? await this.lister.list(folder.fsPath).catch(() => undefined) : undefined) ??
-      (await vscode.workspace.findFiles(new vscode.RelativePattern(folder, '**'))).map(({ fsPath }) =>
-        nameIn(folder.fsPath, fsPath),
-      );
-    return paths.filter((path) => !isExcluded(path));
-  }
+function fileNamed(folder: string, name: string): Attachment | undefined {
+  const path = resolve(folder, name);
+  if (path === folder || !isInside(folder, path) || !existsSync(path)) return undefined;
+  return linkAttachment(statSync(path).isDirectory() ? 'folder' : 'file', path);
+}
+
+async function symbols(folder: string, text: string): Promise<Mention[]> {
+  return (await symbolsIn(folder, text)).slice(0, MAX_RESULTS).map(({ name, location: { uri, range } }) => ({
+    kind: 'symbol',
+    path: nameIn(folder, uri.fsPath),
+    name: name.replace(/\(.*/s, ''),
+    line: range.start.line + 1,
+  }));
 }

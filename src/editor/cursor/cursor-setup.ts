@@ -8,6 +8,7 @@ import { saveCliPath } from '../settings';
 import type { BuiltInSetup, CredentialKind } from '../setup/built-in-setup';
 import type { Setup } from '../setup/setup';
 import { reachStep } from '../setup/walkthrough';
+import { plain } from '../ui/plain';
 import { trustedFolderOf } from '../workspace';
 import type { Credentials } from './credentials';
 import { McpServers } from './mcp-servers';
@@ -18,6 +19,7 @@ const INSTALL_GUIDE = 'https://cursor.com/docs/cli/installation';
 
 /** What the editor offers for Cursor alone. */
 export class CursorSetup implements BuiltInSetup, vscode.Disposable {
+  private readonly cursor: Core['cursor'];
   private readonly mcpWatch: McpWatch;
   private readonly mcpServers: McpServers;
   private readonly savedPermissions: SavedPermissions;
@@ -28,6 +30,7 @@ export class CursorSetup implements BuiltInSetup, vscode.Disposable {
     private readonly credentials: Credentials,
     private readonly verdicts: Verdicts,
   ) {
+    this.cursor = cursor;
     this.mcpWatch = new McpWatch(chats, cursor, services);
     this.mcpServers = new McpServers(cursor, this.mcpWatch, services);
     this.savedPermissions = new SavedPermissions(chats, cursor, verdicts);
@@ -71,8 +74,12 @@ export class CursorSetup implements BuiltInSetup, vscode.Disposable {
       title: t("Locate Cursor's CLI"),
       openLabel: t('Use This Program'),
     });
-    if (picked?.[0]) await saveCliPath(picked[0].fsPath);
-    return picked !== undefined;
+    const file = picked?.[0]?.fsPath;
+    if (file === undefined) return false;
+    const progress = { location: vscode.ProgressLocation.Notification, title: t('Trying {0}…', plain(file)) };
+    await vscode.window.withProgress(progress, () => this.cursor.tryProgram(file));
+    await saveCliPath(file);
+    return true;
   }
 
   async openInstallGuide(): Promise<void> {

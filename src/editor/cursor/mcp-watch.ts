@@ -96,8 +96,5 @@ export class McpWatch implements vscode.Disposable {
 }
 
 function noteOnce({ timeline }: Chat, text: string): void {
-  const isSaid = timeline.state
-    .undeferred()
-    .some((entry) => entry.kind === 'notice' && entry.text === timeline.mask.text(text));
-  if (!isSaid) timeline.notice({ level: 'warning', text, remedy: 'mcpServers' });
+  timeline.noticeOnce({ level: 'warning', text, remedy: 'mcpServers' });
 }

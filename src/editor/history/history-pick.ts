@@ -8,6 +8,7 @@ import type { Chats } from '../../chat/chats';
 import type { ForeignSession, History } from '../../chat/history';
 import type { StoredChat } from '../../chat/store/chat-store';
 import { activityOf, describeActivity, titleOf } from '../../model/summary';
+import { findableIn, patternFor } from '../../model/text/search';
 import { plain } from '../ui/plain';
 import { folders, hasFolder } from '../workspace';
 import type { ChatManagement } from './chat-management';
@@ -47,8 +48,8 @@ export class HistoryPick {
     ];
   }
 
-  /** Resolves to the chat that the user chose, opened. */
-  async choose(value = ''): Promise<Chat | undefined> {
+  /** Resolves to the chat that the user chose, opened, and to what the search matched in it. */
+  async choose(value = ''): Promise<{ chat: Chat; match?: string } | undefined> {
     const { pick, chats, history } = this;
     pick.title = t('Chat History');
     pick.placeholder = t('Search titles and content');
@@ -71,9 +72,14 @@ export class HistoryPick {
     const typed = pick.value;
     this.search.abort();
     pick.dispose();
-    if (item?.foreign) return history.adopt(item.foreign);
+    if (item?.foreign) return { chat: history.adopt(item.foreign) };
     if (!item?.stored) return undefined;
-    if (!button) return chats.load(item.stored.id);
+    if (!button) {
+      const chat = await chats.load(item.stored.id);
+      // One that was found by its title is wanted as a whole.
+      const isByTitle = patternFor(typed.trim()).test(titleOf(item.stored));
+      return { chat, match: isByTitle ? undefined : findableIn(chat.timeline.state.range().entries, typed.trim()) };
+    }
     await button.run(item.stored);
     return button.returns ? new HistoryPick(chats, history, this.management).choose(typed) : undefined;
   }

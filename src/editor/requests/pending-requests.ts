@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
+import { waitingLabel } from '../../model/labels';
 import { reasonNote } from '../../model/rule-labels';
 import type { Decision } from '../../model/status';
 import type { ChatDocuments } from '../chat-view/chat-documents';
@@ -16,7 +17,6 @@ interface Request {
 
 /** Brings waiting decisions to the user's attention without ever taking the focus from their work. */
 export class PendingRequests implements vscode.Disposable {
-  private readonly statusItem = vscode.window.createStatusBarItem('cursorAcp.pending', vscode.StatusBarAlignment.Left);
   /** Oldest first, across all chats. */
   private readonly waiting = new Map<string, Request>();
   private pick?: PermissionPick;
@@ -26,9 +26,6 @@ export class PendingRequests implements vscode.Disposable {
     private readonly views: ChatViews,
     private readonly documents: ChatDocuments,
   ) {
-    this.statusItem.name = t('Cursor ACP Requests');
-    this.statusItem.command = 'cursorAcp.reviewPendingRequest';
-    this.statusItem.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
     chats.onStatus(({ chat, change }) => {
       if (change.decisions) this.update(chat, chat.status.decisions.pending);
     });
@@ -44,7 +41,6 @@ export class PendingRequests implements vscode.Disposable {
 
   dispose(): void {
     this.pick?.close();
-    this.statusItem.dispose();
   }
 
   private update(chat: Chat, decisions: readonly Decision[]): void {
@@ -60,12 +56,7 @@ export class PendingRequests implements vscode.Disposable {
 
   private showCount(): void {
     const count = this.waiting.size;
-    const text = count === 1 ? t('1 request waiting') : t('{0} requests waiting', count);
-    this.views.setBadge(count, text);
-    this.statusItem.text = `$(bell-dot) ${text}`;
-    this.statusItem.tooltip = t('Cursor ACP: Review Pending Request');
-    if (count > 0) this.statusItem.show();
-    else this.statusItem.hide();
+    this.views.setBadge(count, waitingLabel(count));
     void vscode.commands.executeCommand('setContext', 'cursorAcp.hasPendingRequest', count > 0);
   }
 

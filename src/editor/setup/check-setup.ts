@@ -12,9 +12,11 @@ const GIT_DOWNLOADS = 'https://git-scm.com/downloads';
 
 /** Shows the findings as they come in. Choosing a problem starts its remedy. */
 export async function showSetupCheck({ chats, services, git }: Core, builtIn: BuiltInSetup): Promise<void> {
+  const { agentName, folder } = chats.active.status.identity;
   const findings: Finding[] = [];
   const pick = vscode.window.createQuickPick<Row>();
   pick.title = t('Check Setup');
+  pick.placeholder = plain(folder === null ? agentName : t('{0} in {1}', agentName, folder));
   pick.ignoreFocusOut = true;
   pick.busy = true;
   const copy = async (): Promise<void> => {
@@ -24,30 +26,33 @@ export async function showSetupCheck({ chats, services, git }: Core, builtIn: Bu
       t('The report is on the clipboard. Known keys are masked; read it before you share it.'),
     );
   };
-  const checking = chats.withHiddenChat(async (probe) => {
-    pick.onDidHide(() => void probe.dispose());
-    for await (const finding of checkSetup(probe, git)) {
-      findings.push(finding);
-      pick.items = findings.map((found) => rowOf(found, builtIn));
-    }
-    pick.items = [...pick.items, heading(''), row('copy', t('Copy Report'), { run: copy })];
-    pick.busy = false;
-  });
+  const checking = chats.withHiddenChat(
+    async (probe) => {
+      pick.onDidHide(() => void probe.dispose());
+      for await (const finding of checkSetup(probe, git)) {
+        findings.push(finding);
+        pick.items = findings.map((found) => rowOf(found, builtIn));
+      }
+      pick.items = [...pick.items, heading(''), row('copy', t('Copy Report'), { run: copy })];
+      pick.busy = false;
+    },
+    { agentName, folder },
+  );
   await Promise.all([chooseRow(pick), checking]);
 }
 
-function rowOf({ subject, ok, text, remedy }: Finding, builtIn: BuiltInSetup): Row {
+function rowOf({ subject, ok, caution, text, remedy }: Finding, builtIn: BuiltInSetup): Row {
   const command = (name: string) => async (): Promise<unknown> => vscode.commands.executeCommand(`cursorAcp.${name}`);
   const website = (url: string) => async (): Promise<unknown> => vscode.env.openExternal(vscode.Uri.parse(url));
   const remedies = {
     install: { description: t('Install Instructions'), run: () => builtIn.openInstallGuide() },
     git: { description: t('Install git, which undo needs'), run: website(GIT_DOWNLOADS) },
-    chat: { description: t('Settle it in a new chat'), run: command('newChat') },
+    chat: { description: t('Settle it in a new chat'), run: command('newChatLikeThis') },
     logs: { description: t('Show Logs'), run: command('showLogs') },
     settings: { description: t('Open Settings'), run: command('openSettings') },
     mcp: { description: t('MCP Servers'), run: command('mcpServers') },
   };
-  return row(ok ? 'pass' : remedy ? 'error' : 'circle-slash', subject, {
+  return row(caution ?? (ok ? 'pass' : remedy ? 'error' : 'circle-slash'), subject, {
     detail: plain(text),
     ...(remedy && remedies[remedy]),
   });
@@ -55,7 +60,9 @@ function rowOf({ subject, ok, text, remedy }: Finding, builtIn: BuiltInSetup): R
 
 function reportOf(findings: Finding[], version: string): string {
   const { appName, remoteName } = vscode.env;
-  const lines = findings.map(({ subject, ok, text }) => `${ok ? '✓' : '✗'} ${subject}: ${text}`);
+  const lines = findings.map(
+    ({ subject, ok, caution, text }) => `${caution ? '!' : ok ? '✓' : '✗'} ${subject}: ${text}`,
+  );
   const editor = `Cursor ACP ${version}, ${appName} ${vscode.version} (${remoteName ? 'remote' : 'local'}), ${process.platform} ${process.arch}`;
   return [editor, ...lines]
     .join('\n')

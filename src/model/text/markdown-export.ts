@@ -4,6 +4,7 @@ import { fenced } from '../../base/text';
 import { answerTo } from '../answers';
 import type { Entry, QuestionEntry, ToolEntry } from '../entries';
 import { changedFilesLabel, endLabel, sentLabel, toolStatusLabel } from '../labels';
+import { MAX_ATTACHED_CHARACTERS } from '../limits';
 import { allowedByLabel } from '../rule-labels';
 
 /** As most readers of the export parse it, with HTML. Only its blocks matter. */
@@ -19,6 +20,14 @@ const HTML_ENDS: [RegExp, string][] = [
 
 export function toMarkdown(entries: readonly Entry[]): string {
   return entries.map((entry) => (entry.parentId ? quoted(section(entry)) : section(entry))).join('\n\n');
+}
+
+/** For an agent that was not there: no thoughts and no output, and only the end of a long chat. */
+export function briefMarkdown(entries: readonly Entry[]): string {
+  const brief = entries
+    .filter(({ kind }) => !['thought', 'notice', 'end'].includes(kind))
+    .map((entry) => (entry.kind === 'tool' ? { ...entry, output: undefined } : entry));
+  return toMarkdown(brief).slice(-MAX_ATTACHED_CHARACTERS);
 }
 
 export function answersAsText({ questions, answers }: QuestionEntry): string {

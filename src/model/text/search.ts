@@ -78,3 +78,8 @@ function partsOf(entry: Entry, fromMarkdown: (text: string) => string): (string 
       return [entry.text, entry.detail];
   }
 }
+
+/** What to look for in a chat that a search of the history has found: the text, or else one of its words. */
+export function findableIn(entries: readonly Entry[], text: string): string | undefined {
+  return [text, ...text.split(/\s+/)].find((words) => findIn(entries, words).length > 0);
+}

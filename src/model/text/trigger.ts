@@ -5,6 +5,9 @@ export interface Trigger {
   text: string;
 }
 
+export const SYMBOL_PREFIX = '#';
+export const CHAT_PREFIX = 'chat:';
+
 const MAX_LENGTH = 300;
 
 /** An address such as a@b.c is no mention, but Chinese has no space before one. */
@@ -16,9 +19,17 @@ export function triggerAt(draft: string, caret: number): Trigger | undefined {
   return mention ? { sign: '@', start: from + mention.index, text: mention[1] ?? '' } : undefined;
 }
 
-/** What follows each `@` of a finished message, without the punctuation of its sentence. */
-export function mentionedPaths(text: string): string[] {
+/** Each `@name` of a finished message, without the punctuation of its sentence. */
+export function mentionsIn(text: string): { name: string; mention: string; place: number }[] {
   return [...text.matchAll(/(?<![\w.@])@(?:"([^"\n]{1,300})"|([^\s@"，。；：！？、]{1,300}))/g)].map(
-    ([, quoted, bare = '']) => quoted ?? bare.replace(/[.,;:!?)]+$/, ''),
+    ({ 0: whole, 1: quoted, 2: bare = '', index: place }) => {
+      const name = quoted ?? bare.replace(/[.,;:!?)]+$/, '');
+      return { name, mention: quoted === undefined ? `@${name}` : whole, place };
+    },
   );
+}
+
+/** Not that of a longer one which starts alike, if it stands by itself too. */
+export function placeOfMention(text: string, mention: string): number {
+  return mentionsIn(text).find((found) => found.mention === mention)?.place ?? text.indexOf(mention);
 }

@@ -20,7 +20,8 @@ interface Search {
   position: number;
 }
 
-export function openFind(chat: ChatView): void {
+export function openFind(chat: ChatView, text = lastText): void {
+  lastText = text;
   chat.findRequests.value++;
 }
 

@@ -4,6 +4,7 @@ import { chosenName } from '../../model/status';
 import { useChat } from '../chat-view';
 import { Icon, Link } from '../controls';
 import { goTo } from '../go-to';
+import { FullContext } from './usage-meter';
 
 export function Banners(): VNode {
   const chat = useChat();
@@ -47,6 +48,7 @@ export function Banners(): VNode {
         </div>
       )}
       <WaitingChoices />
+      <FullContext />
       {stall && (
         <Banner
           icon="warning"

@@ -2,13 +2,15 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { Mention } from '../../model/actions';
+import { namedSources } from '../../model/labels';
 import type { Replies } from '../../model/messages';
-import type { Trigger } from '../../model/text/trigger';
+import { CHAT_PREFIX, SYMBOL_PREFIX, type Trigger } from '../../model/text/trigger';
 import { useChat } from '../chat-view';
 import { Icon } from '../controls';
 
 export const COMPLETIONS_ID = 'completions';
 const ASK_AGAIN_MS = 100;
+const MAX_WORD_LENGTH = 40;
 
 export interface Completion {
   icon: string;
@@ -17,6 +19,8 @@ export interface Completion {
   /** Replaces the trigger. */
   text: string;
   mention?: Mention;
+  /** The text is the start of a mention, and the list stays open. */
+  goesOn?: boolean;
 }
 
 export interface Offered {
@@ -65,16 +69,35 @@ export function useCompletions(trigger: Trigger | undefined): Offered {
   if (!trigger) return { items: [], note: '', outdated: false };
   const items = reply?.mentions.map(fromMention) ?? [];
   const outdated = !reply || reply.text !== wanted || (reply.partial && items.length === 0);
-  return { items, note: !reply ? '' : reply.partial ? t('Listing the files…') : t('No matching files'), outdated };
+  return { items, note: !reply ? '' : reply.partial ? t('Listing the files…') : noMatch(trigger.text), outdated };
+}
+
+function noMatch(text: string): string {
+  if (text.startsWith(SYMBOL_PREFIX))
+    return t('No matching symbols. A language is searched once a file of it is open.');
+  return text.startsWith(CHAT_PREFIX) ? t('No matching chats') : t('No matching files');
 }
 
 function fromMention(mention: Mention): Completion {
-  const { kind, path } = mention;
-  const text = /\s/.test(path) ? `@"${path}"` : `@${path}`;
-  if (kind === 'problems')
-    return { icon: 'error', label: t('Problems'), detail: t('Errors and warnings'), text, mention };
-  if (kind === 'changes')
-    return { icon: 'git-compare', label: t('Git Changes'), detail: t('Not yet committed'), text, mention };
+  const { kind, path, name = '', line } = mention;
+  const source = namedSources().find((named) => named.kind === kind);
+  // A file that is named like a source is told from it by the quotes.
+  const needsQuotes = /\s|^#|^chat:/.test(path) || (!source && namedSources().some((named) => named.kind === path));
+  const text = needsQuotes ? `@"${path}"` : `@${path}`;
+  const word = name.replace(/[\s@"]+/g, '-').slice(0, MAX_WORD_LENGTH);
+  if (source)
+    return kind === 'symbols' || kind === 'chats'
+      ? { ...source, text: source.detail, goesOn: true }
+      : { ...source, text, mention };
+  if (kind === 'symbol')
+    return {
+      icon: 'symbol-method',
+      label: name,
+      detail: `${path}:${line ?? 1}`,
+      text: `@${SYMBOL_PREFIX}${word}`,
+      mention,
+    };
+  if (kind === 'chat') return { icon: 'comment', label: name, detail: '', text: `@${CHAT_PREFIX}${word}`, mention };
   const names = path.split('/').filter(Boolean);
   return { icon: kind, label: names.pop() ?? path, detail: names.join('/'), text, mention };
 }
@@ -111,7 +134,7 @@ export function CompletionList({ offered: { items, note }, selected, onChoose }:
     >
       {items.map((item, index) => (
         <li
-          key={item.text}
+          key={`${index} ${item.text}`}
           id={optionId(index)}
           role="option"
           aria-selected={index === selected}

@@ -35,7 +35,7 @@ export function MessageBox({ placeholder, onEnter, onEscape }: Props): VNode {
     if (!completion || !trigger || !typed) return;
     field.current?.setSelectionRange(trigger.start, typed.caret);
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- The only way to insert text that keeps the undo history.
-    document.execCommand('insertText', false, `${completion.text} `);
+    document.execCommand('insertText', false, completion.goesOn ? completion.text : `${completion.text} `);
     if (completion.mention) chat.act({ type: 'attachMention', mention: completion.mention, text: completion.text });
   };
   useLayoutEffect(() => {
@@ -64,6 +64,7 @@ export function MessageBox({ placeholder, onEnter, onEscape }: Props): VNode {
     return true;
   };
   const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.defaultPrevented) return;
     if ((trigger && onCompletionKey(event)) || onRecallKey(event)) {
       event.preventDefault();
     } else if (isPlainEnter(event)) {

@@ -1,6 +1,37 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { compactCommand } from '../../model/summary';
 import { useChat } from '../chat-view';
+import { Icon, Link } from '../controls';
+
+const NEARLY_FULL = 0.85;
+
+/** The ways on, once the agent says that its context is nearly full. */
+export function FullContext(): VNode | null {
+  const chat = useChat();
+  const { used = 0, size = 0 } = chat.status('connection', 'usage') ?? {};
+  if (size <= 0 || used / size < NEARLY_FULL || chat.isBusy) return null;
+  return (
+    <div class="notice warning banner" role="status">
+      <Icon name="warning" />
+      <p>
+        {t('The context is nearly full.')}{' '}
+        <Link onOpen={() => chat.act({ type: 'continueInNewChat' })}>{t('Continue in New Chat')}</Link>
+        {compactCommand(chat.status('connection', 'commands')) && (
+          <>
+            {' · '}
+            <Link
+              title={t('Has the agent sum up this chat, to make room.')}
+              onOpen={() => chat.act({ type: 'compact' })}
+            >
+              {t('Compact')}
+            </Link>
+          </>
+        )}
+      </p>
+    </div>
+  );
+}
 
 /** How full the context is, and the cost so far, for agents that say. */
 export function UsageMeter(): VNode | null {

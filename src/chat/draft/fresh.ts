@@ -1,0 +1,82 @@
+// A message can wait in the draft or the queue for long. What it names is taken as it is when it leaves.
+import { existsSync } from 'node:fs';
+import { t } from '@vscode/l10n';
+import { errorMessage } from '../../base/text';
+import type { Git } from '../../files/git';
+import { branchChanges, uncommittedChanges } from '../../files/git-diffs';
+import { isWithin, nameIn } from '../../files/paths';
+import type { TextFiles } from '../../files/text-files';
+import type { Attachment } from '../../model/entries';
+import { MAX_ATTACHED_CHARACTERS, tooLongToAttach } from '../../model/limits';
+import { problemsText, type Problem } from '../../model/problems';
+import { findAgain } from '../../model/text/excerpts';
+
+export interface ContextHost {
+  git: Git;
+  files: TextFiles;
+  /** The editor's errors and warnings. */
+  problems(): Problem[];
+}
+
+type Text = Attachment & { kind: 'text' };
+
+interface Fresh {
+  attachment: Attachment;
+  /** What the user would not expect of it. */
+  remark?: string;
+}
+
+/** The message cannot go as it is, and the user has to change it. */
+export class Unsendable extends Error {}
+
+/** Fails with Unsendable, which names the attachment. */
+export async function freshen(attachment: Attachment, folder: string, host: ContextHost): Promise<Fresh> {
+  const { label, path } = attachment;
+  const needsFile = attachment.kind !== 'text' || attachment.line !== undefined;
+  if (path && needsFile && !existsSync(path)) throw new Unsendable(t('{0} no longer exists.', label));
+  if (attachment.kind !== 'text') return { attachment };
+  try {
+    if (attachment.source) return await resolved(attachment, attachment.source, folder, host);
+    return path && needsFile ? await cutAgain(attachment, path, host.files) : { attachment };
+  } catch (error) {
+    throw error instanceof Unsendable ? error : new Unsendable(t('{0}: {1}', label, errorMessage(error)));
+  }
+}
+
+async function resolved(
+  attachment: Text,
+  source: NonNullable<Text['source']>,
+  folder: string,
+  host: ContextHost,
+): Promise<Fresh> {
+  const inFolder = (): Problem[] => host.problems().filter(({ path }) => isWithin(folder, path));
+  const { read, ifEmpty } = {
+    problems: {
+      read: () => problemsText(inFolder(), (path) => nameIn(folder, path)),
+      ifEmpty: t('There are no errors or warnings in this folder.'),
+    },
+    changes: { read: () => uncommittedChanges(host.git, folder), ifEmpty: t('There are no uncommitted changes.') },
+    branch: { read: () => branchChanges(host.git, folder), ifEmpty: t('This branch does not differ from its base.') },
+  }[source];
+  const text = await read();
+  if (text.length > MAX_ATTACHED_CHARACTERS) throw new Unsendable(tooLongToAttach(attachment.label));
+  return { attachment: { ...attachment, text: text || ifEmpty }, remark: text ? undefined : ifEmpty };
+}
+
+async function cutAgain(attachment: Text, path: string, files: TextFiles): Promise<Fresh> {
+  const { saved, unsaved = saved } = await files.read(path);
+  const { label } = attachment;
+  const found = findAgain(unsaved, attachment.text, attachment.line ?? 1);
+  if (!found) throw new Unsendable(t('{0} has changed since it was attached. Attach it again.', label));
+  const { text, line, last, isChanged } = found;
+  if (!isChanged && line === attachment.line) return { attachment };
+  return {
+    attachment: {
+      ...attachment,
+      text,
+      line,
+      label: label.replace(/:\d+(-\d+)?$/, line === last ? `:${line}` : `:${line}-${last}`),
+    },
+    remark: isChanged ? t('{0} has changed since it was attached, and goes as it is now.', label) : undefined,
+  };
+}

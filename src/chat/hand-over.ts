@@ -1,0 +1,48 @@
+import { t } from '@vscode/l10n';
+import { oneLine } from '../base/text';
+import type { ChatState } from '../model/chat-state';
+import { titleOf } from '../model/summary';
+
+const MAX_REQUESTS = 12;
+const REQUEST_CHARACTERS = 400;
+const PASSAGE_CHARACTERS = 3000;
+const MAX_FILES = 40;
+
+/** Where a chat stands, as the first message of another. It is short enough to read, and costs no turn. */
+export function handOver(state: ChatState, changedFiles: readonly string[]): string {
+  const entries = state.undeferred().filter(({ parentId }) => parentId === undefined);
+  const requests = entries.flatMap((entry) =>
+    entry.kind === 'user' && entry.text ? oneLine(entry.text, REQUEST_CHARACTERS) : [],
+  );
+  const plan = entries.findLast((entry) => entry.kind === 'plan' && ['approved', 'sent'].includes(entry.status));
+  const answer = entries.findLast(({ kind }) => kind === 'answer');
+  const todos = state.status.todos.agreed.filter(({ status }) => status === 'pending' || status === 'in_progress');
+  const sections = [
+    [
+      t('What I asked for:'),
+      list(
+        requests.length > MAX_REQUESTS ? [...requests.slice(0, 1), '…', ...requests.slice(1 - MAX_REQUESTS)] : requests,
+      ),
+    ],
+    [t('The approved plan:'), plan?.kind === 'plan' ? passage(plan.edited ?? plan.text) : ''],
+    [
+      t('Files changed:'),
+      list([...changedFiles.slice(0, MAX_FILES), ...(changedFiles.length > MAX_FILES ? ['…'] : [])]),
+    ],
+    [t('Still to do:'), list(todos.map(({ content }) => oneLine(content, REQUEST_CHARACTERS)))],
+    [t('The last answer:'), answer?.kind === 'answer' ? passage(answer.text) : ''],
+  ];
+  return [
+    t('This goes on from the chat "{0}".', titleOf(state.status.identity)),
+    ...sections.flatMap(([title = '', body]) => (body ? `${title}\n${body}` : [])),
+    t('Next: '),
+  ].join('\n\n');
+}
+
+function list(items: string[]): string {
+  return items.map((item) => `- ${item}`).join('\n');
+}
+
+function passage(text: string): string {
+  return text.length > PASSAGE_CHARACTERS ? `${text.slice(0, PASSAGE_CHARACTERS)}…` : text.trim();
+}
