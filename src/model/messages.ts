@@ -44,7 +44,8 @@ export interface Surroundings {
 
 export const pageMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
-  z.object({ type: z.literal('focused') }),
+  /** Without `byInput`, the editor may have put the focus there. */
+  z.object({ type: z.literal('focused'), byInput: z.boolean() }),
   z.object({ type: z.literal('resized'), height: z.number() }),
   /** The receipt for a batch of events. */
   z.object({ type: z.literal('applied') }),

@@ -26,8 +26,8 @@ export function grantLabel(rules: readonly Rule[]): string {
 /** What the user should know before making these rules. */
 export function grantNote([rule]: readonly Rule[]): string {
   const notes: Record<Rule['kind'], string> = {
-    program: t("Covers any arguments. A script runner runs what the project's files say, which the agent can edit."),
-    exact: t("Covers only this line. A script that it runs is in the project's files, which the agent can edit."),
+    program: t('Any arguments. Scripts run what project files say; the agent can edit them.'),
+    exact: t('Only this line. Scripts run what project files say; the agent can edit them.'),
     mcp: t('Covers any arguments.'),
     host: t('Covers any address there. An address can carry data out.'),
     edits: t('Never covers deleting, .git, or files that configure agents, hooks or tasks.'),
@@ -46,5 +46,5 @@ export function allowedByLabel({ scope, text }: { scope: Scope; text: string }):
 }
 
 export function reasonNote(): string {
-  return t('Stops the turn and sends your reason at once, ahead of the queue.');
+  return t('Stops the turn and sends it at once, ahead of the queue.');
 }

@@ -74,15 +74,18 @@ guardComposition();
 guardChords();
 onFindKey(() => chat && openFind(chat));
 acceptDroppedFiles(() => chat);
-let hasToldFocus = false;
-const tellFocus = (): void => {
-  if (!hasToldFocus) post({ type: 'focused' });
-  hasToldFocus = true;
+let hasToldInput = false;
+const tellInput = (): void => {
+  if (!hasToldInput) post({ type: 'focused', byInput: true });
+  hasToldInput = true;
 };
-for (const type of ['pointerdown', 'keydown']) window.addEventListener(type, tellFocus, true);
+const tellFocus = (): void => {
+  if (document.hasFocus() && !hasToldInput) post({ type: 'focused', byInput: false });
+};
+for (const type of ['pointerdown', 'keydown']) window.addEventListener(type, tellInput, true);
 // VS Code also fires `focus` in passing, while it hands the focus from one view to another.
-window.addEventListener('focus', () => setTimeout(() => document.hasFocus() && tellFocus(), FOCUS_STAYS_MS));
-window.addEventListener('blur', () => (hasToldFocus = false));
+window.addEventListener('focus', () => setTimeout(tellFocus, FOCUS_STAYS_MS));
+window.addEventListener('blur', () => (hasToldInput = false));
 window.addEventListener('message', (event: MessageEvent<HostMessage>) => receive(event.data));
 post({ type: 'ready' });
 pageHeight.subscribe((height) => post({ type: 'resized', height }));

@@ -184,6 +184,42 @@ describe('several chats in a workspace with two folders', () => {
     await chat.answered('Leaves answered');
   });
 
+  it('follow the one that was used last, through a reload and when its tab moves or closes in mid-turn', async () => {
+    const work = async (turn, name) => {
+      await turn.todos([{ id: '1', content: `Todo of ${name}`, status: 'pending' }]);
+      if (name === 'Busy') await turn.gate('never');
+      turn.say(`${name} answered`);
+    };
+    const follows = (name) => workbench.pane('Todos').getByText(`Todo of ${name}`).waitFor();
+    const inTab = (text) =>
+      until(async () => {
+        for (const frame of await workbench.chatFrames())
+          if (!(await frame.getByRole('navigation').count()) && (await frame.getByText(text).count())) return new ChatPanel(frame);
+      });
+    for (const name of ['Beside', 'Tabbed', 'Busy']) stage.script(name, work, name);
+    await chat.send('Beside');
+    await chat.answered('Beside answered');
+    chat = await session.newChat();
+    await chat.send('Tabbed');
+    await chat.answered('Tabbed answered');
+    await workbench.command('Cursor ACP: Open Chat in Editor');
+    await inTab('Tabbed answered');
+    await chat.composer.click();
+    await follows('Beside');
+    await workbench.reload();
+    const tabbed = await inTab('Tabbed answered');
+    await follows('Beside');
+
+    await tabbed.send('Busy');
+    await follows('Busy');
+    await workbench.command('View: Move Editor into Right Group');
+    await follows('Busy');
+    await workbench.command('View: Close All Editors');
+    await until(async () => (await workbench.chatFrames()).length === 1);
+    await workbench.command('Cursor ACP: Stop');
+    await (await session.findChat()).shows('Stopped.');
+  });
+
   it('move to an editor tab, which comes back after a reload', async () => {
     const inTab = async () => {
       const showsIt = async (frame) =>

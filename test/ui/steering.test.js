@@ -36,7 +36,8 @@ describe('steering', () => {
     await chat.button('Allow for this chat').click();
 
     await workbench.decide('Reject with a reason…');
-    await workbench.answerInput('Not ls');
+    await workbench.pick.getByPlaceholder('What should the agent do instead?').fill('Not ls');
+    await workbench.keyboard.press('Enter');
     await chat.answered('Understood.');
     assert.equal(await chat.frame.getByText("Allowed by this project's rule: git --version").count(), 2);
     assert.equal(await chat.frame.getByText("Allowed by this chat's rule: echo one").count(), 2);
@@ -67,7 +68,7 @@ describe('steering', () => {
     await chord('.', 'Shift+Alt+k');
     await chat.button('Mode: Plan').waitFor();
     await chord(']');
-    await session.page.getByRole('tab', { name: 'greet.js' }).waitFor();
+    await session.page.getByRole('button', { name: 'Go to Next Change' }).waitFor();
     await chord('l');
     await chat.composerHasFocus();
     await chord('Shift+Backspace');
@@ -81,9 +82,11 @@ describe('steering', () => {
     stage.open('go');
     await statusBar().getByText('1 finished').click();
     await chat.answered('Waited.');
-    await workbench.command('Cursor ACP: Change Mode');
+    await workbench.command('Cursor ACP: Change Mode…');
     await workbench.pickRow('Ask').waitFor();
-    await workbench.answerInput('ask');
+    await workbench.keyboard.type('ask');
+    await workbench.pickRow('Plan').waitFor({ state: 'hidden' });
+    await workbench.keyboard.press('Enter');
     await chat.button('Mode: Ask').waitFor();
   });
 
@@ -101,6 +104,7 @@ describe('steering', () => {
       path.join(profile.project, 'shapes.js'),
       '// Shapes\nfunction areaOf(side) {\n  return side * side;\n}\n',
     );
+    await session.configure({ 'terminal.integrated.defaultProfile.linux': 'bash' });
     await workbench.openFile('shapes.js');
     await workbench.command('Terminal: Create New Terminal');
     await page.locator('.terminal-command-decoration').first().waitFor();
@@ -117,6 +121,7 @@ describe('steering', () => {
     await until(async () => (await workbench.editorText()).startsWith('function areaOf'));
     await page.screenshot({ path: '/tmp/s4.png' });
     await chat.composer.click();
+    await workbench.keyboard.press('Control+End');
     await workbench.keyboard.type('and @terminal.\n');
     await chat.answered('Used.');
     const [, symbol, story, terminal] = lastPrompt().map((block) => JSON.stringify(block));

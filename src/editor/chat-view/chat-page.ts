@@ -40,7 +40,7 @@ export class ChatPage implements vscode.Disposable {
     private readonly webview: vscode.Webview,
     public chat: Chat,
     private readonly handlers: PageHandlers,
-    private readonly frame: { onFocus(): void; onResize(): void },
+    private readonly frame: { onFocus(byInput: boolean): void; onResize(): void },
   ) {
     this.listener = webview.onDidReceiveMessage((message: unknown) => this.receive(message));
   }
@@ -100,7 +100,7 @@ export class ChatPage implements vscode.Disposable {
     } else if (message.type === 'applied') {
       this.pump.onApplied();
     } else if (message.type === 'focused') {
-      this.frame.onFocus();
+      this.frame.onFocus(message.byInput);
     } else if (message.type === 'resized') {
       this.height = message.height;
       this.frame.onResize();

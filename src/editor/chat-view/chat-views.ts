@@ -27,6 +27,8 @@ export class ChatViews {
   readonly onVisibilityChange = this.visibilityChanged.on;
   private sidebar?: Place<vscode.WebviewView>;
   private readonly tabs = new Map<string, Place<vscode.WebviewPanel>>();
+  /** A reload gives the focus to the editor that was in front, although the user may have been elsewhere. */
+  private restoredTab: vscode.Tab | undefined = vscode.window.tabGroups.activeTabGroup.activeTab;
   private badge?: vscode.ViewBadge;
   private surroundings: Partial<Surroundings> = {};
 
@@ -141,7 +143,7 @@ export class ChatViews {
     this.tabs.set(chat.id, { frame, page });
     frame.iconPath = vscode.Uri.joinPath(this.extensionUri, 'media', 'icon.png');
     frame.onDidChangeViewState(() => {
-      if (frame.active) this.chats.activate(page.chat);
+      if (frame.active) this.noteUse(page.chat, false);
       this.visibilityChanged.fire();
     });
     frame.onDidDispose(() => {
@@ -159,13 +161,18 @@ export class ChatViews {
 
   private newPage(webview: vscode.Webview, chat: Chat): ChatPage {
     const page: ChatPage = new ChatPage(webview, chat, this.handlers, {
-      onFocus: () => this.chats.activate(page.chat),
+      onFocus: (byInput) => this.noteUse(page.chat, byInput),
       onResize: () => this.visibilityChanged.fire(),
     });
     page.surround(this.surroundings);
     loadPage(webview, this.extensionUri);
     warmUp(chat);
     return page;
+  }
+
+  private noteUse(chat: Chat, byInput: boolean): void {
+    if (byInput || this.restoredTab !== vscode.window.tabGroups.activeTabGroup.activeTab) this.restoredTab = undefined;
+    if (!this.restoredTab || !this.tabs.has(chat.id)) this.chats.activate(chat);
   }
 
   /** The active chat, unless that is in a tab. */
