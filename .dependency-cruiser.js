@@ -7,8 +7,9 @@ const layers = {
   agent: ['acp', 'files', 'model', 'base'],
   checkout: ['files', 'base'],
   review: ['checkout', 'files', 'model', 'base'],
-  chat: ['review', 'checkout', 'agent', 'files', 'model', 'base'],
-  editor: ['core', 'chat', 'review', 'checkout', 'agent', 'files', 'model', 'base'],
+  tools: ['files', 'model', 'base'],
+  chat: ['tools', 'review', 'checkout', 'agent', 'files', 'model', 'base'],
+  editor: ['core', 'chat', 'tools', 'review', 'checkout', 'agent', 'files', 'model', 'base'],
   webview: ['model', 'base'],
 };
 

@@ -5,7 +5,7 @@ const production = process.argv.includes('--production');
 const shared = { bundle: true, minify: production, sourcemap: !production, metafile: true, logLevel: 'warning' };
 
 /** The modules that the host requires when it first needs them. Each is a bundle of its own. */
-const ON_DEMAND = { 'shell-line': 'src/chat/requests/rules/shell-line.ts' };
+const ON_DEMAND = { 'shell-line': 'src/chat/requests/rules/shell-line.ts', 'mcp-handler': 'src/tools/mcp-handler.ts' };
 
 const onDemand = {
   name: 'on demand',

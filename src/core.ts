@@ -14,6 +14,7 @@ import { Checkouts } from './checkout/checkouts';
 import { FileLister } from './files/file-lister';
 import { Git } from './files/git';
 import { Attributors } from './review/attribution/attributors';
+import { ToolServer } from './tools/tool-server';
 
 /** All that the core needs of the editor, and of the machine that it runs on. */
 export interface Ports
@@ -21,7 +22,10 @@ export interface Ports
     ConfiguredSources,
     CursorSources,
     Pick<Services, 'files' | 'version' | 'answerTimeoutMs'>,
-    Pick<ChatsHost, 'workspaceId' | 'hasFolder' | 'problems' | 'saveFiles' | 'unsaved' | 'idleMs' | 'patience'> {
+    Pick<
+      ChatsHost,
+      'workspaceId' | 'hasFolder' | 'language' | 'offersTools' | 'saveFiles' | 'unsaved' | 'idleMs' | 'patience'
+    > {
   /** The folder for chats and snapshots, which all windows share. */
   storage: string;
   /** Gets its lines masked. */
@@ -76,6 +80,7 @@ export function createCore(ports: Ports): Core {
     store,
     attributors,
     git,
+    toolServer: new ToolServer(ports.language, services),
     defaults,
     projectRules: new ProjectRules(storage),
   });

@@ -15,22 +15,23 @@ import { FileAttacher } from './editor/context/attachments';
 import { LastCommands } from './editor/context/last-command';
 import { Mentions } from './editor/context/mentions';
 import { EditorOffer } from './editor/context/offer';
-import { editorProblems } from './editor/context/problems';
 import { ProjectFiles } from './editor/context/project-files';
 import { Credentials } from './editor/cursor/credentials';
 import { CursorSetup } from './editor/cursor/cursor-setup';
 import { projectVerdicts } from './editor/cursor/project-verdicts';
-import { gitPaths } from './editor/git-paths';
+import { gitPaths } from './editor/git-extension';
 import { ChatManagement } from './editor/history/chat-management';
 import { logTo } from './editor/log';
 import { PendingRequests } from './editor/requests/pending-requests';
 import { ChangeDocuments } from './editor/review/change-documents';
 import { ChangesTree } from './editor/review/changes-tree';
+import { CommentThreads } from './editor/review/comment-threads';
 import { HunkMarks } from './editor/review/hunk-marks';
 import { ReviewActions } from './editor/review/review-actions';
+import { EditorLanguage } from './editor/tools/language';
 import { unsavedFiles } from './editor/review/unsaved-files';
 import { followUserWrites } from './editor/review/user-writes';
-import { defaultAgent, idleMs, launchSettings } from './editor/settings';
+import { defaultAgent, idleMs, isEnabled, launchSettings } from './editor/settings';
 import { AgentSecrets } from './editor/setup/agent-secrets';
 import { Setup } from './editor/setup/setup';
 import { tickWalkthrough } from './editor/setup/walkthrough';
@@ -49,6 +50,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   const credentials = new Credentials(context.secrets, context.globalState);
   const agentSecrets = new AgentSecrets(context.secrets);
   const verdicts = projectVerdicts(context.globalState);
+  const language = new EditorLanguage();
   const core = createCore({
     version,
     log: logTo(channel),
@@ -63,13 +65,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     unsaved: unsavedFiles,
     hasFolder,
     saveFiles,
-    problems: editorProblems,
+    language,
+    offersTools: () => isEnabled('editorTools'),
     currentFolder,
     gitPaths,
     defaultAgent,
     idleMs,
     answerTimeoutMs: 60_000,
-    patience: { silenceMs: 60_000, stopMs: 5000 },
+    patience: { silenceMs: 60_000, stopMs: 5000, questionMs: 50_000 },
   });
   const { chats, history, store, attributors, pruner, lister } = core;
   const { log } = core.services;
@@ -101,6 +104,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     offer: new EditorOffer((offer) => views.surround({ offer })),
     showLogs: () => channel.show(),
   };
+  const comments = new CommentThreads(chats, changeDocuments);
   const addToChat = new AddToChat(chats, views, targets.files);
   const requests = new PendingRequests(chats, views, targets.documents);
   const showFolders = (): void => views.surround({ multiRoot: folders().length > 1 });
@@ -110,7 +114,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
 
   context.subscriptions.push(
     requests,
+    comments,
     builtIn,
+    language,
     projectFiles,
     lastCommands,
     new ActivityItem(chats),
@@ -126,7 +132,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     views.register(),
     addToChat.registerQuickFix(),
     vscode.workspace.onDidChangeWorkspaceFolders(showFolders),
-    registerCommands({ ...targets, core, addToChat, requests }),
+    registerCommands({ ...targets, core, addToChat, requests, comments }),
   );
   return context.extensionMode === vscode.ExtensionMode.Test ? targets : undefined;
 }

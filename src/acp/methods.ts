@@ -56,6 +56,7 @@ export const results = {
         loadSession: flag,
         sessionCapabilities: maybe(z.object({ list: offer, resume: offer, close: offer, delete: offer })),
         auth: maybe(z.object({ logout: offer })),
+        mcpCapabilities: maybe(z.object({ http: flag })),
         promptCapabilities: maybe(z.object({ image: flag, embeddedContext: flag })),
       }),
     ),

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import { isAuthRequired, isRefusal, reasonOf } from '../acp/errors';
-import type { Result } from '../acp/methods';
+import type { Params, Result } from '../acp/methods';
 import { isAborted } from '../base/abort';
 import type { SignInBlocker, Way } from '../model/blocker';
 import type { Prompt } from '../model/entries';
@@ -19,6 +19,8 @@ import type { AgentOwner } from './sink';
 
 /** A session that the agent has stored. */
 export type AgentSession = Result<'session/list'>['sessions'][number];
+
+type McpServer = Params['session/new']['mcpServers'][number];
 
 const MAX_SESSION_PAGES = 20;
 /** With the 2 s before a kill, this must fit in the 5 s that a closing window has. */
@@ -71,6 +73,10 @@ export class Agent {
   offers(ability: 'load' | 'resume' | 'list' | 'close' | 'delete' | 'logout'): boolean {
     const { loadSession, sessionCapabilities, auth } = this.info?.agentCapabilities ?? {};
     return Boolean({ load: loadSession, ...sessionCapabilities, ...auth }[ability]);
+  }
+
+  get takesHttpServers(): boolean {
+    return this.info?.agentCapabilities?.mcpCapabilities?.http ?? false;
   }
 
   get acceptsImages(): boolean {
@@ -128,10 +134,12 @@ export class Agent {
     }
   }
 
-  async newSession(): Promise<void> {
+  async newSession(mcpServers: McpServer[]): Promise<void> {
     this.session.id = undefined;
     try {
-      const result = await this.opening(() => this.client.requestInTime('session/new', this.where));
+      const result = await this.opening(() =>
+        this.client.requestInTime('session/new', { cwd: this.folder, mcpServers }),
+      );
       this.session.id = result.sessionId;
       this.session.options.take(result);
       this.opened = true;
@@ -141,14 +149,14 @@ export class Agent {
   }
 
   /** Resumes if the history is not wanted, which spares its replay. */
-  async loadSession(sessionId: string, use: ReplayUse): Promise<void> {
+  async loadSession(sessionId: string, use: ReplayUse, mcpServers: McpServer[]): Promise<void> {
     const resumes = this.offers('resume') && (use === 'skip' || !this.offers('load'));
     if (!resumes && !this.offers('load')) {
       throw new Blocked({ kind: 'loadFailed', reason: t('This agent cannot reopen its sessions.') });
     }
     this.session.id = sessionId;
     try {
-      const [params, replay] = [{ sessionId, ...this.where }, new Replay(use)];
+      const [params, replay] = [{ sessionId, cwd: this.folder, mcpServers }, new Replay(use)];
       const method = resumes ? 'session/resume' : 'session/load';
       const load = (): Promise<Result<typeof method>> =>
         this.opening(() => this.client.requestInTime(method, params, () => replay.count));
@@ -233,10 +241,6 @@ export class Agent {
       await Promise.race([client.request('session/close', { sessionId }).catch(() => undefined), delay(CLOSE_MS)]);
     }
     await Promise.all([client.stop(), terminalsEnded]);
-  }
-
-  private get where(): { cwd: string; mcpServers: [] } {
-    return { cwd: this.folder, mcpServers: [] };
   }
 
   /** Cursor words a passing fault and a bad key alike; a second try tells them apart. */

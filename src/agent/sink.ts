@@ -47,6 +47,8 @@ export interface AgentOwner {
   transcript: Transcript;
   asker: Asker;
   todos: TodoList;
+  /** Its requests to write a file or run a command are refused. */
+  onlyAnswers?: boolean;
   onTitle(title: string): void;
   onCommands(commands: SlashCommand[]): void;
   onUsage(usage: Usage): void;

@@ -4,11 +4,13 @@ import { t } from '@vscode/l10n';
 import { Blocked, Dismissed } from '../agent/problems';
 import { Emitter } from '../base/emitter';
 import type { Machine } from '../files/executables';
-import type { Attachment, Prompt } from '../model/entries';
+import type { Attachment, Prompt, Question } from '../model/entries';
 import { isBusy, type ChatStatus } from '../model/status';
+import { problemsText } from '../model/problems';
 import { compactCommand, hasBegun } from '../model/summary';
 import { Attention } from './attention';
 import { Changes, type ChangesHost, type KeptJournal } from './changes/changes';
+import { ProblemWatch } from './changes/problem-watch';
 import { AgentLink, type AgentSupply } from './connection/agent-link';
 import { Conversation } from './conversation/conversation';
 import { failureNotice, outcomeOfError } from './conversation/outcomes';
@@ -18,13 +20,17 @@ import { SignIn } from './conversation/sign-in';
 import type { Effect, Outcome } from './conversation/states';
 import { Todos } from './conversation/todos';
 import { Turn, type TurnHost } from './conversation/turn';
+import { Comments } from './draft/comments';
 import { Draft } from './draft/draft';
 import { freshen } from './draft/fresh';
+import { holdsMask } from './draft/restored';
 import { Identity } from './identity';
+import { askUser } from './requests/ask-user';
 import { Decisions } from './requests/decisions';
 import type { ProjectRules } from './requests/rules/project-rules';
 import { Rules } from './requests/rules/rules';
 import { UnsentInput } from './requests/unsent-input';
+import { Rewinds } from './rewinds';
 import type { Slices } from './status-board';
 import type { Timeline } from './timeline';
 
@@ -43,6 +49,8 @@ export class Chat {
   readonly unsent: UnsentInput;
   readonly conversation: Conversation;
   readonly changes: Changes;
+  readonly rewinds: Rewinds;
+  readonly comments: Comments;
   readonly plans: Plans;
   readonly signIn: SignIn;
   private readonly finished = new Emitter<Outcome>();
@@ -50,6 +58,7 @@ export class Chat {
   readonly onFinished = this.finished.on;
   /** Each turn in its time owns it. */
   private readonly clock: Slices['clock'];
+  private readonly problems: ProblemWatch;
   private turn?: Turn;
   /** The last of each, until it has reported its end. */
   private readonly underWay: { turn?: Promise<void>; connect?: Promise<void> } = {};
@@ -66,9 +75,10 @@ export class Chat {
       ...host.machine(),
       ...this.link.launch,
     }));
-    const decisions = (this.decisions = new Decisions(slices.decisions, timeline, this.rules, () =>
-      this.changes.tracker.beforeAllowing(),
-    ));
+    const decisions = (this.decisions = new Decisions(slices.decisions, timeline, this.rules, {
+      beforeCommand: () => this.changes.tracker.beforeAllowing(),
+      isEditorTool: (server, tool) => this.link.tools.serves(server, tool),
+    }));
     const draft = (this.draft = new Draft(slices.draft, timeline));
     const todos = new Todos(slices.todos, timeline);
     const awaitsHistory = timeline.status.connection.sessionId !== null && !hasBegun(timeline.state);
@@ -84,13 +94,30 @@ export class Chat {
       onActivity: () => this.turn?.noteActivity(),
       aroundWrite: <T>(path: string, write: () => Promise<T>) => this.changes.tracker.writing(path, write),
       onEnded: () => decisions.cancelAll(),
+      ask: (title: string, questions: Question[], gone: AbortSignal) =>
+        askUser(
+          { timeline, decisions, send: (prompt) => this.send(prompt), patienceMs: host.patience.questionMs },
+          title,
+          questions,
+          gone,
+        ),
     };
     this.link = new AgentLink({ connection: slices.connection, options: slices.options }, timeline, listener, host);
     const { buildMode } = this.link.provider.dialect;
     this.clock = slices.clock;
     this.attention = new Attention(slices.attention);
     this.unsent = new UnsentInput(slices.unsent, timeline, draft);
-    this.changes = new Changes(slices.review, { timeline, draft, conversation }, journal, host);
+    this.changes = new Changes(slices.review, { timeline }, journal, host);
+    this.problems = new ProblemWatch(slices.problems, timeline, this.changes, host.language);
+    this.rewinds = new Rewinds(slices.rewound, {
+      timeline,
+      changes: this.changes,
+      conversation,
+      link: this.link,
+      draft,
+      todos,
+    });
+    this.comments = new Comments(slices.comments, host.files);
     this.plans = new Plans(slices.plans, { timeline, decisions, todos, conversation, buildMode });
     this.signIn = new SignIn(timeline, this.link, conversation);
     timeline.onEvent((event) => {
@@ -140,6 +167,27 @@ export class Chat {
       text: subject.command ?? subject.title,
     };
     this.conversation.dispatch({ type: 'steer', message: { id: randomUUID(), text: reason, attachments: [rejected] } });
+  }
+
+  /** As one message. The draft stays, unless the comments have lost a secret and join it to be put right. */
+  async sendComments(): Promise<void> {
+    const text = await this.comments.take(this.status.identity.folder ?? '');
+    const message = { id: randomUUID(), text, attachments: [] };
+    if (holdsMask(message)) this.draft.takeBack(message);
+    else this.send(message);
+  }
+
+  /** Asks for the problems that a turn brought to be fixed, and for no others. */
+  fixProblems(endId: string): void {
+    const end = this.timeline.original(endId);
+    const { fresh = [], count = 0 } = (end?.kind === 'end' && end.problems) || {};
+    if (fresh.length === 0) return;
+    const lines = [
+      t('Fix these new problems:'),
+      problemsText(fresh, String),
+      count > fresh.length && t('and {0} more', count - fresh.length),
+    ];
+    this.send({ id: randomUUID(), text: lines.filter(Boolean).join('\n'), attachments: [] });
   }
 
   /** Has the agent shorten its own record of the conversation. The draft stays. */
@@ -236,7 +284,8 @@ export class Chat {
 
   private record(message: Message): void {
     const { id, text, attachments, mode } = message;
-    this.timeline.put({ id, kind: 'user', text, attachments, mode });
+    const { agreed } = this.status.todos;
+    this.timeline.put({ id, kind: 'user', text, attachments, mode, ...(agreed.length > 0 && { todos: [...agreed] }) });
     this.identity.nameAfterFirst(message);
   }
 
@@ -252,6 +301,7 @@ export class Chat {
         clock: this.clock,
         link,
         changes,
+        problems: this.problems,
         briefings: () => [changes.briefing, plans.briefingFor(message), link.briefingFor(message.id)],
         report: (report) => conversation.dispatch(report),
       },

@@ -198,24 +198,19 @@ export class Chats {
   }
 
   /** Lends a task a chat that is neither shown nor stored. */
-  async withHiddenChat(
-    task: (chat: Chat) => Promise<void>,
-    { agentName, folder } = this.host.defaults(),
-  ): Promise<void> {
-    const { timeline, slices } = Timeline.open(
-      new ChatState(initialStatus(agentName, folder)),
-      this.host.services.redactor.mask,
-    );
-    const journal = { journal: new Journal(), persist: () => Promise.resolve(), otherChats: () => Promise.resolve([]) };
-    const chat = new Chat(randomUUID(), timeline, slices, journal, this.host);
-    chat.decisions.refuseAll();
-    this.hiddenChats.add(chat);
-    try {
-      await task(chat);
-    } finally {
-      await chat.dispose();
-      this.hiddenChats.delete(chat);
-    }
+  withHiddenChat<T>(task: (chat: Chat) => Promise<T>, place = this.host.defaults()): Promise<T> {
+    return this.lend(this.host, place, task);
+  }
+
+  /** The same in a folder of our own making, for an agent that is only to answer: we write and run nothing for it. */
+  withMuteChat<T>(place: { agentName: string; folder: string }, task: (chat: Chat) => Promise<T>): Promise<T> {
+    const host = {
+      ...this.host,
+      hasFolder: (folder: string) => folder === place.folder,
+      offersTools: () => false,
+      onlyAnswers: true,
+    };
+    return this.lend(host, place, task);
   }
 
   /** Resolves when all that has happened so far is on disk. */
@@ -232,6 +227,27 @@ export class Chats {
       ...[...this.transitions.values()].map((transitions) => transitions.onIdle()),
       this.listSaves.onIdle(),
     ]);
+  }
+
+  private async lend<T>(
+    host: ChatHost,
+    { agentName, folder }: Pick<NewChat, 'agentName' | 'folder'>,
+    task: (chat: Chat) => Promise<T>,
+  ): Promise<T> {
+    const { timeline, slices } = Timeline.open(
+      new ChatState(initialStatus(agentName, folder)),
+      this.host.services.redactor.mask,
+    );
+    const journal = { journal: new Journal(), persist: () => Promise.resolve(), otherChats: () => Promise.resolve([]) };
+    const chat = new Chat(randomUUID(), timeline, slices, journal, host);
+    chat.decisions.refuseAll();
+    this.hiddenChats.add(chat);
+    try {
+      return await task(chat);
+    } finally {
+      await chat.dispose();
+      this.hiddenChats.delete(chat);
+    }
   }
 
   private async read(id: string, takeOver: boolean): Promise<Chat> {
@@ -320,7 +336,9 @@ export class Chats {
       const busy = activityOf(status) !== 'idle' || status.conversation.signingIn !== null;
       const pending =
         busy || status.storage.saveProblem !== null || status.queue.next.length + status.queue.paused.length > 0;
-      const unwanted = isBlank(chat.timeline.state) || (rank >= MAX_OPEN && !status.draft.text);
+      const unwanted =
+        isBlank(chat.timeline.state) ||
+        (rank >= MAX_OPEN && !status.draft.text && status.comments.waiting.length === 0);
       if (unwanted && !pending && chat.id !== this.activeId && !this.isShown(chat)) void this.close(chat);
     });
   }

@@ -41,6 +41,7 @@ export async function* checkSetup({ link, status, timeline }: Chat, git: Git): A
     isReachable = finding.ok;
     yield finding;
   }
+  if (isReachable) yield { ok: true, ...(await link.tools.finding()) };
   yield run({ subject: 'Git', test: async () => (await git.run(homedir(), '--version')).trim(), remedy: 'git' });
   for (const check of files) yield run(check);
   const caveats = (await provider.caveats?.(status.identity.folder).catch(() => undefined)) ?? [];

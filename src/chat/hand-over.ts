@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import { oneLine } from '../base/text';
 import type { ChatState } from '../model/chat-state';
+import { isRewound } from '../model/status';
 import { titleOf } from '../model/summary';
 
 const MAX_REQUESTS = 12;
@@ -10,7 +11,9 @@ const MAX_FILES = 40;
 
 /** Where a chat stands, as the first message of another. It is short enough to read, and costs no turn. */
 export function handOver(state: ChatState, changedFiles: readonly string[]): string {
-  const entries = state.undeferred().filter(({ parentId }) => parentId === undefined);
+  const entries = state
+    .undeferred()
+    .filter(({ id, parentId }) => parentId === undefined && !isRewound(state.status.rewound.runs, state.rowOf(id)));
   const requests = entries.flatMap((entry) =>
     entry.kind === 'user' && entry.text ? oneLine(entry.text, REQUEST_CHARACTERS) : [],
   );

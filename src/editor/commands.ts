@@ -9,6 +9,8 @@ import { changeOption, cycleMode } from './chat-view/option-pick';
 import type { AddToChat } from './context/add-to-chat';
 import { HistoryPick } from './history/history-pick';
 import type { PendingRequests } from './requests/pending-requests';
+import type { CommentThreads } from './review/comment-threads';
+import { fillCommitMessage, stageChanges } from './review/to-commit';
 import { openSettings } from './settings';
 import { pickAgent } from './setup/agent-pick';
 import { showSetupCheck } from './setup/check-setup';
@@ -21,6 +23,7 @@ interface CommandTargets extends ActionTargets {
   core: Core;
   addToChat: AddToChat;
   requests: PendingRequests;
+  comments: CommentThreads;
 }
 
 export function registerCommands(targets: CommandTargets): vscode.Disposable {
@@ -55,6 +58,14 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     ...targets.review.commands,
+    ...targets.comments.commands,
+    sendComments: async () => {
+      const chat = chats.active;
+      await chat.sendComments();
+      await views.reveal(chat);
+    },
+    stageChanges: () => stageChanges(chats.active),
+    writeCommitMessage: (from?: { rootUri?: vscode.Uri }) => fillCommitMessage(core, from),
     openChat: () => views.reveal(chats.active),
     newChat: () => views.reveal(chats.create()),
     newChatLikeThis: () => {

@@ -22,7 +22,7 @@ export function defaultAgent(): string | undefined {
   return typeof name === 'string' && name.trim() ? name : undefined;
 }
 
-export function isEnabled(name: 'saveBeforeTurn' | 'notifyWhenDone' | 'offerActiveFile'): boolean {
+export function isEnabled(name: 'saveBeforeTurn' | 'notifyWhenDone' | 'offerActiveFile' | 'editorTools'): boolean {
   return configuration().get(name) !== false;
 }
 

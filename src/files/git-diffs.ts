@@ -20,6 +20,11 @@ export async function uncommittedChanges(git: Git, folder: string): Promise<stri
   return sections(git, folder, { Staged: [...DIFF, '--cached'], Unstaged: DIFF, Untracked: UNTRACKED });
 }
 
+/** The list of files comes first, so that it survives a cut. */
+export function stagedChanges(git: Git, folder: string): Promise<string> {
+  return git.run(folder, ...DIFF, '--cached', '--patch-with-stat');
+}
+
 /** All that differs from where the branch left its base, committed or not. */
 export async function branchChanges(git: Git, folder: string): Promise<string> {
   await assertInRepository(git, folder);

@@ -24,7 +24,7 @@ export class GitFailure extends Error {
 /** The repository belongs to another user, as on a shared or a FAT drive. */
 export class UntrustedRepository extends GitFailure {}
 
-/** Runs git commands that only read. */
+/** Runs git commands. Only a command of ours whose name says so may run one that writes. */
 export class Git {
   private found?: { among: string; file: string };
 
@@ -38,14 +38,14 @@ export class Git {
     return (await this.bytes(cwd, args)).toString();
   }
 
-  async bytes(cwd: string, args: string[], input?: string): Promise<Buffer> {
+  async bytes(cwd: string, args: string[], input?: string | Buffer): Promise<Buffer> {
     const chunks: Buffer[] = [];
     await this.stream(cwd, args, (chunk) => chunks.push(chunk), input);
     return Buffer.concat(chunks);
   }
 
   /** Hands over the output as it comes, so that a long one is never all in memory. */
-  async stream(cwd: string, args: string[], take: (chunk: Buffer) => unknown, input?: string): Promise<void> {
+  async stream(cwd: string, args: string[], take: (chunk: Buffer) => unknown, input?: string | Buffer): Promise<void> {
     const machine = this.machine();
     const git = await this.find(machine);
     const inherited = Object.fromEntries(Object.entries(machine.env).filter(([name]) => !NOT_INHERITED.test(name)));

@@ -11,6 +11,8 @@ export const unsentSchema = z.object({
   answers: answersSchema.optional(),
   rejecting: z.boolean().optional(),
   feedback: text.optional(),
+  /** The new text of an earlier message, while it is being edited. */
+  edited: text.optional(),
 });
 export type Unsent = z.infer<typeof unsentSchema>;
 
@@ -58,6 +60,8 @@ export const actionSchema = z.discriminatedUnion('type', [
       'dismissDraftProblem',
       'continueInNewChat',
       'compact',
+      'sendComments',
+      'showComments',
     ]),
   }),
   z.object({
@@ -98,13 +102,14 @@ export const actionSchema = z.discriminatedUnion('type', [
       'openInFull',
       'copyAnswer',
       'openAttachment',
+      'fixProblems',
     ]),
     id,
   }),
   z.object({ type: z.literal('judgeProjectRules'), rules: z.array(text), accepted: z.boolean() }),
   z.object({ type: z.literal('moveQueued'), id, by: z.literal([-1, 1]) }),
   z.object({ type: z.literal('keepUnsent'), unsent: unsentSchema }),
-  z.object({ type: z.enum(['rejectPlan', 'rejectWithReason']), id, text }),
+  z.object({ type: z.enum(['rejectPlan', 'rejectWithReason', 'resend']), id, text }),
   z.object({ type: z.literal('allowByRule'), id, scope: scopeSchema, nth: z.int() }),
   z.object({ type: z.literal('answerPermission'), id, optionId: id }),
   z.object({ type: z.literal('answerQuestion'), id, answers: answersSchema }),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { scopeSchema } from './rules';
+import { problemSchema } from './problems';
 
 export const todoSchema = z.object({
   id: z.string(),
@@ -53,7 +53,12 @@ export type FileDiff = z.infer<typeof fileDiffSchema>;
 /** `parentId` names the subagent card under which an entry is nested. */
 const entry = { id: z.string(), parentId: z.string().optional() };
 
-const userSchema = promptSchema.extend({ ...entry, kind: z.literal('user') });
+const userSchema = promptSchema.extend({
+  ...entry,
+  kind: z.literal('user'),
+  /** As they stood before it, for a rewind. */
+  todos: z.array(todoSchema).optional(),
+});
 export type UserEntry = z.infer<typeof userSchema>;
 
 const textSchema = z.object({ ...entry, kind: z.enum(['answer', 'thought']), text: z.string() });
@@ -84,7 +89,7 @@ const toolSchema = z.object({
     .object({
       label: z.string(),
       allowed: z.boolean(),
-      rule: z.object({ scope: scopeSchema, text: z.string() }).optional(),
+      rule: z.object({ scope: z.enum(['chat', 'project', 'editor']), text: z.string() }).optional(),
     })
     .optional(),
   subagent: z
@@ -161,6 +166,8 @@ const noticeSchema = z.object({
   remedy: z.enum(['signIn', 'openSettings', 'showLogs', 'mcpServers']).optional(),
   /** The message whose turn this notice ended. */
   promptId: z.string().optional(),
+  /** The conversation was taken back to before this message. What lies between no longer counts. */
+  rewoundId: z.string().optional(),
 });
 export type NoticeEntry = z.infer<typeof noticeSchema>;
 export type Notice = Omit<NoticeEntry, 'id' | 'kind'>;
@@ -184,6 +191,18 @@ const endSchema = z.object({
   ms: z.number(),
   model: z.string().optional(),
   hasAnswer: z.boolean(),
+  /** Set if the turn changed files. Paths are relative to the chat's folder. */
+  problems: z
+    .object({
+      /** The first so many of `count`. */
+      fresh: z.array(problemSchema),
+      count: z.number(),
+      /** On lines that the turn left alone, in files that had not been checked before it. */
+      doubtful: z.number(),
+      checked: z.number(),
+      unchecked: z.array(z.string()),
+    })
+    .optional(),
 });
 export type EndEntry = z.infer<typeof endSchema>;
 

@@ -39,7 +39,8 @@ export function allowLabel(scope: Scope): string {
   return scope === 'chat' ? t('Allow for this chat') : t('Allow for this project');
 }
 
-export function allowedByLabel({ scope, text }: { scope: Scope; text: string }): string {
+export function allowedByLabel({ scope, text }: { scope: Scope | 'editor'; text: string }): string {
+  if (scope === 'editor') return t("Allowed as one of the editor's read-only tools");
   return scope === 'chat'
     ? t("Allowed by this chat's rule: {0}", text)
     : t("Allowed by this project's rule: {0}", text);

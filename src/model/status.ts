@@ -49,6 +49,21 @@ export const usageSchema = z.object({
 });
 export type Usage = z.infer<typeof usageSchema>;
 
+/** A remark on some lines, which count from 1. `path` is absolute. */
+export const commentSchema = z.object({
+  id: text,
+  path: text,
+  /** The address of the old side of a diff, if that is where it stands. */
+  oldSide: text.optional(),
+  line: z.int(),
+  last: z.int(),
+  code: text,
+  /** Its lines have been removed, and `code` is how they last were. */
+  isOrphan: z.boolean().optional(),
+  text,
+});
+export type ReviewComment = z.infer<typeof commentSchema>;
+
 export interface SlashCommand {
   name: string;
   description: string;
@@ -130,6 +145,11 @@ interface Slices {
   plans: { untoldEdits: readonly string[] };
   /** Those of a plan that awaits approval are shown in place of the others. */
   todos: { agreed: readonly Todo[]; proposed: readonly Todo[] | null };
+  /** The ends of turns whose files are being checked. */
+  problems: { checking: readonly string[] };
+  /** The rows that a rewind of the conversation has set aside, each run from its first up to its end. */
+  rewound: { runs: readonly (readonly [number, number])[] };
+  comments: { waiting: readonly ReviewComment[] };
   /** Set while a slow snapshot is being taken. */
   review: { snapshotPercent: number | null };
   /** `elsewhere` says that another window has the chat, so that here it can only be read. */
@@ -176,6 +196,9 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
     rules: { allowed: [] },
     plans: { untoldEdits: [] },
     todos: { agreed: [], proposed: null },
+    problems: { checking: [] },
+    rewound: { runs: [] },
+    comments: { waiting: [] },
     review: { snapshotPercent: null },
     storage: { elsewhere: false, saveProblem: null },
     attention: { unseen: null },
@@ -200,4 +223,8 @@ export function withChoices({ current, chosen }: ChatStatus['options']): ConfigO
 
 export function chosenName({ choices, value }: ConfigOption): string {
   return choices.find((choice) => choice.value === value)?.name ?? value;
+}
+
+export function isRewound(runs: ChatStatus['rewound']['runs'], row: number): boolean {
+  return runs.some(([start, end]) => start <= row && row < end);
 }

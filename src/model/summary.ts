@@ -62,7 +62,12 @@ export function hasWorked(state: ChatState): boolean {
 export function isBlank(state: ChatState): boolean {
   const { draft, queue, identity, connection } = state.status;
   const held = draft.text.trim().length + draft.attachments.length + queue.next.length + queue.paused.length;
-  return !hasBegun(state) && connection.sessionId === null && held === 0 && !identity.renamed;
+  return (
+    !hasBegun(state) &&
+    connection.sessionId === null &&
+    held + state.status.comments.waiting.length === 0 &&
+    !identity.renamed
+  );
 }
 
 /** All that the agent wrote in the turn that an entry ends, as Markdown. */

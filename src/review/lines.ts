@@ -50,6 +50,12 @@ export function decoded({ units, lines }: Lines): string[] {
   return lines.map((line) => (readable(line, units) ?? line).replace(/^\uFEFF/, ''));
 }
 
+/** Without their endings. None for what is no text. */
+export function textLines(content: Content): string[] {
+  const text = toLines(content);
+  return text ? decoded(text).map((line) => line.replace(ENDING, '')) : [];
+}
+
 export const ENDING = /\r\n?$|\n$/;
 
 export function evenly(line: string): string {

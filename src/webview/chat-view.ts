@@ -5,7 +5,7 @@ import type { Action, Unsent } from '../model/actions';
 import { ChatState, type ChatEvent, type RowRange } from '../model/chat-state';
 import type { Entry } from '../model/entries';
 import type { HostMessage, Query, Replies } from '../model/messages';
-import { isBusy, type ChatStatus, type SliceName } from '../model/status';
+import { isBusy, isRewound, type ChatStatus, type SliceName } from '../model/status';
 import { hasBegun } from '../model/summary';
 import { Folds } from './folds';
 import { ask, post, surroundings } from './host';
@@ -103,6 +103,11 @@ export class ChatView {
 
   get hasBegun(): boolean {
     return this.rowCount.value > 0 && hasBegun(this.state);
+  }
+
+  isSetAside(id: string): boolean {
+    const runs = this.status('rewound', 'runs');
+    return runs.length > 0 && isRewound(runs, this.state.rowOf(id));
   }
 
   peekRow(row: number): string | undefined {

@@ -3,6 +3,7 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
+import { isRewound } from '../model/status';
 import { Activity } from './activity';
 import { Card } from './cards/card';
 import { FoldCard } from './cards/fold';
@@ -79,6 +80,7 @@ function Row({
   const fold = chat.folds.at(row);
   if (typeof fold === 'number') return null;
   const kind = chat.kindOf(id);
+  const isSetAside = isRewound(chat.status('rewound', 'runs'), row);
   // Not on a card's first line, whose click is about to choose, nor on a request, which is not what is being read.
   const take = ({ target, currentTarget }: Event): void => {
     if ((target as Element).closest('.headline, .asking')) chat.folds.keepOut(row);
@@ -86,7 +88,8 @@ function Row({
   };
   return (
     <div
-      class={kind === 'tool' || kind === 'thought' ? 'row step' : 'row'}
+      class={`row${kind === 'tool' || kind === 'thought' ? ' step' : ''}${isSetAside ? ' set-aside' : ''}`}
+      title={isSetAside ? t('Rewound: the agent no longer knows of this.') : undefined}
       data-row={row}
       onPointerDown={take}
       onFocusIn={(event) => {

@@ -46,6 +46,18 @@ describe('real agents', () => {
         await chat.idle();
       });
 
+      it("calls the editor's get_problems", async () => {
+        fs.writeFileSync(session.profile.file('broken.ts'), 'export const count: number = absentName;\n');
+        await converse(
+          'Check it',
+          { tool: agent.editorTool('get_problems'), input: { paths: ['broken.ts'] } },
+          { text: 'Checked.' },
+        );
+        await session.chat.answered('Checked.');
+        await session.chat.idle();
+        assert.match(model.lastRequest, /broken\.ts:1:30: error: Cannot find name 'absentName'/);
+      });
+
       if (name === 'Qwen Code') {
         it('keeps todos', async () => {
           await converse('Plan', {

@@ -277,7 +277,7 @@ class Model {
     const { files } = await changes.previewRewind(id);
     await this.taking(
       (line) => this.isOwn(who, line),
-      () => changes.rewind(id, this.knownOf(files)),
+      () => changes.rewind(id, this.knownOf(files), true),
     );
     for (const line of without([...this.kept], this.onDisk)) this.perhapsKept.add(line);
   }

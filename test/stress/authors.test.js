@@ -35,7 +35,7 @@ function repositoryTest(title, test) {
 
 async function rewindAll(app, nth = 0) {
   const { id } = app.entries('user')[nth];
-  return app.chat.changes.rewind(id, (await app.chat.changes.previewRewind(id)).files);
+  return app.rewind(id, (await app.chat.changes.previewRewind(id)).files);
 }
 
 describe('review and git', () => {

@@ -28,7 +28,7 @@ const STAGES = {
 async function rewindTo(app, nth) {
   const { id } = app.entries('user')[nth];
   const { files, refused } = await app.chat.changes.previewRewind(id);
-  assert.deepEqual([refused, (await app.chat.changes.rewind(id, files)).refused], [[], []]);
+  assert.deepEqual([refused, (await app.rewind(id, files)).refused], [[], []]);
 }
 
 for (const [stage, reach] of Object.entries(STAGES)) {

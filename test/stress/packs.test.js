@@ -228,7 +228,7 @@ describe('two windows', () => {
     await app.reload();
     for (let turn = versions.length - 1; turn > 0; turn--) {
       const { id } = app.entries('user')[turn];
-      await app.chat.changes.rewind(id, [{ path: 'a' }]);
+      await app.rewind(id, [{ path: 'a' }]);
       assert.equal(app.profile.read('a'), versions[turn - 1]);
     }
   });

@@ -25,10 +25,19 @@ class Headless {
   isTracing = true;
   unsavable = [];
   problems = [];
+  offersTools = false;
+  /** An editor without language servers. */
+  language = {
+    problems: () => this.problems,
+    watchedFiles: () => [],
+    check: async (unchecked) => ({ problems: this.problems, unchecked }),
+    symbols: async () => [],
+    find: async () => [],
+  };
   gitPaths = [];
   windows = [];
   idleMs = 0;
-  patience = { silenceMs: 60_000, stopMs: 5000 };
+  patience = { silenceMs: 60_000, stopMs: 5000, questionMs: 50_000 };
 
   constructor(profile = Profile.create()) {
     this.profile = profile;
@@ -61,7 +70,8 @@ class Headless {
       files: plainFiles,
       unsaved: { read: async () => undefined, save: async () => true },
       hasFolder: (folder) => isWithin(this.folder, folder),
-      problems: () => this.problems,
+      language: this.language,
+      offersTools: () => this.offersTools,
       saveFiles: async () => this.unsavable,
       currentFolder: () => this.folder,
       gitPaths: () => this.gitPaths,
@@ -171,6 +181,10 @@ class Headless {
   /** As Undo All Changes does by default. */
   undoEdits() {
     return this.chat.changes.undo([...this.chat.changes.pending.keys()].map((path) => ({ path, sources: ['edit'] })));
+  }
+
+  rewind(id, files) {
+    return this.chat.rewinds.rewind(id, { files, conversation: false });
   }
 
   decision(nth = 0) {

@@ -16,6 +16,7 @@ const Qwen = {
   allow: 'Allow',
   read: (file_path) => ({ tool: 'read_file', input: { file_path } }),
   edit: (file_path, old_string, new_string) => ({ tool: 'edit', input: { file_path, old_string, new_string } }),
+  editorTool: (name) => `mcp__editor-tools__${name}`,
   shell: (command) => ({ tool: 'run_shell_command', input: { command, is_background: false } }),
 
   install(profile, url) {
@@ -46,6 +47,7 @@ const Opencode = {
   allow: 'Allow once',
   read: (filePath) => ({ tool: 'read', input: { filePath } }),
   edit: (filePath, oldString, newString) => ({ tool: 'edit', input: { filePath, oldString, newString } }),
+  editorTool: (name) => `editor-tools_${name}`,
   shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
 
   install(profile, url) {

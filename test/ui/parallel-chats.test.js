@@ -194,7 +194,8 @@ describe('several chats in a workspace with two folders', () => {
     const inTab = (text) =>
       until(async () => {
         for (const frame of await workbench.chatFrames())
-          if (!(await frame.getByRole('navigation').count()) && (await frame.getByText(text).count())) return new ChatPanel(frame);
+          if (!(await frame.getByRole('navigation').count()) && (await frame.getByText(text).count()))
+            return new ChatPanel(frame);
       });
     for (const name of ['Beside', 'Tabbed', 'Busy']) stage.script(name, work, name);
     await chat.send('Beside');

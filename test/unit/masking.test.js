@@ -62,7 +62,7 @@ describe('a secret that is also an ordinary word', () => {
       [app.stage.prompts.length, sent.includes('Try ollama'), sent.includes('[redacted]')],
       [3, true, false],
     );
-    await app.chat.changes.rewind(app.entries('user')[0].id, []);
+    await app.rewind(app.entries('user')[0].id, []);
     assert.equal(app.status.draft.text, 'Plan ollama');
   });
 

@@ -342,7 +342,7 @@ describe('rewind', () => {
         true,
       ],
     );
-    await app.chat.changes.rewind(
+    await app.rewind(
       id,
       files.filter(({ parts }) => parts[0].author === 'edit'),
     );
@@ -365,7 +365,7 @@ describe('rewind', () => {
     await app.run((turn) => turn.edit('a', (text) => text.replace('line 9', 'second')));
     await app.undo();
     const { id } = app.entries('user')[1];
-    await app.chat.changes.rewind(id, (await app.chat.changes.previewRewind(id)).files);
+    await app.rewind(id, (await app.chat.changes.previewRewind(id)).files);
     assert.deepEqual([app.profile.read('a'), app.pending], [numbered(9), {}]);
     await app.run((turn) => (turn.say('Half'), 'cancelled'));
     await app.run(() => {});

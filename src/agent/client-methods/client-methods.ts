@@ -19,8 +19,8 @@ export const CLIENT_CAPABILITIES: ClientCapabilities = {
 interface ServedSession extends SessionContext {
   readonly files: FileRequests;
   readonly terminals: Terminals;
-  /** The user has stopped the last turn. */
-  readonly stopped: boolean;
+  /** False once the user has stopped the last turn, and for an agent that is only to answer. */
+  readonly mayAct: boolean;
 }
 
 const methods = new Map<string, (params: unknown, session: ServedSession, withdrawn: AbortSignal) => unknown>([
@@ -29,8 +29,8 @@ const methods = new Map<string, (params: unknown, session: ServedSession, withdr
     (params, session, withdrawn) => askPermission(parseParams(permissionRequestSchema, params), session, withdrawn),
   ],
   ['fs/read_text_file', (params, { files }, withdrawn) => files.read(params, withdrawn)],
-  ['fs/write_text_file', (params, session, withdrawn) => unlessStopped(session).files.write(params, withdrawn)],
-  ['terminal/create', (params, session) => unlessStopped(session).terminals.create(params)],
+  ['fs/write_text_file', (params, session, withdrawn) => ifItMayAct(session).files.write(params, withdrawn)],
+  ['terminal/create', (params, session) => ifItMayAct(session).terminals.create(params)],
   ['terminal/output', (params, { terminals }) => terminals.named(params).output],
   ['terminal/wait_for_exit', (params, { terminals }, withdrawn) => terminals.waitForExit(params, withdrawn)],
   ['terminal/kill', (params, { terminals }) => kill(terminals.named(params))],
@@ -45,7 +45,7 @@ export function clientMethod(name: string, session: ServedSession): Handler | un
 }
 
 /** A command or a write that was already on its way must not happen after Stop. */
-function unlessStopped(session: ServedSession): ServedSession {
-  if (session.stopped) throw withdrawnError();
+function ifItMayAct(session: ServedSession): ServedSession {
+  if (!session.mayAct) throw withdrawnError();
   return session;
 }

@@ -20,7 +20,7 @@ import { TextStream, type Speaker } from './text-stream';
 /** Translates what an agent sends about its session into the chat's entries and status. */
 export class Session implements SessionContext {
   id?: string;
-  stopped = false;
+  private stopped = false;
   readonly tools: ToolCalls;
   readonly options: ConfigOptions;
   readonly files: FileRequests;
@@ -76,6 +76,10 @@ export class Session implements SessionContext {
     } finally {
       if (replay.use === 'show') this.endTurn('unknown');
     }
+  }
+
+  get mayAct(): boolean {
+    return !this.stopped && !this.owner.onlyAnswers;
   }
 
   startTurn(): void {

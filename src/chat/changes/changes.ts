@@ -1,33 +1,47 @@
 import { randomUUID } from 'node:crypto';
+import { isAbsolute } from 'node:path';
 import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
 import type { Log } from '../../base/log';
 import { MASK } from '../../base/mask';
 import { errorMessage, oneLine } from '../../base/text';
 import type { Blobs } from '../../checkout/blobs';
+import type { Git } from '../../files/git';
 import { isBusy } from '../../model/status';
 import type { Attributor } from '../../review/attribution/attributor';
 import type { Attributors } from '../../review/attribution/attributors';
 import type { Journal } from '../../review/journal/journal';
+import type { Author } from '../../review/journal/lines';
+import { textLines } from '../../review/lines';
+import { stage, type Staged } from '../../review/staging/stage';
 import type { PieceId } from '../../review/journal/lines';
 import { ChangeList } from '../../review/pending/change-list';
 import type { PendingHunk } from '../../review/pending/file-view';
-import { FileViews, ofTurns, unreviewed, type Scope, type UnsavedFiles } from '../../review/pending/file-views';
+import {
+  FileViews,
+  ofTurns,
+  standing,
+  unreviewed,
+  type Scope,
+  type UnsavedFiles,
+} from '../../review/pending/file-views';
 import { sourceOf, summarize, type PendingFile, type Source } from '../../review/pending/pending-file';
-import { beforeTurn, changesOfTurn } from '../../review/pending/turn-changes';
+import { beforeTurn, changesOfTurn, type TurnChange } from '../../review/pending/turn-changes';
 import type { Refusal } from '../../review/refusals';
 import type { Neighbours, Request } from '../../review/undo/planner';
 import { Undoer, undoNote, type Outcome } from '../../review/undo/undoer';
 import type { Briefing } from '../briefing';
-import type { Conversation } from '../conversation/conversation';
-import type { Draft } from '../draft/draft';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 import { ChangeTracker } from './change-tracker';
 import { SnapshotProgress } from './snapshot-progress';
 import { commandOf } from './turn-reports';
 
+/** More files than this are not checked for problems either. */
+const MAX_TEXTS = 100;
+
 export interface ChangesHost {
+  git: Git;
   attributors: Attributors;
   unsaved: UnsavedFiles;
   services: { log: Log };
@@ -53,6 +67,14 @@ export interface RewindPreview {
   headMoved: boolean;
 }
 
+/** A file before and after a turn. One that is no text, or has no copy, has no lines. */
+export interface TurnText {
+  from?: string;
+  isCreated: boolean;
+  oldLines: string[];
+  newLines: string[];
+}
+
 type Progress = (share: number) => void;
 
 /** What a chat has changed in its folder, and the ways to review it. */
@@ -66,7 +88,7 @@ export class Changes {
 
   constructor(
     slice: Slice<'review'>,
-    private readonly parts: { timeline: Timeline; draft: Draft; conversation: Conversation },
+    private readonly parts: { timeline: Timeline },
     private readonly kept: KeptJournal,
     private readonly host: ChangesHost,
   ) {
@@ -164,6 +186,42 @@ export class Changes {
     return change && (await beforeTurn(this.views, change)).before?.bytes;
   }
 
+  /** The files in the folder that the last turn for a message changed and left. Undefined if it changed nothing. */
+  filesLeftBy(promptId: string): string[] | undefined {
+    const changes = this.changesFor(promptId);
+    return changes.length > 0 ? changes.flatMap(({ path, after }) => (after.is === 'absent' ? [] : path)) : undefined;
+  }
+
+  async textsOf(promptId: string): Promise<Map<string, TurnText>> {
+    const texts = new Map<string, TurnText>();
+    for (const change of this.changesFor(promptId).slice(0, MAX_TEXTS)) {
+      const { before, after } = await beforeTurn(this.views, change);
+      const from = change.records.find((record) => record.from !== undefined)?.from;
+      texts.set(change.path, {
+        from,
+        isCreated: change.isCreated,
+        oldLines: textLines(before),
+        newLines: textLines(after),
+      });
+    }
+    return texts;
+  }
+
+  /** The files that a command may have changed and that staging would take along, if asked to. */
+  async unstagedOfCommands(): Promise<string[]> {
+    const paths = [];
+    for await (const view of this.views.of(this.journal.paths.sort(), standing(this.journal, ['command'])))
+      if (summarize(view)) paths.push(view.path);
+    return paths;
+  }
+
+  /** Puts the work of these authors, kept or not, into git's index. No file in the folder changes. */
+  stage(authors: Author[]): Promise<Staged> {
+    return this.restore(() =>
+      stage(this.host.git, this.folder, this.views.of(this.journal.paths.sort(), standing(this.journal, authors))),
+    );
+  }
+
   keep(selected: Selected[]): Promise<void> {
     // The other end of a move has no row of its own.
     const ends = selected.flatMap(({ path, sources }) => {
@@ -224,9 +282,9 @@ export class Changes {
     });
   }
 
-  /** Restores files to before a message, and puts the message back in the composer. */
-  rewind(promptId: string, selected: Selected[], onProgress?: Progress): Promise<Outcome> {
-    const { timeline, conversation, draft } = this.parts;
+  /** Restores files to before a message. An agent that `remembers` the message is told. */
+  rewind(promptId: string, selected: Selected[], remembers: boolean, onProgress?: Progress): Promise<Outcome> {
+    const { timeline } = this.parts;
     return this.restore(async () => {
       const message = timeline.original(promptId);
       if (message?.kind !== 'user') return { done: [], refused: [] };
@@ -235,18 +293,19 @@ export class Changes {
       const [quote = ''] = start.split(MASK);
       const note = `I rewound to before my message "${quote === start ? start : `${quote}…`}". Disregard it and all that followed.`;
       const scope = ofTurns(this.journal, new Set(this.turnsFrom(promptId).map(({ id }) => id)));
-      const outcome = await this.undoer(onProgress).undo(this.requestFor(selected, scope), (paths) => [
-        note,
-        ...paths.map((path) => `I restored ${path} to how it was before that message.`),
-      ]);
-      timeline.notice({
-        level: 'info',
-        text: t('Rewound to before "{0}". Files restored: {1}.', start, outcome.done.length),
-      });
-      conversation.dispatch({ type: 'rewound' });
-      draft.takeBack(message);
-      return outcome;
+      return this.undoer(onProgress).undo(this.requestFor(selected, scope), (paths) =>
+        remembers ? [note, ...paths.map((path) => `I restored ${path} to how it was before that message.`)] : [],
+      );
     });
+  }
+
+  /** For a session that never hears of the turns from a message on: what of their work is still there. */
+  async noteLeftovers(promptId: string): Promise<void> {
+    const { files, refused } = await this.previewRewind(promptId);
+    const notes = [...files, ...refused].map(
+      ({ path }) => `${path} has changes from an attempt that you are not shown.`,
+    );
+    if (notes.length > 0) this.journal.add({ is: 'notes', undoId: randomUUID(), notes });
   }
 
   /** Lets a Keep or an Undo that is under way finish, and refuses later ones, which could not be recorded. */
@@ -319,7 +378,7 @@ export class Changes {
   }
 
   /** For what writes files, which must not race the agent. */
-  private restore(task: () => Promise<Outcome>): Promise<Outcome> {
+  private restore<T>(task: () => Promise<T>): Promise<T> {
     return this.review(async () => {
       this.assertCanRestore();
       return task();
@@ -330,6 +389,11 @@ export class Changes {
     if (isBusy(this.parts.timeline.status.conversation))
       throw new Error(t('The agent is still working. Stop it, or wait for the turn to end.'));
     if (!this.isTrusted) throw new Error(t("This chat's folder is not open"));
+  }
+
+  private changesFor(promptId: string): TurnChange[] {
+    const turn = [...this.journal.turns.values()].findLast((one) => one.promptId === promptId);
+    return turn ? changesOfTurn(this.journal, turn.id).filter(({ path }) => !isAbsolute(path)) : [];
   }
 
   /** A message that never reached the agent has no turn of its own. */

@@ -10,25 +10,33 @@ import type { Providers } from '../../agent/providers';
 import type { AgentOwner } from '../../agent/sink';
 import { Emitter } from '../../base/emitter';
 import { hasAgentActed, hasBegun, hasWorked, needsAgent } from '../../model/summary';
+import type { ToolUser } from '../../tools/editor-tools';
 import type { Briefing } from '../briefing';
 import type { Slices } from '../status-board';
 import type { Timeline } from '../timeline';
 import { ChatOptions } from './chat-options';
 import { earlierTurns } from './earlier-turns';
+import { ToolOffer, type ToolSupply } from './tool-offer';
 
-export interface AgentSupply {
+export interface AgentSupply extends ToolSupply {
   providers: Providers;
   services: Services;
+  /** Its requests to write a file or run a command are refused. */
+  onlyAnswers?: boolean;
   /** Whether a folder is part of this window's workspace, and so is trusted. */
   hasFolder(folder: string): boolean;
 }
 
-type Listener = Pick<AgentOwner, 'asker' | 'todos' | 'onTitle' | 'onActivity' | 'aroundWrite'> & { onEnded(): void };
+type Listener = Pick<AgentOwner, 'asker' | 'todos' | 'onTitle' | 'onActivity' | 'aroundWrite'> & {
+  onEnded(): void;
+  ask: ToolUser['ask'];
+};
 
 /** A chat's agent process: started when needed, replaced when it dies or its settings change. */
 export class AgentLink {
   readonly provider: AgentProvider;
   readonly options: ChatOptions;
+  readonly tools: ToolOffer;
   private agent?: Agent;
   private stopping?: Promise<void>;
   /** So that a prompt cannot overtake the mode change that came just before it. */
@@ -47,6 +55,7 @@ export class AgentLink {
   ) {
     this.provider = supply.providers.named(timeline.status.identity.agentName);
     this.options = new ChatOptions(slices.options, timeline);
+    this.tools = new ToolOffer(supply, listener.ask);
     slices.connection.set({ badge: this.provider.badge });
   }
 
@@ -102,7 +111,7 @@ export class AgentLink {
 
   /** The next message starts a new session, and carries the transcript. */
   giveUpSession(): void {
-    this.slices.connection.set({ sessionId: null, owesTranscript: true });
+    this.slices.connection.set({ sessionId: null, owesTranscript: true, usage: null });
   }
 
   briefingFor(promptId: string): Briefing {
@@ -161,6 +170,7 @@ export class AgentLink {
     const owner: AgentOwner = {
       ...this.listener,
       transcript: this.timeline,
+      onlyAnswers: this.supply.onlyAnswers,
       onCommands: (commands) => connection.set({ commands }),
       onUsage: (usage) => connection.set({ usage }),
       onBackgroundWork: (worksInBackground) => connection.set({ worksInBackground }),
@@ -189,14 +199,15 @@ export class AgentLink {
   private async openSession(agent: Agent): Promise<void> {
     const { state } = this.timeline;
     const { sessionId } = this.slices.connection.value;
-    if (sessionId === null) return agent.newSession();
+    const servers = await this.tools.serversFor(agent);
+    if (sessionId === null) return agent.newSession(servers);
     try {
-      await agent.loadSession(sessionId, hasBegun(state) ? 'skip' : 'show');
+      await agent.loadSession(sessionId, hasBegun(state) ? 'skip' : 'show', servers);
     } catch (error) {
       // An agent that never took up a prompt has stored no session, and a new one lacks nothing.
       const wasNeverUsed = hasBegun(state) && !hasAgentActed(state);
       if (!wasNeverUsed || !(error instanceof Blocked) || error.blocker.kind !== 'loadFailed') throw error;
-      return agent.newSession();
+      return agent.newSession(servers);
     }
     if (!hasBegun(state)) {
       const text = t('The agent reopened this session without showing its earlier messages.');

@@ -3,10 +3,12 @@ import { t } from '@vscode/l10n';
 import type { Agent } from '../../agent/agent';
 import { Blocked, Failure } from '../../agent/problems';
 import { isAborted } from '../../base/abort';
+import type { EndEntry } from '../../model/entries';
 import { chosenName, type ChatStatus } from '../../model/status';
 import { hasAgentActed } from '../../model/summary';
 import type { Briefing } from '../briefing';
 import type { Changes } from '../changes/changes';
+import type { ProblemWatch } from '../changes/problem-watch';
 import type { AgentLink } from '../connection/agent-link';
 import { freshen, type ContextHost } from '../draft/fresh';
 import type { Slice } from '../status-board';
@@ -18,8 +20,8 @@ import type { Outcome, Report } from './states';
 export interface TurnHost extends ContextHost {
   /** Saves the folder's dirty files, and returns the names of those that would not save. */
   saveFiles(folder: string): Promise<string[]>;
-  /** How long the agent may be silent, or may ignore Stop, before the user is told. */
-  patience: { silenceMs: number; stopMs: number };
+  /** How long the agent may be silent, or may ignore Stop, before the user is told; and may wait for `ask_user`. */
+  patience: { silenceMs: number; stopMs: number; questionMs: number };
 }
 
 interface TurnParts {
@@ -27,6 +29,7 @@ interface TurnParts {
   clock: Slice<'clock'>;
   link: AgentLink;
   changes: Changes;
+  problems: ProblemWatch;
   briefings: () => Briefing[];
   report: (report: Report) => void;
 }
@@ -39,6 +42,7 @@ export class Turn {
   private watchdog?: NodeJS.Timeout;
   private sent?: { row: number; briefings: Briefing[]; status: ChatStatus };
   private switchModeBack?: () => void;
+  private findProblems?: (end: EndEntry) => void;
 
   constructor(
     private message: Message,
@@ -57,8 +61,11 @@ export class Turn {
     const kinds = new Set(timeline.state.rows.slice(sent.row).map((id) => timeline.state.get(id)?.kind));
     const model = sent.status.options.current.find(({ category }) => category === 'model');
     const facts = { ms: Date.now() - startedAt, model: model && chosenName(model), hasAnswer: kinds.has('answer') };
-    if (hasAgentActed(timeline.state, sent.row))
-      timeline.put({ id: randomUUID(), kind: 'end', promptId: this.message.id, ...facts });
+    if (hasAgentActed(timeline.state, sent.row)) {
+      const end: EndEntry = { id: randomUUID(), kind: 'end', promptId: this.message.id, ...facts };
+      timeline.put(end);
+      this.findProblems?.(end);
+    }
     const isEmpty =
       [...kinds].every((kind) => kind === 'thought' || kind === 'notice') &&
       timeline.status.todos === sent.status.todos;
@@ -148,6 +155,7 @@ export class Turn {
     return agent.prompt({ ...this.message, attachments }, this.stopper.signal, () => {
       this.sent = { row: timeline.state.rows.length, briefings, status: timeline.status };
       link.notePrompt(agent);
+      this.findProblems = this.parts.problems.beforeTurn(agent.folder);
       this.watchdog = setTimeout(() => {
         if (timeline.status.decisions.pending.length === 0) report({ type: 'silence', silent: true });
       }, this.host.patience.silenceMs);

@@ -10,12 +10,12 @@ import type { Attachment } from '../../model/entries';
 import { MAX_ATTACHED_CHARACTERS, tooLongToAttach } from '../../model/limits';
 import { problemsText, type Problem } from '../../model/problems';
 import { findAgain } from '../../model/text/excerpts';
+import type { Language } from '../../tools/language';
 
 export interface ContextHost {
   git: Git;
   files: TextFiles;
-  /** The editor's errors and warnings. */
-  problems(): Problem[];
+  language: Language;
 }
 
 type Text = Attachment & { kind: 'text' };
@@ -49,7 +49,7 @@ async function resolved(
   folder: string,
   host: ContextHost,
 ): Promise<Fresh> {
-  const inFolder = (): Problem[] => host.problems().filter(({ path }) => isWithin(folder, path));
+  const inFolder = (): Problem[] => host.language.problems().filter(({ path }) => isWithin(folder, path));
   const { read, ifEmpty } = {
     problems: {
       read: () => problemsText(inFolder(), (path) => nameIn(folder, path)),

@@ -37,7 +37,7 @@ export class Decisions implements Asker {
     private readonly slice: Slice<'decisions'>,
     private readonly timeline: Timeline,
     private readonly rules: Rules,
-    private readonly beforeCommand: () => Promise<void>,
+    private readonly chat: { beforeCommand(): Promise<void>; isEditorTool(server: string, tool: string): boolean },
   ) {}
 
   get awaitedEntries(): string[] {
@@ -61,13 +61,15 @@ export class Decisions implements Asker {
     const shown = abridgeTool(this.timeline.mask.deep(subject));
     // Several such options are the answers to a question, which no rule can give.
     const [once, another] = question.options.filter(({ allows, always }) => allows && !always);
+    if (once && !another && !this.refusing && deed?.kind === 'mcp' && this.chat.isEditorTool(deed.server, deed.tool))
+      return { ...once, rule: { scope: 'editor', text: deed.tool } };
     const reading = deed && once && !another ? this.rules.read(deed) : undefined;
     const offer = reading?.grants.length ? { grants: reading.grants, usual: reading.usual } : undefined;
     const decision = { id: randomUUID(), entryId: subject.id, subject: shown, offer, ...question };
     const ruling = reading && once && { reading, once };
     const chosen = await this.ask({ kind: 'permission', ...decision }, withdrawn, { subject, ruling });
     if (!chosen?.allows || subject.toolKind !== 'execute') return chosen;
-    await this.beforeCommand();
+    await this.chat.beforeCommand();
     return this.refusing ? undefined : chosen;
   }
 

@@ -20,7 +20,8 @@ export class UnsentInput {
   }
 
   keep(unsent: Unsent): void {
-    if (this.isOpen(unsent.id)) this.slice.set({ cards: [...this.without(unsent.id), unsent] });
+    if (this.isOpen(unsent)) this.slice.set({ cards: [...this.without(unsent.id), unsent] });
+    else if (this.timeline.original(unsent.id)?.kind === 'user') this.discard(unsent.id);
     else this.handOver(unsent);
   }
 
@@ -31,7 +32,7 @@ export class UnsentInput {
   /** Lets go of what belongs to cards that have closed. */
   sweep(): void {
     for (const unsent of this.slice.value.cards) {
-      if (this.isOpen(unsent.id)) continue;
+      if (this.isOpen(unsent)) continue;
       this.handOver(unsent);
       this.discard(unsent.id);
     }
@@ -47,7 +48,8 @@ export class UnsentInput {
     else this.draft.revise(earlier, text);
   }
 
-  private isOpen(id: string): boolean {
+  private isOpen({ id, edited }: Unsent): boolean {
+    if (edited !== undefined) return true;
     const isAsked = this.timeline.status.decisions.pending.some(
       ({ kind, entryId }) => kind === 'permission' && entryId === id,
     );

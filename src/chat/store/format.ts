@@ -6,7 +6,14 @@ import { oneLine } from '../../base/text';
 import { unsentSchema } from '../../model/actions';
 import { attachmentSchema, entrySchema, queuedSchema, todoSchema } from '../../model/entries';
 import { ruleSchema } from '../../model/rules';
-import { configOptionSchema, initialStatus, usageSchema, withChange, type ChatStatus } from '../../model/status';
+import {
+  commentSchema,
+  configOptionSchema,
+  initialStatus,
+  usageSchema,
+  withChange,
+  type ChatStatus,
+} from '../../model/status';
 import { TITLE_LENGTH } from '../../model/summary';
 
 export const FORMAT = 2;
@@ -72,6 +79,7 @@ const stateSchema = z.object({
   todos: whateverParses(todoSchema),
   untoldEdits: whateverParses(z.string()),
   rules: whateverParses(ruleSchema),
+  comments: whateverParses(commentSchema),
   options: whateverParses(configOptionSchema),
   chosen: z.record(z.string(), z.string()).catch({}),
   commands: whateverParses(z.object({ name: z.string(), description: z.string() })),
@@ -120,6 +128,7 @@ export function stateJson(
     unsent: mask.deep(status.unsent.cards),
     todos: todos.agreed,
     rules: status.rules.allowed,
+    comments: mask.deep(status.comments.waiting),
     options: options.current,
     chosen: options.chosen,
     // After a crash, a request may have been answered since this was written.
@@ -168,5 +177,6 @@ export function storedStatus(meta: Meta, state: StoredState): ChatStatus {
     plans: { untoldEdits: state.untoldEdits },
     todos: { agreed: state.todos },
     rules: { allowed: state.rules },
+    comments: { waiting: state.comments },
   });
 }

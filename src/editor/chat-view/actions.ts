@@ -90,7 +90,12 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
 
     skipSnapshot: () => chat.changes.tracker.skip(),
     openChanges: ({ id }) => targets.changeDocuments.openTurn(chat, id),
-    rewind: ({ id }) => views.borrowFocus(chat, () => targets.review.rewind(chat, id)),
+    rewind: ({ id }) => views.borrowFocus(chat, () => targets.review.rewind(chat, id, { conversation: false })),
+    resend: ({ id, text }) =>
+      views.borrowFocus(chat, () => targets.review.rewind(chat, id, { conversation: true, text })),
+    fixProblems: ({ id }) => chat.fixProblems(id),
+    sendComments: () => chat.sendComments(),
+    showComments: () => vscode.commands.executeCommand('workbench.action.focusCommentsPanel'),
 
     switchChat: ({ id }) => views.reveal(chats.get(id) ?? chat),
     closeChat: ({ id }) => management.close(chats.get(id)),

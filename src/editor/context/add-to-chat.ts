@@ -6,8 +6,9 @@ import type { Chats } from '../../chat/chats';
 import { isWithin } from '../../files/paths';
 import { problemsText } from '../../model/problems';
 import type { ChatViews } from '../chat-view/chat-views';
+import { toProblem } from '../tools/problems';
 import { rangeAttachment, textAttachment, type FileAttacher } from './attachments';
-import { toProblem } from './problems';
+import { terminalText } from './terminal-text';
 
 const LINES_AROUND_PROBLEM = 5;
 
@@ -60,18 +61,8 @@ export class AddToChat {
     await this.views.reveal(chat);
   }
 
-  /** The stable API gives a terminal's selection only by way of the clipboard. */
   async fromTerminal(): Promise<void> {
-    const { clipboard } = vscode.env;
-    const before = await clipboard.readText();
-    let text: string;
-    try {
-      await clipboard.writeText('');
-      await vscode.commands.executeCommand('workbench.action.terminal.copySelection');
-      text = await clipboard.readText();
-    } finally {
-      await clipboard.writeText(before);
-    }
+    const text = await terminalText('copySelection');
     if (!text.trim()) throw new Error(t('Select some text in the terminal first.'));
     const chat = this.writableChat();
     await chat.draft.attach(() => textAttachment(t('Terminal'), text));

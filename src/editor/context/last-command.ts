@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { Attachment } from '../../model/entries';
 import { plainOutput, screenOf } from '../../model/text/terminal-output';
 import { textAttachment } from './attachments';
+import { terminalText } from './terminal-text';
 
 const KEPT_CHARACTERS = 200_000;
 
@@ -24,7 +25,7 @@ export class LastCommands implements vscode.Disposable {
   );
 
   /** That of the active terminal. Fails with the reason why there is none. */
-  attachment(): Attachment {
+  async attachment(): Promise<Attachment> {
     const terminal = vscode.window.activeTerminal;
     if (!terminal) throw new Error(t('No terminal is open.'));
     const run = this.runs.get(terminal);
@@ -40,7 +41,9 @@ export class LastCommands implements vscode.Disposable {
           'No command has run in this terminal since Cursor ACP was started. Run it again, or select the text and use Add to Chat.',
         ),
       );
-    const { execution, output, end } = run;
+    const { execution, end } = run;
+    // The editor can miss all of the output of a command that ends at once.
+    const output = run.output || (end ? await terminalText('copyLastCommandOutput') : '');
     const shown = plainOutput(screenOf(output)).trimEnd();
     const isCut = output.split('\n').length > shown.split('\n').length + 2;
     const outcome = end ? `Exit code: ${end.exitCode ?? 'unknown'}` : 'Still running';

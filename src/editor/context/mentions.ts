@@ -63,7 +63,7 @@ export class Mentions {
       .slice(0, MAX_ATTACHMENTS);
     // It can fail, which keeps the message in the draft.
     if (loose.some(({ mention }) => mention === '@terminal'))
-      void chat.draft.attach(() => ({ ...this.lastCommands.attachment(), mention: '@terminal' }));
+      void chat.draft.attach(async () => ({ ...(await this.lastCommands.attachment()), mention: '@terminal' }));
     const implied = loose.flatMap(({ name, mention }) => {
       const source = mention === `@${name}` ? takenWhenSent(name) : undefined;
       const attachment =

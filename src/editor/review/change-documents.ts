@@ -9,6 +9,7 @@ import type { Chats } from '../../chat/chats';
 import { isUncaptured, readContent } from '../../checkout/disk';
 import { hashOf } from '../../checkout/packs/batch';
 import { hashSchema } from '../../checkout/version';
+import { lengthOf } from '../../review/hunks';
 import type { PendingFile } from '../../review/pending/pending-file';
 import { changesOfTurn } from '../../review/pending/turn-changes';
 import { IMAGE_NAME } from '../ui/images';
@@ -62,9 +63,13 @@ export class ChangeDocuments extends ReadOnlyFiles {
   }
 
   register(): vscode.Disposable {
+    const showTitleButtons = (): unknown =>
+      vscode.commands.executeCommand('setContext', 'cursorAcp.allChangesShown', this.listed !== undefined);
     return vscode.Disposable.from(
       vscode.workspace.registerFileSystemProvider(SCHEME, this, { isCaseSensitive: true, isReadonly: true }),
       vscode.workspace.onDidSaveTextDocument(() => this.refresh()),
+      vscode.window.tabGroups.onDidChangeTabs(showTitleButtons),
+      vscode.window.tabGroups.onDidChangeTabGroups(showTitleButtons),
     );
   }
 
@@ -101,6 +106,35 @@ export class ChangeDocuments extends ReadOnlyFiles {
         : undefined;
     const chat = this.chats.get(source?.chat);
     return chat && source?.pending !== undefined ? { chat, path: source.pending } : undefined;
+  }
+
+  /** The chat whose pending changes the tab in front shows, all in one diff. */
+  get listed(): Chat | undefined {
+    const isShown = vscode.window.tabGroups.all.some(({ activeTab }) => activeTab && isAllFilesDiff(activeTab));
+    return isShown ? this.chats.get(this.listedChat) : undefined;
+  }
+
+  /** Shows the old file inside the editor, at the lines that a hunk took out. */
+  async peekRemoved({ chat, path, hunkId }: { chat: Chat; path: string; hunkId?: string }): Promise<void> {
+    const hunks = await chat.changes.hunksOf(path);
+    const nth = hunks.findIndex(({ id }) => id === hunkId);
+    const hunk = hunks[nth];
+    if (!hunk?.removedLines) throw new Error(t('This change removed no lines.'));
+    const start = hunks
+      .slice(0, nth)
+      .reduce((line, { live, removedLines }) => line + removedLines - lengthOf(live), hunk.live.start);
+    const old = await vscode.workspace.openTextDocument(uriFor(chat, path, { pending: path }));
+    const removed = old.validateRange(
+      new vscode.Range(start, 0, start + hunk.removedLines - 1, Number.MAX_SAFE_INTEGER),
+    );
+    const at = new vscode.Position(Math.max(0, hunk.live.start - 1), 0);
+    await vscode.commands.executeCommand(
+      'editor.action.peekLocations',
+      fileOf(chat, path),
+      at,
+      [new vscode.Location(old.uri, removed)],
+      'peek',
+    );
   }
 
   openPending(chat: Chat): Promise<void> {
@@ -197,11 +231,16 @@ async function closeSpentDiffs(chat: Chat): Promise<void> {
   }
 }
 
-/** Its rows cannot be changed. The stable API tells such a tab by its label alone. */
+/** The stable API tells such a tab by its label alone. */
+function isAllFilesDiff({ label, input }: vscode.Tab): boolean {
+  return label.startsWith(t('Pending Changes')) && !(input && typeof input === 'object' && 'uri' in input);
+}
+
+/** Its rows cannot be changed. */
 async function closeAllFilesDiff(): Promise<void> {
-  const isSpent = ({ label, input, isDirty }: vscode.Tab): boolean =>
-    label.startsWith(t('Pending Changes')) && !isDirty && !(input && typeof input === 'object' && 'uri' in input);
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs.filter(isSpent));
+  const tabs = vscode.window.tabGroups.all.flatMap((group) =>
+    group.tabs.filter((tab) => isAllFilesDiff(tab) && !tab.isDirty),
+  );
   await vscode.window.tabGroups.close(tabs, true).then(undefined, () => undefined);
 }
 
@@ -212,6 +251,11 @@ function uriFor(chat: Chat, path: string, source: Omit<Source, 'chat'>): vscode.
   return file.with(
     IMAGE_NAME.test(path) ? { path: `/${Buffer.from(json).toString('hex')}/${basename(path)}` } : { query: json },
   );
+}
+
+/** The chat whose diff has this document as a side. */
+export function chatIdOf(uri: vscode.Uri): string | undefined {
+  return uri.scheme === SCHEME ? sourceOf(uri)?.chat : undefined;
 }
 
 function sourceOf({ path, query }: vscode.Uri): Source | undefined {

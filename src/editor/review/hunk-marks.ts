@@ -105,6 +105,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
           ? lens(start, `$(warning) ${t('Edited Since')}`, 'openChange', { ...file, line: start })
           : lens(start, `$(discard) ${t('Undo')}`, 'undoHunk', target),
         lens(start, t('Compare {0}', size), 'openChange', { ...file, line: start }),
+        ...(removedLines > 0 ? [lens(start, t('Show Removed'), 'showRemovedLines', target)] : []),
       ];
     });
   }

@@ -2,9 +2,10 @@ import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Log } from '../../base/log';
-import type { Selected } from '../../chat/changes/changes';
+import type { RewindPreview, Selected } from '../../chat/changes/changes';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
+import type { Rewind } from '../../chat/rewinds';
 import { lengthOf } from '../../review/hunks';
 import { EDITS } from '../../review/pending/pending-file';
 import type { Refusal } from '../../review/refusals';
@@ -12,10 +13,11 @@ import type { Outcome } from '../../review/undo/undoer';
 import { offer } from '../ui/errors';
 import { plain } from '../ui/plain';
 import { fileOf, type ChangeDocuments } from './change-documents';
+import { ChangeWalk } from './change-walk';
 import { filesOf, type ChangeNode } from './changes-tree';
 import { hunksOf, pendingIn, type HunkTarget } from './hunk-marks';
 import { withProgress } from './progress';
-import { pickFilesToRewind } from './rewind-pick';
+import { pickFilesToRewind, pickRewind } from './rewind-pick';
 import { askUndoAll, agreesToPart } from './undo-dialogs';
 
 /** From a tree row or a lens. The palette passes nothing, and the editor's title its file. */
@@ -23,34 +25,51 @@ type Subject = ChangeNode | vscode.Uri | undefined;
 
 /** Keep, Undo and Rewind as the user meets them: what they apply to, what is asked first and what is said after. */
 export class ReviewActions {
+  private readonly walk: ChangeWalk;
+
   constructor(
     private readonly chats: Chats,
     private readonly documents: ChangeDocuments,
     private readonly log: Log,
-  ) {}
+  ) {
+    this.walk = new ChangeWalk(chats, documents);
+  }
 
   get commands(): Record<string, (...args: never[]) => unknown> {
     const { chats, documents } = this;
+    // The title of the all-files diff passes its address.
+    const whose = (from: unknown): Chat => (from instanceof vscode.Uri && documents.listed) || chats.active;
     return {
-      keepAllChanges: () => chats.active.changes.keep([...chats.active.changes.pending.values()]),
-      undoAllChanges: () => this.undoAll(chats.active),
+      keepAllChanges: (from: unknown) => whose(from).changes.keep([...whose(from).changes.pending.values()]),
+      undoAllChanges: (from: unknown) => this.undoAll(whose(from)),
       openAllChanges: () => documents.openPending(chats.active),
       keepFile: (subject: Subject, all?: unknown) => {
         const [chat, selected] = this.selectionOf(subject, all);
-        return chat.changes.keep(selected);
+        return this.walk.goingOn(this.nodeOf(subject), undefined, () => chat.changes.keep(selected));
       },
-      undoFile: (subject: Subject, all?: unknown) => this.undo(...this.selectionOf(subject, all)),
+      undoFile: (subject: Subject, all?: unknown) =>
+        this.walk.goingOn(this.nodeOf(subject), undefined, () => this.undo(...this.selectionOf(subject, all))),
       keepHunk: async (subject: Subject) => {
-        const { chat, path, hunkId } = await this.hunkOf(subject);
-        await (hunkId ? chat.changes.keepHunk(path, hunkId) : chat.changes.keep([{ path }]));
+        const target = await this.hunkOf(subject);
+        const { chat, path, hunkId } = target;
+        await this.walk.goingOn(target, hunkId, () =>
+          hunkId ? chat.changes.keepHunk(path, hunkId) : chat.changes.keep([{ path }]),
+        );
       },
       undoHunk: async (subject: Subject) => {
-        const { chat, path, hunkId } = await this.hunkOf(subject);
-        const outcome = hunkId ? chat.changes.undoHunk(path, hunkId) : chat.changes.undo([editsFirst(chat, { path })]);
-        this.report(chat, await outcome, true);
+        const target = await this.hunkOf(subject);
+        const { chat, path, hunkId } = target;
+        await this.walk.goingOn(target, hunkId, async () => {
+          const outcome = hunkId
+            ? chat.changes.undoHunk(path, hunkId)
+            : chat.changes.undo([editsFirst(chat, { path })]);
+          this.report(chat, await outcome, true);
+        });
       },
-      nextChange: () => this.goToChange(1),
-      previousChange: () => this.goToChange(-1),
+      showRemovedLines: async (subject: Subject) => documents.peekRemoved(await this.hunkOf(subject)),
+      rewind: () => this.rewindFromCommand(chats.active),
+      nextChange: () => this.walk.step(1),
+      previousChange: () => this.walk.step(-1),
       redoChanges: () => this.redo(chats.active),
       openChange: ({ chat, path, line }: HunkTarget & { line?: number }) => this.openDiff(chat, path, line),
       openChangedFile: ({ chat, path }: HunkTarget) =>
@@ -58,15 +77,23 @@ export class ReviewActions {
     };
   }
 
-  /** Resolves to whether the user went through with it. */
-  async rewind(chat: Chat, promptId: string): Promise<boolean> {
-    const selected = await pickFilesToRewind(
+  /** Shows the files first. Resolves to whether the user went through with it. */
+  async rewind(chat: Chat, promptId: string, how: Omit<Rewind, 'files'>, takesFiles = true): Promise<boolean> {
+    const preview = (): Promise<RewindPreview> =>
+      withProgress(t('Looking at the files…'), () => chat.changes.previewRewind(promptId));
+    const files = takesFiles ? await pickFilesToRewind(chat, await preview()) : [];
+    if (!files) return false;
+    this.report(
       chat,
-      await withProgress(t('Looking at the files…'), () => chat.changes.previewRewind(promptId)),
+      await withProgress(t('Undoing…'), (show) => chat.rewinds.rewind(promptId, { ...how, files }, show)),
     );
-    if (selected)
-      this.report(chat, await withProgress(t('Undoing…'), (show) => chat.changes.rewind(promptId, selected, show)));
-    return selected !== undefined;
+    chat.unsent.discard(promptId);
+    return true;
+  }
+
+  private async rewindFromCommand(chat: Chat): Promise<void> {
+    const chosen = await pickRewind(chat);
+    if (chosen) await this.rewind(chat, chosen.promptId, { conversation: chosen.conversation }, chosen.files);
   }
 
   private async undoAll(chat: Chat): Promise<void> {
@@ -125,36 +152,6 @@ export class ReviewActions {
   private async openDiff(chat: Chat, path: string, line?: number): Promise<void> {
     const change = chat.changes.pending.get(path);
     if (change) await this.documents.open(chat, change, line);
-  }
-
-  /** Goes on into the next file that has changed lines, after a file's last hunk. */
-  private async goToChange(direction: 1 | -1): Promise<void> {
-    const editor = vscode.window.activeTextEditor;
-    const shown = this.documents.shown ?? pendingIn(this.chats.active, editor?.document.uri);
-    const chat = shown?.chat ?? this.chats.active;
-    const here = shown && chat.changes.pending.has(shown.path) ? shown : undefined;
-    const paths = [...chat.changes.pending.keys()].sort((a, b) => a.localeCompare(b) * direction);
-    const from = here ? paths.indexOf(here.path) : -1;
-    const route = [...(here ? [here.path] : []), ...paths.slice(from + 1), ...paths.slice(0, from + 1)];
-    for (const [index, path] of route.entries()) {
-      const starts = (await hunksOf({ chat, path })).map(({ live }) => live.start);
-      const change = chat.changes.pending.get(path);
-      // A picture or a report opens in an editor from which there would be no going on.
-      const hasLines = change && !change.gap && change.added + change.removed > 0;
-      if (hasLines && starts.length === 0 && (path !== here?.path || index > 0))
-        return this.documents.open(chat, change, 0);
-      const lines = starts.sort((a, b) => (a - b) * direction);
-      const last = (editor?.document.lineCount ?? 0) - 1;
-      const cursor = here && index === 0 ? editor?.selection.active.line : undefined;
-      const line = lines.find((start) => cursor === undefined || (Math.min(start, last) - cursor) * direction > 0);
-      if (line === undefined) continue;
-      const selection = new vscode.Selection(line, 0, line, 0);
-      const target = editor && path === here?.path ? editor : await vscode.window.showTextDocument(fileOf(chat, path));
-      target.selection = selection;
-      target.revealRange(selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
-      return;
-    }
-    void vscode.window.showInformationMessage(t('No changed lines are left to review.'));
   }
 
   private selectionOf(subject: Subject, all: unknown): [Chat, Selected[]] {

@@ -8,6 +8,45 @@ import { pathOf, shareOf } from './labels';
 
 type Item = vscode.QuickPickItem & { file?: Selected };
 
+/** Asks to which message, and what is to go back. */
+export async function pickRewind(
+  chat: Chat,
+): Promise<{ promptId: string; files: boolean; conversation: boolean } | undefined> {
+  const messages = chat.rewinds.standing.map(({ id, text, attachments }) => ({
+    id,
+    label: plain(text || (attachments[0]?.label ?? '')),
+  }));
+  if (messages.length === 0) throw new Error(t('This chat has no message to go back to.'));
+  const title = t('Rewind');
+  const message = await vscode.window.showQuickPick(messages, {
+    title,
+    placeHolder: t('Go back to before which message?'),
+  });
+  if (!message) return undefined;
+  const ways = [
+    {
+      label: t('Files and Conversation'),
+      detail: t('The files go back, and the agent forgets the later turns.'),
+      files: true,
+      conversation: true,
+    },
+    {
+      label: t('Files Only'),
+      detail: t('The agent remembers the later turns, and is told what was restored.'),
+      files: true,
+      conversation: false,
+    },
+    {
+      label: t('Conversation Only'),
+      detail: t('The agent forgets the later turns. The files stay as they are.'),
+      files: false,
+      conversation: true,
+    },
+  ];
+  const way = await vscode.window.showQuickPick(ways, { title, placeHolder: message.label });
+  return way && { promptId: message.id, files: way.files, conversation: way.conversation };
+}
+
 /** Shows what a rewind would do. Resolves to the files that the user leaves ticked, or undefined if they back out. */
 export async function pickFilesToRewind(
   chat: Chat,

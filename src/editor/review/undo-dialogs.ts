@@ -56,6 +56,6 @@ export async function agreesToPart(refused: Refusal[], count: number): Promise<b
   );
 }
 
-function shortened(items: string[], most = MAX_LISTED): string[] {
+export function shortened(items: string[], most = MAX_LISTED): string[] {
   return items.length > most ? [...items.slice(0, most), t('and {0} more', items.length - most)] : items;
 }

@@ -6,7 +6,7 @@ import { cannotBeRead, isUncaptured, readContent } from '../../checkout/disk';
 import { hashOf } from '../../checkout/packs/batch';
 import { gapOf, isSameContent, isSameVersion, type Content } from '../../checkout/version';
 import type { Journal } from '../journal/journal';
-import type { ChangeRecord } from '../journal/lines';
+import type { Author, ChangeRecord } from '../journal/lines';
 import { explainGap } from '../refusals';
 import { FileView } from './file-view';
 import { filesInGit, gitViewOf, type InGit } from './heads';
@@ -43,6 +43,12 @@ export function ofTurns(journal: Journal, turnIds: ReadonlySet<string>): Scope {
     hasRecord: (record) => turnIds.has(record.turnId) && !record.isRemainder && !journal.isSettled(record, 'undone'),
     hasPiece: ({ id }, key) => journal.verdictOn([id, key]) !== 'undone',
   };
+}
+
+/** The work of some authors, kept or not, as far as it has not been undone. */
+export function standing(journal: Journal, authors: Author[]): Scope {
+  const all = ofTurns(journal, new Set(journal.turns.keys()));
+  return { ...all, hasRecord: (record) => authors.includes(record.author) && all.hasRecord(record) };
 }
 
 interface File {

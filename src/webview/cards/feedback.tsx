@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { useChat } from '../chat-view';
 import { Button } from '../controls';
-import { focusComposer, isPlainEnter, rescueFocus } from '../keyboard';
+import { focusComposer, isPlainEnter } from '../keyboard';
+import { useCardField } from '../use-card-field';
 
 interface Props {
   /** That of the card's entry. */
@@ -19,12 +19,7 @@ export function Feedback({ id, label, placeholder, isRequired, onReject }: Props
   const chat = useChat();
   const text = (): string => chat.unsent(id).feedback ?? '';
   const isMissing = (): boolean => isRequired === true && !text().trim();
-  const field = useRef<HTMLTextAreaElement>(null);
-  // Not when the row merely scrolls back into view while the user is writing elsewhere.
-  useEffect(() => {
-    if (document.hasFocus() && document.activeElement === document.body) field.current?.focus();
-  }, []);
-  useLayoutEffect(() => () => rescueFocus(field.current), []);
+  const field = useCardField();
   const close = (): void => {
     chat.enter(id, { rejecting: false });
     focusComposer();

@@ -3,14 +3,32 @@ import type { VNode } from 'preact';
 import type { UserEntry } from '../../model/entries';
 import { AttachmentChip } from '../attachment-chip';
 import { useChat } from '../chat-view';
-import { IconButton } from '../controls';
+import { Button, IconButton } from '../controls';
+import { focusComposer, isPlainEnter } from '../keyboard';
+import { useCardField } from '../use-card-field';
 
 export function UserCard({ message }: { message: UserEntry }): VNode {
   const chat = useChat();
   const canRewind = !chat.isBusy && !chat.status('storage', 'elsewhere');
+  const isSetAside = chat.isSetAside(message.id);
+  if (!isSetAside && chat.unsent(message.id).edited !== undefined)
+    return <MessageEditor message={message} canSend={canRewind} />;
   return (
     <article class="user" aria-label={t('Your message')}>
       <div class="said">
+        {!isSetAside && (
+          <IconButton
+            icon="edit"
+            label={t('Edit and Resend')}
+            hint={
+              canRewind
+                ? t('Takes the files and the conversation back to here, after a preview.')
+                : t('Stop the turn first.')
+            }
+            inert={!canRewind}
+            onClick={() => chat.enter(message.id, { edited: message.text })}
+          />
+        )}
         <IconButton
           icon="discard"
           label={t('Rewind')}
@@ -29,6 +47,41 @@ export function UserCard({ message }: { message: UserEntry }): VNode {
           ))}
         </div>
       )}
+    </article>
+  );
+}
+
+function MessageEditor({ message: { id, attachments }, canSend }: { message: UserEntry; canSend: boolean }): VNode {
+  const chat = useChat();
+  const field = useCardField();
+  const text = chat.unsent(id).edited ?? '';
+  const inert = !canSend || (!text.trim() && attachments.length === 0);
+  const close = (): void => {
+    chat.enter(id, { edited: undefined });
+    focusComposer();
+  };
+  const send = (): void => chat.act({ type: 'resend', id, text });
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key === 'Escape') close();
+    if (!isPlainEnter(event)) return;
+    event.preventDefault();
+    if (!inert) send();
+  };
+  return (
+    <article class="panel asking" aria-label={t('Your message')}>
+      <textarea
+        ref={field}
+        class="field"
+        aria-label={t('Edited message')}
+        value={text}
+        onInput={(event) => chat.enter(id, { edited: event.currentTarget.value })}
+        onKeyDown={onKeyDown}
+      />
+      <p class="facts">{t('Takes the files and the conversation back to here, after a preview.')}</p>
+      <div class="buttons">
+        <Button primary label={t('Resend')} inert={inert} onClick={send} />
+        <Button label={t('Cancel')} onClick={close} />
+      </div>
     </article>
   );
 }

@@ -8,6 +8,7 @@ import { currentOffer, DraftAttachments } from './draft-attachments';
 import { MessageBox } from './message-box';
 import { Pickers } from './pickers';
 import { UsageMeter } from './usage-meter';
+import { WaitingComments } from './waiting-comments';
 
 export function Composer(): VNode {
   const chat = useChat();
@@ -45,6 +46,7 @@ export function Composer(): VNode {
           <Link onOpen={cancelEdit}>{t('Cancel')}</Link>
         </div>
       )}
+      <WaitingComments />
       <DraftAttachments />
       <MessageBox
         placeholder={busy ? t('Queue a message') : t('Ask, plan or build. @ adds context')}

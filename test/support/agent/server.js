@@ -1,6 +1,7 @@
 const { randomUUID } = require('node:crypto');
 const { setTimeout: delay } = require('node:timers/promises');
 const { demo } = require('./demo');
+const { McpClient } = require('./mcp-client');
 const { Options } = require('./options');
 const { Cancelled, Turn } = require('./turn');
 const { RpcError, Wire } = require('./wire');
@@ -43,7 +44,7 @@ class Server {
       agentInfo,
       agentCapabilities: {
         loadSession: true,
-        mcpCapabilities: { http: true, sse: true },
+        mcpCapabilities: { http: !this.stage.behaviour.takesNoServers, sse: true },
         promptCapabilities: promptCapabilities ?? { audio: false, embeddedContext: false, image: true },
         sessionCapabilities: Object.fromEntries(['list', ...offers].map((name) => [name, {}])),
         auth: otherVendor && { logout: {} },
@@ -76,14 +77,16 @@ class Server {
     return {};
   }
 
-  'session/new'({ cwd }) {
+  async 'session/new'({ cwd, mcpServers }) {
     this.#requireCredentials();
+    await this.#connect(mcpServers);
     this.#open({ sessionId: randomUUID(), cwd, history: [] });
     return { sessionId: this.session.sessionId, ...this.options.sessionSettings };
   }
 
-  async 'session/load'({ sessionId, cwd }) {
+  async 'session/load'({ sessionId, cwd, mcpServers }) {
     this.#requireCredentials();
+    await this.#connect(mcpServers);
     const { replay = 'all', replayPauseMs, repliesFirst } = this.stage.behaviour;
     const stored = this.stage.read(`session-${sessionId}`);
     if (!stored || replay === 'fails')
@@ -173,6 +176,11 @@ class Server {
       if (this.stage.behaviour.commandsGate) await this.stage.gate(this.stage.behaviour.commandsGate);
       this.update({ sessionUpdate: 'available_commands_update', availableCommands: COMMANDS });
     });
+  }
+
+  async #connect([server]) {
+    this.mcp = server && new McpClient(server);
+    if (this.stage.behaviour.connectsToTools) await this.mcp?.initialize();
   }
 
   #requireCredentials() {

@@ -88,6 +88,13 @@ class Turn {
       content,
     });
     complete({ rawOutput: allowed ? { success: true } : { rejected: true } });
+    return allowed;
+  }
+
+  /** Calls one of the tools that the client has offered, and resolves to its text. */
+  async editorTool(name, args) {
+    const { mcp } = this.server;
+    return (await this.mcp(mcp.name, name, args)) ? mcp.call(name, args) : 'Rejected';
   }
 
   notify(method, params) {

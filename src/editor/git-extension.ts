@@ -1,9 +1,14 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 
+export interface GitRepository {
+  rootUri: vscode.Uri;
+  inputBox: { value: string };
+}
+
 interface GitExtension {
   enabled: boolean;
-  getAPI(version: 1): { git: { path: string } };
+  getAPI(version: 1): { git: { path: string }; repositories: GitRepository[] };
 }
 
 const settingSchema = z.union([z.string().transform((path) => [path]), z.array(z.string())]).catch([]);
@@ -14,4 +19,9 @@ export function gitPaths(): string[] {
   // Never the workspace's value, which would let a repository choose what runs.
   const setting = vscode.workspace.getConfiguration('git').inspect('path')?.globalValue;
   return [...settingSchema.parse(setting), ...found];
+}
+
+export async function gitRepositories(): Promise<GitRepository[]> {
+  const git = await vscode.extensions.getExtension<GitExtension>('vscode.git')?.activate();
+  return git?.enabled ? git.getAPI(1).repositories : [];
 }

@@ -1,0 +1,66 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtemp, realpath } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { t } from '@vscode/l10n';
+import { fenced } from '../base/text';
+import type { Git } from '../files/git';
+import { stagedChanges } from '../files/git-diffs';
+import { remove } from '../files/held-files';
+import type { Chat } from './chat';
+import type { Chats } from './chats';
+
+const MAX_DIFF_CHARACTERS = 80_000;
+const MAX_LOG_CHARACTERS = 6000;
+const READ_ONLY_MODES = ['ask', 'read-only', 'readonly'];
+
+/**
+ * Has an agent describe what is staged. Cursor edits without asking, so it works in an empty folder, and in a read-only
+ * mode if it has one. Resolves to undefined if it is stopped.
+ */
+export async function writeCommitMessage(
+  { chats, git }: { chats: Chats; git: Git },
+  { repository, agentName }: { repository: string; agentName: string },
+  stop: AbortSignal,
+): Promise<string | undefined> {
+  const diff = await stagedChanges(git, repository);
+  if (!diff) throw new Error(t('Nothing is staged. Stage the changes that the message is to describe.'));
+  // There is no log before the first commit.
+  const log = await git
+    .run(repository, 'log', '-15', '--no-merges', '--no-show-signature', '--format=%B%n---')
+    .catch(() => '');
+  const text = [
+    'Write the commit message for the staged changes below. Use no tools. Answer with the message alone, in one code block.',
+    log &&
+      `Follow the language, length and conventions of these recent messages:\n${fenced(log.slice(0, MAX_LOG_CHARACTERS))}`,
+    fenced(diff.length > MAX_DIFF_CHARACTERS ? `${diff.slice(0, MAX_DIFF_CHARACTERS)}\n[the rest is left out]` : diff),
+  ].join('\n\n');
+  const folder = await realpath(await mkdtemp(join(tmpdir(), 'cursor-acp-')));
+  try {
+    const answer = await chats.withMuteChat({ agentName, folder }, (chat) => ask(chat, text, stop));
+    const message = (/^(`{3,})[^\n`]*\n([^]*?)\n\1\s*$/m.exec(answer)?.[2] ?? answer).trim();
+    if (!message) throw new Error(t('The agent gave no answer.'));
+    return stop.aborted ? undefined : message;
+  } catch (error) {
+    if (stop.aborted) return undefined;
+    throw error;
+  } finally {
+    await remove(folder, { recursive: true }).catch(() => undefined);
+  }
+}
+
+async function ask(chat: Chat, text: string, stop: AbortSignal): Promise<string> {
+  const { link, timeline } = chat;
+  stop.throwIfAborted();
+  stop.addEventListener('abort', () => void chat.dispose());
+  const agent = await link.ready();
+  const mode = agent.options.find(({ category }) => category === 'mode');
+  const readOnly = mode?.choices.find(({ value }) => READ_ONLY_MODES.includes(value));
+  if (mode && readOnly) await agent.setOption(mode, readOnly.value);
+  const stopReason = await agent.prompt({ id: randomUUID(), text, attachments: [] }, stop, () => undefined);
+  if (stopReason !== 'end_turn') throw new Error(t('The agent ended the turn with the reason "{0}".', stopReason));
+  await agent.deleteSession(agent.sessionId ?? '').catch(() => undefined);
+  // Masked, since a commit is no place for a secret.
+  const answer = timeline.state.range().entries.findLast(({ kind }) => kind === 'answer');
+  return answer?.kind === 'answer' ? answer.text : '';
+}

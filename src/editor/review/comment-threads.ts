@@ -1,0 +1,179 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Chat } from '../../chat/chat';
+import type { Chats } from '../../chat/chats';
+import { isInside, isWithin } from '../../files/paths';
+import type { ReviewComment } from '../../model/status';
+import { chatIdOf, type ChangeDocuments } from './change-documents';
+import { pendingIn } from './hunk-marks';
+
+const SETTLE_MS = 200;
+
+interface Shown extends vscode.Comment {
+  id: string;
+  chat: Chat;
+  thread: vscode.CommentThread;
+}
+
+/** Shows the active chat's comments in the editor, and takes new ones. The chat owns them. */
+export class CommentThreads implements vscode.Disposable {
+  private readonly controller = vscode.comments.createCommentController('cursorAcp.comments', 'Cursor ACP');
+  private readonly shown = new Map<string, Shown>();
+  private readonly changed = new Set<vscode.TextDocument>();
+  private readonly listeners: vscode.Disposable;
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly chats: Chats,
+    private readonly documents: ChangeDocuments,
+  ) {
+    this.controller.options = { placeHolder: t('Comment for the agent. It waits until you use Send Comments.') };
+    const followSoon = (document: vscode.TextDocument): void => {
+      if (document.uri.scheme !== 'file' || !chats.all.some(({ status }) => status.comments.waiting.length > 0)) return;
+      this.changed.add(document);
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.follow(), SETTLE_MS);
+    };
+    this.listeners = vscode.Disposable.from(
+      chats.onChange(() => this.update()),
+      chats.onStatus(({ change }) => change.comments && this.update()),
+      chats.onPendingChange(() => this.offerRanges()),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => followSoon(document)),
+      vscode.workspace.onDidOpenTextDocument(followSoon),
+      vscode.workspace.onDidRenameFiles(({ files }) => {
+        for (const { comments } of chats.all) comments.followMove((path) => movedPath(path, files));
+      }),
+    );
+    vscode.workspace.textDocuments.forEach(followSoon);
+    this.offerRanges();
+    this.update();
+  }
+
+  get commands(): Record<string, (...args: never[]) => unknown> {
+    return {
+      commentForAgent: () => this.start(),
+      saveComment: (reply: vscode.CommentReply) => this.add(reply),
+      discardComment: ({ thread }: vscode.CommentReply) => thread.dispose(),
+      editComment: (comment: Shown) => setMode(comment, vscode.CommentMode.Editing),
+      cancelCommentEdit: (comment: Shown) => this.endEdit(comment),
+      saveCommentEdit: (comment: Shown) => {
+        const text = typeof comment.body === 'string' ? comment.body : comment.body.value;
+        if (text.trim()) comment.chat.comments.edit(comment.id, text);
+        this.endEdit(comment);
+      },
+      deleteComment: ({ chat, id }: Shown) => chat.comments.remove(id),
+    };
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    vscode.Disposable.from(this.listeners, this.controller).dispose();
+  }
+
+  /** The margin offers a comment only where there is something to review, and stays out of the way elsewhere. */
+  private offerRanges(): void {
+    this.controller.commentingRangeProvider = {
+      provideCommentingRanges: ({ uri, lineCount }) => {
+        const isReviewed = chatIdOf(uri) !== undefined || this.chats.all.some((chat) => pendingIn(chat, uri));
+        return isReviewed ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
+      },
+    };
+  }
+
+  private start(): void {
+    const editor = vscode.window.activeTextEditor;
+    if (!editor || (editor.document.uri.scheme !== 'file' && !chatIdOf(editor.document.uri)))
+      throw new Error(t('Open a file first.'));
+    this.chatFor(editor.document.uri);
+    const { start, end } = editor.selection;
+    const last = end.character === 0 ? Math.max(start.line, end.line - 1) : end.line;
+    const thread = this.controller.createCommentThread(
+      editor.document.uri,
+      new vscode.Range(start.line, 0, last, 0),
+      [],
+    );
+    thread.label = t('Comment for Agent');
+    thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+  }
+
+  private async add({ thread, text }: vscode.CommentReply): Promise<void> {
+    const { uri, range = new vscode.Range(0, 0, 0, 0) } = thread;
+    const chat = this.chatFor(uri);
+    const document = await vscode.workspace.openTextDocument(uri);
+    const oldSide = uri.scheme === 'file' ? undefined : uri.toString();
+    if (text.trim())
+      chat.comments.add(
+        { path: uri.fsPath, oldSide, line: range.start.line + 1, last: range.end.line + 1, text },
+        document.getText(),
+      );
+    this.chats.activate(chat);
+    thread.dispose();
+    await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+  }
+
+  private chatFor(uri: vscode.Uri): Chat {
+    const chat = this.chats.get(chatIdOf(uri)) ?? this.documents.shown?.chat ?? this.chats.active;
+    if (chat.status.storage.elsewhere) throw new Error(t('This chat was opened in another window'));
+    if (!isWithin(chat.status.identity.folder ?? '', uri.fsPath))
+      throw new Error(t("This file is outside the chat's folder."));
+    return chat;
+  }
+
+  private endEdit(comment: Shown): void {
+    setMode(comment, vscode.CommentMode.Preview);
+    this.update();
+  }
+
+  private follow(): void {
+    for (const document of this.changed)
+      for (const { comments } of this.chats.all)
+        if (!document.isClosed) comments.follow(document.uri.fsPath, document.getText());
+    this.changed.clear();
+  }
+
+  private update(): void {
+    const [chat] = this.chats.recent;
+    const waiting = chat && !chat.status.storage.elsewhere ? chat.status.comments.waiting : [];
+    for (const [id, shown] of this.shown) {
+      const comment = waiting.find((one) => one.id === id);
+      if (comment && shown.chat === chat && shown.thread.uri.toString() === uriOf(comment).toString()) continue;
+      shown.thread.dispose();
+      this.shown.delete(id);
+    }
+    if (chat) for (const comment of waiting) this.show(chat, comment);
+    void vscode.commands.executeCommand('setContext', 'cursorAcp.hasComments', waiting.length > 0);
+  }
+
+  private show(chat: Chat, comment: ReviewComment): void {
+    const { id, line, last, text, isOrphan } = comment;
+    const range = new vscode.Range(line - 1, 0, last - 1, 0);
+    let shown = this.shown.get(id);
+    if (!shown) {
+      const thread = this.controller.createCommentThread(uriOf(comment), range, []);
+      shown = { id, chat, thread, body: '', author: { name: t('You') }, mode: vscode.CommentMode.Preview };
+      this.shown.set(id, shown);
+      thread.canReply = false;
+      thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+    }
+    const { thread } = shown;
+    thread.label = isOrphan ? t('Waits to be sent. Its lines have gone') : t('Waits to be sent');
+    if (!thread.range?.isEqual(range)) thread.range = range;
+    if (shown.mode === vscode.CommentMode.Editing || shown.body === text) return;
+    shown.body = text;
+    thread.comments = [shown];
+  }
+}
+
+function uriOf({ path, oldSide }: ReviewComment): vscode.Uri {
+  return oldSide === undefined ? vscode.Uri.file(path) : vscode.Uri.parse(oldSide);
+}
+
+function setMode(comment: Shown, mode: vscode.CommentMode): void {
+  comment.mode = mode;
+  comment.thread.comments = [comment];
+}
+
+function movedPath(path: string, moves: vscode.FileRenameEvent['files']): string {
+  const move = moves.find(({ oldUri }) => isInside(oldUri.fsPath, path));
+  return move ? move.newUri.fsPath + path.slice(move.oldUri.fsPath.length) : path;
+}

@@ -1,0 +1,87 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Chat } from '../../chat/chat';
+import { writeCommitMessage } from '../../chat/commit-message';
+import type { Core } from '../../core';
+import { isWithin } from '../../files/paths';
+import type { Author } from '../../review/journal/lines';
+import { gitRepositories, type GitRepository } from '../git-extension';
+import { plain } from '../ui/plain';
+import { withProgress } from './progress';
+import { shortened } from './undo-dialogs';
+
+export async function stageChanges(chat: Chat): Promise<void> {
+  const authors = await askWhoseWork(chat);
+  if (!authors) return;
+  const { done, refused } = await withProgress(t('Staging…'), () => chat.changes.stage(authors));
+  if (done.length > 0) void vscode.commands.executeCommand('git.refresh').then(undefined, () => undefined);
+  const summary =
+    done.length + refused.length === 0
+      ? t('This chat has no changes that are not staged.')
+      : t("Files in which this chat's lines were staged: {0}.", done.length);
+  const detail = [
+    t('These were left as they are:'),
+    ...shortened(refused.map(({ path, reason }) => `${plain(path)}: ${reason}`)),
+  ].join('\n');
+  void (refused.length > 0
+    ? vscode.window.showWarningMessage(summary, { modal: true, detail })
+    : vscode.window.showInformationMessage(summary));
+}
+
+async function askWhoseWork({ changes }: Chat): Promise<Author[] | undefined> {
+  const paths = await changes.unstagedOfCommands();
+  if (paths.length === 0) return ['edit'];
+  const detail = [
+    t("These files changed while the agent's commands ran:"),
+    shortened(paths.map((path) => plain(path))).join(', '),
+    t('A save from outside the editor at that moment would look the same.'),
+  ].join('\n\n');
+  const items: (vscode.MessageItem & { authors: Author[] })[] = [
+    { title: t('Stage Edits Only'), authors: ['edit'] },
+    { title: t('Stage Edits and Commands'), authors: ['edit', 'command'] },
+  ];
+  return (
+    await vscode.window.showWarningMessage(t('Stage what the commands changed too?'), { modal: true, detail }, ...items)
+  )?.authors;
+}
+
+/** The title of Source Control passes its repository. */
+export async function fillCommitMessage(core: Core, from?: { rootUri?: vscode.Uri }): Promise<void> {
+  const { agentName, folder } = core.chats.active.status.identity;
+  const repository = await repositoryAt(from?.rootUri?.fsPath ?? folder ?? '');
+  const progress = {
+    location: vscode.ProgressLocation.Notification,
+    title: t('Writing a commit message…'),
+    cancellable: true,
+  };
+  const message = await vscode.window.withProgress(progress, (_, token) => {
+    const stopper = new AbortController();
+    token.onCancellationRequested(() => stopper.abort());
+    return writeCommitMessage(core, { repository: repository.rootUri.fsPath, agentName }, stopper.signal);
+  });
+  if (message === undefined) return;
+  const { inputBox } = repository;
+  if (inputBox.value.trim()) {
+    const [below, replace] = [t('Add Below'), t('Replace')];
+    const chosen = await vscode.window.showWarningMessage(
+      t('The message box already has text.'),
+      { modal: true, detail: message },
+      below,
+      replace,
+    );
+    if (!chosen) return;
+    inputBox.value = chosen === replace ? message : `${inputBox.value.trimEnd()}\n\n${message}`;
+  } else {
+    inputBox.value = message;
+  }
+  await vscode.commands.executeCommand('workbench.view.scm');
+}
+
+/** The innermost. */
+async function repositoryAt(folder: string): Promise<GitRepository> {
+  const [repository] = (await gitRepositories())
+    .filter(({ rootUri }) => isWithin(rootUri.fsPath, folder))
+    .sort((a, b) => b.rootUri.path.length - a.rootUri.path.length);
+  if (!repository) throw new Error(t("Source Control shows no git repository for this chat's folder."));
+  return repository;
+}

@@ -1,0 +1,163 @@
+import { stat } from 'node:fs/promises';
+import { setTimeout as delay } from 'node:timers/promises';
+import PQueue from 'p-queue';
+import * as vscode from 'vscode';
+import { isWithin } from '../../files/paths';
+import type { Problem } from '../../model/problems';
+import type { Checked } from '../../tools/language';
+import { textFiles } from '../text-files';
+import { editorProblems } from './problems';
+import { isTypeScriptsToCheck, TYPESCRIPT, typeScriptProblems } from './typescript';
+
+const MAX_FILES = 100;
+const MAX_TABS = 12;
+const RELOAD_MS = 3000;
+const ANSWER_MS = 6000;
+const TYPESCRIPT_MS = 30_000;
+/** A server can clear a file's problems first, and a second checker can follow the first. */
+const QUIET_MS = 500;
+const POLL_MS = 50;
+const PROSE = ['plaintext', 'markdown', 'log', 'ignore'];
+/** After so many silences, tabs are no longer opened for a language until one of its files is answered for. */
+const MAX_SILENCES = 2;
+
+function fileTabs(): { tab: vscode.Tab; uri: vscode.Uri }[] {
+  return vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .flatMap((tab) => {
+      const { input } = tab;
+      const uri =
+        input instanceof vscode.TabInputText ? input.uri : input instanceof vscode.TabInputTextDiff && input.modified;
+      return uri && uri.scheme === 'file' ? { tab, uri } : [];
+    });
+}
+
+async function within(ms: number, isDone: () => boolean): Promise<boolean> {
+  for (const end = performance.now() + ms; !isDone(); await delay(POLL_MS)) if (performance.now() > end) return false;
+  return true;
+}
+
+/** Gets the editor's checkers to look at files, open or not, without taking the focus. */
+export class Checker implements vscode.Disposable {
+  /** By path, when a checker last spoke of it, even to say that it has no problems. */
+  private readonly answeredAt = new Map<string, number>();
+  private readonly silences = new Map<string, number>();
+  /** So that one check does not close the tabs of another. */
+  private readonly tabWork = new PQueue({ concurrency: 1 });
+  private readonly listener = vscode.languages.onDidChangeDiagnostics(({ uris }) => {
+    for (const { scheme, fsPath } of uris) if (scheme === 'file') this.answeredAt.set(fsPath, Date.now());
+  });
+
+  /** A tab that came back with the window has no document, and so no checker, until it is looked at. */
+  get watchedFiles(): string[] {
+    const loaded = new Set(vscode.workspace.textDocuments.map(({ uri }) => uri.toString()));
+    return fileTabs().flatMap(({ uri }) =>
+      loaded.has(uri.toString()) && this.answeredAt.has(uri.fsPath) ? uri.fsPath : [],
+    );
+  }
+
+  async check(paths: string[]): Promise<Checked> {
+    const opened = await Promise.all(paths.slice(0, MAX_FILES).map(upToDate));
+    const documents = opened.filter((document) => document !== undefined);
+    const direct = await askTypeScript(documents.filter(isTypeScriptsToCheck));
+    const rest = documents.filter(({ uri, languageId }) => !direct.has(uri.fsPath) && !PROSE.includes(languageId));
+    const { answered, known } = await this.tabWork.add(() => this.waitFor(rest));
+    const isChecked = (document?: vscode.TextDocument): boolean =>
+      document !== undefined && (direct.has(document.uri.fsPath) || answered.includes(document));
+    return {
+      problems: [
+        ...known.filter(({ path, checker }) => checker !== TYPESCRIPT || !direct.has(path)),
+        ...[...direct.values()].flat(),
+      ],
+      unchecked: paths.filter((_, nth) => !isChecked(opened[nth])),
+    };
+  }
+
+  dispose(): void {
+    this.listener.dispose();
+  }
+
+  /** Most checkers look only at what is in a tab, and forget it when the tab closes. */
+  private async waitFor(
+    documents: vscode.TextDocument[],
+  ): Promise<{ answered: vscode.TextDocument[]; known: Problem[] }> {
+    const inTabs = new Set(fileTabs().map(({ uri }) => uri.fsPath));
+    const since = new Map<vscode.TextDocument, number>();
+    const borrowed: vscode.Uri[] = [];
+    const inFront = vscode.window.tabGroups.activeTabGroup.activeTab;
+    try {
+      for (const document of documents) {
+        const { uri, languageId } = document;
+        const changedAt = (await stat(uri.fsPath).catch(() => undefined))?.mtimeMs ?? Date.now();
+        if (inTabs.has(uri.fsPath) || vscode.languages.getDiagnostics(uri).length > 0) since.set(document, changedAt);
+        if (
+          inTabs.has(uri.fsPath) ||
+          borrowed.length >= MAX_TABS ||
+          (this.silences.get(languageId) ?? 0) >= MAX_SILENCES
+        )
+          continue;
+        if (!since.has(document)) since.set(document, Date.now());
+        borrowed.push(uri);
+        await vscode.commands.executeCommand('vscode.open', uri, {
+          background: true,
+          preview: false,
+          preserveFocus: true,
+        });
+      }
+      const lastWord = ({ uri }: vscode.TextDocument): number => this.answeredAt.get(uri.fsPath) ?? -Infinity;
+      const isAnswered = (document: vscode.TextDocument): boolean =>
+        lastWord(document) >= Math.floor(since.get(document) ?? Infinity);
+      await within(ANSWER_MS, () =>
+        [...since.keys()].every((one) => isAnswered(one) && Date.now() - lastWord(one) > QUIET_MS),
+      );
+      const answered = documents.filter(isAnswered);
+      for (const language of new Set([...since.keys()].map(({ languageId }) => languageId))) {
+        const hasSpoken = answered.some(({ languageId }) => languageId === language);
+        this.silences.set(language, hasSpoken ? 0 : (this.silences.get(language) ?? 0) + 1);
+      }
+      return { answered, known: editorProblems() };
+    } finally {
+      // One that has come to the front, or has been typed in, is the user's now.
+      const unused = fileTabs().filter(
+        ({ tab, uri }) =>
+          borrowed.some(({ fsPath }) => fsPath === uri.fsPath) &&
+          tab.input instanceof vscode.TabInputText &&
+          !tab.isDirty &&
+          !(inFront && tab.isActive),
+      );
+      if (unused.length > 0)
+        await vscode.window.tabGroups
+          .close(
+            unused.map(({ tab }) => tab),
+            true,
+          )
+          .then(undefined, () => undefined);
+    }
+  }
+}
+
+/** Undefined for what is no text in the workspace, or has not caught up with the disk. */
+async function upToDate(path: string): Promise<vscode.TextDocument | undefined> {
+  try {
+    if (!vscode.workspace.workspaceFolders?.some(({ uri }) => isWithin(uri.fsPath, path))) return undefined;
+    const evenly = (text: string): string => text.replace(/\r\n?/g, '\n');
+    const saved = evenly((await textFiles.read(path)).saved);
+    const document = await vscode.workspace.openTextDocument(vscode.Uri.file(path));
+    return (await within(RELOAD_MS, () => document.isDirty || evenly(document.getText()) === saved))
+      ? document
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function askTypeScript(documents: vscode.TextDocument[]): Promise<Map<string, Problem[]>> {
+  const found = new Map<string, Problem[]>();
+  const timeUp = delay(TYPESCRIPT_MS, 'timeUp' as const, { ref: false });
+  for (const document of documents) {
+    const problems = await Promise.race([typeScriptProblems(document), timeUp]);
+    if (problems === 'timeUp') break;
+    if (problems) found.set(document.uri.fsPath, problems);
+  }
+  return found;
+}

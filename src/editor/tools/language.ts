@@ -1,0 +1,73 @@
+import * as vscode from 'vscode';
+import { asPattern } from '../../base/text';
+import { isWithin } from '../../files/paths';
+import type { Problem } from '../../model/problems';
+import type { Checked, Language, Place } from '../../tools/language';
+import { Checker } from './checker';
+import { editorProblems } from './problems';
+
+const COMMANDS = { definition: 'vscode.executeDefinitionProvider', references: 'vscode.executeReferenceProvider' };
+
+export class EditorLanguage implements Language, vscode.Disposable {
+  private readonly checker = new Checker();
+
+  problems(): Problem[] {
+    return editorProblems();
+  }
+
+  watchedFiles(): string[] {
+    return this.checker.watchedFiles;
+  }
+
+  check(paths: string[]): Promise<Checked> {
+    return this.checker.check(paths);
+  }
+
+  dispose(): void {
+    this.checker.dispose();
+  }
+
+  async symbols(query: string): Promise<Place[]> {
+    const found = await vscode.commands.executeCommand<vscode.SymbolInformation[] | undefined>(
+      'vscode.executeWorkspaceSymbolProvider',
+      query,
+    );
+    return (found ?? [])
+      .filter(({ location }) => location.uri.scheme === 'file')
+      .map(({ name, kind, containerName, location: { uri, range } }) => ({
+        path: uri.fsPath,
+        line: range.start.line + 1,
+        text: `${vscode.SymbolKind[kind].toLowerCase()} ${name}${containerName ? ` in ${containerName}` : ''}`,
+      }));
+  }
+
+  async find(...[what, { path, line, symbol }, { folder, limit }]: Parameters<Language['find']>): Promise<Place[]> {
+    const document = await vscode.workspace.openTextDocument(vscode.Uri.file(path));
+    const text = line <= document.lineCount ? document.lineAt(line - 1).text : '';
+    const start = text.search(new RegExp(`(?<![\\p{L}\\p{N}_$])${asPattern(symbol)}(?![\\p{L}\\p{N}_$])`, 'u'));
+    if (start < 0) throw new Error(`Line ${line} does not have "${symbol}". It reads: ${text.slice(0, 200)}`);
+    // The first look at a language starts its server, which answers nothing until it has loaded the project.
+    await this.check([path]);
+    // Of a dotted name, the last part is meant.
+    const position = new vscode.Position(line - 1, start + symbol.length - 1);
+    const found = await vscode.commands.executeCommand<(vscode.Location | vscode.LocationLink)[] | undefined>(
+      COMMANDS[what],
+      document.uri,
+      position,
+    );
+    const places: Place[] = [];
+    let left = limit;
+    for (const one of found ?? []) {
+      const [uri, range] =
+        'uri' in one ? [one.uri, one.range] : [one.targetUri, one.targetSelectionRange ?? one.targetRange];
+      const isShown = uri.scheme === 'file' && isWithin(folder, uri.fsPath) && left-- > 0;
+      const file = isShown ? await vscode.workspace.openTextDocument(uri).then(undefined, () => undefined) : undefined;
+      places.push({
+        path: uri.fsPath,
+        line: range.start.line + 1,
+        text: file?.lineAt(file.validatePosition(range.start)).text ?? '',
+      });
+    }
+    return places;
+  }
+}

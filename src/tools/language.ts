@@ -1,0 +1,31 @@
+import type { Problem } from '../model/problems';
+
+/** Lines count from 1, and paths are absolute. `text` is the line, or what the symbol is. */
+export interface Place {
+  path: string;
+  line: number;
+  text: string;
+}
+
+export interface Checked {
+  problems: Problem[];
+  /** The files for which no checker answered. */
+  unchecked: string[];
+}
+
+/** What the editor's language servers know. */
+export interface Language {
+  /** The errors and warnings that are known now. */
+  problems(): Problem[];
+  /** The files that are open, and so are being checked. */
+  watchedFiles(): string[];
+  /** Has files checked as they are now, open or not. The problems are all that are then known, of any file. */
+  check(paths: string[]): Promise<Checked>;
+  symbols(query: string): Promise<Place[]>;
+  /** Fails if the line has no such word. Only the first `limit` places in the folder need have their text. */
+  find(
+    what: 'definition' | 'references',
+    at: { path: string; line: number; symbol: string },
+    wanted: { folder: string; limit: number },
+  ): Promise<Place[]>;
+}

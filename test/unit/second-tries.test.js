@@ -1,0 +1,130 @@
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { newProblems } = require('../../src/review/new-problems');
+const { chatTest } = require('../support/headless');
+const { until } = require('../support/until');
+
+const lastPrompt = (app) => JSON.stringify(app.stage.received('session/prompt').at(-1).prompt);
+
+describe('a second try', () => {
+  async function twoTurns(app) {
+    await app.run(
+      async (turn) => (await turn.todos([{ id: '1', content: 'Early', status: 'pending' }]), turn.say('Good answer')),
+    );
+    await app.run(async (turn) => {
+      turn.edit('bad.txt', 'bad\n');
+      await turn.todos([{ id: '2', content: 'Late', status: 'pending' }]);
+      turn.say('Bad answer');
+    });
+    return app.entries('user')[1].id;
+  }
+
+  chatTest('restores the files, keeps the later turns aside, and tells a new session what came before', async (app) => {
+    const id = await twoTurns(app);
+    app.stage.script('Better', (turn) => turn.say('Fine'));
+    const { files } = await app.chat.changes.previewRewind(id);
+    await app.chat.rewinds.rewind(id, { files, conversation: true, text: 'Better' });
+    await until(() => app.stage.prompts.includes('Better'));
+    await app.idle();
+    assert.equal(fs.existsSync(path.join(app.folder, 'bad.txt')), false);
+    assert.match(lastPrompt(app), /Good answer/);
+    assert.doesNotMatch(lastPrompt(app), /bad/i);
+    assert.equal(new Set(app.stage.received('session/prompt').map(({ sessionId }) => sessionId)).size, 2);
+    assert.deepEqual(app.shownTodos, ['Early']);
+
+    await app.reload();
+    const [[start, end]] = app.status.rewound.runs;
+    const aside = app.chat.timeline.state.range(start, end).entries;
+    assert.deepEqual([aside[0].id, aside.at(-1).kind], [id, 'end']);
+    assert.ok(aside.some(({ text }) => text === 'Bad answer'));
+    assert.deepEqual(
+      app.chat.rewinds.standing.map(({ text }) => text),
+      ['Better', app.texts('user')[0]],
+    );
+  });
+
+  chatTest(
+    'of the conversation alone leaves the files, and says so to the new session, also after a reload',
+    async (app) => {
+      const id = await twoTurns(app);
+      await app.chat.rewinds.rewind(id, { files: [], conversation: true });
+      assert.equal(app.status.draft.text, app.texts('user')[1]);
+      await app.reload();
+      await app.run((turn) => turn.say('Again'));
+      assert.deepEqual(app.pending, { 'bad.txt': 'edit' });
+      assert.match(lastPrompt(app), /bad\.txt has changes from an attempt[^]*Good answer/);
+      assert.doesNotMatch(lastPrompt(app), /Bad answer/);
+    },
+  );
+});
+
+describe('comments', () => {
+  chatTest('follow their lines, outlast a reload, and go as one message', async (app) => {
+    const file = path.join(app.folder, 'a 文.js');
+    const text = 'one\ntwo\nthree\nfour\n';
+    for (const [line, last, remark] of [
+      [4, 4, 'Drop it'],
+      [2, 3, 'Join ```these```'],
+      [1, 1, 'Never sent'],
+    ])
+      app.chat.comments.add({ path: file, line, last, text: remark }, text);
+    app.chat.comments.follow(file, 'zero\none\nTWO\nbetween\nthree\nfour\n');
+    const [first, , third] = app.status.comments.waiting;
+    app.chat.comments.edit(first.id, 'Drop this');
+    app.chat.comments.remove(third.id);
+    app.chat.draft.write('Half a thought');
+    await app.reload(() => fs.writeFileSync(file, 'top\r\nzero\r\none\r\nTWO\r\nbetween\r\nthree\r\n'));
+    await app.chat.sendComments();
+    assert.equal(
+      await until(() => app.stage.prompts[0]),
+      'Please address these comments on the code.\n\n1. a 文.js:4-6\n```\nTWO\nbetween\nthree\n```\nJoin ```these```\n\n' +
+        '2. a 文.js:6, changed or removed since\n```\nfour\n```\nDrop this',
+    );
+    assert.deepEqual([app.status.comments.waiting, app.status.draft.text], [[], 'Half a thought']);
+  });
+});
+
+describe('new problems', () => {
+  const at = (line, message) => ({ line, message });
+  const lines = { oldLines: ['a', 'old()', 'b', 'c'], newLines: ['top', 'a', 'fresh()', 'b', 'c'] };
+
+  it('are those that neither stood nor have moved', () => {
+    const before = [at(1, 'moved down'), at(2, 'on a rewritten line'), at(3, 'fixed')];
+    const after = [at(1, 'moved down'), at(2, 'moved down'), at(3, 'on a rewritten line'), at(5, 'fixed')];
+    assert.deepEqual(newProblems({ ...lines, before, after }), { fresh: [after[0], after[3]], doubtful: [] });
+  });
+
+  it('are told by the lines and names that changed, in a file that was never checked', () => {
+    const after = [at(3, 'on a new line'), at(5, "Cannot find name 'old'."), at(4, 'older')];
+    assert.deepEqual(newProblems({ ...lines, after }), { fresh: after.slice(0, 2), doubtful: [after[2]] });
+  });
+
+  chatTest('hold up no message, are sent only with Fix, and say what was not checked', async (app) => {
+    const problem = (name, message) => ({
+      path: path.join(app.folder, name),
+      line: 1,
+      column: 1,
+      level: 'error',
+      message,
+    });
+    app.problems = [problem('greet.js', 'Old')];
+    let answer;
+    app.language.check = () => new Promise((resolve) => (answer = resolve));
+    await app.run((turn) => ['a.ts', 'b.xyz'].forEach((name) => turn.edit(name, 'x\n')));
+    await app.run((turn) => turn.say('Next'));
+    assert.deepEqual(
+      app.entries('end').map(({ problems }) => problems?.unchecked),
+      [['a.ts', 'b.xyz'], undefined],
+    );
+    answer({ problems: [...app.problems, problem('a.ts', 'New')], unchecked: [path.join(app.folder, 'b.xyz')] });
+    await until(() => app.status.problems.checking.length === 0);
+    const [{ id, problems }] = app.entries('end');
+    assert.deepEqual(
+      [problems.count, problems.checked, problems.unchecked, app.stage.prompts.length],
+      [1, 1, ['b.xyz'], 2],
+    );
+    app.chat.fixProblems(id);
+    assert.equal(await until(() => app.stage.prompts[2]), 'Fix these new problems:\na.ts:1:1: error: New');
+  });
+});
