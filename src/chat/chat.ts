@@ -156,7 +156,10 @@ export class Chat {
     const entryId = this.status.decisions.pending.find((decision) => decision.id === id)?.entryId;
     if (entryId) this.unsent.discard(entryId);
     const subject = this.decisions.reject(id);
-    if (!subject) return this.draft.takeBack({ text: reason, attachments: [] });
+    if (!subject) {
+      this.draft.takeBack({ text: reason, attachments: [] });
+      return;
+    }
     this.decisions.refuseAll();
     // The rejection must reach the agent before the turn is cancelled.
     await setImmediate();

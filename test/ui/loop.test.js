@@ -5,6 +5,10 @@ const { useEditor } = require('../support/session');
 const { eventually, until } = require('../support/until');
 
 describe('from review to commit', () => {
+  after(async () => {
+    await session.configure({});
+    fs.rmSync(session.profile.file('.git'), { recursive: true, force: true });
+  });
   const session = useEditor();
   const write = (name, text) => fs.writeFileSync(session.profile.file(name), text);
   const tabs = () => session.page.locator('.tabs-container .tab').count();
@@ -27,7 +31,6 @@ describe('from review to commit', () => {
     });
     await chat.send('Break it');
     await chat.frame.getByText(/^\d+ new problems/).waitFor({ timeout: 60_000 });
-    await page.screenshot({ path: '/tmp/s1.png' });
     const links = await chat.frame.locator('.problems li a').allTextContents();
     assert.deepEqual([...new Set(links)], ['data.json:1', 'types.ts:4', 'user.ts:2']);
     await chat.shows('notes.txt not checked');
@@ -71,7 +74,6 @@ describe('from review to commit', () => {
     await page.getByRole('button', { name: 'Show Removed' }).waitFor();
     await workbench.command('Cursor ACP: Show Removed Lines');
     await page.locator('.peekview-widget').getByText('two').first().waitFor();
-    await page.screenshot({ path: '/tmp/s2.png' });
     await keyboard.press('Escape');
     await page.locator('.peekview-widget').waitFor({ state: 'hidden' });
 
@@ -81,12 +83,8 @@ describe('from review to commit', () => {
     await keyboard.press('Control+Enter');
     await chat.shows('1 comment');
     await page.locator('.review-widget').getByText('Waits to be sent').waitFor();
-    await page.screenshot({ path: '/tmp/s3.png' });
-    await until(() =>
-      fs.readFileSync(
-        `${session.profile.chatFolders().find((folder) => fs.readFileSync(`${folder}/state.json`, 'utf8').includes('Too loud'))}/state.json`,
-      ),
-    );
+    const isStored = (folder) => fs.readFileSync(`${folder}/state.json`, 'utf8').includes('Too loud');
+    await until(() => session.profile.chatFolders().some(isStored));
     chat = await session.reload();
     const comment = page.locator('.review-widget .review-comment');
     await comment.getByText('Too loud').hover();
@@ -106,7 +104,6 @@ describe('from review to commit', () => {
     await workbench.command('Cursor ACP: Open All Changes');
     const keepAll = page.locator('.editor-actions').getByRole('button', { name: 'Keep All Changes' });
     await keepAll.waitFor();
-    await page.screenshot({ path: '/tmp/s4.png' });
     await keepAll.click();
     await workbench.activeTab.getByText('Pending Changes').waitFor({ state: 'hidden' });
   });
@@ -114,8 +111,8 @@ describe('from review to commit', () => {
   it('edits an earlier message, stages the result and writes its commit message', async () => {
     const { stage, workbench, page, profile } = session;
     const git = (...args) => execFileSync('git', args, { cwd: profile.project, env: profile.env, encoding: 'utf8' });
-    await workbench.command('Git: Initialize Repository');
-    await until(() => fs.existsSync(profile.file('.git/HEAD')));
+    git('init', '--quiet');
+    await session.configure({ 'git.enabled': true });
     const chat = await session.freshChat();
     stage.script('First try', edits, { 'try.txt': 'first\n' });
     stage.script('Second try', edits, { 'better.txt': 'second\n' });
@@ -129,14 +126,12 @@ describe('from review to commit', () => {
     await workbench.pickRow('try.txt').waitFor();
     await workbench.keyboard.press('Escape');
     assert.deepEqual([profile.read('try.txt'), stage.prompts.length], ['first\n', 1]);
-    await page.screenshot({ path: '/tmp/s5.png' });
     await chat.button('Resend').click();
     await workbench.pickRow('try.txt').waitFor();
     await workbench.keyboard.press('Enter');
     await until(() => fs.existsSync(profile.file('better.txt')));
     await chat.idle();
     await chat.frame.locator('.set-aside').getByText('First try').waitFor();
-    await page.screenshot({ path: '/tmp/s6.png' });
 
     await workbench.command("Cursor ACP: Stage Chat's Changes");
     await eventually(() => assert.equal(git('diff', '--cached', '--name-only'), 'better.txt\n'));

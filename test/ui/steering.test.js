@@ -25,14 +25,12 @@ describe('steering', () => {
     stage.script('Not ls', (turn) => turn.say('Understood.'));
     await chat.send('Check');
     await workbench.pickRow('Allow for this project').getByText('git --version').waitFor();
-    await page.screenshot({ path: '/tmp/s1.png' });
     await workbench.decide('Allow for this project');
     await workbench.pickRow('echo one two').waitFor();
     await workbench.keyboard.press('Escape');
     const card = chat.card('Permission request');
     await card.getByRole('combobox').selectOption({ label: 'echo one' });
     await chat.assertAccessible();
-    await page.screenshot({ path: '/tmp/s2.png' });
     await chat.button('Allow for this chat').click();
 
     await workbench.decide('Reject with a reason…');
@@ -41,7 +39,6 @@ describe('steering', () => {
     await chat.answered('Understood.');
     assert.equal(await chat.frame.getByText("Allowed by this project's rule: git --version").count(), 2);
     assert.equal(await chat.frame.getByText("Allowed by this chat's rule: echo one").count(), 2);
-    await page.screenshot({ path: '/tmp/s3.png' });
 
     await workbench.command('Cursor ACP: Saved Permissions');
     await workbench.pickRow('git --version').click();
@@ -119,7 +116,6 @@ describe('steering', () => {
     await chat.suggestion('Tell a story').click();
     await chat.frame.getByRole('link', { name: 'areaOf · shapes.js:2-4' }).click();
     await until(async () => (await workbench.editorText()).startsWith('function areaOf'));
-    await page.screenshot({ path: '/tmp/s4.png' });
     await chat.composer.click();
     await workbench.keyboard.press('Control+End');
     await workbench.keyboard.type('and @terminal.\n');
@@ -131,6 +127,7 @@ describe('steering', () => {
     await workbench.command('Terminal: Kill All Terminals');
 
     await workbench.command('Cursor ACP: Chat History');
+    await workbench.pickRow('Tell a story').waitFor();
     await workbench.keyboard.type('quokka');
     await workbench.pickRow('Tell a story').filter({ hasText: 'quokka' }).click();
     await until(() =>

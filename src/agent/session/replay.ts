@@ -29,7 +29,10 @@ export class Replay {
   /** Resolves when no more comes. */
   async ended(): Promise<void> {
     for (let waited = 0; this.count === 0 && waited < START_MS; waited += PAUSE_MS / 4) await delay(PAUSE_MS / 4);
-    for (let seen = 0; seen < this.count; await delay(PAUSE_MS)) seen = this.count;
+    for (let seen = 0; seen < this.count;) {
+      seen = this.count;
+      await delay(PAUSE_MS);
+    }
     this.isFlowing = false;
   }
 }

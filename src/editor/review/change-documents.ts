@@ -127,7 +127,7 @@ export class ChangeDocuments extends ReadOnlyFiles {
     const removed = old.validateRange(
       new vscode.Range(start, 0, start + hunk.removedLines - 1, Number.MAX_SAFE_INTEGER),
     );
-    const at = new vscode.Position(Math.max(0, hunk.live.start - 1), 0);
+    const at = new vscode.Position(hunk.live.start, 0);
     await vscode.commands.executeCommand(
       'editor.action.peekLocations',
       fileOf(chat, path),

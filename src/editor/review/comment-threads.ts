@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
@@ -8,6 +9,8 @@ import { chatIdOf, type ChangeDocuments } from './change-documents';
 import { pendingIn } from './hunk-marks';
 
 const SETTLE_MS = 200;
+const BOX_TRIES = 60;
+const BOX_RETRY_MS = 50;
 
 interface Shown extends vscode.Comment {
   id: string;
@@ -22,6 +25,8 @@ export class CommentThreads implements vscode.Disposable {
   private readonly changed = new Set<vscode.TextDocument>();
   private readonly listeners: vscode.Disposable;
   private timer?: NodeJS.Timeout;
+  /** The document in which the user last asked to comment. */
+  private asked?: vscode.TextDocument;
 
   constructor(
     private readonly chats: Chats,
@@ -73,27 +78,34 @@ export class CommentThreads implements vscode.Disposable {
   /** The margin offers a comment only where there is something to review, and stays out of the way elsewhere. */
   private offerRanges(): void {
     this.controller.commentingRangeProvider = {
-      provideCommentingRanges: ({ uri, lineCount }) => {
+      provideCommentingRanges: (document) => {
+        const { uri, lineCount } = document;
         const isReviewed = chatIdOf(uri) !== undefined || this.chats.all.some((chat) => pendingIn(chat, uri));
-        return isReviewed ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
+        return isReviewed || document === this.asked ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
       },
     };
   }
 
-  private start(): void {
+  private async start(): Promise<void> {
     const editor = vscode.window.activeTextEditor;
     if (!editor || (editor.document.uri.scheme !== 'file' && !chatIdOf(editor.document.uri)))
       throw new Error(t('Open a file first.'));
-    this.chatFor(editor.document.uri);
-    const { start, end } = editor.selection;
+    const { document, selection } = editor;
+    this.chatFor(document.uri);
+    const { start, end } = selection;
     const last = end.character === 0 ? Math.max(start.line, end.line - 1) : end.line;
-    const thread = this.controller.createCommentThread(
-      editor.document.uri,
-      new vscode.Range(start.line, 0, last, 0),
-      [],
+    // A line takes one thread.
+    const existing = [...this.shown.values()].find(
+      ({ thread }) => thread.uri.toString() === document.uri.toString() && thread.range?.end.line === last,
     );
-    thread.label = t('Comment for Agent');
-    thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+    if (existing) {
+      existing.thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+      setMode(existing, vscode.CommentMode.Editing);
+      return;
+    }
+    this.asked = document;
+    this.offerRanges();
+    await openCommentBox({ startLineNumber: start.line + 1, startColumn: 1, endLineNumber: last + 1, endColumn: 1 });
   }
 
   private async add({ thread, text }: vscode.CommentReply): Promise<void> {
@@ -161,6 +173,22 @@ export class CommentThreads implements vscode.Disposable {
     if (shown.mode === vscode.CommentMode.Editing || shown.body === text) return;
     shown.body = text;
     thread.comments = [shown];
+  }
+}
+
+/**
+ * Only a box that the editor's own command opens takes the keyboard. That command refuses until the editor has
+ * fetched the ranges, and no event says when it has.
+ */
+async function openCommentBox(range: Record<string, number>): Promise<void> {
+  for (let triesLeft = BOX_TRIES; ; triesLeft--) {
+    try {
+      await vscode.commands.executeCommand('workbench.action.addComment', { range });
+      return;
+    } catch (error) {
+      if (triesLeft === 0) throw error;
+      await delay(BOX_RETRY_MS);
+    }
   }
 }
 

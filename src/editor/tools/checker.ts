@@ -33,7 +33,11 @@ function fileTabs(): { tab: vscode.Tab; uri: vscode.Uri }[] {
 }
 
 async function within(ms: number, isDone: () => boolean): Promise<boolean> {
-  for (const end = performance.now() + ms; !isDone(); await delay(POLL_MS)) if (performance.now() > end) return false;
+  const end = performance.now() + ms;
+  while (!isDone()) {
+    if (performance.now() > end) return false;
+    await delay(POLL_MS);
+  }
   return true;
 }
 
