@@ -5,12 +5,19 @@ import { CursorProvider, type CursorSources } from './agent/cursor/provider';
 import { Providers } from './agent/providers';
 import { maskedLog, type Log } from './base/log';
 import { Redactor } from './base/redactor';
+import { errorMessage } from './base/text';
 import { Chats, type ChatsHost } from './chat/chats';
 import { History } from './chat/history';
 import { Pruner } from './chat/pruner';
 import { ProjectRules } from './chat/requests/rules/project-rules';
 import { ChatStore } from './chat/store/chat-store';
+import { Attempts } from './chat/worktrees/attempts';
+import { SetUpConsents } from './chat/worktrees/set-up';
+import { WorktreeStarter } from './chat/worktrees/starter';
+import { Worktrees } from './chat/worktrees/worktrees';
 import { Checkouts } from './checkout/checkouts';
+import { WorktreeMaker } from './checkout/worktrees/maker';
+import { isOnDisk, WorktreeRecords } from './checkout/worktrees/records';
 import { FileLister } from './files/file-lister';
 import { Git } from './files/git';
 import { Attributors } from './review/attribution/attributors';
@@ -35,6 +42,8 @@ export interface Ports
   currentFolder(): string | null;
   /** Where the editor finds git, or has been told that it is. */
   gitPaths(): string[];
+  /** The setting, as the user wrote it. */
+  worktreeRoot(): string;
 }
 
 export interface Core {
@@ -48,6 +57,15 @@ export interface Core {
   pruner: Pruner;
   git: Git;
   lister: FileLister;
+  starter: WorktreeStarter;
+  worktrees: Worktrees;
+  attempts: Attempts;
+  /** Whether this window may run anything in a folder: one that is open, or our worktree of one. */
+  hasFolder: (folder: string) => boolean;
+  /** As the ports', but a worktree has its project's. */
+  projectVerdicts: Ports['projectVerdicts'];
+  /** Resolves when the worktrees that a killed window left half made are gone. */
+  tidied: Promise<void>;
   /** Reads the stored credentials again, so that they are masked before any agent has needed them. */
   learnSecrets(): Promise<void>;
   dispose(): Promise<unknown>;
@@ -59,7 +77,18 @@ export function createCore(ports: Ports): Core {
   const log = maskedLog(ports.log, redactor.forSharing);
   const { storage, files, version, answerTimeoutMs } = ports;
   const services = { log, redactor, files, version, answerTimeoutMs };
-  const cursor = new CursorProvider(ports, services);
+  const records = new WorktreeRecords(storage);
+  const projectRootOf = (folder: string | null): string | null => {
+    const worktree = records.at(folder);
+    const isUsable = worktree && !worktree.unfinished && isOnDisk(worktree) && ports.hasFolder(worktree.projectRoot);
+    return isUsable ? worktree.projectRoot : null;
+  };
+  const hasFolder = (folder: string): boolean => ports.hasFolder(folder) || projectRootOf(folder) !== null;
+  const projectVerdicts: Ports['projectVerdicts'] = {
+    get: (folder) => ports.projectVerdicts.get(projectRootOf(folder) ?? folder),
+    set: (folder, verdict) => ports.projectVerdicts.set(projectRootOf(folder) ?? folder, verdict),
+  };
+  const cursor = new CursorProvider({ ...ports, projectVerdicts }, services);
   const providers = new Providers([cursor], ports, redactor);
   const git = new Git(
     () => ports.machine(),
@@ -75,6 +104,8 @@ export function createCore(ports: Ports): Core {
   });
   const chats = new Chats({
     ...ports,
+    hasFolder,
+    projectRootOf,
     services,
     providers,
     store,
@@ -84,6 +115,11 @@ export function createCore(ports: Ports): Core {
     defaults,
     projectRules: new ProjectRules(storage),
   });
+  const history = new History(chats, store, redactor, providers);
+  const maker = new WorktreeMaker({ ...ports, git, records });
+  const shared = { ...ports, git, records, maker, chats, history, store, redactor };
+  const starter = new WorktreeStarter({ ...shared, consents: new SetUpConsents(storage) });
+  const worktrees = new Worktrees(shared);
 
   const learnSecrets = async (): Promise<void> => {
     try {
@@ -101,13 +137,22 @@ export function createCore(ports: Ports): Core {
     providers,
     cursor,
     chats,
-    history: new History(chats, store, redactor, providers),
+    history,
     store,
     attributors,
     pruner: new Pruner(chats, store, checkouts, log),
     git,
     lister,
+    starter,
+    worktrees,
+    attempts: new Attempts({ ...shared, starter, worktrees }),
+    hasFolder,
+    projectVerdicts,
+    tidied: maker.tidy().catch((error: unknown) => log.warn(errorMessage(error))),
     learnSecrets,
-    dispose: () => Promise.all([chats.dispose(), providers.dispose()]),
+    dispose: () => {
+      starter.dispose();
+      return Promise.all([chats.dispose(), providers.dispose()]);
+    },
   };
 }

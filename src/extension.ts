@@ -31,7 +31,7 @@ import { ReviewActions } from './editor/review/review-actions';
 import { EditorLanguage } from './editor/tools/language';
 import { unsavedFiles } from './editor/review/unsaved-files';
 import { followUserWrites } from './editor/review/user-writes';
-import { defaultAgent, idleMs, isEnabled, launchSettings } from './editor/settings';
+import { defaultAgent, idleMs, isEnabled, launchSettings, worktreeRoot } from './editor/settings';
 import { AgentSecrets } from './editor/setup/agent-secrets';
 import { Setup } from './editor/setup/setup';
 import { tickWalkthrough } from './editor/setup/walkthrough';
@@ -39,6 +39,7 @@ import { textFiles } from './editor/text-files';
 import { reportingErrors } from './editor/ui/errors';
 import { plain } from './editor/ui/plain';
 import { currentFolder, folders, hasFolder, saveFiles, workspaceId } from './editor/workspace';
+import { WorktreeActions } from './editor/worktrees/worktree-actions';
 import { thisMachine } from './files/executables';
 
 let shutDown: (() => Promise<unknown>) | undefined;
@@ -49,7 +50,6 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   const channel = vscode.window.createOutputChannel('Cursor ACP', { log: true });
   const credentials = new Credentials(context.secrets, context.globalState);
   const agentSecrets = new AgentSecrets(context.secrets);
-  const verdicts = projectVerdicts(context.globalState);
   const language = new EditorLanguage();
   const core = createCore({
     version,
@@ -60,7 +60,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     settings: launchSettings,
     credentials,
     agentSecrets: () => agentSecrets.read(),
-    projectVerdicts: verdicts,
+    projectVerdicts: projectVerdicts(context.globalState),
     files: textFiles,
     unsaved: unsavedFiles,
     hasFolder,
@@ -69,6 +69,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     offersTools: () => isEnabled('editorTools'),
     currentFolder,
     gitPaths,
+    worktreeRoot,
     defaultAgent,
     idleMs,
     answerTimeoutMs: 60_000,
@@ -81,14 +82,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
 
   const changeDocuments = new ChangeDocuments(chats);
   const setup = new Setup(core, agentSecrets, credentials);
-  const builtIn = new CursorSetup(core, setup, credentials, verdicts);
+  const builtIn = new CursorSetup(core, setup, credentials, core.projectVerdicts);
   const views: ChatViews = new ChatViews(chats, context.extensionUri, {
     log,
     chat: (id) => chats.get(id),
     act: (chat, action) => void reportingErrors(log, () => perform(chat, action, targets)),
     answer: (chat, query) => answer(chat, query, targets),
   });
-  const [projectFiles, lastCommands] = [new ProjectFiles(lister), new LastCommands()];
+  const [projectFiles, lastCommands] = [new ProjectFiles(lister, core.hasFolder), new LastCommands()];
   const targets: ActionTargets = {
     chats,
     views,
@@ -102,6 +103,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     projectFiles,
     mentions: new Mentions(projectFiles, history, lastCommands),
     offer: new EditorOffer((offer) => views.surround({ offer })),
+    worktrees: new WorktreeActions(core, views, context.extensionUri),
     showLogs: () => channel.show(),
   };
   const comments = new CommentThreads(chats, changeDocuments);
@@ -121,6 +123,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     lastCommands,
     new ActivityItem(chats),
     targets.offer,
+    targets.worktrees,
     new TodosTree(chats, views, context.workspaceState),
     new ChangesTree(chats, views, context.workspaceState),
     new HunkMarks(chats, changeDocuments),

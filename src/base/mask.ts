@@ -23,6 +23,7 @@ const VERBATIM = new Set([
     'path',
     'paths',
     'folder',
+    'projectRoot',
     'searched',
     'unchecked',
     'oldSide',

@@ -129,6 +129,12 @@ export class Chat {
     return this.timeline.status;
   }
 
+  /** Its folder, if this window may run anything there. */
+  get trustedFolder(): string | undefined {
+    const { folder } = this.status.identity;
+    return folder !== null && this.host.hasFolder(folder) ? folder : undefined;
+  }
+
   /** Starts the agent ahead of a message, so that the pickers fill and anything in the way shows early. */
   async connect(): Promise<void> {
     this.conversation.dispatch({ type: 'connect' });
@@ -144,7 +150,7 @@ export class Chat {
   }
 
   async asSentNow(attachment: Attachment): Promise<Attachment> {
-    return (await freshen(attachment, this.status.identity.folder ?? '', this.host)).attachment;
+    return (await freshen(attachment, this.status.identity, this.host)).attachment;
   }
 
   send(prompt: Prompt): void {
@@ -209,8 +215,9 @@ export class Chat {
 
   /** The folder is part of the agent's session, so it is fixed once the chat has begun, unless it has been lost. */
   moveTo(folder: string): void {
-    const isFixed = hasBegun(this.timeline.state) || this.status.connection.sessionId !== null;
-    if (isFixed && this.status.identity.folder !== null) return;
+    const { connection, identity } = this.status;
+    const isFixed = hasBegun(this.timeline.state) || connection.sessionId !== null || identity.projectRoot !== null;
+    if (isFixed && identity.folder !== null) return;
     this.identity.moveTo(folder);
     this.changes.recover();
     this.changes.tracker.warmUp();

@@ -7,6 +7,7 @@ import { ChatState } from '../model/chat-state';
 import {
   initialStatus,
   isBusy,
+  projectOf,
   withChange,
   withChoices,
   type ChatStatus,
@@ -34,6 +35,8 @@ export interface ChatsHost extends ChatHost {
   workspaceId: string;
   defaults(): { agentName: string; folder: string | null };
   idleMs(): number;
+  /** Null unless the folder is in a worktree of ours, of a project that is open. */
+  projectRootOf(folder: string | null): string | null;
 }
 
 interface NewChat {
@@ -125,7 +128,7 @@ export class Chats {
     const id = randomUUID();
     const state = new ChatState(
       withChange(initialStatus(agentName, folder), {
-        identity: { title },
+        identity: { title, projectRoot: this.host.projectRootOf(folder) },
         connection: { sessionId },
         options: { current: options },
       }),
@@ -136,7 +139,8 @@ export class Chats {
   /** A new chat like an old one, with a hand-over in its draft. Nothing is sent. */
   continueFrom({ status, timeline, changes }: Chat): Chat {
     if (!hasBegun(timeline.state)) throw new Error(t('This chat has nothing to hand over yet.'));
-    const { agentName, folder } = status.identity;
+    const { agentName, folder: own } = status.identity;
+    const folder = this.host.hasFolder(own ?? '') ? own : projectOf(status.identity);
     const chat = this.create({ agentName, folder, options: withChoices(status.options) });
     chat.draft.takeBack({ text: handOver(timeline.state, changes.editedPaths), attachments: [] });
     return chat;
@@ -179,7 +183,9 @@ export class Chats {
   /** The chats of an agent: all of them, or those of one folder. */
   withAgent(agentName: string, folder?: string): Chat[] {
     return this.all.filter(
-      ({ status: { identity } }) => identity.agentName === agentName && (folder ?? identity.folder) === identity.folder,
+      ({ status: { identity } }) =>
+        identity.agentName === agentName &&
+        (folder === undefined || [identity.folder, identity.projectRoot].includes(folder)),
     );
   }
 

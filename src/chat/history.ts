@@ -84,7 +84,7 @@ export class History {
     return briefMarkdown((await this.stateOf(id)).range().entries);
   }
 
-  private async stateOf(id: string): Promise<ChatState> {
+  async stateOf(id: string): Promise<ChatState> {
     const open = this.chats.get(id);
     if (open) return open.timeline.state;
     const { timeline } = Timeline.open((await this.store.read(id)).state, this.redactor.mask);

@@ -62,6 +62,11 @@ function readAll(path: string, size: number, scratch?: Buffer): Buffer | undefin
   }
 }
 
+export function holds(path: string, content: Content): boolean {
+  const found = readContent(path);
+  return !isUncaptured(found) && isSameContent(found, content);
+}
+
 /** Puts `content` at a path of the folder, provided that `expected` is still there. */
 export async function replaceContent(folder: string, name: string, expected: Content, content: Content): Promise<void> {
   const path = unlinkedPath(folder, name);
@@ -95,11 +100,18 @@ export function isSameFile(folder: string, a: string, b: string): boolean {
   return fold(a) === fold(b) && first !== undefined && first.ino === second?.ino && first.nlink === 1;
 }
 
+/** The name of a folder may have changed its case, which leaves it the same folder. */
+export function hasLinkedFolder(path: string): boolean {
+  return fold(resolveLinks(dirname(path))) !== fold(dirname(path));
+}
+
+export function leadsElsewhere(): string {
+  return t('One of its folders has become a link to another place.');
+}
+
 function unlinkedPath(folder: string, name: string): string {
   const path = join(folder, name);
-  // The name of a folder may have changed its case, which leaves it the same folder.
-  if (fold(resolveLinks(dirname(path))) !== fold(dirname(path)))
-    throw new Error(t('One of its folders has become a link to another place.'));
+  if (hasLinkedFolder(path)) throw new Error(leadsElsewhere());
   return path;
 }
 
@@ -117,6 +129,18 @@ export function cannotBeRead(): string {
 async function makeRoom(path: string): Promise<void> {
   if (look(path)?.isDirectory()) await rmdir(path);
   await mkdir(dirname(path), { recursive: true });
+}
+
+/** The topmost of a file's folders that is not there. */
+export function missingFolderOf(folder: string, name: string): string | undefined {
+  let missing: string | undefined;
+  for (
+    let parent = posix.dirname(name);
+    parent !== '.' && !look(join(folder, parent))?.isDirectory();
+    parent = posix.dirname(parent)
+  )
+    missing = parent;
+  return missing;
 }
 
 /** Removes the folders above a file, up to and including `topmost`, as far as they are empty. */

@@ -65,7 +65,7 @@ export class Repository {
     const changedAt = Math.max(...[...files, look(join(folders.common, 'refs'))].map((stats) => stats?.ctimeMs ?? 0));
     const isSettled = changedAt < Date.now() - SETTLING_MS;
     const names = `${['HEAD', 'refs/stash', ...UNFINISHED].join('\n')}\n`;
-    const output = await this.git.bytes(this.folder, ['cat-file', '--batch-check'], names);
+    const output = await this.git.bytes(this.folder, ['cat-file', '--batch-check'], { input: names });
     const [head, stash, ...others] = output
       .toString()
       .split('\n')
@@ -97,7 +97,7 @@ export class Repository {
     const named = paths.length > MAX_NAMED_PATHS ? [] : paths;
     const args = ['--literal-pathspecs', 'ls-tree', '-r', '-z', '--long', revision, '--', ...named];
     const output = await this.git.run(this.folder, ...args).catch(async (error: unknown) => {
-      const answer = await this.git.bytes(this.folder, ['cat-file', '--batch-check'], `${revision}\n`);
+      const answer = await this.git.bytes(this.folder, ['cat-file', '--batch-check'], { input: `${revision}\n` });
       if (!answer.includes(' missing')) throw error;
       return '';
     });
@@ -112,7 +112,7 @@ export class Repository {
     const ids = new Set(entries.flatMap(({ id, size }) => (size <= MAX_FILE_BYTES ? id : [])));
     const contents = new Map([...this.contents].filter(([id]) => ids.delete(id)));
     if (ids.size === 0) return contents;
-    const output = await this.git.bytes(this.folder, ['cat-file', '--batch'], `${[...ids].join('\n')}\n`);
+    const output = await this.git.bytes(this.folder, ['cat-file', '--batch'], { input: `${[...ids].join('\n')}\n` });
     for (let start = 0; start < output.length;) {
       const end = output.indexOf('\n', start) + 1 || output.length;
       const [id = '', , size] = output.toString('latin1', start, end).split(' ');

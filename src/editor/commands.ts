@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat';
 import type { Core } from '../core';
+import { projectOf } from '../model/status';
 import { titleOf } from '../model/summary';
 import type { ActionTargets } from './chat-view/actions';
 import { mostUrgent } from './chat-view/activity-item';
@@ -59,6 +60,7 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
   const commands: Record<string, (...args: never[]) => unknown> = {
     ...targets.review.commands,
     ...targets.comments.commands,
+    ...targets.worktrees.commands,
     sendComments: async () => {
       const chat = chats.active;
       await chat.sendComments();
@@ -69,8 +71,8 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     openChat: () => views.reveal(chats.active),
     newChat: () => views.reveal(chats.create()),
     newChatLikeThis: () => {
-      const { agentName, folder } = chats.active.status.identity;
-      return views.reveal(chats.create({ agentName, folder }));
+      const { identity } = chats.active.status;
+      return views.reveal(chats.create({ agentName: identity.agentName, folder: projectOf(identity) }));
     },
     continueInNewChat: () => views.reveal(chats.continueFrom(chats.active)),
     changeMode: () => changeOption(chats.active, 'mode', views),

@@ -41,3 +41,8 @@ export async function openSettings(name?: string): Promise<void> {
   const command = vscode.env.remoteName ? 'openRemoteSettings' : 'openSettings';
   await vscode.commands.executeCommand(`workbench.action.${command}`, { query: name ? `${SECTION}.${name}` : SECTION });
 }
+
+export function worktreeRoot(): string {
+  const folder = configuration().get('worktreeFolder');
+  return typeof folder === 'string' ? folder : '';
+}

@@ -1,10 +1,12 @@
-import { relative } from 'node:path';
+import { basename, relative } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat';
 import { isWithin } from '../files/paths';
 import { canBeTyped } from '../model/text/fences';
 import { isEnabled } from './settings';
+
+const worktreeTerminals = new WeakMap<vscode.Terminal, string>();
 
 export function folders(): { name: string; path: string }[] {
   const onDisk = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
@@ -46,21 +48,36 @@ export async function insertAtCursor(text: string): Promise<void> {
   else void vscode.window.showInformationMessage(t('Open a file and place the cursor where the code should go.'));
 }
 
-/** Types a line and leaves Enter to the user. */
-export function insertInTerminal(line: string, folder: string | null): void {
+/** Types a line and leaves Enter to the user. A chat in a worktree has a terminal of its own. */
+export function insertInTerminal(line: string, chat: Chat): void {
   if (!canBeTyped(line)) return;
   const { activeTerminal } = vscode.window;
-  const isUsable = activeTerminal !== undefined && activeTerminal.exitStatus === undefined;
-  const terminal = isUsable ? activeTerminal : vscode.window.createTerminal({ cwd: folder ?? undefined });
+  const { trustedFolder, status } = chat;
+  if (status.identity.projectRoot !== null && trustedFolder === undefined)
+    throw new Error(t("This chat's folder is not open"));
+  const isUsable = activeTerminal && activeTerminal.exitStatus === undefined && !worktreeTerminals.has(activeTerminal);
+  const inProject = (): vscode.Terminal =>
+    isUsable ? activeTerminal : vscode.window.createTerminal({ cwd: trustedFolderOf(chat) ?? undefined });
+  const terminal = status.identity.projectRoot !== null && trustedFolder ? terminalIn(trustedFolder) : inProject();
   terminal.show();
   terminal.sendText(line, false);
 }
 
-/** A chat's folder if this window has it open, since nothing is run in any other. */
-export function trustedFolderOf({
-  status: {
-    identity: { folder },
-  },
-}: Chat): string | null {
-  return folder !== null && hasFolder(folder) ? folder : currentFolder();
+export function terminalIn(worktreeFolder: string): vscode.Terminal {
+  const terminal =
+    vscode.window.terminals.find(
+      (one) => worktreeTerminals.get(one) === worktreeFolder && one.exitStatus === undefined,
+    ) ??
+    vscode.window.createTerminal({
+      cwd: worktreeFolder,
+      name: basename(worktreeFolder),
+      iconPath: new vscode.ThemeIcon('git-branch'),
+    });
+  worktreeTerminals.set(terminal, worktreeFolder);
+  return terminal;
+}
+
+/** A chat's folder if this window may run anything there, or else one in which it may. */
+export function trustedFolderOf(chat: Chat): string | null {
+  return chat.trustedFolder ?? currentFolder();
 }

@@ -71,7 +71,7 @@ export class FileLister {
       const cwd = join(folder, root);
       const ask = (where: string[]): Promise<string> =>
         this.git
-          .bytes(cwd, [...where, 'check-ignore', '-z', '--stdin'], `${asked.join('\0')}\0`)
+          .bytes(cwd, [...where, 'check-ignore', '-z', '--stdin'], { input: `${asked.join('\0')}\0` })
           .then(String, (error: unknown) => {
             if (error instanceof GitFailure && error.exitCode === NOTHING_MATCHED) return '';
             throw error;

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import { variable, type Machine } from './executables';
 import { findGit, GitMissing } from './find-git';
@@ -8,14 +9,30 @@ import { findGit, GitMissing } from './find-git';
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 const MAX_ERROR_CHARACTERS = 2000;
 const TIMEOUT_MS = 60_000;
-const HARMLESS = ['-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false', '-c', 'core.longpaths=true'];
+const LEAVING_MS = 2000;
+/** Nothing can lie under a file, so no hook is found there, and Git LFS cannot install one. */
+const NO_HOOKS = `core.hooksPath=${process.execPath}`;
+const HARMLESS = ['core.fsmonitor=false', 'core.quotePath=false', 'core.longpaths=true', NO_HOOKS].flatMap((one) => [
+  '-c',
+  one,
+]);
 /** An inherited GIT_DIR or GIT_INDEX_FILE would point git at another repository. The user's configuration stays. */
 const NOT_INHERITED = /^GIT_(?!CONFIG_|EXEC_PATH$)/i;
+
+export interface GitOptions {
+  input?: string | Buffer;
+  /** A file to use in place of the index. */
+  index?: string;
+  /** For work that grows with the repository. It takes the place of the usual time limit. */
+  stop?: AbortSignal;
+}
 
 export class GitFailure extends Error {
   constructor(
     message: string,
     readonly exitCode: number | null,
+    /** Git's own words. */
+    readonly problem = message,
   ) {
     super(message);
   }
@@ -38,24 +55,35 @@ export class Git {
     return (await this.bytes(cwd, args)).toString();
   }
 
-  async bytes(cwd: string, args: string[], input?: string | Buffer): Promise<Buffer> {
+  async bytes(cwd: string, args: string[], options?: GitOptions): Promise<Buffer> {
     const chunks: Buffer[] = [];
-    await this.stream(cwd, args, (chunk) => chunks.push(chunk), input);
+    await this.stream(cwd, args, (chunk) => chunks.push(chunk), options);
     return Buffer.concat(chunks);
   }
 
   /** Hands over the output as it comes, so that a long one is never all in memory. */
-  async stream(cwd: string, args: string[], take: (chunk: Buffer) => unknown, input?: string | Buffer): Promise<void> {
+  async stream(
+    cwd: string,
+    args: string[],
+    take: (chunk: Buffer) => unknown,
+    { input, index, stop }: GitOptions = {},
+  ): Promise<void> {
     const machine = this.machine();
     const git = await this.find(machine);
     const inherited = Object.fromEntries(Object.entries(machine.env).filter(([name]) => !NOT_INHERITED.test(name)));
     // A partial clone would go to the network for a file that it lacks. Failures are told apart by their English.
-    const env = { ...inherited, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', LANGUAGE: 'en' };
+    const env = {
+      ...inherited,
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_NO_LAZY_FETCH: '1',
+      LANGUAGE: 'en',
+      ...(index && { GIT_INDEX_FILE: index }),
+    };
     const child = spawn(git, [...HARMLESS, ...args], {
       cwd,
       env,
       windowsHide: true,
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      signal: stop ?? AbortSignal.timeout(TIMEOUT_MS),
     });
     let [problem, size] = ['', 0];
     // A git that has left without reading says why in its exit.
@@ -66,9 +94,15 @@ export class Git {
     child.stdout.on('data', (chunk: Buffer) =>
       (size += chunk.length) > MAX_OUTPUT_BYTES ? child.kill() : take(chunk),
     );
-    const [code] = (await once(child, 'close')) as [number | null];
+    const closed = new Promise((resolve) => child.on('close', resolve));
+    const [code] = (await once(child, 'close').catch(async (error: unknown) => {
+      // What it was writing can be cleared away only once it has gone.
+      if (stop?.aborted) await Promise.race([closed, delay(LEAVING_MS, undefined, { ref: false })]);
+      throw error;
+    })) as [number | null];
     if (code !== 0 && /dubious ownership|unsafe repository/.test(problem)) throw untrusted(problem, code);
-    if (code !== 0 || size > MAX_OUTPUT_BYTES) throw new GitFailure(`git ${args.join(' ')}: ${problem.trim()}`, code);
+    if (code !== 0 || size > MAX_OUTPUT_BYTES)
+      throw new GitFailure(`git ${args.join(' ')}: ${problem.trim()}`, code, problem.trim());
   }
 
   /** Throws if git is missing, or will not say. */

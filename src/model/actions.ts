@@ -53,6 +53,8 @@ export const actionSchema = z.discriminatedUnion('type', [
       'resumeQueue',
       'cancelEdit',
       'takeOver',
+      'applyWorktree',
+      'worktreeMenu',
       'skipSnapshot',
       'openChatFolder',
       'pickFolder',

@@ -22,6 +22,7 @@ export type Blocker =
   /** The stored record of the chat's folder is damaged. */
   | { kind: 'folderUnknown' }
   | { kind: 'folderNotOpen'; folder: string }
+  | { kind: 'worktreeGone' }
   | { kind: 'cliMissing'; searched: string[] }
   | { kind: 'endpoint'; endpoint: string }
   | {

@@ -84,6 +84,8 @@ interface Slices {
     /** The user chose the title, so the agent's is not wanted. */
     renamed: boolean;
     folder: string | null;
+    /** Set if the folder is in a worktree: the project whose history and rules the chat has. */
+    projectRoot: string | null;
     agentName: string;
   };
   /** The turn machine's state, without the messages that it holds. */
@@ -166,7 +168,7 @@ export type StatusChange = { [Name in SliceName]?: Partial<ChatStatus[Name]> };
 
 export function initialStatus(agentName: string, folder: string | null): ChatStatus {
   return {
-    identity: { title: null, renamed: false, folder, agentName },
+    identity: { title: null, renamed: false, folder, projectRoot: null, agentName },
     conversation: {
       phase: 'idle',
       promptId: null,
@@ -209,6 +211,13 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
 export function withChange<T extends StatusChange>(base: T, change: StatusChange): T {
   const names = Object.keys(change) as SliceName[];
   return { ...base, ...Object.fromEntries(names.map((name) => [name, { ...base[name], ...change[name] }])) };
+}
+
+export function projectOf({
+  projectRoot,
+  folder,
+}: Pick<ChatStatus['identity'], 'projectRoot' | 'folder'>): string | null {
+  return projectRoot ?? folder;
 }
 
 /** Whether a turn is under way. */

@@ -66,6 +66,7 @@ export function isBlank(state: ChatState): boolean {
     !hasBegun(state) &&
     connection.sessionId === null &&
     held + state.status.comments.waiting.length === 0 &&
+    identity.projectRoot === null &&
     !identity.renamed
   );
 }

@@ -1,6 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { useChat } from './chat-view';
 
 export function Icon({ name, spin }: { name: string; spin?: boolean }): VNode {
   return <i class={`codicon codicon-${name}${spin ? ' codicon-modifier-spin' : ''}`} aria-hidden="true" />;
@@ -82,24 +81,10 @@ export function Link({ onOpen, title, children }: LinkProps): VNode {
   );
 }
 
-interface ToggleProps {
-  open: boolean;
-  onToggle: (open: boolean) => void;
-  children: ComponentChildren;
-}
-
-/** The line that opens and closes a card. */
-export function Toggle({ open, onToggle, children }: ToggleProps): VNode {
-  const chat = useChat();
-  const toggle = (): void => {
-    // Following would push what was just opened out from under the pointer.
-    if (!open) chat.following.value = false;
-    onToggle(!open);
-  };
+export function LineCounts({ added, removed }: { added: number; removed: number }): VNode {
   return (
-    <button class="headline" aria-expanded={open} onClick={toggle}>
-      {children}
-      <Icon name={open ? 'chevron-down' : 'chevron-right'} />
-    </button>
+    <>
+      <span class="count-added">+{added}</span> <span class="count-removed">−{removed}</span>{' '}
+    </>
   );
 }

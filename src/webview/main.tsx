@@ -12,6 +12,7 @@ import { deliverReply, pageHeight, post, rememberChat, surroundings } from './ho
 import { focusComposer, guardChords, guardComposition, hasFreeFocus, onFindKey } from './keyboard';
 import { Switcher } from './switcher';
 import { Transcript } from './transcript';
+import { WorktreeBar } from './worktree-bar';
 
 const FOCUS_STAYS_MS = 250;
 
@@ -25,6 +26,7 @@ function show(view: ChatView): void {
   render(
     <ChatContext.Provider value={view}>
       <Switcher />
+      <WorktreeBar />
       <FindBar />
       <Transcript />
       <Footer />

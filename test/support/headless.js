@@ -74,6 +74,7 @@ class Headless {
       offersTools: () => this.offersTools,
       saveFiles: async () => this.unsavable,
       currentFolder: () => this.folder,
+      worktreeRoot: () => this.settings.worktreeFolder ?? '',
       gitPaths: () => this.gitPaths,
       defaultAgent: () => this.settings.defaultAgent,
       idleMs: () => this.idleMs,

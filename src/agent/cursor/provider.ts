@@ -10,7 +10,7 @@ import { parseSettings } from '../launch/settings';
 import { Failure } from '../problems';
 import type { BuiltInProvider, Caveat, SetupCheck, SignInCause } from '../provider';
 import { cursorCaveats } from './config/caveats';
-import { BrokenConfig } from './config/config-file';
+import { BrokenConfig } from '../../files/config-file';
 import { mcpPath, readServers, serverValues } from './config/mcp';
 import { judgeProjectRules, type Verdicts } from './config/project-rules';
 import { cursorDialect } from './dialect';

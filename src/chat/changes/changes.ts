@@ -29,13 +29,13 @@ import { sourceOf, summarize, type PendingFile, type Source } from '../../review
 import { beforeTurn, changesOfTurn, type TurnChange } from '../../review/pending/turn-changes';
 import type { Refusal } from '../../review/refusals';
 import type { Neighbours, Request } from '../../review/undo/planner';
-import { Undoer, undoNote, type Outcome } from '../../review/undo/undoer';
+import { Undoer, undoNote, type Incoming, type Outcome } from '../../review/undo/undoer';
 import type { Briefing } from '../briefing';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 import { ChangeTracker } from './change-tracker';
 import { SnapshotProgress } from './snapshot-progress';
-import { commandOf } from './turn-reports';
+import { commandOf, sumUp } from './turn-reports';
 
 /** More files than this are not checked for problems either. */
 const MAX_TEXTS = 100;
@@ -220,6 +220,17 @@ export class Changes {
     return this.restore(() =>
       stage(this.host.git, this.folder, this.views.of(this.journal.paths.sort(), standing(this.journal, authors))),
     );
+  }
+
+  /** For a chat that has changed nothing yet. Nothing is written unless `beforeWriting` succeeds. */
+  bringIn(files: Incoming[], beforeWriting: () => Promise<unknown>): Promise<Outcome> {
+    return this.restore(async () => {
+      const id = randomUUID();
+      return this.undoer().bringIn(id, files, async () => {
+        await sumUp(this.parts.timeline, this.journal, this.views, id);
+        await beforeWriting();
+      });
+    });
   }
 
   keep(selected: Selected[]): Promise<void> {

@@ -147,9 +147,14 @@ export class AgentLink {
   }
 
   private async start(): Promise<Agent> {
-    const { folder } = this.timeline.status.identity;
+    const { folder, projectRoot } = this.timeline.status.identity;
     if (folder === null) throw new Blocked({ kind: hasWorked(this.timeline.state) ? 'folderUnknown' : 'noFolder' });
-    if (!this.supply.hasFolder(folder)) throw new Blocked({ kind: 'folderNotOpen', folder });
+    if (!this.supply.hasFolder(folder)) {
+      const project = projectRoot ?? folder;
+      throw new Blocked(
+        this.supply.hasFolder(project) ? { kind: 'worktreeGone' } : { kind: 'folderNotOpen', folder: project },
+      );
+    }
     const launch = await this.provider.launch(folder);
     let { agent } = this;
     if (!agent?.alive || this.outdated || agent.folder !== folder || !isSameLaunch(agent.launch, launch)) {

@@ -121,7 +121,7 @@ export class Turn {
       const text = t('{0} could not be saved, so the agent sees the version on disk.', unsaved.join(', '));
       timeline.notice({ level: 'warning', text });
     }
-    await this.freshenAttachments(agent.folder);
+    await this.freshenAttachments();
     await changes.tracker.begin(id, signal, changes.settled());
     if (mode && !isAborted(signal)) {
       const undo = link.options.switchMode(mode);
@@ -136,10 +136,12 @@ export class Turn {
     return agent;
   }
 
-  private async freshenAttachments(folder: string): Promise<void> {
+  private async freshenAttachments(): Promise<void> {
     const { timeline } = this.parts;
     const { message } = this;
-    const fresh = await Promise.all(message.attachments.map((one) => freshen(one, folder, this.host)));
+    const fresh = await Promise.all(
+      message.attachments.map((one) => freshen(one, timeline.status.identity, this.host)),
+    );
     const attachments = fresh.map(({ attachment }) => attachment);
     const entry = timeline.original(message.id);
     if (this.stopper.signal.aborted || attachments.every((one, nth) => one === message.attachments[nth])) return;

@@ -1,14 +1,16 @@
 // A message can wait in the draft or the queue for long. What it names is taken as it is when it leaves.
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
 import { errorMessage } from '../../base/text';
 import type { Git } from '../../files/git';
 import { branchChanges, uncommittedChanges } from '../../files/git-diffs';
-import { isWithin, nameIn } from '../../files/paths';
+import { isInside, isWithin, nameIn, nameOnDisk } from '../../files/paths';
 import type { TextFiles } from '../../files/text-files';
 import type { Attachment } from '../../model/entries';
 import { MAX_ATTACHED_CHARACTERS, tooLongToAttach } from '../../model/limits';
 import { problemsText, type Problem } from '../../model/problems';
+import type { ChatStatus } from '../../model/status';
 import { findAgain } from '../../model/text/excerpts';
 import type { Language } from '../../tools/language';
 
@@ -30,17 +32,32 @@ interface Fresh {
 export class Unsendable extends Error {}
 
 /** Fails with Unsendable, which names the attachment. */
-export async function freshen(attachment: Attachment, folder: string, host: ContextHost): Promise<Fresh> {
+export async function freshen(given: Attachment, identity: ChatStatus['identity'], host: ContextHost): Promise<Fresh> {
+  const attachment = inWorktree(given, identity);
   const { label, path } = attachment;
   const needsFile = attachment.kind !== 'text' || attachment.line !== undefined;
   if (path && needsFile && !existsSync(path)) throw new Unsendable(t('{0} no longer exists.', label));
   if (attachment.kind !== 'text') return { attachment };
   try {
-    if (attachment.source) return await resolved(attachment, attachment.source, folder, host);
+    if (attachment.source) return await resolved(attachment, attachment.source, identity.folder ?? '', host);
     return path && needsFile ? await cutAgain(attachment, path, host.files) : { attachment };
   } catch (error) {
     throw error instanceof Unsendable ? error : new Unsendable(t('{0}: {1}', label, errorMessage(error)));
   }
+}
+
+/** The path of the project's own file would lead the agent out of its worktree. */
+function inWorktree(attachment: Attachment, { folder, projectRoot }: ChatStatus['identity']): Attachment {
+  const { kind, label, path: given } = attachment;
+  if (kind === 'image' || !given || folder === null || projectRoot === null || !isWithin(projectRoot, given))
+    return attachment;
+  const path = resolve(
+    folder,
+    isInside(projectRoot, given) ? nameIn(projectRoot, given) : nameOnDisk(projectRoot, given),
+  );
+  if (existsSync(path)) return { ...attachment, path };
+  if (attachment.kind === 'text') return { ...attachment, path: undefined, line: undefined };
+  throw new Unsendable(t("{0} is not in this chat's worktree.", label));
 }
 
 async function resolved(

@@ -39,6 +39,7 @@ export const metaSchema = z.object({
   /** The start of the draft, for a chat that has no title yet. */
   draft: z.string().catch(''),
   folder: textOrNull,
+  projectRoot: textOrNull,
   agentName: z.string().catch(''),
   sessionId: textOrNull,
   createdAt: date,
@@ -161,14 +162,14 @@ export function parseState(text: string | undefined): { state: StoredState; isDa
 }
 
 export function storedStatus(meta: Meta, state: StoredState): ChatStatus {
-  const { title, renamed, folder, agentName, sessionId } = meta;
+  const { title, renamed, folder, projectRoot, agentName, sessionId } = meta;
   const { commands, usage, acceptsImages, deletesSessions, owesTranscript, editing } = state;
   const setAside = editing && { text: editing.text, attachments: editing.attachments };
   // An edit whose message has been lost still has both its texts.
   const isOrphan = editing && !state.queue.some(({ id }) => id === editing.id);
   const queue = isOrphan ? [{ id: editing.id, text: state.draft, attachments: [] }, ...state.queue] : state.queue;
   return withChange(initialStatus(agentName, folder), {
-    identity: { title, renamed },
+    identity: { title, renamed, projectRoot },
     connection: { sessionId, commands, usage, acceptsImages, deletesSessions, owesTranscript },
     options: { current: state.options, chosen: state.chosen },
     draft: { text: state.draft, attachments: state.attachments, setAside },

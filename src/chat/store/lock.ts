@@ -6,6 +6,7 @@ import { parseJson } from '../../base/json';
 import { remove, whenFree } from '../../files/held-files';
 import { unlessMissing } from '../../files/paths';
 import { readIfPresent, writePrivate } from '../../files/private-files';
+import { isAlive } from '../../files/processes';
 
 const RENEW_MS = 2000;
 /** A host's name and a process id prove little: containers and laptops change the one, and reuse the other. */
@@ -50,14 +51,5 @@ export class Lock {
 
   async release(): Promise<void> {
     if ((await this.holder()) === 'us') await remove(this.path);
-  }
-}
-
-/** A process that we may not signal is another user's, and so has merely inherited the id. */
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
   }
 }

@@ -4,6 +4,7 @@ import type { Chats } from '../../chat/chats';
 import type { QueueEvent } from '../../chat/conversation/states';
 import { answerQuestion } from '../../chat/requests/questions';
 import type { Action } from '../../model/actions';
+import { projectOf } from '../../model/status';
 import { answerBefore } from '../../model/summary';
 import type { FileAttacher } from '../context/attachments';
 import type { Mentions } from '../context/mentions';
@@ -18,7 +19,8 @@ import type { Setup } from '../setup/setup';
 import { runInTerminal } from '../setup/terminal';
 import { openWalkthrough } from '../setup/walkthrough';
 import { openFile, openLink } from '../ui/links';
-import { insertAtCursor, insertInTerminal, trustedFolderOf } from '../workspace';
+import { insertAtCursor, insertInTerminal } from '../workspace';
+import type { WorktreeActions } from '../worktrees/worktree-actions';
 import type { ChatDocuments } from './chat-documents';
 import type { ChatViews } from './chat-views';
 import { pickOption } from './option-pick';
@@ -36,6 +38,7 @@ export interface ActionTargets {
   builtIn: BuiltInSetup;
   views: ChatViews;
   documents: ChatDocuments;
+  worktrees: WorktreeActions;
   showLogs: () => void;
 }
 
@@ -99,10 +102,12 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
 
     switchChat: ({ id }) => views.reveal(chats.get(id) ?? chat),
     closeChat: ({ id }) => management.close(chats.get(id)),
+    applyWorktree: () => targets.worktrees.applyOf(chat),
+    worktreeMenu: () => targets.worktrees.menuOf(chat),
     takeOver: () => chats.takeOver(chat.id),
     pickFolder: () => views.borrowFocus(chat, () => management.pickFolder(chat)),
     openChatFolder: () =>
-      vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(chat.status.identity.folder ?? ''), {
+      vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(projectOf(chat.status.identity) ?? ''), {
         forceNewWindow: true,
       }),
 
@@ -126,7 +131,7 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     copy: ({ text }) => vscode.env.clipboard.writeText(text),
     copyAnswer: ({ id }) => vscode.env.clipboard.writeText(answerBefore(chat.timeline.state, id)),
     insert: ({ text }) => insertAtCursor(text),
-    insertInTerminal: ({ text }) => insertInTerminal(text, trustedFolderOf(chat)),
+    insertInTerminal: ({ text }) => insertInTerminal(text, chat),
     openLink: ({ text }) => openLink(chat.status.identity.folder, text, targets.projectFiles),
     openFile: (target) => openFile(chat.status.identity.folder, [target]),
     openInFull: ({ id }) => documents.openInFull(chat, id),

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 
-/** Loads the page into a webview, which can then read the page's own files and nothing else. */
-export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri): void {
+/** Loads a page into a webview, which can then read the page's own files and nothing else. */
+export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri, script = 'page.js'): void {
   const root = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
   const url = (file: string): string => webview.asWebviewUri(vscode.Uri.joinPath(root, file)).toString();
   const nonce = randomUUID();
@@ -19,7 +19,7 @@ export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri): voi
     <title>Cursor ACP</title>
     <link rel="stylesheet" href="${url('style.css')}">
     <script type="application/json" id="translations">${translations}</script>
-    <script type="module" nonce="${nonce}" src="${url('page.js')}"></script>
+    <script type="module" nonce="${nonce}" src="${url(script)}"></script>
   </head>
   <body></body>
 </html>`;

@@ -11,7 +11,6 @@ import { MAX_ATTACHMENTS } from '../../model/limits';
 import type { Replies } from '../../model/messages';
 import { titleOf } from '../../model/summary';
 import { CHAT_PREFIX, mentionsIn, SYMBOL_PREFIX } from '../../model/text/trigger';
-import { hasFolder } from '../workspace';
 import { linkAttachment, textAttachment } from './attachments';
 import type { LastCommands } from './last-command';
 import type { ProjectFiles } from './project-files';
@@ -29,7 +28,7 @@ export class Mentions {
   ) {}
 
   async complete(chat: Chat, text: string): Promise<Replies['mentions']> {
-    const folder = folderOf(chat);
+    const folder = chat.trustedFolder;
     if (folder === undefined) return { mentions: [], partial: false };
     if (text.startsWith(SYMBOL_PREFIX))
       return { mentions: await symbols(folder, text.slice(SYMBOL_PREFIX.length)), partial: false };
@@ -47,7 +46,7 @@ export class Mentions {
   }
 
   async resolve(chat: Chat, { kind, path, name = '', line = 1 }: Mention): Promise<Attachment> {
-    const folder = folderOf(chat);
+    const folder = chat.trustedFolder;
     if (folder === undefined) throw new Error(t('The agent needs a folder to work in.'));
     if (kind === 'terminal') return this.lastCommands.attachment();
     if (kind === 'symbol') return symbolAttachment(resolve(folder, path), name, line);
@@ -57,7 +56,7 @@ export class Mentions {
 
   /** Sends the draft, with all whose mentions were typed out, pasted or recalled. */
   send(chat: Chat, text: string, offered: Attachment[]): void {
-    const folder = folderOf(chat);
+    const folder = chat.trustedFolder;
     const loose = mentionsIn(text)
       .filter(({ mention }) => !chat.status.draft.attachments.some((chip) => chip.mention === mention))
       .slice(0, MAX_ATTACHMENTS);
@@ -79,10 +78,6 @@ export class Mentions {
       .slice(0, MAX_RESULTS)
       .map((stored) => ({ kind: 'chat', path: stored.id, name: titleOf(stored) }));
   }
-}
-
-function folderOf({ status: { identity } }: Chat): string | undefined {
-  return identity.folder !== null && hasFolder(identity.folder) ? identity.folder : undefined;
 }
 
 function takenWhenSent(name: string): Attachment | undefined {

@@ -6,14 +6,16 @@ import { FileIndex } from '../../files/file-index';
 import type { FileLister } from '../../files/file-lister';
 import { nameIn } from '../../files/paths';
 import { existing } from '../ui/links';
-import { hasFolder } from '../workspace';
 
 /** Finds a project's files by name. A folder is indexed when it is first searched. */
 export class ProjectFiles implements vscode.Disposable {
   private readonly indexes = new Map<string, FileIndex>();
   private readonly watchers: vscode.Disposable[] = [];
 
-  constructor(private readonly lister: FileLister) {}
+  constructor(
+    private readonly lister: FileLister,
+    private readonly hasFolder: (folder: string) => boolean,
+  ) {}
 
   async search(folder: string, text: string, limit: number): Promise<{ paths: string[]; partial: boolean }> {
     const { paths, partial } = await this.indexOf(folder).search(text, limit);
@@ -24,7 +26,7 @@ export class ProjectFiles implements vscode.Disposable {
 
   /** The one file of the project that has this name, or whose path ends so. */
   async onlyFileNamed(folder: string | null, tail: string): Promise<string | undefined> {
-    if (folder === null || !hasFolder(folder)) return undefined;
+    if (folder === null || !this.hasFolder(folder)) return undefined;
     let only: string | undefined;
     for (const path of await this.indexOf(folder).endingIn(tail)) {
       if (!existsSync(join(folder, path))) continue;

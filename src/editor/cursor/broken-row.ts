@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import type { BrokenConfig } from '../../agent/cursor/config/config-file';
+import type { BrokenConfig } from '../../files/config-file';
 import { openFile } from '../ui/links';
 import { plain } from '../ui/plain';
 import { row, type Row } from '../ui/rows';

@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Services } from '../../agent/client';
-import { BrokenConfig } from '../../agent/cursor/config/config-file';
+import { BrokenConfig } from '../../files/config-file';
 import { approvalsIn, mcpPath, readServers, type Approval, type McpServer } from '../../agent/cursor/config/mcp';
 import type { CursorProvider } from '../../agent/cursor/provider';
 import { runOnce } from '../../agent/launch/run-once';

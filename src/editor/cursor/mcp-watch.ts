@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Services } from '../../agent/client';
-import { BrokenConfig } from '../../agent/cursor/config/config-file';
+import { BrokenConfig } from '../../files/config-file';
 import { approvalsIn, mcpPath, readServers, type Approval } from '../../agent/cursor/config/mcp';
 import type { CursorProvider } from '../../agent/cursor/provider';
 import { errorMessage } from '../../base/text';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { BrokenConfig } from '../../agent/cursor/config/config-file';
+import { BrokenConfig } from '../../files/config-file';
 import type { Verdicts } from '../../agent/cursor/config/project-rules';
 import { globalRulesPath, projectRulesPaths, readRules, revokeRule, type Rules } from '../../agent/cursor/config/rules';
 import type { CursorProvider } from '../../agent/cursor/provider';

@@ -10,6 +10,7 @@ import type { StoredChat } from '../../chat/store/chat-store';
 import { activityOf, describeActivity, titleOf } from '../../model/summary';
 import { findableIn, patternFor } from '../../model/text/search';
 import { plain } from '../ui/plain';
+import { projectOf } from '../../model/status';
 import { folders, hasFolder } from '../workspace';
 import type { ChatManagement } from './chat-management';
 
@@ -127,7 +128,7 @@ export class HistoryPick {
   }
 
   private render(): void {
-    const isHere = ({ folder }: StoredChat): boolean => folder === null || hasFolder(folder);
+    const isHere = (chat: StoredChat): boolean => chat.folder === null || hasFolder(projectOf(chat) ?? '');
     const isOpen = ({ id }: StoredChat): boolean => this.chats.get(id) !== undefined;
     const section = (label: string, items: Item[]): Item[] =>
       items.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
@@ -157,7 +158,13 @@ export class HistoryPick {
     const status = this.chats.get(stored.id)?.status;
     const { label, icon } = describeActivity(status ? activityOf(status) : 'idle');
     const snippet = this.snippets.get(stored.id);
-    const folder = stored.folder && (folders().length > 1 || !hasFolder(stored.folder)) && basename(stored.folder);
+    const project = projectOf(stored);
+    const folder = [
+      project && (folders().length > 1 || !hasFolder(project)) && basename(project),
+      stored.projectRoot && t('Worktree'),
+    ]
+      .filter(Boolean)
+      .join(' · ');
     return {
       stored,
       label: plain(stored.draft ? t('Draft: {0}', stored.draft) : titleOf(stored)),

@@ -59,7 +59,7 @@ export class GitIndex {
   /** With `path`, the bytes are converted as `git add` would convert that file. */
   async store(bytes: Buffer, path?: string): Promise<string> {
     const args = ['hash-object', '-w', '--stdin', path === undefined ? '--no-filters' : `--path=${path}`];
-    return (await this.git.bytes(this.folder, args, bytes)).toString().trim();
+    return (await this.git.bytes(this.folder, args, { input: bytes })).toString().trim();
   }
 
   async load(hash: string | undefined): Promise<Buffer> {
@@ -74,6 +74,6 @@ export class GitIndex {
       const hash = (entry ?? this.get(path))?.hash;
       return hash === undefined ? [] : `${entry?.mode ?? '0'} ${hash}\t${prefix}${path}\0`;
     });
-    await this.git.bytes(this.folder, ['update-index', '-z', '--index-info'], lines.join(''));
+    await this.git.bytes(this.folder, ['update-index', '-z', '--index-info'], { input: lines.join('') });
   }
 }

@@ -2,14 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import { errorMessage } from '../../base/text';
 import { storeIn } from '../../checkout/blobs';
+import { missingFolderOf } from '../../checkout/disk';
 import { isSameContent } from '../../checkout/version';
-import type { Party } from '../attribution/activity';
+import type { Finding, Party } from '../attribution/activity';
 import type { Attributor } from '../attribution/attributor';
+import { Recorder } from '../attribution/recorder';
 import type { Journal, Undo } from '../journal/journal';
-import type { Write } from '../journal/lines';
+import { ALL, type PieceId, type Write } from '../journal/lines';
 import { FileViews } from '../pending/file-views';
 import type { Refusal } from '../refusals';
-import type { Plan } from './plan';
+import type { Plan, Step } from './plan';
 import { Planner, type Neighbours, type Request } from './planner';
 import { finishWrites, makeWrites } from './writer';
 
@@ -21,6 +23,8 @@ export interface Outcome {
   /** What to redo, if anything changed. */
   undoId?: string;
 }
+
+export type Incoming = Pick<Step, 'path' | 'before' | 'after' | 'emptiedFolder'>;
 
 export interface UndoParts extends Neighbours {
   party: Party;
@@ -61,6 +65,61 @@ export class Undoer {
     const outcome = await this.perform(await this.planner('write').redo(undo), undo.id);
     if (outcome.refused.length > 0) triedToRedo.add(undo);
     this.noteRedo(undo, outcome.done);
+    return outcome;
+  }
+
+  /**
+   * Makes changes that come from elsewhere, all or none, as a turn of the chat's. They go on record as undone and are
+   * then redone, so that the journal says after a crash whether they stand. `beforeWriting` runs between the two.
+   */
+  async bringIn(turnId: string, files: Incoming[], beforeWriting: () => Promise<unknown>): Promise<Outcome> {
+    const { journal } = this;
+    const { folder, blobs, repositories } = this.attributor.checkout;
+    await blobs.packs.refresh();
+    const batch = blobs.batch();
+    const findings: Finding[] = [];
+    for (const { path, before, after } of files) {
+      const { head } = await repositories.at('').position();
+      const versions = { before: storeIn(batch, before), after: storeIn(batch, after) };
+      findings.push({
+        turnId,
+        path,
+        ...versions,
+        author: 'edit',
+        toolIds: [],
+        head,
+        newFolder: missingFolderOf(folder, path),
+      });
+    }
+    await batch.commit();
+    journal.add({ is: 'turn', id: turnId, promptId: turnId, head: findings[0]?.head });
+    journal.add({ is: 'turnEnd', turnId });
+    await new Recorder(journal, blobs).take(findings);
+
+    const piecesAt = (path: string): PieceId[] => journal.recordsAt(path).map(({ id }) => [id, ALL]);
+    const id = randomUUID();
+    const writes = findings.map(({ path, before, after }) => ({
+      path,
+      before: after,
+      after: before,
+      pieces: piecesAt(path),
+      group: 0,
+    }));
+    journal.add({ is: 'intent', id, writes });
+    journal.add({ is: 'done', id, skipped: [] });
+    this.note(id, ['The changes that I meant to bring in from a worktree were not made.']);
+    await this.parts.persist();
+    await beforeWriting();
+
+    const steps = files.map((file, index) => ({
+      ...file,
+      pieces: piecesAt(file.path),
+      tiedTo: [],
+      group: 0,
+      emptiedFolder: file.after ? findings[index]?.newFolder : file.emptiedFolder,
+    }));
+    const outcome = await this.perform({ steps, refused: [] }, id);
+    if (outcome.done.length > 0) this.noteRedo(journal.undos.get(id) as Undo, outcome.done);
     return outcome;
   }
 

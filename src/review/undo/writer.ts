@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import pMap from 'p-map';
 import { errorMessage } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
-import { isUncaptured, moveFile, readContent, removeEmptyFolders, replaceContent } from '../../checkout/disk';
+import { holds, moveFile, removeEmptyFolders, replaceContent } from '../../checkout/disk';
 import { isSameContent, type Content } from '../../checkout/version';
 import { remove } from '../../files/held-files';
 import { isUnfinishedWrite } from '../../files/whole-file';
@@ -47,8 +47,12 @@ export async function makeWrites(
     new Set(writes.flatMap(({ path, to }) => (to === undefined ? [] : path))),
     new Set(writes.map(({ to }) => to)),
   ];
+  const filled = new Set(writes.flatMap(({ path, to, after }) => (after && to === undefined ? path : [])));
+  const needed = new Set([...filled].flatMap(foldersOf));
+  const isInTheWay = (path: string): boolean =>
+    targets.has(path) || needed.has(path) || foldersOf(path).some((one) => filled.has(one));
   const isLast = ({ path, to, after, group }: LoadedWrite): boolean =>
-    after ? to === undefined && sources.has(path) : sizes.get(group) !== 1 && !targets.has(path);
+    after ? to === undefined && sources.has(path) : sizes.get(group) !== 1 && !isInTheWay(path);
   await rewrite(writes.filter((write) => !write.after && !isLast(write)));
   await rewrite(writes.filter((write) => write.after && !isLast(write)));
   for (const write of inMovingOrder(writes)) {
@@ -59,10 +63,12 @@ export async function makeWrites(
 
   const failed = writes.filter(({ group }) => failures.has(group));
   const ignore = (): undefined => undefined;
-  for (const write of failed) {
+  // New files go first, since one can stand where an old one has to come back.
+  for (const write of failed.toSorted((a, b) => Number(!!a.before) - Number(!!b.before))) {
     if (moved.has(write)) await moveFile(folder, write.to ?? '', write.path, write.after).catch(ignore);
     if (written.has(write) && !isSameContent(write.before, write.after))
       await replaceContent(folder, write.path, write.after, write.before).catch(ignore);
+    if (!write.before && write.emptiedFolder) await removeEmptyFolders(folder, write.path, write.emptiedFolder);
   }
   return new Map(failed.map((write) => [write, failures.get(write.group) ?? '']));
 }
@@ -73,10 +79,7 @@ export async function finishWrites({ folder, blobs }: Checkout, writes: Write[])
     for (const name of (await readdir(parent).catch(() => [])).filter(isUnfinishedWrite))
       await remove(join(parent, name));
 
-  const holds = (path: string, content: Content): boolean => {
-    const found = readContent(join(folder, path));
-    return !isUncaptured(found) && isSameContent(found, content);
-  };
+  const has = (path: string, content: Content): boolean => holds(join(folder, path), content);
   const arrivals = new Map<string, Content>();
   const loaded = new Map<Write, LoadedWrite>();
   for (const write of writes) {
@@ -88,9 +91,9 @@ export async function finishWrites({ folder, blobs }: Checkout, writes: Write[])
   const left = new Map<LoadedWrite, Write>();
   for (const [write, one] of loaded) {
     const { path, to, before, after, group } = one;
-    const hasMadeWay = !after && arrivals.has(path) && holds(path, arrivals.get(path) ?? null);
-    const isMade = to === undefined ? holds(path, after) || hasMadeWay : holds(to, after) && !holds(path, before);
-    const isHalfMade = to !== undefined && !isMade && !isSameContent(before, after) && holds(path, after);
+    const hasMadeWay = !after && arrivals.has(path) && has(path, arrivals.get(path) ?? null);
+    const isMade = to === undefined ? has(path, after) || hasMadeWay : has(to, after) && !has(path, before);
+    const isHalfMade = to !== undefined && !isMade && !isSameContent(before, after) && has(path, after);
     if (isMade || isHalfMade) begun.add(group);
     if (!isMade) left.set(isHalfMade ? { ...one, before: after } : one, write);
   }
@@ -114,4 +117,8 @@ function inMovingOrder(writes: LoadedWrite[]): LoadedWrite[] {
     for (const write of [...chain].reverse()) ordered.add(write);
   }
   return [...ordered];
+}
+
+function foldersOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }

@@ -3,8 +3,7 @@ import type { VNode } from 'preact';
 import type { ChangesEntry } from '../../model/entries';
 import { changedFilesLabel } from '../../model/labels';
 import { useChat } from '../chat-view';
-import { Icon } from '../controls';
-import { LineCounts } from './edited-file';
+import { Icon, LineCounts } from '../controls';
 
 export function ChangesCard({ changes: { id, files, unreported, added, removed } }: { changes: ChangesEntry }): VNode {
   const chat = useChat();

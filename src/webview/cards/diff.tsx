@@ -3,8 +3,7 @@ import type { VNode } from 'preact';
 import { revealHidden, withoutFolder } from '../../base/text';
 import type { FileDiff } from '../../model/entries';
 import { useChat } from '../chat-view';
-import { Link } from '../controls';
-import { LineCounts } from './edited-file';
+import { LineCounts, Link } from '../controls';
 
 const LINE_CLASSES = new Map([
   ['+', 'added'],

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { revealHidden, withoutFolder } from '../../base/text';
 import { useChat } from '../chat-view';
+import { LineCounts } from '../controls';
 
 interface Counts {
   added: number;
@@ -17,14 +18,6 @@ export function EditedFile({ path, added, removed }: Counts & { path: string }):
         {name} {folder && <span class="facts">{folder}</span>}
       </span>{' '}
       <LineCounts added={added} removed={removed} />
-    </>
-  );
-}
-
-export function LineCounts({ added, removed }: Counts): VNode {
-  return (
-    <>
-      <span class="count-added">+{added}</span> <span class="count-removed">−{removed}</span>{' '}
     </>
   );
 }

@@ -3,7 +3,8 @@ import type { VNode } from 'preact';
 import type { Fold } from '../../model/folding';
 import { looksLabel } from '../../model/labels';
 import { useChat } from '../chat-view';
-import { Icon, Toggle } from '../controls';
+import { Icon } from '../controls';
+import { Toggle } from '../toggle';
 import { Card } from './card';
 import { EditedFile } from './edited-file';
 

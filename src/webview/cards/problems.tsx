@@ -3,7 +3,8 @@ import type { VNode } from 'preact';
 import { lastName, oneLine } from '../../base/text';
 import type { EndEntry } from '../../model/entries';
 import { useChat } from '../chat-view';
-import { Button, Icon, Link, Toggle } from '../controls';
+import { Button, Icon, Link } from '../controls';
+import { Toggle } from '../toggle';
 
 const OPEN_UP_TO = 5;
 

@@ -2,7 +2,8 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import type { TextEntry } from '../../model/entries';
 import { useChat } from '../chat-view';
-import { Icon, Toggle } from '../controls';
+import { Icon } from '../controls';
+import { Toggle } from '../toggle';
 import { Markdown } from '../markdown/markdown';
 
 export function ThoughtCard({ thought }: { thought: TextEntry }): VNode {

@@ -7,8 +7,9 @@ import { countsOf } from '../../model/folding';
 import { toolIcon, toolStatusLabel } from '../../model/labels';
 import { allowedByLabel } from '../../model/rule-labels';
 import { useChat, type ChatView } from '../chat-view';
-import { Icon, Toggle } from '../controls';
-import { EditedFile, LineCounts } from './edited-file';
+import { Icon, LineCounts } from '../controls';
+import { Toggle } from '../toggle';
+import { EditedFile } from './edited-file';
 import { PermissionCard } from './permission';
 import { hasDetails, ToolDetails } from './tool-details';
 

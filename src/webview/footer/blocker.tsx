@@ -74,6 +74,13 @@ function explain(blocker: Blocker): Explanation {
         detail: blocker.folder,
         choices: [[t('Open in a New Window'), { type: 'openChatFolder' }]],
       };
+    case 'worktreeGone':
+      return {
+        icon: 'git-branch',
+        title: t("This chat's worktree has been removed"),
+        text: t('The chat can still be read. A new one can take over in the project.'),
+        choices: [[t('Continue in New Chat'), { type: 'continueInNewChat' }]],
+      };
     case 'cliMissing':
       return {
         icon: 'warning',

@@ -44,7 +44,7 @@ export function Pickers(): VNode {
 function FolderPicker(): VNode | null {
   const chat = useChat();
   const folder = chat.status('identity', 'folder');
-  if (!surroundings.value.multiRoot || folder === null) return null;
+  if (!surroundings.value.multiRoot || folder === null || chat.status('identity', 'projectRoot') !== null) return null;
   const isFixed =
     chat.status('conversation', 'promptId') !== null ||
     chat.status('connection', 'sessionId') !== null ||

@@ -26,7 +26,7 @@ function serveLinuxPrograms(spool, driveC) {
         stderr,
       }),
     );
-    child.stdin.on('error', () => {}).end(input);
+    child.stdin.on('error', () => {}).end(input, 'base64');
   });
 }
 

@@ -46,14 +46,13 @@ childProcess.spawn = (command, args, options) => {
     // A test can put a shell script beside git.exe, as it would put one on PATH.
     const script = path.join(path.dirname(command), 'git');
     const [program, ...before] = fs.existsSync(script) ? ['sh', script] : ['git'];
-    const answer = ask(program, [...before, ...args], { ...options, input: input.join('') });
+    const answer = ask(program, [...before, ...args], { ...options, input: Buffer.concat(input).toString('base64') });
     let result;
     while (!(result = answer())) await delay(POLL_MS);
     await Promise.all(['stdout', 'stderr'].map((name) => EventEmitter.once(child[name].end(result[name]), 'end')));
     child.emit('close', result.status);
   };
   stdin
-    .setEncoding('utf8')
     .toArray()
     .then(run)
     .catch((error) => child.emit('error', error));

@@ -7,7 +7,7 @@ import { oneLine } from '../../../base/text';
 import type { Machine } from '../../../files/executables';
 import type { TextFiles } from '../../../files/text-files';
 import type { Caveat } from '../../provider';
-import { BrokenConfig, readConfig } from './config-file';
+import { BrokenConfig, readConfig } from '../../../files/config-file';
 import { globalRulesPath } from './rules';
 
 const FORCING_FLAGS = ['--force', '-f', '--yolo', '--auto-review'];

@@ -8,7 +8,7 @@ import type { Environment } from '../../../files/executables';
 import type { TextFiles } from '../../../files/text-files';
 import type { Command } from '../../launch/command';
 import { runOnce } from '../../launch/run-once';
-import { BrokenConfig, readConfig } from './config-file';
+import { BrokenConfig, readConfig } from '../../../files/config-file';
 
 export interface McpServer {
   name: string;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type { TextFiles } from '../../../files/text-files';
 import { Blocked } from '../../problems';
-import { BrokenConfig } from './config-file';
+import { BrokenConfig } from '../../../files/config-file';
 import { projectRulesPaths, readRules } from './rules';
 
 /** What the user said to a repository's allow rules. A file that cannot be read stands for its rules by its path. */

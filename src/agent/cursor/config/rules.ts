@@ -7,7 +7,7 @@ import { createScanner, findNodeAtLocation, parseTree } from 'jsonc-parser';
 import * as z from 'zod';
 import { pathsOf, variable, type Machine } from '../../../files/executables';
 import type { TextFiles } from '../../../files/text-files';
-import { parseConfig, readConfig, readConfigText, type BrokenConfig } from './config-file';
+import { parseConfig, readConfig, readConfigText, type BrokenConfig } from '../../../files/config-file';
 
 const list = z
   .array(z.string())

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Machine } from '../../../files/executables';
 import { grantLabel } from '../../../model/rule-labels';
 import type { Deed, Rule, Scope } from '../../../model/rules';
+import { projectOf } from '../../../model/status';
 import type { Slice } from '../../status-board';
 import type { Timeline } from '../../timeline';
 import type { ProjectRules } from './project-rules';
@@ -54,6 +55,6 @@ export class Rules {
   }
 
   private get project(): string | null {
-    return this.timeline.status.identity.folder;
+    return projectOf(this.timeline.status.identity);
   }
 }

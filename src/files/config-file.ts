@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import { findNodeAtLocation, parse, parseTree, type JSONPath, type ParseError } from 'jsonc-parser';
 import type * as z from 'zod';
-import { errorMessage } from '../../../base/text';
-import { isMissing } from '../../../files/paths';
-import type { TextFiles } from '../../../files/text-files';
+import { errorMessage } from '../base/text';
+import { isMissing } from './paths';
+import type { TextFiles } from './text-files';
 
 const AS_PEOPLE_WRITE = { allowTrailingComma: true, allowEmptyContent: true };
 

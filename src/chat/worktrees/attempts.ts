@@ -1,0 +1,157 @@
+import { randomUUID } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { extname } from 'node:path';
+import { t } from '@vscode/l10n';
+import { errorMessage, oneLine } from '../../base/text';
+import { nameOf, type Worktree, type WorktreeRecords } from '../../checkout/worktrees/records';
+import { ATTEMPTS, type Attempt, type Comparison } from '../../model/attempts';
+import type { ChatState } from '../../model/chat-state';
+import type { Attachment, Entry } from '../../model/entries';
+import { withChoices } from '../../model/status';
+import { activityOf, TITLE_LENGTH } from '../../model/summary';
+import type { Chat } from '../chat';
+import { holdsMask } from '../draft/restored';
+import type { History } from '../history';
+import type { ChatStore } from '../store/chat-store';
+import type { ChatStart, Onlooker, WorktreeStarter } from './starter';
+import type { Worktrees } from './worktrees';
+
+const CLOSING_CHARACTERS = 1500;
+
+interface AttemptsHost {
+  starter: WorktreeStarter;
+  worktrees: Worktrees;
+  records: WorktreeRecords;
+  history: History;
+  store: ChatStore;
+}
+
+/** An agent, with a model if it is the chat's own. */
+export interface Contender {
+  label: string;
+  agentName: string;
+  model?: string;
+}
+
+/** One message, tried in several worktrees. */
+export class Attempts {
+  constructor(private readonly host: AttemptsHost) {}
+
+  /** Sends a chat's draft, which stays where it is until all have it. Returns their group. */
+  async start(source: Chat, contenders: Contender[], onlooker: Onlooker): Promise<string> {
+    if (contenders.length < ATTEMPTS.min || contenders.length > ATTEMPTS.max) throw new Error(t('Choose two to four.'));
+    assertHasDraft(source);
+    const { identity, draft } = source.status;
+    const started = await this.host.starter.start(
+      identity,
+      contenders.map((one) => startOf(source, one)),
+      onlooker,
+    );
+    const group = randomUUID();
+    const request = oneLine(draft.text || (draft.attachments[0]?.label ?? ''), TITLE_LENGTH);
+    for (const [nth, { chat, worktree }] of started.entries()) {
+      const { label, model } = contenders[nth] as Contender;
+      await this.host.records.change(worktree, { attempt: { group, nth, label, chatId: chat.id } });
+      chat.identity.rename(t('{0}: {1}', label, request));
+      const note = chat.status.options.current.find(({ category }) => category === 'model')?.note;
+      if (model !== undefined && note) chat.timeline.notice({ level: 'info', text: note });
+      const attachments = await Promise.all(draft.attachments.map((one) => this.copyFor(chat, one)));
+      const message = { id: randomUUID(), text: draft.text, attachments };
+      // Whoever has cancelled the set-up does not want the agents to start.
+      if (onlooker.stop.aborted) chat.draft.takeBack(message);
+      else chat.send(message);
+    }
+    const now = source.status.draft;
+    if (now.text === draft.text && now.attachments === draft.attachments)
+      source.draft.submit(now.text, [], () => undefined);
+    return group;
+  }
+
+  /** The worktrees that are left of a group. */
+  async members(group: string): Promise<Worktree[]> {
+    return (await this.host.records.all()).filter(({ attempt, unfinished }) => attempt?.group === group && !unfinished);
+  }
+
+  async compare(group: string): Promise<Comparison> {
+    const comparison: Comparison = { request: '', attempts: [] };
+    for (const worktree of await this.members(group)) {
+      const state = await this.host.history.stateOf(worktree.attempt?.chatId ?? '').catch(() => undefined);
+      const entries = state?.range().entries ?? [];
+      const startedAt = state?.status.clock.startedAt;
+      const first = entries.find(({ kind }) => kind === 'user');
+      if (first?.kind === 'user') comparison.request ||= oneLine(first.text, 300);
+      comparison.attempts.push({
+        id: nameOf(worktree),
+        label: worktree.attempt?.label ?? '',
+        state: state ? stateOf(state, entries) : 'chatDeleted',
+        runningMs: startedAt ? Date.now() - startedAt : undefined,
+        ...factsOf(entries),
+        ...(await this.workOf(worktree)),
+      });
+    }
+    return comparison;
+  }
+
+  private async workOf(given: Worktree): Promise<Pick<Attempt, 'counts' | 'problem' | 'isApplied'>> {
+    try {
+      const { worktree, trees, now } = await this.host.worktrees.workOf(given);
+      const isApplied =
+        worktree.applied.length > 0 && (await this.host.worktrees.stakesOf(worktree)).unapplied.length === 0;
+      return { counts: await trees.counts(worktree.start, now), isApplied };
+    } catch (error) {
+      return { problem: errorMessage(error), isApplied: false };
+    }
+  }
+
+  /** A picture is stored with its chat. */
+  private async copyFor({ id }: Chat, attachment: Attachment): Promise<Attachment> {
+    if (attachment.kind !== 'image') return attachment;
+    const { path } = attachment;
+    return { ...attachment, path: await this.host.store.saveImage(id, await readFile(path), extname(path).slice(1)) };
+  }
+}
+
+export function assertHasDraft({ status: { draft, queue, storage } }: Chat): void {
+  if (storage.elsewhere) throw new Error(t('This chat was opened in another window'));
+  if (queue.editingId !== null || (!draft.text.trim() && draft.attachments.length === 0))
+    throw new Error(t('Write the message in the chat first, without sending it.'));
+  if (holdsMask(draft)) throw new Error(t('The message has lost a secret. Put it right first.'));
+}
+
+/** A model's other options may not suit another, so only the mode goes along. */
+function startOf({ status }: Chat, { agentName, model }: Contender): ChatStart {
+  const own = agentName === status.identity.agentName ? withChoices(status.options) : [];
+  const options = own.flatMap((option) =>
+    option.category === 'model'
+      ? { ...option, value: model ?? option.value }
+      : option.category === 'mode'
+        ? option
+        : [],
+  );
+  return { agentName, options };
+}
+
+function stateOf({ status }: ChatState, entries: Entry[]): Attempt['state'] {
+  const activity = activityOf(status);
+  if (activity === 'working' || activity === 'waiting') return activity;
+  const start = entries.findLastIndex(({ kind }) => kind === 'user');
+  const turn = start < 0 ? [] : entries.slice(start);
+  const ending = turn.findLast((entry) => entry.kind === 'notice' && entry.promptId !== undefined);
+  if (ending?.kind === 'notice') return ending.level === 'error' ? 'failed' : 'stopped';
+  return turn.some(({ kind }) => kind === 'end') ? 'finished' : 'stopped';
+}
+
+function factsOf(entries: Entry[]): Pick<Attempt, 'ms' | 'lastCommand' | 'closingWords'> {
+  const times = entries.flatMap((entry) => (entry.kind === 'end' ? entry.ms : []));
+  const call = entries.findLast((entry) => entry.kind === 'tool' && entry.command !== undefined);
+  const answer = entries.findLast(({ kind, parentId }) => kind === 'answer' && !parentId);
+  const words = answer?.kind === 'answer' ? answer.text.trim() : '';
+  return {
+    ms: times.length > 0 ? times.reduce((sum, ms) => sum + ms) : undefined,
+    lastCommand:
+      call?.kind === 'tool'
+        ? { command: oneLine(call.command ?? '', 200), status: call.status, exitCode: call.exitCode }
+        : undefined,
+    closingWords: words.length > CLOSING_CHARACTERS ? `…${words.slice(-CLOSING_CHARACTERS)}` : words,
+  };
+}

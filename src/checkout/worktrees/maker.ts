@@ -1,0 +1,150 @@
+import { randomBytes } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { basename, isAbsolute, join, relative } from 'node:path';
+import { t } from '@vscode/l10n';
+import { errorMessage } from '../../base/text';
+import { GitFailure, type Git } from '../../files/git';
+import { remove } from '../../files/held-files';
+import { isWithin, look, resolveLinks } from '../../files/paths';
+import { FOLDER_MODE } from '../../files/private-files';
+import { isAlive } from '../../files/processes';
+import type { TextFiles } from '../../files/text-files';
+import { isOutOfRoom } from '../../files/whole-file';
+import { copyFiles, includedFiles } from './included';
+import { gitDirOf, isOnDisk, type Worktree, type WorktreeRecords } from './records';
+import { readSource, type Source } from './source';
+import { Trees } from './trees';
+
+const NAME_LENGTH = 24;
+
+export interface MakerHost {
+  git: Git;
+  files: TextFiles;
+  records: WorktreeRecords;
+  machine(): { home: string };
+  /** The setting, as the user wrote it. */
+  worktreeRoot(): string;
+}
+
+export interface Made {
+  worktrees: Worktree[];
+  /** The submodules and other repositories inside the project, which a worktree lacks. */
+  lacking: string[];
+}
+
+/** Makes and removes worktrees. Each is on record before its first file and until after its last. */
+export class WorktreeMaker {
+  constructor(private readonly host: MakerHost) {}
+
+  /** All start from the project as it is now. `prepare` runs before any counts as made. If anything fails, none is left. */
+  async make(
+    projectRoot: string,
+    count: number,
+    stop: AbortSignal,
+    prepare: (made: Made) => Promise<Worktree[]>,
+  ): Promise<Made> {
+    const source = await readSource(this.host.git, projectRoot);
+    const root = this.rootFor(source);
+    const createdAt = new Date().toISOString();
+    const planned = Array.from({ length: count }, () => plan(root, source, projectRoot, createdAt));
+    try {
+      await mkdir(root, { recursive: true, mode: FOLDER_MODE });
+      const made = await this.checkOut(source, planned, stop);
+      const worktrees = [];
+      for (const worktree of await prepare(made))
+        worktrees.push(await this.host.records.save({ ...worktree, unfinished: undefined }));
+      return { ...made, worktrees };
+    } catch (error) {
+      for (const worktree of planned) await this.erase(worktree).catch(() => undefined);
+      throw stop.aborted ? error : new Error(t('No worktree was made. {0}', explainGit(error)), { cause: error });
+    }
+  }
+
+  async remove(worktree: Worktree): Promise<void> {
+    // A full disk is a good reason to remove one.
+    await this.host.records.change(worktree, { unfinished: thisProcess() }).catch((error: unknown) => {
+      if (!isOutOfRoom(error)) throw error;
+    });
+    await this.erase(worktree);
+  }
+
+  /** Clears away what a killed window left: a worktree in which no chat has worked, or one that it was told to remove. */
+  async tidy(): Promise<void> {
+    for (const worktree of await this.host.records.all()) {
+      const { unfinished } = worktree;
+      if (unfinished?.host === hostname() && !isAlive(unfinished.pid)) await this.erase(worktree);
+    }
+  }
+
+  private async checkOut(source: Source, planned: Worktree[], stop: AbortSignal): Promise<Made> {
+    const { git, records, files } = this.host;
+    const scratch = gitDirOf(planned[0] as Worktree);
+    const main = new Trees(git, { ...source, scratch, stop });
+    for (const worktree of planned) {
+      await records.save(worktree);
+      await main.bytes(['worktree', 'add', '--detach', '--no-checkout', worktree.path, source.head]);
+    }
+    const { tree, nested } = await main.capture();
+    const included = await includedFiles(main, source.top, scratch, files);
+    for (const worktree of planned) {
+      const trees = Trees.of(git, worktree, stop);
+      await trees.hold(worktree, { base: source.head, carried: tree });
+      await trees.bytes(['read-tree', '--reset', '-u', tree]);
+      // The user's work is uncommitted here too.
+      await trees.bytes(['read-tree', '--reset', source.head]);
+      if (!isOnDisk(worktree)) throw new Error(t('Git ignores this folder, or it has no files.'));
+      await copyFiles(included, source.top, worktree.path, stop);
+    }
+    stop.throwIfAborted();
+    return {
+      worktrees: planned.map((worktree) => ({ ...worktree, carried: tree, start: tree })),
+      lacking: [...(await main.submodules(tree)), ...nested],
+    };
+  }
+
+  /** `git worktree remove` would follow a junction on Windows, and `prune` would take other people's too. */
+  private async erase(worktree: Worktree): Promise<void> {
+    await remove(worktree.path, { recursive: true });
+    await remove(gitDirOf(worktree), { recursive: true });
+    if (look(worktree.commonDir)) await Trees.ofRepository(this.host.git, worktree).release(worktree);
+    await this.host.records.forget(worktree);
+  }
+
+  private rootFor({ top }: Source): string {
+    const { home } = this.host.machine();
+    const written = this.host.worktreeRoot().trim() || '~/.cursor-acp/worktrees';
+    const root = written.replace(/^~(?=$|[\\/])/, () => home);
+    const refusal = !isAbsolute(root)
+      ? t('{0} is not an absolute path.', written)
+      : isWithin(top, root)
+        ? t('{0} lies inside the repository.', written)
+        : isWithin(join(home, '.cursor', 'worktrees'), root) &&
+          t('Cursor deletes old worktrees in {0} by itself.', written);
+    if (refusal) throw new Error(t('{0} Choose another folder in the setting cursorAcp.worktreeFolder.', refusal));
+    return resolveLinks(root);
+  }
+}
+
+/** What went wrong, in words that say what to do where the cause is a known one. */
+export function explainGit(error: unknown): string {
+  const problem = error instanceof GitFailure ? error.problem : errorMessage(error);
+  if (isOutOfRoom(error) || /No space left|quota exceeded|out of diskspace|File too large/i.test(problem))
+    return t('The disk is full. Make room, and try again.');
+  if (/git-lfs.*(not found|No such file)|'lfs' is not a git command/.test(problem))
+    return t('This repository uses Git LFS, whose program was not found. Install git-lfs, and try again.');
+  return problem;
+}
+
+function plan(root: string, { top, commonDir, head }: Source, projectRoot: string, createdAt: string): Worktree {
+  // Git takes such a name as it is for its own folder and for refs.
+  const name = (basename(top).match(/\w+/g) ?? ['project']).join('-').slice(0, NAME_LENGTH);
+  const path = join(root, `${name}-${randomBytes(4).toString('hex')}`);
+  const folder = join(path, relative(top, resolveLinks(projectRoot)));
+  const trees = { base: head, carried: head, start: head, applied: [] };
+  return { path, folder, projectRoot, commonDir, createdAt, ...trees, unfinished: thisProcess() };
+}
+
+function thisProcess(): Worktree['unfinished'] {
+  return { host: hostname(), pid: process.pid };
+}

@@ -1,0 +1,102 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import * as z from 'zod';
+import { parseJson } from '../../base/json';
+import { remove } from '../../files/held-files';
+import { look, resolveLinks, unlessMissing } from '../../files/paths';
+import { writePrivate } from '../../files/private-files';
+
+export const objectIdSchema = z.string().regex(/^[\da-f]{40,64}$/);
+
+/** A worktree that we made. It is part of the stored format. */
+const worktreeSchema = z.object({
+  /** Its top. */
+  path: z.string(),
+  /** Where its agent works: the top, or the subfolder that the project is of its repository. */
+  folder: z.string(),
+  projectRoot: z.string(),
+  /** The git folder that all the repository's worktrees share. */
+  commonDir: z.string(),
+  createdAt: z.iso.datetime(),
+  /** The commit that was checked out. */
+  base: objectIdSchema,
+  /** The tree with the user's uncommitted work. */
+  carried: objectIdSchema,
+  /** The tree after the set-up. The chat's work is what differs from it. */
+  start: objectIdSchema,
+  /** Each Apply: the chat that reviews it, and the tree that the project then had from here. */
+  applied: z.array(z.object({ chatId: z.string(), tree: objectIdSchema })),
+  /** The last one that was created from it, and from which tree. */
+  branch: z.object({ name: z.string(), tree: objectIdSchema }).optional(),
+  attempt: z.object({ group: z.string(), nth: z.int(), label: z.string(), chatId: z.string() }).optional(),
+  /** The process that is making or removing it. No agent works in it meanwhile. */
+  unfinished: z.object({ host: z.string(), pid: z.int().positive() }).optional(),
+});
+export type Worktree = z.infer<typeof worktreeSchema>;
+
+export function nameOf({ path }: Pick<Worktree, 'path'>): string {
+  return basename(path);
+}
+
+/** Git names it after the worktree. It is not looked up through `.git`, which an agent can change. */
+export function gitDirOf(worktree: Pick<Worktree, 'path' | 'commonDir'>): string {
+  return join(worktree.commonDir, 'worktrees', nameOf(worktree));
+}
+
+export function isOnDisk({ path, folder }: Worktree): boolean {
+  return [path, folder].every((place) => look(place)?.isDirectory());
+}
+
+/** The worktrees of all windows, a file for each. Nothing is cached, since another window can change any. */
+export class WorktreeRecords {
+  private readonly root: string;
+
+  constructor(storage: string) {
+    this.root = join(storage, 'worktrees');
+  }
+
+  /** The one whose agent works in a folder. */
+  at(folder: string | null): Worktree | undefined {
+    return folder ? read(this.fileFor(resolveLinks(folder))) : undefined;
+  }
+
+  /** The newest first. */
+  async all(): Promise<Worktree[]> {
+    const names = (await readdir(this.root).catch(unlessMissing)) ?? [];
+    return names
+      .flatMap((name) => (name.endsWith('.json') && read(join(this.root, name))) || [])
+      .sort((a, b) => b.createdAt.localeCompare(a.createdAt) || (a.attempt?.nth ?? 0) - (b.attempt?.nth ?? 0));
+  }
+
+  /** As it is stored now. */
+  reread(worktree: Worktree): Worktree | undefined {
+    return read(this.fileFor(worktree.folder));
+  }
+
+  async save(worktree: Worktree): Promise<Worktree> {
+    await writePrivate(this.fileFor(worktree.folder), JSON.stringify(worktree));
+    return worktree;
+  }
+
+  change(worktree: Worktree, change: Partial<Worktree>): Promise<Worktree> {
+    return this.save({ ...(this.reread(worktree) ?? worktree), ...change });
+  }
+
+  forget({ folder }: Worktree): Promise<void> {
+    return remove(this.fileFor(folder));
+  }
+
+  private fileFor(folder: string): string {
+    return join(this.root, `${createHash('sha256').update(folder).digest('hex').slice(0, 32)}.json`);
+  }
+}
+
+function read(file: string): Worktree | undefined {
+  try {
+    return parseJson(worktreeSchema, readFileSync(file, 'utf8'));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,67 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Worktrees } from '../../chat/worktrees/worktrees';
+import type { Worktree } from '../../checkout/worktrees/records';
+import { entangledFiles, faultOfName } from '../../review/worktrees/branch';
+import { withProgress } from '../review/progress';
+import { plain } from '../ui/plain';
+
+const NAME_WORDS = 6;
+
+/** `subject` is what the name and the message start as. */
+export async function branchFromWorktree(worktrees: Worktrees, given: Worktree, subject: string): Promise<void> {
+  const { worktree, trees, now } = await withProgress(t('Comparing…'), () => worktrees.workOf(given));
+  if (now === worktree.start) throw new Error(t('Nothing has been changed in this worktree.'));
+  const title = t('Create Branch from Worktree');
+  const name = await vscode.window.showInputBox({
+    title,
+    prompt: t('The name of the new branch'),
+    value: (subject.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).slice(0, NAME_WORDS).join('-'),
+    ignoreFocusOut: true,
+    validateInput: (text) => faultOfName(trees, text.trim()),
+  });
+  if (name === undefined) return;
+  const message = await vscode.window.showInputBox({
+    title,
+    prompt: t('The message of its commit'),
+    value: subject,
+    ignoreFocusOut: true,
+    validateInput: (text) => (text.trim() ? undefined : t('A commit needs a message.')),
+  });
+  if (message === undefined) return;
+  const carried = (await trees.changes(worktree.base, worktree.carried)).map(({ path }) => path);
+  const needed = await entangledFiles(trees, worktree, now);
+  const own =
+    carried.length + needed.length > 0 ? await pickOwnWork([...new Set([...needed, ...carried])], needed) : [];
+  if (!own) return;
+  await withProgress(t('Creating the branch…'), () =>
+    worktrees.createBranch(worktree, { name: name.trim(), message, own }),
+  );
+  void vscode.window.showInformationMessage(
+    t('The branch {0} has the work. Push it to open a pull request.', plain(name)),
+  );
+}
+
+async function pickOwnWork(paths: string[], needed: string[]): Promise<string[] | undefined> {
+  const pick = vscode.window.createQuickPick<vscode.QuickPickItem & { path: string }>();
+  pick.title = t('Your own uncommitted work went into the worktree too');
+  pick.placeholder = t('Tick what is to go into the branch. The rest is left out.');
+  pick.canSelectMany = true;
+  pick.ignoreFocusOut = true;
+  pick.items = paths.map((path) => ({
+    path,
+    label: plain(path),
+    description: needed.includes(path) ? t("needed: the chat's work builds on it") : undefined,
+  }));
+  const chosen = await new Promise<string[] | undefined>((resolve) => {
+    pick.onDidAccept(() => {
+      const ticked = pick.selectedItems.map(({ path }) => path);
+      if (needed.every((path) => ticked.includes(path))) resolve(ticked);
+      else pick.title = t("The chat's work cannot do without the files marked as needed. Tick them, or press Escape");
+    });
+    pick.onDidHide(() => resolve(undefined));
+    pick.show();
+  });
+  pick.dispose();
+  return chosen;
+}

@@ -1,0 +1,78 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Core } from '../../core';
+import { compareActionSchema, type CompareAction } from '../../model/attempts';
+import { loadPage } from '../chat-view/page-html';
+import { reportingErrors } from '../ui/errors';
+
+/** Counting runs git in every worktree. */
+const PAUSE_MS = 1000;
+
+/** The tab that shows the attempts of one group side by side, as they go. */
+export class ComparePanel {
+  private readonly panel = vscode.window.createWebviewPanel(
+    'cursorAcp.compare',
+    t('Compare Attempts'),
+    vscode.ViewColumn.Active,
+  );
+  readonly onDidDispose = this.panel.onDidDispose;
+  private isStale = false;
+  private isRefreshing = false;
+  private isClosed = false;
+
+  constructor(
+    private readonly core: Core,
+    private readonly group: string,
+    extensionUri: vscode.Uri,
+    act: (action: Exclude<CompareAction, { type: 'ready' }>) => Promise<unknown>,
+  ) {
+    const { chats, worktrees, services } = core;
+    const refresh = (): void => void reportingErrors(services.log, () => this.refresh());
+    const listeners = vscode.Disposable.from(
+      chats.onStatus(({ change }) => (change.conversation ?? change.decisions) && refresh()),
+      chats.onPendingChange(refresh),
+      chats.onChange(refresh),
+      worktrees.onChange(refresh),
+      this.panel.webview.onDidReceiveMessage((message: unknown) => {
+        const action = compareActionSchema.safeParse(message).data;
+        if (action?.type === 'ready') refresh();
+        else if (action) void reportingErrors(services.log, () => act(action));
+      }),
+    );
+    this.panel.onDidDispose(() => {
+      this.isClosed = true;
+      listeners.dispose();
+    });
+    loadPage(this.panel.webview, extensionUri, 'compare.js');
+  }
+
+  reveal(): void {
+    this.panel.reveal();
+  }
+
+  dispose(): void {
+    this.panel.dispose();
+  }
+
+  private get isShown(): boolean {
+    return !this.isClosed && this.panel.visible;
+  }
+
+  private async refresh(): Promise<void> {
+    this.isStale = true;
+    if (this.isRefreshing) return;
+    this.isRefreshing = true;
+    try {
+      while (this.isStale && this.isShown) {
+        this.isStale = false;
+        const comparison = await this.core.attempts.compare(this.group);
+        if (comparison.attempts.length === 0) this.dispose();
+        else if (!this.isClosed) void this.panel.webview.postMessage(comparison);
+        if (comparison.attempts.some(({ state }) => state === 'working')) await delay(PAUSE_MS);
+      }
+    } finally {
+      this.isRefreshing = false;
+    }
+  }
+}

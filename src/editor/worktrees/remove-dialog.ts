@@ -1,0 +1,55 @@
+import { t } from '@vscode/l10n';
+import pMap from 'p-map';
+import * as vscode from 'vscode';
+import type { Stakes, Worktrees } from '../../chat/worktrees/worktrees';
+import { nameOf, type Worktree } from '../../checkout/worktrees/records';
+import { withProgress } from '../review/progress';
+import { shortened } from '../review/undo-dialogs';
+import { plain } from '../ui/plain';
+
+const FILES_FOR_EACH = 5;
+
+export async function removeWorktrees(worktrees: Worktrees, some: Worktree[]): Promise<void> {
+  const look = async (worktree: Worktree): Promise<[Worktree, Stakes]> => [
+    worktree,
+    await worktrees.stakesOf(worktree),
+  ];
+  const all = await withProgress(t('Comparing…'), () => pMap(some, look, { concurrency: 2 }));
+  const detail = [
+    ...all.map(([worktree, stakes]) => [plain(labelOf(worktree)), ...sentencesOf(stakes)].join('\n')),
+    t('The folder is deleted for good, with the files in it that git ignores. Its chats stay in the history.'),
+  ].join('\n\n');
+  const question = some.length === 1 ? t('Remove this worktree?') : t('Remove these {0} worktrees?', some.length);
+  const losesWork = all.some(
+    ([, one]) => one.problem ?? (one.isWorking || one.commits > 0 || (one.unapplied.length > 0 && !one.branch)),
+  );
+  const remove = { title: losesWork ? t('Remove and Lose the Work') : t('Remove') };
+  // The first button is the one that Enter presses.
+  const buttons = losesWork ? [{ title: t('Keep') }, remove] : [remove];
+  if ((await vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons)) !== remove) return;
+  await withProgress(t('Removing…'), async () => {
+    for (const [worktree, stakes] of all) await worktrees.remove(worktree, stakes);
+  });
+}
+
+export function labelOf(worktree: Worktree): string {
+  return worktree.attempt ? `${worktree.attempt.label} (${nameOf(worktree)})` : nameOf(worktree);
+}
+
+function sentencesOf({ unapplied, commits, branch, tree, isWorking, problem }: Stakes): string[] {
+  if (problem !== undefined) return [t('What it holds could not be read: {0}', plain(problem))];
+  const names = shortened(
+    unapplied.map((path) => plain(path)),
+    FILES_FOR_EACH,
+  ).join(', ');
+  const ofFiles =
+    unapplied.length > 0
+      ? t('Files not applied ({0}): {1}', unapplied.length, names)
+      : t('It has no changes that the project lacks.');
+  return [
+    isWorking && t('Its agent is still working, and will be stopped.'),
+    tree === undefined ? t('Its folder is gone already.') : ofFiles,
+    branch !== undefined && t('The branch {0} was created from it.', plain(branch)),
+    commits > 0 && t('Commits that no branch has: {0}', commits),
+  ].filter((sentence) => sentence !== false);
+}

@@ -1,0 +1,186 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Chat } from '../../chat/chat';
+import { isOnDisk, nameOf, type Worktree } from '../../checkout/worktrees/records';
+import type { Core } from '../../core';
+import type { CompareAction } from '../../model/attempts';
+import type { ChatViews } from '../chat-view/chat-views';
+import { offer } from '../ui/errors';
+import { plain } from '../ui/plain';
+import { chooseRow, row, type Row } from '../ui/rows';
+import { terminalIn } from '../workspace';
+import { applyWorktree } from './apply-dialog';
+import { branchFromWorktree } from './branch-dialog';
+import { ComparePanel } from './compare-panel';
+import { NewWorktrees } from './new-worktrees';
+import { labelOf, removeWorktrees } from './remove-dialog';
+import { TreeDocuments } from './tree-documents';
+import { pickWorktree } from './worktree-list';
+
+/** What the commands, a chat's header and Compare Attempts do with worktrees. */
+export class WorktreeActions implements vscode.Disposable {
+  private readonly fresh: NewWorktrees;
+  private readonly documents: TreeDocuments;
+  private readonly registration: vscode.Disposable;
+  private readonly panels = new Map<string, ComparePanel>();
+
+  constructor(
+    private readonly core: Core,
+    private readonly views: ChatViews,
+    private readonly extensionUri: vscode.Uri,
+  ) {
+    this.fresh = new NewWorktrees(core);
+    this.documents = new TreeDocuments(core.worktrees);
+    this.registration = this.documents.register();
+  }
+
+  get commands(): Record<string, () => unknown> {
+    const { chats, worktrees } = this.core;
+    /** The active chat's, or else one that the user chooses. */
+    const onOne = (title: string, run: (worktree: Worktree) => Promise<unknown>) => async (): Promise<unknown> => {
+      const worktree = worktrees.of(chats.active) ?? (await pickWorktree(this.core, title))?.worktree;
+      return worktree && run(worktree);
+    };
+    return {
+      newChatInWorktree: async () => {
+        const chat = await this.fresh.one(chats.active);
+        if (chat) await this.views.reveal(chat);
+      },
+      trySeveralModels: async () => {
+        const group = await this.fresh.several(chats.active);
+        if (group !== undefined) this.compare(group);
+      },
+      compareAttempts: () => this.compareLatest(),
+      applyWorktree: onOne(t('Apply Worktree Changes'), (worktree) => this.apply(worktree)),
+      createBranchFromWorktree: onOne(t('Create Branch from Worktree'), (worktree) => this.branch(worktree)),
+      removeWorktree: onOne(t('Remove Worktree'), (worktree) => removeWorktrees(worktrees, [worktree])),
+      worktrees: async () => {
+        const chosen = await pickWorktree(this.core, t('Worktrees'));
+        if (chosen)
+          await this.menu(
+            chosen.worktree,
+            row('comment-discussion', t('Open Chat'), { run: () => this.openChat(chosen.worktree) }),
+          );
+      },
+    };
+  }
+
+  applyOf(chat: Chat): Promise<void> {
+    return this.apply(this.worktreeOf(chat));
+  }
+
+  menuOf(chat: Chat): Promise<void> {
+    return this.menu(this.worktreeOf(chat));
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.fresh, this.registration, ...this.panels.values()).dispose();
+  }
+
+  private worktreeOf(chat: Chat): Worktree {
+    const worktree = this.core.worktrees.of(chat);
+    if (!worktree) throw new Error(t("This chat's worktree has been removed"));
+    return worktree;
+  }
+
+  private menu(worktree: Worktree, ...first: Row[]): Promise<void> {
+    const { folder, attempt } = worktree;
+    const inWindow = (path: string) => async (): Promise<unknown> =>
+      vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(path), { forceNewWindow: true });
+    const usable = [
+      ...first,
+      row('diff-multiple', t('Show All Changes'), { run: () => this.documents.open(worktree) }),
+      ...(attempt
+        ? [row('split-horizontal', t('Compare Attempts'), { run: () => Promise.resolve(this.compare(attempt.group)) })]
+        : []),
+      row('git-merge', t('Apply Worktree Changes'), { run: () => this.apply(worktree) }),
+      row('git-branch', t('Create Branch from Worktree…'), { run: () => this.branch(worktree) }),
+      row('terminal', t('Open a Terminal There'), { run: () => Promise.resolve(terminalIn(folder).show()) }),
+      row('empty-window', t('Open in a New Window'), { run: inWindow(folder) }),
+    ];
+    const elsewhere =
+      isOnDisk(worktree) && !worktree.unfinished
+        ? [row('empty-window', t('Open Its Project in a New Window'), { run: inWindow(worktree.projectRoot) })]
+        : [];
+    const pick = vscode.window.createQuickPick<Row>();
+    pick.title = plain(labelOf(worktree));
+    pick.placeholder = plain(folder);
+    pick.items = [
+      ...(this.core.hasFolder(folder) && this.core.hasFolder(worktree.projectRoot) ? usable : elsewhere),
+      row('trash', t('Remove Worktree'), { run: () => removeWorktrees(this.core.worktrees, [worktree]) }),
+    ];
+    return chooseRow(pick);
+  }
+
+  /** One whose chats have all been deleted gets a new one. */
+  private async openChat({ folder, attempt }: Worktree): Promise<void> {
+    const { chats, history } = this.core;
+    const own = (await history.list()).filter((stored) => stored.folder === folder);
+    const stored = own.find(({ id }) => id === attempt?.chatId) ?? own[0];
+    await this.views.reveal(stored ? await chats.load(stored.id) : chats.create({ folder }));
+  }
+
+  private async apply(worktree: Worktree): Promise<void> {
+    const { worktrees, attempts, services } = this.core;
+    const chat = await applyWorktree(worktrees, worktree);
+    if (!chat) return;
+    await this.views.reveal(chat);
+    const members = worktree.attempt ? await attempts.members(worktree.attempt.group) : [];
+    const rest = members.filter(({ path }) => path !== worktree.path);
+    if (rest.length === 0) return;
+    const text = t(
+      'Applied the attempt of {0}. Other attempts that are left: {1}.',
+      plain(worktree.attempt?.label ?? ''),
+      rest.length,
+    );
+    offer(services.log, vscode.window.showInformationMessage(text, t('Remove the Rest…')), () =>
+      removeWorktrees(worktrees, rest),
+    );
+  }
+
+  private async branch(worktree: Worktree): Promise<void> {
+    const { worktrees, history } = this.core;
+    const title = (await history.list()).find(({ folder }) => folder === worktree.folder)?.title ?? '';
+    await branchFromWorktree(
+      worktrees,
+      worktree,
+      title.replace(t('{0}: {1}', worktree.attempt?.label ?? '\0', ''), ''),
+    );
+  }
+
+  /** The active chat's group, or else the last one of an open project. */
+  private async compareLatest(): Promise<void> {
+    const { chats, worktrees, hasFolder } = this.core;
+    const here = (await worktrees.list())
+      .map(({ worktree }) => worktree)
+      .filter(({ projectRoot }) => hasFolder(projectRoot));
+    const attempt = worktrees.of(chats.active)?.attempt ?? here.find((worktree) => worktree.attempt)?.attempt;
+    if (attempt) this.compare(attempt.group);
+    else
+      void vscode.window.showInformationMessage(
+        t('There are no attempts to compare. Write a message, and use Try with Several Models.'),
+      );
+  }
+
+  private compare(group: string): void {
+    const open = this.panels.get(group);
+    open?.reveal();
+    if (open) return;
+    const panel = new ComparePanel(this.core, group, this.extensionUri, (action) => this.onCompare(group, action));
+    panel.onDidDispose(() => this.panels.delete(group));
+    this.panels.set(group, panel);
+  }
+
+  private async onCompare(group: string, action: Exclude<CompareAction, { type: 'ready' }>): Promise<void> {
+    const members = await this.core.attempts.members(group);
+    const named = (id: string): Worktree => {
+      const found = members.find((one) => nameOf(one) === id);
+      if (!found) throw new Error(t('The worktree {0} is no longer there.', id));
+      return found;
+    };
+    const worktree = named(action.id);
+    if (action.type === 'diffBetween') await this.documents.open(named(action.otherId), worktree);
+    else if (action.type === 'diff') await this.documents.open(worktree);
+    else await (action.type === 'apply' ? this.apply(worktree) : this.openChat(worktree));
+  }
+}

@@ -1,0 +1,34 @@
+import * as z from 'zod';
+import type { ToolEntry } from './entries';
+
+export const ATTEMPTS = { min: 2, max: 4 };
+
+/** One column of Compare Attempts. */
+export interface Attempt {
+  /** Its worktree's name. */
+  id: string;
+  label: string;
+  state: 'working' | 'waiting' | 'finished' | 'failed' | 'stopped' | 'chatDeleted';
+  /** Of its turns that have ended. */
+  ms?: number;
+  /** Of the one that is running. The page may have another clock. */
+  runningMs?: number;
+  counts?: { files: number; added: number; removed: number };
+  /** Why there are no counts. */
+  problem?: string;
+  isApplied: boolean;
+  lastCommand?: Pick<ToolEntry, 'command' | 'status' | 'exitCode'>;
+  closingWords: string;
+}
+
+export interface Comparison {
+  request: string;
+  attempts: Attempt[];
+}
+
+export const compareActionSchema = z.union([
+  z.object({ type: z.literal('ready') }),
+  z.object({ type: z.enum(['openChat', 'diff', 'apply']), id: z.string() }),
+  z.object({ type: z.literal('diffBetween'), id: z.string(), otherId: z.string() }),
+]);
+export type CompareAction = z.infer<typeof compareActionSchema>;

@@ -1,0 +1,86 @@
+import { constants } from 'node:fs';
+import { join } from 'node:path';
+import { t } from '@vscode/l10n';
+import pMap from 'p-map';
+import {
+  cannotBeRead,
+  hasLinkedFolder,
+  isSameFile,
+  isUncaptured,
+  leadsElsewhere,
+  readContent,
+} from '../../checkout/disk';
+import { isLink, isSameContent, type Content, type Uncaptured } from '../../checkout/version';
+import type { Worktree } from '../../checkout/worktrees/records';
+import type { TreeChange, Trees } from '../../checkout/worktrees/trees';
+import { isInside, nameIn, resolveLinks } from '../../files/paths';
+import { fold } from '../../files/spelling';
+import { merge } from '../merge';
+import type { UnsavedFiles } from '../pending/file-views';
+
+const READ_AT_ONCE = 4;
+const EXECUTABLE = '100755';
+const LINK = '120000';
+
+/** What a change of the worktree's comes to in the project. `path` is relative to the project, unless it lies outside. */
+export type Arrival = { change: TreeChange; path: string } & (
+  | { is: 'clean'; live: Content; merged: Content }
+  | { is: 'conflict'; live: Content; theirs: Content; marked?: Content }
+  | { is: 'stuck'; reason: string }
+);
+
+/** Writes nothing. The project's files are taken as the user sees them. */
+export function planApply(
+  trees: Trees,
+  worktree: Worktree,
+  changes: TreeChange[],
+  unsaved: UnsavedFiles,
+): Promise<Arrival[]> {
+  const project = resolveLinks(worktree.projectRoot);
+  const nameOf = ({ path }: TreeChange): string => nameIn(worktree.folder, join(worktree.path, path));
+  const spellings = new Map<string, string[]>();
+  for (const path of changes.map(nameOf)) spellings.set(fold(path), [...(spellings.get(fold(path)) ?? []), path]);
+
+  const plan = async (change: TreeChange): Promise<Arrival> => {
+    const [there, path] = [join(worktree.path, change.path), nameOf(change)];
+    const stuck = (reason: string, name = path): Arrival => ({ change, path: name, is: 'stuck', reason });
+    if (!isInside(worktree.folder, there)) return stuck(t('It lies outside the open folder.'), change.path);
+    const here = join(project, path);
+    if (hasLinkedFolder(here)) return stuck(leadsElsewhere());
+    if (spellings.get(fold(path))?.some((other) => other !== path && isSameFile(project, other, path)))
+      return stuck(t('Its name changes only in letter case. Rename it by hand.'));
+    const [saved, found] = [readContent(here), change.after ? readContent(there) : null];
+    if (isUncaptured(saved)) return stuck(whyNot(saved));
+    if (isUncaptured(found)) return stuck(whyNot(found));
+
+    const live = saved && { ...saved, bytes: (await unsaved.read(here)) ?? saved.bytes };
+    const theirs =
+      found && live && !isLink(found) && !isLink(live) ? { ...found, mode: modeAfter(live.mode, change) } : found;
+    const merged = merge(await baseOf(trees, change, live), live, theirs);
+    return merged.isClean
+      ? { change, path, is: 'clean', live, merged: merged.content }
+      : { change, path, is: 'conflict', live, theirs, marked: merged.marked };
+  };
+  return pMap(changes, plan, { concurrency: READ_AT_ONCE });
+}
+
+export function changesNothing(arrival: Arrival): boolean {
+  return arrival.is === 'clean' && isSameContent(arrival.live, arrival.merged);
+}
+
+/** Git knows of a mode only whether it is executable, so the rest is that of the user's file. */
+async function baseOf(trees: Trees, { path, before }: TreeChange, live: Content): Promise<Content> {
+  if (!before) return null;
+  const wasLink = before.mode === LINK;
+  const bytes = await trees.blob(before.id, wasLink ? undefined : path);
+  return { bytes, mode: live && (wasLink || !isLink(live)) ? live.mode : constants.S_IFREG };
+}
+
+function modeAfter(mode: number, { before, after }: TreeChange): number {
+  if ((before?.mode === EXECUTABLE) === (after?.mode === EXECUTABLE)) return mode;
+  return after?.mode === EXECUTABLE ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
+}
+
+function whyNot({ gap }: Uncaptured): string {
+  return gap === 'large' ? t('It is over 10 MB, so it could not be undone. Copy it by hand.') : cannotBeRead();
+}
