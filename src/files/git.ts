@@ -95,11 +95,12 @@ export class Git {
       (size += chunk.length) > MAX_OUTPUT_BYTES ? child.kill() : take(chunk),
     );
     const closed = new Promise((resolve) => child.on('close', resolve));
-    const [code] = (await once(child, 'close').catch(async (error: unknown) => {
+    const [code, signal] = (await once(child, 'close').catch(async (error: unknown) => {
       // What it was writing can be cleared away only once it has gone.
       if (stop?.aborted) await Promise.race([closed, delay(LEAVING_MS, undefined, { ref: false })]);
       throw error;
-    })) as [number | null];
+    })) as [number | null, string | null];
+    problem ||= signal ?? '';
     if (code !== 0 && /dubious ownership|unsafe repository/.test(problem)) throw untrusted(problem, code);
     if (code !== 0 || size > MAX_OUTPUT_BYTES)
       throw new GitFailure(`git ${args.join(' ')}: ${problem.trim()}`, code, problem.trim());

@@ -3,8 +3,15 @@ const os = require('node:os');
 const { benchMentions } = require('./mentions');
 const { benchReview } = require('./review');
 const { benchSnapshots } = require('./snapshots');
+const { benchWorktrees } = require('./worktrees');
 
-const PARTS = { ...require('./editor'), snapshots: benchSnapshots, review: benchReview, mentions: benchMentions };
+const PARTS = {
+  ...require('./editor'),
+  snapshots: benchSnapshots,
+  review: benchReview,
+  mentions: benchMentions,
+  worktrees: benchWorktrees,
+};
 
 async function main() {
   const chosen = process.argv.slice(2);

@@ -53,6 +53,7 @@ describe('real agents', () => {
           { tool: agent.editorTool('get_problems'), input: { paths: ['broken.ts'] } },
           { text: 'Checked.' },
         );
+        if (agent.asksForEditorTools) await session.workbench.decide(agent.allow);
         await session.chat.answered('Checked.');
         await session.chat.idle();
         assert.match(model.lastRequest, /broken\.ts:1:30: error: Cannot find name 'absentName'/);

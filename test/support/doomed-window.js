@@ -1,7 +1,9 @@
-// A window that starts a turn or an undo in a test's profile, and is killed once so many files hold a text.
+// A window that starts a turn, an undo or an Apply in a test's profile, and is killed once so many files hold a text.
+// One that makes a worktree is killed when that is checked out and not yet set up.
 const fs = require('node:fs');
 const { Headless } = require('./headless');
 const { Profile } = require('./profile');
+const { enterWorktree, onlooker } = require('./worktrees');
 
 const [root, work, text, count] = process.argv.slice(2);
 
@@ -17,6 +19,9 @@ async function main() {
   };
   watch();
   if (work === 'turn') app.chat.sendDraft('Doomed');
+  else if (work === 'apply') await app.core.worktrees.apply(app.core.worktrees.of(app.chat));
+  else if (work === 'worktree')
+    await enterWorktree(app, onlooker({ allows: () => process.kill(process.pid, 'SIGKILL') }));
   else await app.undo();
 }
 

@@ -14,6 +14,7 @@ function offline({ root }, url) {
 
 const Qwen = {
   allow: 'Allow',
+  asksForEditorTools: true,
   read: (file_path) => ({ tool: 'read_file', input: { file_path } }),
   edit: (file_path, old_string, new_string) => ({ tool: 'edit', input: { file_path, old_string, new_string } }),
   editorTool: (name) => `mcp__editor-tools__${name}`,

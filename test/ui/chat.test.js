@@ -241,7 +241,7 @@ describe('the chat', () => {
 
   it('picks a model, and says that Cursor keeps it', async () => {
     await chat.button('Model: Auto').click();
-    await workbench.pick.getByPlaceholder('Cursor saves this choice as its default everywhere').waitFor();
+    await workbench.pick.getByPlaceholder('Cursor saves a choice of model as its default').waitFor();
     await workbench.pickRow('Scripted Small').click();
     await chat.button('Model: Scripted Small').waitFor();
     assert.equal(stage.read('model'), 'scripted-small');

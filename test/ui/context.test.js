@@ -122,7 +122,9 @@ describe("the editor's context", () => {
     await workbench.editor.locator('.squiggly-error').first().waitFor({ state: 'attached' });
     await chat.composer.pressSequentially('@git');
     await chat.suggestion('Git Changes').click();
-    await chat.frame.getByRole('alert').getByText('not in a git repository').waitFor();
+    await chat.composer.press('Enter');
+    await chat.shows('not in a git repository');
+    await chat.composer.fill('');
     await chat.composer.pressSequentially('@prob');
     await chat.suggestion('Problems').click();
     await chips('Problems', 'broken.json');

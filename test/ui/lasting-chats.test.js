@@ -114,7 +114,7 @@ describe('chats that last', () => {
     stage.script('Fill', async (turn) => {
       turn.think('A needle in a thought.');
       for (let count = 1; count <= 200; count++) turn.tool('other', `Filler ${count}.`).complete();
-      await turn.shell('seq 400; echo NEE"DLE"', { ask: false });
+      await turn.shell('echo NEE"DLE"; seq 400', { ask: false });
       turn.say(`${'Padding.\n\n'.repeat(60)}One **needle** here.\n\n${'Padding.\n\n'.repeat(60)}The end.`);
     });
     await chat.send('Fill');

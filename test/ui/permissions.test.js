@@ -38,7 +38,16 @@ describe('permissions', () => {
   it('opens a pick on an inert row, where Enter decides nothing', async () => {
     await request(['touch a']);
     await workbench.pickRow('touch a').waitFor();
-    assert.deepEqual(await workbench.pickLabels(), ['touch a', 'Allow once', 'Allow always', 'Reject']);
+    assert.deepEqual(await workbench.pickLabels(), [
+      'touch a',
+      'Allow once',
+      'Allow always',
+      'Reject',
+      'Reject with a reason…',
+      'Allow for this chat',
+      'Allow for this project',
+      'Narrow or Widen the Rule…',
+    ]);
     await workbench.pickRow('Allow always').getByText('Cursor keeps this rule for every project.').waitFor();
     await armed();
     await workbench.keyboard.press('Enter');

@@ -34,10 +34,11 @@ describe('a draft', () => {
   chatTest('is sent only in forms that the agent advertises', async (app) => {
     app.stage.behave({ promptCapabilities: { embeddedContext: true } });
     const file = app.profile.file('greet.js');
+    const selected = app.profile.read('greet.js').split('\n')[1];
     const image = { id: 'i', kind: 'image', label: 'a.png', path: file, mimeType: 'image/png' };
     await app.chat.draft.attach(
       () => image,
-      () => ({ ...note('selected'), path: file, line: 3 }),
+      () => ({ ...note(selected), path: file, line: 2 }),
     );
     await app.chat.connect();
     app.chat.sendDraft('Look');
@@ -45,7 +46,7 @@ describe('a draft', () => {
     app.chat.draft.detach('i');
     await app.run(() => {});
     const [, block] = app.stage.received('session/prompt')[0].prompt;
-    assert.deepEqual(block, { type: 'resource', resource: { uri: `${pathToFileURL(file)}#L3`, text: 'selected' } });
+    assert.deepEqual(block, { type: 'resource', resource: { uri: `${pathToFileURL(file)}#L2`, text: selected } });
   });
 });
 

@@ -105,7 +105,7 @@ describe('what gets round the extension', () => {
     await app.chats.withHiddenChat(async (probe) => {
       for await (const finding of checkSetup(probe, app.core.git)) found.push(finding);
     });
-    return found.filter(({ caution }) => caution).map(({ text }) => text);
+    return found.filter(({ caution, subject }) => caution && subject !== "The editor's tools").map(({ text }) => text);
   };
 
   chatTest('is said once in the chat, and in Check Setup', async (app) => {

@@ -52,7 +52,7 @@ export class ChatFile {
   private readonly written = new Map<string, string>();
   private timer?: NodeJS.Timeout;
   private readonly saves = new PQueue({ concurrency: 1 });
-  private dirty = false;
+  private dirty: boolean;
   private working = false;
   private handoverEnd = performance.now() + HANDOVER_MS;
   /** Set on closing. What happens later is not in the transcript, so it must not be in the status. */
@@ -65,6 +65,8 @@ export class ChatFile {
     private readonly watcher: LockWatcher,
   ) {
     slice.set({ elsewhere: place.access === 'elsewhere' });
+    // A new chat can be worth keeping from the start, as one in a worktree is.
+    this.dirty = place.access === 'unclaimed';
     this.transcript = new TranscriptWriter(join(place.path, FILES.transcript), timeline.state);
     this.subscriptions = [
       timeline.onEvent((event) => this.note(event)),

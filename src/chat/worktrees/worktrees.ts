@@ -8,7 +8,7 @@ import { Trees } from '../../checkout/worktrees/trees';
 import { look } from '../../files/paths';
 import { isBusy } from '../../model/status';
 import { titleOf } from '../../model/summary';
-import { createBranch, type BranchRequest } from '../../review/worktrees/branch';
+import { createBranch, hasBranch, type BranchRequest } from '../../review/worktrees/branch';
 import type { Chat } from '../chat';
 import type { StoredChat } from '../store/chat-store';
 import { Applier, type Applied, type ApplierHost, type Resolution, type Unapplied } from './applier';
@@ -104,7 +104,10 @@ export class Worktrees {
       const commits = await looseCommits(this.host.git, worktree);
       if (!look(worktree.path)) return { ...none, commits };
       const { tree, nested, arrivals } = await this.applier.unapplied(worktree);
-      const branch = worktree.branch?.tree === tree ? worktree.branch.name : undefined;
+      const { name, tree: committed } = worktree.branch ?? {};
+      const isOnBranch =
+        name && committed === tree && nested.length === 0 && (await hasBranch(Trees.of(this.host.git, worktree), name));
+      const branch = isOnBranch ? name : undefined;
       return { ...none, unapplied: [...arrivals.map(({ path }) => path), ...nested], commits, branch, tree };
     } catch (error) {
       return { ...none, problem: explainGit(error) };

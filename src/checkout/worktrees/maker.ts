@@ -129,11 +129,17 @@ export class WorktreeMaker {
 /** What went wrong, in words that say what to do where the cause is a known one. */
 export function explainGit(error: unknown): string {
   const problem = error instanceof GitFailure ? error.problem : errorMessage(error);
-  if (isOutOfRoom(error) || /No space left|quota exceeded|out of diskspace|File too large/i.test(problem))
+  if (
+    isOutOfRoom(error) ||
+    /No space left|quota exceeded|out of diskspace|File too large|SIGXFSZ|died of signal 25/i.test(problem)
+  )
     return t('The disk is full. Make room, and try again.');
   if (/git-lfs.*(not found|No such file)|'lfs' is not a git command/.test(problem))
     return t('This repository uses Git LFS, whose program was not found. Install git-lfs, and try again.');
-  return problem;
+  // Git gives no cause for this.
+  return /unable to write/.test(problem)
+    ? t('The disk may be full. Git says: {0}', problem.split('\n')[0] ?? '')
+    : problem;
 }
 
 function plan(root: string, { top, commonDir, head }: Source, projectRoot: string, createdAt: string): Worktree {

@@ -11,18 +11,22 @@ export interface BranchRequest {
   own: readonly string[];
 }
 
+export function hasBranch(trees: Trees, name: string): Promise<boolean> {
+  return passes(trees, 'show-ref', '--verify', `refs/heads/${name}`);
+}
+
 /** Why a name will not do for a new branch, if it will not. */
 export async function faultOfName(trees: Trees, name: string): Promise<string | undefined> {
-  const passes = (...args: string[]): Promise<boolean> =>
-    trees.bytes(args).then(
-      () => true,
-      () => false,
-    );
-  if (name.startsWith('-') || name === 'HEAD' || !(await passes('check-ref-format', `refs/heads/${name}`)))
+  if (name.startsWith('-') || name === 'HEAD' || !(await passes(trees, 'check-ref-format', `refs/heads/${name}`)))
     return t('Git does not take this as the name of a branch. Avoid spaces and ~ ^ : ? * [');
-  return (await passes('show-ref', '--verify', `refs/heads/${name}`))
-    ? t('There is a branch of this name already.')
-    : undefined;
+  return (await hasBranch(trees, name)) ? t('There is a branch of this name already.') : undefined;
+}
+
+function passes(trees: Trees, ...args: string[]): Promise<boolean> {
+  return trees.bytes(args).then(
+    () => true,
+    () => false,
+  );
 }
 
 /** The files in which the chat's work cannot do without what was there before it, and is not committed. */

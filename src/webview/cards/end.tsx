@@ -4,17 +4,18 @@ import type { EndEntry } from '../../model/entries';
 import { endLabel } from '../../model/labels';
 import { useChat } from '../chat-view';
 import { CopyButton } from '../controls';
-import { TurnProblems } from './problems';
+import { CheckRemarks, NewProblems } from './problems';
 
 export function EndCard({ end }: { end: EndEntry }): VNode {
   const chat = useChat();
   const { id, hasAnswer, problems } = end;
   return (
     <>
-      {problems && <TurnProblems id={id} problems={problems} />}
+      {problems && <NewProblems id={id} problems={problems} />}
       <div class="turn-end facts">
         <span class="title">{endLabel(end)}</span>
         {hasAnswer && <CopyButton label={t('Copy Answer')} onClick={() => chat.act({ type: 'copyAnswer', id })} />}
+        {problems && <CheckRemarks id={id} problems={problems} />}
       </div>
     </>
   );

@@ -1,0 +1,296 @@
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { chatTest } = require('../support/headless');
+const { isWindows, notUnderWine, NO_LINKS, NO_TREE_KILL } = require('../support/platform');
+const { eventually, until } = require('../support/until');
+const { commitProject, enterWorktree, onlooker, traces, writeIn } = require('../support/worktrees');
+
+const setUpFile = (config) => ({ '.cursor/worktrees.json': JSON.stringify(config) });
+
+describe('a chat in a worktree', () => {
+  chatTest('starts from what the user sees, runs no hook, and works there', async (app) => {
+    commitProject(app, { 'a.txt': 'a\n', 'gone.txt': 'x\n', '.gitignore': '*.env\nbuild\n' });
+    writeIn(app.folder, { 'a.txt': 'staged\n' });
+    app.git('add', 'a.txt');
+    writeIn(app.folder, {
+      'a.txt': 'unstaged\n',
+      'gone.txt': null,
+      '新 文件.txt': 'untracked\n',
+      'sub/my.env': 'included\n',
+      'build/out': 'ignored\n',
+      '.worktreeinclude': '# Secrets\r\n*.env\r\n',
+    });
+    const status = String(app.git('status', '--porcelain'));
+    const hooks = ['post-checkout', 'reference-transaction', 'post-index-change'].map((name) =>
+      app.profile.file(`.git/hooks/${name}`),
+    );
+    for (const hook of hooks) fs.writeFileSync(hook, '#!/bin/sh\ntouch "$0.ran"\n', { mode: 0o755 });
+    const before = ['index', 'config', 'HEAD'].map((name) => fs.readFileSync(app.profile.file(`.git/${name}`)));
+
+    const there = await enterWorktree(app);
+    assert.deepEqual(
+      hooks.filter((hook) => fs.existsSync(`${hook}.ran`)),
+      [],
+    );
+    assert.deepEqual(
+      ['index', 'config', 'HEAD'].map((name) => fs.readFileSync(app.profile.file(`.git/${name}`))),
+      before,
+    );
+    assert.equal(path.dirname(there.worktree.path), path.join(app.profile.home, '.cursor-acp', 'worktrees'));
+    assert.deepEqual(['a.txt', '新 文件.txt', 'sub/my.env'].map(there.read), [
+      'unstaged\n',
+      'untracked\n',
+      'included\n',
+    ]);
+    assert.deepEqual(['gone.txt', 'build'].map(there.has), [false, false]);
+    assert.equal(there.git('status', '--porcelain'), status.replace('MM', ' M'));
+    assert.deepEqual((await there.stakes()).unapplied, []);
+
+    await app.chat.draft.attach(() => ({ id: 'f', kind: 'file', label: 'a.txt', path: app.profile.file('a.txt') }));
+    await app.run((turn) => turn.edit('a.txt', 'agent\n'));
+    assert.equal(app.stage.received('session/new').at(-1).cwd, there.worktree.folder);
+    assert.match(app.stage.received('session/prompt')[0].prompt[1].uri, /worktrees\/sample-project-\w+\/a\.txt$/);
+    await app.reload();
+    assert.deepEqual([app.pending, app.profile.read('a.txt')], [{ 'a.txt': 'edit' }, 'unstaged\n']);
+    await app.undo();
+    assert.equal(there.read('a.txt'), 'unstaged\n');
+  });
+
+  chatTest("has its project's rules, and is trusted only if we made it and that is open", async (app) => {
+    commitProject(app, { '.cursor/cli.json': '{"permissions":{"allow":["Shell(ls)"],"deny":[]}}' });
+    app.verdicts.set(app.folder, { rules: ['Shell(ls)'], denies: [], accepted: true });
+    const rule = { kind: 'program', words: ['make'] };
+    await app.chat.rules.add('project', [rule]);
+    const there = await enterWorktree(app);
+    assert.deepEqual(await there.chat.rules.of('project'), [rule]);
+    await there.chat.connect();
+    assert.equal(app.status.conversation.blocker, null);
+
+    const foreign = path.join(path.dirname(there.worktree.path), 'foreign');
+    app.git('worktree', 'add', '--detach', foreign);
+    assert.equal(app.core.hasFolder(foreign), false);
+    await app.reload(() => (app.folder = app.profile.bin));
+    await app.chat.connect();
+    assert.deepEqual(app.status.conversation.blocker, { kind: 'folderNotOpen', folder: app.profile.project });
+    await assert.rejects(there.apply(), /Open .* first/);
+  });
+
+  chatTest('works for a subfolder, and for a project that is itself a worktree', async (app) => {
+    commitProject(app, { 'pkg/a.txt': 'a\n', 'top.txt': 'top\n' });
+    const linked = path.join(app.profile.root, 'linked 目录');
+    app.git('worktree', 'add', '-b', 'other', linked);
+    app.folder = path.join(linked, 'pkg');
+    const there = await enterWorktree(app);
+    assert.equal(there.worktree.folder, path.join(there.worktree.path, 'pkg'));
+    there.write({ 'a.txt': 'A\n', '../top.txt': 'TOP\n' });
+    assert.deepEqual((await there.apply()).left, [{ path: 'top.txt', reason: 'It lies outside the open folder.' }]);
+    assert.equal(fs.readFileSync(path.join(app.folder, 'a.txt'), 'utf8'), 'A\n');
+    assert.deepEqual([app.profile.read('pkg/a.txt'), (await there.stakes()).unapplied], ['a\n', ['top.txt']]);
+  });
+
+  chatTest('names submodules and nested repositories, and counts work in them', async (app) => {
+    commitProject(app);
+    for (const name of ['module', 'empty']) app.git('init', '--quiet', name);
+    app.git('-C', 'module', 'commit', '--allow-empty', '--message', 'Inner');
+    app.git('submodule', 'add', './module', 'module');
+    app.git('commit', '--message', 'Add it');
+    app.git('config', 'submodule.recurse', 'true');
+    const there = await enterWorktree(app);
+    assert.match(app.texts('notice')[0], /not checked out in a worktree: module, empty$/);
+    there.write({ 'module/work.txt': 'x' });
+    there.git('init', '--quiet', 'clone');
+    assert.deepEqual((await there.stakes()).unapplied, ['clone', 'module']);
+  });
+
+  chatTest('is refused with the reason, and leaves nothing', async (app) => {
+    const refused = async (pattern, watcher) => {
+      await assert.rejects(enterWorktree(app, watcher), pattern);
+      assert.deepEqual(await traces(app), []);
+    };
+    await refused(/not in a git repository/);
+    app.git('init', '--quiet');
+    await refused(/no commit yet/);
+    commitProject(app, { 'big.bin': 'pointer', '.gitignore': 'ignored\n', 'ignored/a': 'a' });
+    for (const name of ['MERGE_HEAD', 'rebase-merge']) {
+      writeIn(app.folder, { [`.git/${name}`]: '' });
+      await refused(/merge, rebase or cherry-pick is under way/);
+      writeIn(app.folder, { [`.git/${name}`]: null });
+    }
+    for (const worktreeFolder of ['relative', app.profile.file('inside'), '~/.cursor/worktrees']) {
+      app.settings = { worktreeFolder };
+      await refused(/Choose another folder in the setting/);
+    }
+    app.settings = {};
+    await refused(/abort/i, onlooker({ stop: AbortSignal.abort() }));
+    app.chats.create({ folder: app.profile.file('ignored') });
+    await refused(/Git ignores this folder/);
+    app.chats.create();
+    writeIn(app.folder, { '.gitattributes': '*.bin filter=lfs\n' });
+    app.git('config', 'filter.lfs.process', '/nowhere/git-lfs filter-process');
+    app.git('config', 'filter.lfs.required', 'true');
+    await refused(/Install git-lfs/);
+  });
+});
+
+describe("a worktree's set-up", () => {
+  const root = isWindows ? '%ROOT_WORKTREE_PATH%' : '$ROOT_WORKTREE_PATH';
+
+  chatTest("runs with consent, which is asked again when it changes, and is not the chat's work", async (app) => {
+    const commands = [`echo ${root}> root.txt`, 'echo done'];
+    commitProject(
+      app,
+      setUpFile({ 'setup-worktree': ['echo never'], [`setup-worktree-${isWindows ? 'windows' : 'unix'}`]: commands }),
+    );
+    assert.equal((await enterWorktree(app, onlooker({ allows: async () => false }))).has('root.txt'), false);
+    const watcher = onlooker();
+    const there = await enterWorktree(app, watcher);
+    assert.equal(there.read('root.txt').trim(), app.folder);
+    assert.match(watcher.output, /> echo done\ndone/);
+    assert.deepEqual((await there.stakes()).unapplied, []);
+    await enterWorktree(app, watcher);
+    assert.deepEqual(watcher.asked, [commands.join('\n')]);
+
+    const script = isWindows ? 'set up.cmd' : 'set up.sh';
+    for (const code of [3, 4]) {
+      writeIn(app.folder, {
+        ...setUpFile({ 'setup-worktree': script }),
+        [`.cursor/${script}`]: `echo broken\nexit ${code}\n`,
+      });
+      await enterWorktree(app, watcher);
+      assert.equal(watcher.asked.length, code - 1);
+      assert.match(app.texts('notice')[0], new RegExp(`failed \\(exit code ${code}\\)`));
+      assert.match(app.entries('notice')[0].detail, /broken/);
+    }
+    writeIn(app.folder, { '.cursor/worktrees.json': '// Mine\n{"setup-worktree": 3,}' });
+    await enterWorktree(app, watcher);
+    assert.match(app.entries('notice')[0].detail, /worktrees\.json, line 2/);
+  });
+
+  notUnderWine(NO_TREE_KILL, chatTest)('can be stopped', async (app) => {
+    commitProject(app, setUpFile({ 'setup-worktree': ['echo "be"gun; sleep 600', 'touch late'] }));
+    const stopper = new AbortController();
+    const there = await enterWorktree(
+      app,
+      onlooker({ stop: stopper.signal, onOutput: (text) => text.includes('begun') && stopper.abort() }),
+    );
+    assert.deepEqual([app.texts('notice'), there.has('late')], [['You stopped the set-up.'], false]);
+  });
+});
+
+describe('removing a worktree', () => {
+  chatTest('counts untracked files and commits, also after a collection, and is never done unasked', async (app) => {
+    commitProject(app, { 'a.txt': 'a\n' });
+    writeIn(app.folder, { 'mine.txt': 'mine\n' });
+    app.git('config', 'status.showUntrackedFiles', 'no');
+    const there = await enterWorktree(app);
+    there.write({ 'a.txt': 'A\n' });
+    there.git('commit', '--all', '--message', 'Detached');
+    there.write({ 'new.txt': 'new\n', 'mine.txt': 'changed\n', '.git': null });
+    await app.history.delete(there.chat.id);
+    app.git('-c', 'gc.worktreePruneExpire=never', 'gc', '--quiet', '--prune=now');
+    await app.reload();
+    await app.core.tidied;
+    assert.deepEqual(
+      (await app.core.worktrees.list()).map(({ chats }) => chats),
+      [[]],
+    );
+    const stakes = await there.stakes();
+    assert.deepEqual([stakes.unapplied, stakes.commits], [['a.txt', 'mine.txt', 'new.txt'], 1]);
+
+    there.write({ 'later.txt': 'later\n' });
+    await assert.rejects(app.core.worktrees.remove(there.worktree, stakes), /has just changed/);
+    await there.remove();
+    assert.deepEqual(await traces(app), []);
+  });
+
+  notUnderWine(NO_LINKS, chatTest)('follows no link', async (app) => {
+    commitProject(app, { 'lib/a.txt': 'a\n' });
+    const [first, second] = [await enterWorktree(app), await enterWorktree(app)];
+    first.write({ lib: null });
+    fs.symlinkSync(app.profile.file('lib'), first.file('lib'), 'junction');
+    fs.rmSync(second.worktree.path, { recursive: true });
+    fs.symlinkSync(app.folder, second.worktree.path, 'junction');
+    for (const there of [first, second]) await there.remove();
+    assert.deepEqual([app.profile.read('lib/a.txt'), await traces(app)], ['a\n', []]);
+  });
+
+  chatTest("that was deleted by hand leaves its chat readable, and other people's worktrees alone", async (app) => {
+    commitProject(app);
+    const unmounted = path.join(app.profile.root, 'unmounted');
+    app.git('worktree', 'add', '--detach', unmounted);
+    const there = await enterWorktree(app);
+    await app.run((turn) => turn.edit('a.txt', 'a\n'));
+    there.git('commit', '--allow-empty', '--message', 'Detached');
+    await app.reload(() =>
+      [unmounted, there.worktree.path].forEach((folder) => fs.rmSync(folder, { recursive: true })),
+    );
+    await app.chat.connect();
+    assert.deepEqual(app.status.conversation.blocker, { kind: 'worktreeGone' });
+    await assert.rejects(there.apply(), /no longer there/);
+    assert.equal(app.chats.continueFrom(app.chat).status.identity.folder, app.folder);
+    assert.equal((await there.stakes()).commits, 1);
+    await there.remove();
+    assert.deepEqual(await traces(app), ['unmounted']);
+  });
+});
+
+describe('several attempts', () => {
+  chatTest('start alike, ask apart, and are compared', async (app) => {
+    commitProject(app);
+    writeIn(app.folder, { 'mine.txt': 'mine\n' });
+    const source = app.chat;
+    await source.connect();
+    const models = source.status.options.current.find(({ category }) => category === 'model').choices.slice(0, 2);
+    const contenders = models.map(({ name, value }) => ({ label: name, agentName: 'Cursor', model: value }));
+    await assert.rejects(app.core.attempts.start(source, contenders, onlooker()), /Write the message/);
+    const image = await app.store.saveImage(source.id, Buffer.from('picture'), 'png');
+    await source.draft.attach(() => ({ id: 'i', kind: 'image', label: 'a.png', path: image, mimeType: 'image/png' }));
+    source.draft.write('Try it');
+    app.stage.script('Try it', async (turn) => {
+      turn.edit('mine.txt', (text) => `${text}more\n`);
+      await turn.shell('echo x > made.txt; exit 2');
+      turn.say('Tried.');
+    });
+
+    const group = await app.core.attempts.start(source, contenders, onlooker());
+    const chats = app.chats.all.filter((chat) => chat !== source);
+    assert.equal(source.status.draft.text, '');
+    assert.deepEqual(
+      chats.map(({ status }) => status.identity.title),
+      models.map(({ name }) => `${name}: Try it`),
+    );
+    await until(() => chats.every(({ status }) => status.decisions.pending.length === 1));
+    assert.deepEqual(
+      chats.map(({ status }) => status.options.current.find(({ category }) => category === 'model').value),
+      models.map(({ value }) => value),
+    );
+    assert.match(app.texts('notice')[0], /saves a choice of model as its default/);
+    assert.ok(app.entries('user')[0].attachments[0].path.includes(app.chat.id));
+    await assert.rejects(app.core.worktrees.apply(app.core.worktrees.of(chats[0])), /still working/);
+
+    chats[0].decisions.answerPermission(chats[0].status.decisions.pending[0].id, 'allow-once');
+    const compared = async () => (await app.core.attempts.compare(group)).attempts;
+    await eventually(async () =>
+      assert.deepEqual(
+        (await compared()).map(({ state }) => state),
+        ['finished', 'waiting'],
+      ),
+    );
+    const [first, second] = await compared();
+    assert.deepEqual(
+      [first.counts, second.counts],
+      [
+        { files: 2, added: 2, removed: 0 },
+        { files: 1, added: 1, removed: 0 },
+      ],
+    );
+    assert.deepEqual([first.lastCommand.exitCode, first.closingWords], [2, 'Tried.']);
+    await app.core.worktrees.apply(app.core.worktrees.of(chats[0]));
+    await app.reload();
+    assert.deepEqual(
+      (await compared()).map(({ isApplied }) => isApplied),
+      [true, false],
+    );
+  });
+});

@@ -1,0 +1,113 @@
+const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
+const fs = require('node:fs');
+const { ChatPanel } = require('../support/chat-panel');
+const { useEditor } = require('../support/session');
+const { eventually, until } = require('../support/until');
+const { writeIn } = require('../support/worktrees');
+
+describe('worktrees', () => {
+  after(() => writeIn(session.profile.project, { '.git': null, '.cursor': null }));
+  const session = useEditor();
+  const git = (...args) =>
+    execFileSync('git', args, { cwd: session.profile.project, env: session.profile.env, encoding: 'utf8' });
+  const worktreeCount = () => git('worktree', 'list').trim().split('\n').length - 1;
+  const dialog = () => session.page.getByRole('dialog');
+
+  before(() => {
+    writeIn(session.profile.project, {
+      'tree.txt': 'one\n',
+      '.cursor/worktrees.json': '{"setup-worktree":["echo prepared"]}',
+    });
+    git('init', '--quiet');
+    git('config', 'user.name', 'Test');
+    git('config', 'user.email', 'test@example.test');
+    git('add', '.');
+    git('commit', '--message', 'Start');
+  });
+
+  it('sets one up with consent, applies it through a conflict, makes a branch and removes it', async () => {
+    const { stage, workbench, profile } = session;
+    await session.freshChat();
+    profile.write('mine.txt', 'mine\n');
+    stage.script('Change', (turn) => {
+      turn.edit('tree.txt', 'two\n');
+      turn.say('Changed `tree.txt`.');
+    });
+    await workbench.command('Cursor ACP: New Chat in Worktree');
+    await dialog().getByText('echo prepared').waitFor();
+    await dialog().getByRole('button', { name: 'Run Set-up' }).click();
+    const { chat } = session;
+    await chat.shows('The set-up commands have run.');
+    await chat.shows(/^Worktree sample-project-/);
+    await chat.send('Change it');
+    await chat.shows('Problems not checked');
+    await chat.frame.getByRole('link', { name: 'tree.txt' }).last().click();
+    await until(async () => (await workbench.editorText()).includes('two'));
+    await chat.assertAccessible();
+
+    profile.write('tree.txt', 'by hand\n');
+    await chat.button('More for This Worktree').click();
+    await workbench.pickRow('Create Branch from Worktree…').click();
+    await workbench.pick.getByText('The name of the new branch').waitFor();
+    await workbench.keyboard.press('Enter');
+    await workbench.pick.getByText('The message of its commit').waitFor();
+    await workbench.keyboard.press('Enter');
+    await workbench.pickRow('mine.txt').waitFor();
+    await workbench.keyboard.press('Enter');
+    await workbench.notification('The branch change-it has the work').waitFor();
+    assert.equal(git('diff', '--name-only', 'HEAD', 'change-it'), 'tree.txt\n');
+
+    await chat.button('Apply Worktree Changes').click();
+    await workbench.pickRow('Show the Conflicts').waitFor();
+    await workbench.pickRow("Use the Worktree's Versions").click();
+    await chat.shows('to keep or undo');
+    assert.equal(profile.read('tree.txt'), 'two\n');
+    await workbench.command('Cursor ACP: Undo All Changes');
+    await eventually(() => assert.equal(profile.read('tree.txt'), 'by hand\n'));
+
+    await workbench.command('Cursor ACP: Worktrees');
+    await workbench
+      .pickRow('Change it')
+      .getByText(/On the branch change-it · [\d.]+ kB/)
+      .waitFor();
+    await workbench.keyboard.press('Enter');
+    await workbench.pickRow('Remove Worktree').click();
+    await dialog().getByText('Files not applied (1): tree.txt').waitFor();
+    await dialog().getByRole('button', { name: 'Remove', exact: true }).click();
+    await until(() => worktreeCount() === 0);
+    await workbench.command('View: Close All Editors');
+  });
+
+  it('tries a draft with two models, compares them, applies one and removes the other', async () => {
+    const { stage, workbench, profile, page } = session;
+    const chat = await session.freshChat();
+    stage.script('Attempt', async (turn) => {
+      turn.edit('attempt.txt', `${process.cwd()}\n`);
+      await turn.shell('cat attempt.txt', { ask: false });
+      turn.say('It is <b>done</b>.');
+    });
+    await chat.composer.fill('Attempt it');
+    await workbench.command('Cursor ACP: Try with Several Models…');
+    for (const name of ['Auto', 'Scripted Small']) await workbench.pickRow(name).click();
+    await workbench.pick.getByRole('button', { name: 'OK' }).click();
+    const frame = await until(async () => (await workbench.framesWith('.comparison'))[0], 30_000);
+    await until(async () => (await frame.getByText('Finished').count()) === 2);
+    assert.equal(await frame.getByText('It is <b>done</b>.').count(), 2);
+    await new ChatPanel(frame).assertAccessible();
+
+    await frame.getByRole('link', { name: 'Scripted Small' }).click();
+    await workbench.activeTab.getByText('Auto ↔ Scripted Small').waitFor();
+    await page.locator('.multiDiffEditor').getByText('sample-project-').nth(1).waitFor();
+    await workbench.command('Cursor ACP: Compare Attempts');
+    const again = await until(async () => (await workbench.framesWith('.comparison'))[0]);
+    await again.getByRole('button', { name: 'Apply' }).first().click();
+    await again.getByRole('button', { name: 'Applied' }).waitFor();
+    assert.ok(fs.existsSync(profile.read('attempt.txt').trim()));
+    await page.getByRole('button', { name: 'Remove the Rest…' }).click();
+    await dialog().getByText('Scripted Small').waitFor();
+    await dialog().getByRole('button', { name: 'Remove and Lose the Work' }).click();
+    await until(() => worktreeCount() === 1);
+    await workbench.command('View: Close Panel');
+  });
+});
