@@ -1,5 +1,6 @@
 // Takes the pictures of the README and the walkthrough in the real editor. With --themes, takes every state in each
 // theme and at two widths instead.
+const { execSync } = require('node:child_process');
 const path = require('node:path');
 const { CACHE, ROOT } = require('../test/support/downloads');
 const { Session } = require('../test/support/session');
@@ -45,6 +46,24 @@ async function shootManual(session) {
   await chat.idle();
   await workbench.editor.getByText('Compare').waitFor();
   await step('review', { x: 468, y: 35, width: 520, height: 200 });
+
+  await workbench.command('Cursor ACP: Undo All Changes');
+  await workbench.command('View: Close All Editors');
+  const options = { cwd: session.profile.project, env: session.profile.env, stdio: 'ignore' };
+  execSync('git init && git add . && git -c user.name=Demo -c user.email=demo@example.test commit -m Start', options);
+  await session.freshChat();
+  stage.script('Greet', async (turn) => {
+    turn.edit('greet.js', (text) => text.replace('(name)', "(name = 'there')"));
+    await turn.shell('node --test', { ask: false });
+    turn.say('A missing name is now "there".');
+  });
+  await chat.composer.fill('Greet people without a name');
+  await workbench.command('Cursor ACP: Try with Several Models…');
+  for (const name of ['Scripted Large', 'Scripted Small']) await workbench.pickRow(name).click();
+  await workbench.pick.getByRole('button', { name: 'OK' }).click();
+  const table = await until(async () => (await workbench.framesWith('.comparison'))[0]);
+  await until(async () => (await table.getByText('Finished').count()) === 2);
+  await table.locator('.comparison').screenshot({ path: path.join(ROOT, 'media', 'walkthrough', 'worktrees.png') });
 }
 
 async function shootThemes(session) {

@@ -102,7 +102,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     files: new FileAttacher(store),
     projectFiles,
     mentions: new Mentions(projectFiles, history, lastCommands),
-    offer: new EditorOffer((offer) => views.surround({ offer })),
+    offer: new EditorOffer((offer) =>
+      views.surround({ offer: offer && { ...offer, worktree: core.worktrees.folderHolding(offer.path) } }),
+    ),
     worktrees: new WorktreeActions(core, views, context.extensionUri),
     showLogs: () => channel.show(),
   };

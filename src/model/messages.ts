@@ -38,7 +38,8 @@ export interface Surroundings {
   /** The open chats; none for a page in an editor tab. */
   chats: ChatSummary[];
   /** The active file or selection. */
-  offer: Attachment | null;
+  /** `worktree` is the folder of the one that the file is in. It is offered to no chat that works elsewhere. */
+  offer: (Attachment & { worktree?: string }) | null;
   multiRoot: boolean;
 }
 

@@ -63,6 +63,7 @@ describe('worktrees', () => {
     await workbench.pickRow("Use the Worktree's Versions").click();
     await chat.shows('to keep or undo');
     assert.equal(profile.read('tree.txt'), 'two\n');
+    assert.equal(await chat.frame.locator('.chip.offered').count(), 0);
     await workbench.command('Cursor ACP: Undo All Changes');
     await eventually(() => assert.equal(profile.read('tree.txt'), 'by hand\n'));
 

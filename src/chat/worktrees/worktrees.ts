@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
 import { Emitter } from '../../base/emitter';
@@ -44,6 +45,16 @@ export class Worktrees {
 
   of({ status }: Chat): Worktree | undefined {
     return this.host.records.at(status.identity.folder);
+  }
+
+  /** Of the worktree that a file outside the window's own folders is in. */
+  folderHolding(file: string | undefined): string | undefined {
+    if (file === undefined || this.host.hasFolder(file)) return undefined;
+    for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) {
+      const worktree = this.host.records.at(folder);
+      if (worktree) return worktree.folder;
+    }
+    return undefined;
   }
 
   /** Each with its chats, the latest first. */

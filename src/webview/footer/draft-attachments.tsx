@@ -21,6 +21,7 @@ function declinedIn(chat: ChatView): Signal<string | undefined> {
 export function currentOffer(chat: ChatView): Attachment | undefined {
   const { offer } = surroundings.value;
   if (!offer || offer.id === declinedIn(chat).value || chat.status('queue', 'editingId') !== null) return undefined;
+  if (offer.worktree !== undefined && offer.worktree !== chat.status('identity', 'folder')) return undefined;
   const isAttached = chat
     .status('draft', 'attachments')
     .some(({ label, path }) => label === offer.label && path === offer.path);
