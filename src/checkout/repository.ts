@@ -144,7 +144,7 @@ export class Repository {
 }
 
 /** Whether git would hold these bytes as this entry, with or without converting their line endings. */
-export function isHeldAs(bytes: Buffer | undefined, entry: TreeEntry | undefined): boolean {
+export function isHeldAs(bytes: Buffer | undefined, entry: Pick<TreeEntry, 'id'> | undefined): boolean {
   if (!bytes || !entry) return !bytes && !entry;
   const hasId = (some: Buffer): boolean =>
     createHash(entry.id.length === 40 ? 'sha1' : 'sha256')

@@ -3,7 +3,7 @@ import { isLink, isSameContent, type Content } from '../checkout/version';
 import { decoded, ENDING, endingOf, evenly, isEnded, startsWithMark, toBytes, toLines, type Lines } from './lines';
 
 /** Diffing is quadratic in the number of changed lines; past this, all from the first to the last is one hunk. */
-const MAX_EDIT_LENGTH = 1000;
+export const MAX_EDIT_LENGTH = 1000;
 const NO_LINES: Lines = { units: 'bytes', lines: [] };
 
 /** Lines from `start` up to `end`, counted from 0. */

@@ -1,11 +1,12 @@
 import { isLink, isSameContent, type Content } from '../checkout/version';
-import { differences, lengthOf, type Difference } from './hunks';
+import { differences, lengthOf, MAX_EDIT_LENGTH, type Difference } from './hunks';
 import { ENDING, endingOf, evenly, isEnded, toBytes, toLines } from './lines';
 
 /** `marked` has both sides of each conflict between git's markers, if the file is text. */
 export type Merged = { isClean: true; content: Content } | { isClean: false; marked?: Content };
 
-type Edit = Difference & { isOurs: boolean };
+/** `telling` are the lines with words that it adds or removes, each after its sign. */
+type Edit = Difference & { isOurs: boolean; telling: Set<string> };
 
 /** Brings the change from `base` to `theirs` into `ours`. A change that is there already is not made twice. */
 export function merge(base: Content, ours: Content, theirs: Content): Merged {
@@ -35,15 +36,21 @@ function hasSameLines(a: Content, b: Content): boolean {
 function mergeLines(base: string[], ours: string[], given: string[]): { lines: string[]; isClean: boolean } {
   const ending = endingOf(ours);
   const theirs = ending ? given.map((line) => line.replace(ENDING, ending)) : given;
-  const editsOf = (side: string[], isOurs: boolean): Edit[] =>
-    differences(base.map(evenly), side.map(evenly)).map((difference) => ({ ...difference, isOurs }));
+  const [old = [], evenOurs = [], evenTheirs = []] = [base, ours, theirs].map((lines) => lines.map(evenly));
+  const [ourEdits, theirEdits] = [editsOf(old, evenOurs, true), editsOf(old, evenTheirs, false)];
+  // Where lines repeat, two diffs can put one change in different places. This tells without asking where it is.
+  if (
+    sizeOf(ourEdits) <= MAX_EDIT_LENGTH &&
+    sizeOf(ourEdits) === sizeOf(theirEdits) + sizeOf(differences(evenTheirs, evenOurs))
+  )
+    return { lines: ours, isClean: true };
   const marker = (text: string): string[] => [text + (ending ?? '\n')];
   const ended = (lines: string[]): string[] => (isEnded(lines.at(-1) ?? '\n') ? lines : [...lines, ...marker('')]);
 
   const parts: string[][] = [];
   let [done, isClean] = [0, true];
   const shifts = { ours: 0, theirs: 0 };
-  for (const { start, end, edits } of clusters([...editsOf(ours, true), ...editsOf(theirs, false)])) {
+  for (const { start, end, edits } of clusters([...ourEdits, ...theirEdits])) {
     const spanIn = (side: keyof typeof shifts): [number, number] => {
       const first = start + shifts[side];
       for (const { from, to, isOurs } of edits)
@@ -65,19 +72,45 @@ function mergeLines(base: string[], ours: string[], given: string[]): { lines: s
   return { lines: [...parts, ours.slice(done)].flat(), isClean };
 }
 
-/** Edits that overlap belong together. So does an insertion with what it touches, since their order is unknown. */
+function editsOf(base: string[], side: string[], isOurs: boolean): Edit[] {
+  return differences(base, side).map(({ from, to }) => {
+    const signed = [
+      ...base.slice(from.start, from.end).map((line) => `-${line}`),
+      ...side.slice(to.start, to.end).map((line) => `+${line}`),
+    ];
+    return { from, to, isOurs, telling: new Set(signed.filter((line) => /\w/.test(line))) };
+  });
+}
+
+function sizeOf(some: Difference[]): number {
+  return some.reduce((sum, { from, to }) => sum + lengthOf(from) + lengthOf(to), 0);
+}
+
+/**
+ * Edits that overlap belong together. So does an insertion with what it touches, since their order is unknown, and an
+ * edit with one of the other side's nearby that may be the same.
+ */
 function clusters(edits: Edit[]): { start: number; end: number; edits: Edit[] }[] {
   const found: ReturnType<typeof clusters> = [];
-  for (const edit of edits.sort((a, b) => a.from.start - b.from.start || a.from.end - b.from.end)) {
+  const grows = ({ from, to }: Edit): boolean => lengthOf(to) > lengthOf(from);
+  const mayBeOne = (first: Edit, second: Edit): boolean =>
+    first.isOurs !== second.isOurs &&
+    second.from.start - first.from.end <= sizeOf([first, second]) &&
+    [...first.telling].some((line) => second.telling.has(line));
+  let lastTwin = -1;
+  for (const [nth, edit] of edits.sort((a, b) => a.from.start - b.from.start || a.from.end - b.from.end).entries()) {
     const { start, end } = edit.from;
     const last = found.at(-1);
-    const grows = ({ from, to }: Edit): boolean => lengthOf(to) > lengthOf(from);
-    if (last && (start < last.end || (start === last.end && [edit, ...last.edits].some(grows)))) {
+    if (last && (nth <= lastTwin || start < last.end || (start === last.end && [edit, ...last.edits].some(grows)))) {
       last.end = Math.max(last.end, end);
       last.edits.push(edit);
     } else {
       found.push({ start, end, edits: [edit] });
     }
+    lastTwin = Math.max(
+      lastTwin,
+      edits.findLastIndex((other, index) => index > nth && mayBeOne(edit, other)),
+    );
   }
   return found;
 }

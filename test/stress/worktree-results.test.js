@@ -132,12 +132,56 @@ describe('Apply Worktree Changes', () => {
     );
   });
 
+  chatTest('knows what the project has lost of an earlier one, also when its chat has gone', async (app) => {
+    commitProject(app, { 'a.txt': 'a\n' });
+    const there = await enterWorktree(app);
+    there.write({ 'a.txt': 'A\n', 'debug.txt': 'debug\n', 'new.txt': 'new\n' });
+    await app.history.delete((await there.apply()).chat.id);
+    there.write({ 'debug.txt': null });
+    app.git('reset', '--hard');
+    const { unapplied, takenBack } = await there.stakes();
+    assert.deepEqual([unapplied, takenBack], [['debug.txt'], ['a.txt']]);
+    await there.apply();
+    await app.core.worktrees.forgetApplied(there.worktree);
+    await there.apply();
+    assert.deepEqual([app.profile.read('a.txt'), app.profile.has('debug.txt')], ['A\n', false]);
+  });
+
+  chatTest("takes no housekeeping, and nothing that a sparse checkout left out, for the chat's work", async (app) => {
+    commitProject(app, { 'in/a.txt': 'a\n', 'out/b.txt': 'b\n' });
+    app.git('commit', '--allow-empty', '--message', 'Second');
+    app.git('sparse-checkout', 'set', 'in');
+    writeIn(app.folder, { 'in/a.txt': 'mine\n', 'in/new.txt': 'mine\n', 'scratch/n.txt': 'mine\n' });
+    const there = await enterWorktree(app);
+    assert.deepEqual(await there.apply(), { left: [] });
+    there.git('stash', '--include-untracked');
+    const { arrivals } = await app.core.worktrees.previewApply(there.worktree);
+    assert.deepEqual(
+      arrivals.map(({ path, is }) => `${path} ${is}`),
+      ['in/a.txt conflict', 'in/new.txt conflict'],
+    );
+    assert.equal(await app.core.worktrees.hasLeftBase(there.worktree), false);
+    there.git('checkout', 'HEAD^');
+    assert.equal(await app.core.worktrees.hasLeftBase(there.worktree), true);
+  });
+
+  chatTest('leaves out a file that has a folder of yours in its way', async (app) => {
+    commitProject(app);
+    const there = await enterWorktree(app);
+    there.write({ 'a.txt': 'a\n', taken: 'file\n' });
+    writeIn(app.folder, { 'taken/mine.txt': 'mine\n' });
+    assert.deepEqual(
+      [(await there.apply()).left.map(({ path }) => path), app.pending],
+      [['taken'], { 'a.txt': 'edit' }],
+    );
+  });
+
   chatTest('puts all back if one file cannot be written', async (app) => {
     commitProject(app, { 'a.txt': 'a\n', shape: 'file\n' });
     const there = await enterWorktree(app);
     there.write({ shape: null });
     there.write({ 'a.txt': 'A\n', 'shape/in/b.txt': 'b\n', taken: 'file\n' });
-    writeIn(app.folder, { 'taken/mine.txt': 'mine\n' });
+    fs.mkdirSync(app.profile.file('taken/empty'), { recursive: true });
     const before = stateOf(app);
     await assert.rejects(there.apply(), /Nothing was applied/);
     assert.deepEqual([stateOf(app), app.chats.all], [before, [there.chat]]);
@@ -172,6 +216,26 @@ describe('Create Branch from Worktree', () => {
     await branch('more', ['draft.txt']);
     await there.remove();
     assert.equal(filesOf('more'), 'a.txt\ndraft.txt\nnew.txt\n');
+  });
+
+  chatTest('takes no copied secret and no moved file of yours unasked, and does take a submodule', async (app) => {
+    commitProject(app, { '.gitignore': '.env\n', '.worktreeinclude': '.env\n' });
+    writeIn(app.folder, {
+      '.env': 'secret\n',
+      'local/.gitignore': '*\n',
+      'local/.env': 'secret\n',
+      'notes.txt': LINES,
+    });
+    const there = await enterWorktree(app);
+    there.write({ '.gitignore': '', 'notes.txt': null, 'moved.txt': `${LINES}six\n` });
+    fs.mkdirSync(there.file('module'));
+    there.git('add', '--all');
+    there.git('update-index', '--add', '--cacheinfo', `160000,${there.worktree.base},module`);
+    const branch = (own) => app.core.worktrees.createBranch(there.worktree, { name: 'work', message: 'Work', own });
+    await assert.rejects(branch([]), /uncommitted work in: notes\.txt$/);
+    await branch(['notes.txt']);
+    assert.equal(String(app.git('diff', '--name-only', 'HEAD', 'work')), '.gitignore\nmodule\nmoved.txt\n');
+    assert.deepEqual((await there.stakes()).unapplied, ['.gitignore', 'moved.txt', 'notes.txt', 'module']);
   });
 });
 

@@ -167,6 +167,23 @@ describe("a worktree's set-up", () => {
     assert.match(app.entries('notice')[0].detail, /worktrees\.json, line 2/);
   });
 
+  chatTest('is asked for again if it is edited meanwhile, and not waited for after Cancel', async (app) => {
+    commitProject(app, setUpFile({ 'setup-worktree': ['echo first'] }));
+    const asked = [];
+    const allows = async ({ file, commands }) => {
+      fs.writeFileSync(file, '{"setup-worktree":["echo second"]}');
+      return asked.push(...commands) > 0;
+    };
+    await enterWorktree(app, onlooker({ allows }));
+    assert.deepEqual(asked, ['echo first', 'echo second']);
+    const stopper = new AbortController();
+    await enterWorktree(
+      app,
+      onlooker({ stop: stopper.signal, allows: () => new Promise(() => setImmediate(() => stopper.abort())) }),
+    );
+    assert.deepEqual(app.texts('notice'), ['The set-up was not run.']);
+  });
+
   notUnderWine(NO_TREE_KILL, chatTest)('can be stopped', async (app) => {
     commitProject(app, setUpFile({ 'setup-worktree': ['echo "be"gun; sleep 600', 'touch late'] }));
     const stopper = new AbortController();
@@ -200,6 +217,21 @@ describe('removing a worktree', () => {
 
     there.write({ 'later.txt': 'later\n' });
     await assert.rejects(app.core.worktrees.remove(there.worktree, stakes), /has just changed/);
+    await there.remove();
+    assert.deepEqual(await traces(app), []);
+  });
+
+  chatTest("counts a commit that HEAD has left, and waits for another window's chat", async (app) => {
+    commitProject(app);
+    const there = await enterWorktree(app);
+    there.git('commit', '--allow-empty', '--message', 'Draft');
+    there.git('commit', '--allow-empty', '--amend', '--message', 'Final');
+    there.git('checkout', '--detach', 'main');
+    assert.equal((await there.stakes()).commits, 1);
+    await app.chats.flush();
+    app.newWindow();
+    await assert.rejects(there.remove(), /open in another window/);
+    await app.chats.close(there.chat);
     await there.remove();
     assert.deepEqual(await traces(app), []);
   });

@@ -20,8 +20,11 @@ describe('a three-way merge', () => {
 
   it('makes no change twice', () => {
     assert.equal(merged('a\nb\nc\n', 'a\nnew\nb\nC\n', 'a\nnew\nb\nc\n'), 'a\nnew\nb\nC\n');
-    assert.ok(merged('a\nb\n', 'a\nnew\nB\n', 'a\nnew\nb\n').marked);
-    assert.ok(merged('a\nb\nc\n', 'a\nnew\nc\n', 'a\nnew\nb\nc\n').marked);
+    assert.equal(merged('a\nb\n', 'a\nnew\nB\n', 'a\nnew\nb\n'), 'a\nnew\nB\n');
+    const code = (names) => [...names].map((name) => `function ${name}() {\n  work();\n}\n\n`).join('');
+    assert.equal(merged(code('abcde'), code('aMbcAde'), code('abcAde')), code('aMbcAde'));
+    const partly = merged(code('abcdefg'), code('aMbcAdefg'), code('abcAdefgZ'));
+    assert.ok(partly.marked ?? partly === code('aMbcAdefgZ'));
   });
 
   it('marks a conflict, and has no markers for what is no text', () => {

@@ -149,6 +149,10 @@ export class ChatStore {
     return writePrivate(this.windowPath(workspace), JSON.stringify(chats));
   }
 
+  async isHeld(id: string): Promise<boolean> {
+    return (await this.lockOf(id).holder()) !== 'nobody';
+  }
+
   async has(id: string): Promise<boolean> {
     return (await this.meta(id)) !== undefined;
   }

@@ -34,6 +34,8 @@ export interface Unapplied extends Contents {
   arrivals: Arrival[];
   /** The earlier ones that still stand. */
   applied: Worktree['applied'];
+  /** The files that those brought, and that have been undone or changed in the project since. */
+  takenBack: string[];
 }
 
 /** What the user wants done with the conflicts in these files. */
@@ -57,9 +59,16 @@ export class Applier {
     const applied = await this.standing(worktree);
     const contents = await contentsOf(git, worktree);
     const trees = Trees.of(git, worktree);
-    const changes = await trees.changes(applied.at(-1)?.tree ?? worktree.start, contents.tree);
-    const arrivals = (await planApply(trees, worktree, changes, unsaved)).filter((one) => !changesNothing(one));
-    return { ...contents, arrivals, applied };
+    const since = async (tree: string): Promise<Arrival[]> =>
+      (await planApply(trees, worktree, await trees.changes(tree, contents.tree), unsaved)).filter(
+        (one) => !changesNothing(one),
+      );
+    const arrivals = await since(applied.at(-1)?.tree ?? worktree.start);
+    const named = new Set(arrivals.map(({ path }) => path));
+    const takenBack = (applied.length > 0 ? await since(worktree.start) : []).flatMap(({ path }) =>
+      named.has(path) ? [] : path,
+    );
+    return { ...contents, arrivals, applied, takenBack };
   }
 
   /** The same, or the reason that there can be no Apply now. */
@@ -92,9 +101,9 @@ export class Applier {
     const left = [
       ...skipped.map((one) => ({
         path: one.path,
-        reason: one.is === 'stuck' ? one.reason : t('It has changed in both places.'),
+        reason: one.is === 'stuck' ? one.reason : t('It conflicts with your work.'),
       })),
-      ...nested.map((path) => ({ path, reason: t('It is a repository of its own.') })),
+      ...nested.map((path) => ({ path, reason: t('It is a repository of its own, or its name is not UTF-8.') })),
     ];
     if (files.length === 0) return { left };
     for (const { path } of files)
@@ -132,7 +141,7 @@ export class Applier {
   }
 
   /**
-   * An Apply that was taken back whole, or whose chat has gone, no longer counts. Forgetting one is safe, since a merge
+   * An Apply that its chat knows to be taken back whole no longer counts. Forgetting one is safe, since a merge
    * leaves alone what is there already.
    */
   private async standing({ applied, projectRoot }: Worktree): Promise<Worktree['applied']> {
@@ -149,7 +158,7 @@ export class Applier {
       const journal = chats.get(chatId)?.changes.journal ?? (await store.journalOf(chatId)).journal;
       const [turnId] = journal.turns.keys();
       const records = journal.paths.flatMap((path) => journal.recordsAt(path)).filter((one) => one.turnId === turnId);
-      if (records.every((record) => isBack(journal, record))) return applied.slice(0, nth);
+      if (records.length > 0 && records.every((record) => isBack(journal, record))) return applied.slice(0, nth);
     }
     return applied;
   }

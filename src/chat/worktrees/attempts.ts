@@ -14,7 +14,7 @@ import { holdsMask } from '../draft/restored';
 import type { History } from '../history';
 import type { ChatStore } from '../store/chat-store';
 import type { ChatStart, Onlooker, WorktreeStarter } from './starter';
-import type { Worktrees } from './worktrees';
+import type { Stakes, Worktrees } from './worktrees';
 
 const CLOSING_CHARACTERS = 1500;
 
@@ -95,8 +95,7 @@ export class Attempts {
   private async workOf(given: Worktree): Promise<Pick<Attempt, 'counts' | 'problem' | 'isApplied'>> {
     try {
       const { worktree, trees, now } = await this.host.worktrees.workOf(given);
-      const isApplied =
-        worktree.applied.length > 0 && (await this.host.worktrees.stakesOf(worktree)).unapplied.length === 0;
+      const isApplied = worktree.applied.length > 0 && isInProject(await this.host.worktrees.stakesOf(worktree));
       return { counts: await trees.counts(worktree.start, now), isApplied };
     } catch (error) {
       return { problem: errorMessage(error), isApplied: false };
@@ -129,6 +128,10 @@ function startOf({ status }: Chat, { agentName, model }: Contender): ChatStart {
         : [],
   );
   return { agentName, options };
+}
+
+function isInProject({ unapplied, takenBack, problem }: Stakes): boolean {
+  return problem === undefined && unapplied.length + takenBack.length === 0;
 }
 
 function stateOf({ status }: ChatState, entries: Entry[]): Attempt['state'] {

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { t } from '@vscode/l10n';
 import type { Redactor } from '../../base/redactor';
 import { errorMessage } from '../../base/text';
@@ -73,7 +74,7 @@ export class WorktreeStarter {
         }));
         this.closed.signal.throwIfAborted();
         reports.push(report);
-        prepared.push(report ? await this.startingNow(worktree) : worktree);
+        prepared.push(await this.startingNow(worktree));
       }
       return prepared;
     });
@@ -104,16 +105,22 @@ export class WorktreeStarter {
     const machine = this.host.machine();
     const setUp = await readSetUp(worktree, files, machine);
     if (!setUp) return undefined;
+    const known = answers.get(fingerprintOf(setUp)) ?? ((await consents.has(worktree.projectRoot, setUp)) || undefined);
     const isAllowed =
-      answers.get(fingerprintOf(setUp)) ??
-      ((await consents.has(worktree.projectRoot, setUp)) || (await onlooker.allows(setUp)));
+      known ??
+      (!onlooker.stop.aborted &&
+        (await Promise.race([onlooker.allows(setUp), once(onlooker.stop, 'abort').then(() => false)])));
+    // The user can edit it while the question is open.
+    const now = await readSetUp(worktree, files, machine);
+    if (isAllowed && (!now || fingerprintOf(now) !== fingerprintOf(setUp)))
+      return this.setUp(worktree, onlooker, answers);
     answers.set(fingerprintOf(setUp), isAllowed);
     if (!isAllowed) return { level: 'info', text: t('The set-up was not run.') };
     await consents.give(worktree.projectRoot, setUp);
     return runSetUp(setUp, { ...onlooker, machine, mask: redactor.forSharing });
   }
 
-  /** What the set-up has changed, such as a lock file, is not the chat's work. */
+  /** What the set-up has changed, or a sparse checkout has left out, is not the chat's work. */
   private async startingNow(worktree: Worktree): Promise<Worktree> {
     const { tree } = await contentsOf(this.host.git, worktree);
     await Trees.ofRepository(this.host.git, worktree).hold(worktree, { start: tree });

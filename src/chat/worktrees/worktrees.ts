@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
 import { Emitter } from '../../base/emitter';
-import { contentsOf, looseCommits } from '../../checkout/worktrees/contents';
+import { contentsOf, hasLeftBase, looseCommits } from '../../checkout/worktrees/contents';
 import { explainGit } from '../../checkout/worktrees/maker';
 import { isOnDisk, nameOf, type Worktree } from '../../checkout/worktrees/records';
 import { Trees } from '../../checkout/worktrees/trees';
@@ -21,6 +21,8 @@ export type WorktreesHost = ApplierHost & Pick<StarterHost, 'maker' | 'hasFolder
 export interface Stakes {
   /** The files with changes that the project lacks, and the repositories inside. */
   unapplied: string[];
+  /** Those that were applied, and have been undone or changed in the project since. */
+  takenBack: string[];
   commits: number;
   /** A branch that was made of it as it is now. */
   branch?: string;
@@ -86,6 +88,15 @@ export class Worktrees {
     return this.applier.preview(this.resting(worktree));
   }
 
+  /** The next Apply then brings all the work that the project lacks, and not only what is new. */
+  async forgetApplied(worktree: Worktree): Promise<void> {
+    await this.change(() => this.host.records.change(this.usable(worktree), { applied: [] }));
+  }
+
+  hasLeftBase(worktree: Worktree): Promise<boolean> {
+    return hasLeftBase(this.host.git, this.usable(worktree));
+  }
+
   apply(given: Worktree, resolution?: Resolution): Promise<Applied> {
     return this.change(async () => {
       const worktree = this.resting(given);
@@ -110,16 +121,16 @@ export class Worktrees {
 
   async stakesOf(given: Worktree): Promise<Stakes> {
     const worktree = this.host.records.reread(given) ?? given;
-    const none = { unapplied: [], commits: 0, isWorking: this.isWorking(worktree) };
+    const none = { unapplied: [], takenBack: [], commits: 0, isWorking: this.isWorking(worktree) };
     try {
       const commits = await looseCommits(this.host.git, worktree);
       if (!look(worktree.path)) return { ...none, commits };
-      const { tree, nested, arrivals } = await this.applier.unapplied(worktree);
+      const { tree, nested, arrivals, takenBack } = await this.applier.unapplied(worktree);
       const { name, tree: committed } = worktree.branch ?? {};
       const isOnBranch =
         name && committed === tree && nested.length === 0 && (await hasBranch(Trees.of(this.host.git, worktree), name));
       const branch = isOnBranch ? name : undefined;
-      return { ...none, unapplied: [...arrivals.map(({ path }) => path), ...nested], commits, branch, tree };
+      return { ...none, unapplied: [...arrivals.map(({ path }) => path), ...nested], takenBack, commits, branch, tree };
     } catch (error) {
       return { ...none, problem: explainGit(error) };
     }
@@ -129,6 +140,8 @@ export class Worktrees {
   remove(worktree: Worktree, shown: Stakes): Promise<void> {
     return this.change(async () => {
       const { chats, maker } = this.host;
+      if (await this.isOpenElsewhere(worktree))
+        throw new Error(t('A chat of {0} is open in another window. Close it there, and try again.', nameOf(worktree)));
       const now = await this.stakesOf(worktree);
       const hasGrown =
         now.isWorking ||
@@ -159,6 +172,15 @@ export class Worktrees {
     if (this.isWorking(worktree))
       throw new Error(t('The agent is still working. Stop it, or wait for the turn to end.'));
     return this.usable(worktree);
+  }
+
+  private async isOpenElsewhere({ folder }: Worktree): Promise<boolean> {
+    const { chats, history, store } = this.host;
+    for (const stored of await history.list()) {
+      const isOurs = chats.get(stored.id)?.status.storage.elsewhere === false;
+      if (stored.folder === folder && !isOurs && (await store.isHeld(stored.id))) return true;
+    }
+    return false;
   }
 
   private isWorking(worktree: Worktree): boolean {

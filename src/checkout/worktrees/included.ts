@@ -5,9 +5,11 @@ import pMap from 'p-map';
 import { readConfigText } from '../../files/config-file';
 import { GitFailure } from '../../files/git';
 import { look } from '../../files/paths';
+import { readIfPresent } from '../../files/private-files';
 import type { TextFiles } from '../../files/text-files';
 import { writeWhole } from '../../files/whole-file';
 import { hasLinkedFolder } from '../disk';
+import { gitDirOf, type Worktree } from './records';
 import type { Trees } from './trees';
 
 const COPIED_AT_ONCE = 16;
@@ -28,12 +30,22 @@ export async function includedFiles(source: Trees, top: string, scratch: string,
   return ignored.map((name) => name.replace(/^\.\//, ''));
 }
 
+/** The files that were copied into a worktree. They are never its work, whatever becomes of the ignore rules. */
+export async function copiesIn(worktree: Worktree): Promise<Set<string>> {
+  return new Set((await readIfPresent(listOf(worktree))).split('\0').filter(Boolean));
+}
+
+function listOf(worktree: Worktree): string {
+  return join(gitDirOf(worktree), 'cursor-acp-copies');
+}
+
 /** It overwrites nothing. */
-export async function copyFiles(names: string[], from: string, to: string, signal: AbortSignal): Promise<void> {
+export async function copyFiles(names: string[], from: string, worktree: Worktree, signal: AbortSignal): Promise<void> {
+  if (names.length > 0) await writeWhole(listOf(worktree), names.join('\0'));
   // No copy may still be under way when a failure has the folder removed.
   const failures: unknown[] = [];
   const copy = async (name: string): Promise<void> => {
-    const target = join(to, name);
+    const target = join(worktree.path, name);
     if (signal.aborted || failures.length > 0 || look(target) || hasLinkedFolder(target)) return;
     await mkdir(dirname(target), { recursive: true });
     await copyFile(join(from, name), target, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);

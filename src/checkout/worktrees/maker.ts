@@ -94,7 +94,7 @@ export class WorktreeMaker {
       // The user's work is uncommitted here too.
       await trees.bytes(['read-tree', '--reset', source.head]);
       if (!isOnDisk(worktree)) throw new Error(t('Git ignores this folder, or it has no files.'));
-      await copyFiles(included, source.top, worktree.path, stop);
+      await copyFiles(included, source.top, worktree, stop);
     }
     stop.throwIfAborted();
     return {

@@ -68,9 +68,12 @@ export class Trees {
 
   /**
    * The files as they are, tracked or not. One that an `earlier` tree has counts although git ignores it, or it would
-   * seem deleted. `nested` are the repositories inside, which a tree cannot hold.
+   * seem deleted. `nested` is what the tree lacks: repositories inside, and files whose names are not UTF-8.
    */
-  capture(earlier: string[] = []): Promise<{ tree: string; nested: string[] }> {
+  capture(
+    earlier: string[] = [],
+    leftOut: ReadonlySet<string> = new Set(),
+  ): Promise<{ tree: string; nested: string[] }> {
     return this.withIndex(async (index) => {
       // Git goes by the index's own time to tell which of its entries it can trust.
       await cp(join(this.place.gitDir, 'index'), index, { preserveTimestamps: true }).catch(unlessMissing);
@@ -82,9 +85,10 @@ export class Trees {
           ...[...new Set(earlier)].map((tree) => ['diff-index', '--cached', '--diff-filter=D', ...differing, tree]),
         ].map((args) => this.names(args, { index })),
       );
-      const nested = untracked.filter((path) => path.endsWith('/'));
-      const paths = [...new Set([changed, untracked, ...lacking].flat())].filter((path) => !path.endsWith('/'));
-      const present = new Set(paths.filter((path) => this.hasFile(path)));
+      const named = [...new Set([changed, untracked, ...lacking, [...leftOut]].flat())];
+      const isNested = (path: string): boolean => path.endsWith('/') || path.includes('\uFFFD');
+      const paths = named.filter((path) => !isNested(path));
+      const present = new Set(paths.filter((path) => !leftOut.has(path) && this.hasFile(path)));
       const update = async (how: string[], some: string[]): Promise<unknown> =>
         some.length > 0 &&
         this.bytes(['update-index', ...how, '-z', '--stdin'], { index, input: `${some.join('\0')}\0` });
@@ -93,18 +97,31 @@ export class Trees {
         paths.filter((path) => !present.has(path)),
       );
       await update(['--add', '--remove', '--replace'], [...present]);
-      return { tree: await this.line(['write-tree'], { index }), nested: nested.map((path) => path.slice(0, -1)) };
+      return {
+        tree: await this.line(['write-tree'], { index }),
+        nested: named.filter(isNested).map((path) => path.replace(/\/$/, '')),
+      };
     });
   }
 
-  /** Leaves out submodules. */
+  /** Of files. */
   async changes(from: string, to: string): Promise<TreeChange[]> {
-    const output = await this.bytes(['diff-tree', '-r', '-z', '--no-renames', from, to]);
-    const side = (mode = '', id = ''): TreeFile | undefined =>
-      Number(mode) === 0 || mode === SUBMODULE ? undefined : { mode, id };
-    return [...output.toString().matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)]
-      .map(([, was, is, old, id, path = '']) => ({ path, before: side(was, old), after: side(is, id) }))
+    const asFile = (side?: TreeFile): TreeFile | undefined => (side?.mode === SUBMODULE ? undefined : side);
+    return (await this.allChanges(from, to))
+      .map(({ path, before, after }) => ({ path, before: asFile(before), after: asFile(after) }))
       .filter(({ before, after }) => before ?? after);
+  }
+
+  async submoduleChanges(from: string, to: string): Promise<TreeChange[]> {
+    return (await this.allChanges(from, to)).filter(({ before, after }) =>
+      [before?.mode, after?.mode].includes(SUBMODULE),
+    );
+  }
+
+  /** The old names of the files that have been moved. */
+  async movedAway(from: string, to: string): Promise<string[]> {
+    const fields = await this.names(['diff-tree', '-r', '-z', '-M', '--diff-filter=R', '--name-status', from, to]);
+    return fields.filter((_, index) => index % 3 === 1);
   }
 
   async counts(from: string, to: string): Promise<{ files: number; added: number; removed: number }> {
@@ -157,6 +174,14 @@ export class Trees {
   async release(worktree: Pick<Worktree, 'path'>): Promise<void> {
     const input = await this.bytes(['for-each-ref', '--format=delete %(refname)', refsOf(worktree)]);
     await this.bytes(['update-ref', '--stdin'], { input });
+  }
+
+  private async allChanges(from: string, to: string): Promise<TreeChange[]> {
+    const output = await this.bytes(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to]);
+    const side = (mode = '', id = ''): TreeFile | undefined => (Number(mode) === 0 ? undefined : { mode, id });
+    return [...output.toString().matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
+      ([, was, is, old, id, path = '']) => ({ path, before: side(was, old), after: side(is, id) }),
+    );
   }
 
   private hasFile(name: string): boolean {

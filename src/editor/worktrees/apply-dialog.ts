@@ -13,7 +13,24 @@ type Conflict = Arrival & { is: 'conflict' };
 
 /** Resolves to the chat that has the change to review, if anything was written. */
 export async function applyWorktree(worktrees: Worktrees, worktree: Worktree): Promise<Chat | undefined> {
-  const { arrivals } = await withProgress(t('Comparing…'), () => worktrees.previewApply(worktree));
+  const { arrivals, takenBack } = await withProgress(t('Comparing…'), () => worktrees.previewApply(worktree));
+  if (takenBack.length > 0 && arrivals.every(({ is }) => is === 'stuck')) {
+    const detail = t(
+      'Applied, but undone or changed in the project since: {0}',
+      shortened(takenBack.map((path) => plain(path))).join(', '),
+    );
+    if (
+      !(await vscode.window.showInformationMessage(
+        t('Nothing new to apply'),
+        { modal: true, detail },
+        t('Apply Again'),
+      ))
+    )
+      return undefined;
+    await worktrees.forgetApplied(worktree);
+    return applyWorktree(worktrees, worktree);
+  }
+  if (!(await acceptsItsCommit(worktrees, worktree))) return undefined;
   const conflicts = arrivals.filter((arrival) => arrival.is === 'conflict');
   const resolution =
     conflicts.length > 0
@@ -34,6 +51,15 @@ export async function applyWorktree(worktrees: Worktrees, worktree: Worktree): P
     ? vscode.window.showWarningMessage(t('These were not applied, and stay in the worktree:'), { modal: true, detail })
     : vscode.window.showInformationMessage(t('This worktree has nothing that the project lacks.')));
   return undefined;
+}
+
+export async function acceptsItsCommit(worktrees: Worktrees, worktree: Worktree): Promise<boolean> {
+  if (!(await worktrees.hasLeftBase(worktree))) return true;
+  const detail = t(
+    "All that differs from its start counts as the chat's work, so this may take out work that you have committed.",
+  );
+  const question = t('This worktree is no longer on the commit that it started from, or on a later one.');
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Go On'))) !== undefined;
 }
 
 async function askAbout(conflicts: Conflict[], hasOthers: boolean): Promise<Resolution | 'show' | undefined> {
@@ -61,7 +87,7 @@ async function askAbout(conflicts: Conflict[], hasOthers: boolean): Promise<Reso
   const chosen = await vscode.window.showQuickPick(
     choices.filter((one) => one !== false),
     {
-      title: t('Files that have changed both here and in the worktree: {0}', paths.length),
+      title: t('Files in which the worktree conflicts with your work: {0}', paths.length),
       placeHolder: t('Nothing has been written yet.'),
       ignoreFocusOut: true,
     },

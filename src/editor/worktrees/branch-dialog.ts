@@ -5,6 +5,7 @@ import type { Worktree } from '../../checkout/worktrees/records';
 import { entangledFiles, faultOfName } from '../../review/worktrees/branch';
 import { withProgress } from '../review/progress';
 import { plain } from '../ui/plain';
+import { acceptsItsCommit } from './apply-dialog';
 
 const NAME_WORDS = 6;
 
@@ -12,6 +13,7 @@ const NAME_WORDS = 6;
 export async function branchFromWorktree(worktrees: Worktrees, given: Worktree, subject: string): Promise<void> {
   const { worktree, trees, now } = await withProgress(t('Comparing…'), () => worktrees.workOf(given));
   if (now === worktree.start) throw new Error(t('Nothing has been changed in this worktree.'));
+  if (!(await acceptsItsCommit(worktrees, worktree))) return;
   const title = t('Create Branch from Worktree');
   const name = await vscode.window.showInputBox({
     title,

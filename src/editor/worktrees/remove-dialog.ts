@@ -21,7 +21,9 @@ export async function removeWorktrees(worktrees: Worktrees, some: Worktree[]): P
   ].join('\n\n');
   const question = some.length === 1 ? t('Remove this worktree?') : t('Remove these {0} worktrees?', some.length);
   const losesWork = all.some(
-    ([, one]) => one.problem ?? (one.isWorking || one.commits > 0 || (one.unapplied.length > 0 && !one.branch)),
+    ([, one]) =>
+      one.problem ??
+      (one.isWorking || one.commits > 0 || (one.unapplied.length + one.takenBack.length > 0 && !one.branch)),
   );
   const remove = { title: losesWork ? t('Remove and Lose the Work') : t('Remove') };
   // The first button is the one that Enter presses.
@@ -36,19 +38,19 @@ export function labelOf(worktree: Worktree): string {
   return worktree.attempt ? `${worktree.attempt.label} (${nameOf(worktree)})` : nameOf(worktree);
 }
 
-function sentencesOf({ unapplied, commits, branch, tree, isWorking, problem }: Stakes): string[] {
+function sentencesOf({ unapplied, takenBack, commits, branch, tree, isWorking, problem }: Stakes): string[] {
   if (problem !== undefined) return [t('What it holds could not be read: {0}', plain(problem))];
-  const names = shortened(
-    unapplied.map((path) => plain(path)),
-    FILES_FOR_EACH,
-  ).join(', ');
-  const ofFiles =
-    unapplied.length > 0
-      ? t('Files not applied ({0}): {1}', unapplied.length, names)
-      : t('It has no changes that the project lacks.');
+  const names = (paths: string[]): string =>
+    shortened(
+      paths.map((path) => plain(path)),
+      FILES_FOR_EACH,
+    ).join(', ');
   return [
     isWorking && t('Its agent is still working, and will be stopped.'),
-    tree === undefined ? t('Its folder is gone already.') : ofFiles,
+    tree === undefined && t('Its folder is gone already.'),
+    unapplied.length > 0 && t('Files not applied ({0}): {1}', unapplied.length, names(unapplied)),
+    takenBack.length > 0 && t('Applied, but undone or changed in the project since: {0}', names(takenBack)),
+    tree !== undefined && unapplied.length + takenBack.length === 0 && t('It has no changes that the project lacks.'),
     branch !== undefined && t('The branch {0} was created from it.', plain(branch)),
     commits > 0 && t('Commits that no branch has: {0}', commits),
   ].filter((sentence) => sentence !== false);

@@ -82,7 +82,7 @@ function stateOf(worktree: Worktree, stakes: Stakes | undefined): string {
   if (stakes.problem !== undefined) return t('Cannot be read');
   if (stakes.isWorking) return t('Working');
   if (stakes.branch !== undefined) return t('On the branch {0}', stakes.branch);
-  return stakes.unapplied.length > 0 ? t('Files not applied: {0}', stakes.unapplied.length) : t('Nothing to apply');
+  return stakes.unapplied.length > 0 ? t('Files not applied: {0}', stakes.unapplied.length) : t('Nothing new to apply');
 }
 
 function sizeLabel(bytes: number): string {

@@ -1,7 +1,8 @@
-import { constants } from 'node:fs';
+import { constants, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import pMap from 'p-map';
+import { oneLine } from '../../base/text';
 import {
   cannotBeRead,
   hasLinkedFolder,
@@ -10,10 +11,12 @@ import {
   leadsElsewhere,
   readContent,
 } from '../../checkout/disk';
+import { isHeldAs } from '../../checkout/repository';
 import { isLink, isSameContent, type Content, type Uncaptured } from '../../checkout/version';
+import { explainGit } from '../../checkout/worktrees/maker';
 import type { Worktree } from '../../checkout/worktrees/records';
 import type { TreeChange, Trees } from '../../checkout/worktrees/trees';
-import { isInside, nameIn, resolveLinks } from '../../files/paths';
+import { isInside, look, nameIn, resolveLinks } from '../../files/paths';
 import { fold } from '../../files/spelling';
 import { merge } from '../merge';
 import type { UnsavedFiles } from '../pending/file-views';
@@ -30,7 +33,7 @@ export type Arrival = { change: TreeChange; path: string } & (
 );
 
 /** Writes nothing. The project's files are taken as the user sees them. */
-export function planApply(
+export async function planApply(
   trees: Trees,
   worktree: Worktree,
   changes: TreeChange[],
@@ -38,6 +41,10 @@ export function planApply(
 ): Promise<Arrival[]> {
   const project = resolveLinks(worktree.projectRoot);
   const nameOf = ({ path }: TreeChange): string => nameIn(worktree.folder, join(worktree.path, path));
+  const beforeUser = new Map(
+    (await trees.changes(worktree.base, worktree.carried)).map(({ path, before }) => [path, before?.id]),
+  );
+  const removed = new Set(changes.flatMap((change) => (change.after ? [] : join(project, nameOf(change)))));
   const spellings = new Map<string, string[]>();
   for (const path of changes.map(nameOf)) spellings.set(fold(path), [...(spellings.get(fold(path)) ?? []), path]);
 
@@ -52,14 +59,21 @@ export function planApply(
     const [saved, found] = [readContent(here), change.after ? readContent(there) : null];
     if (isUncaptured(saved)) return stuck(whyNot(saved));
     if (isUncaptured(found)) return stuck(whyNot(found));
+    if (found && filesUnder(here).some((file) => !removed.has(file)))
+      return stuck(t('The project has a folder of this name.'));
 
     const live = saved && { ...saved, bytes: (await unsaved.read(here)) ?? saved.bytes };
     const theirs =
       found && live && !isLink(found) && !isLink(live) ? { ...found, mode: modeAfter(live.mode, change) } : found;
-    const merged = merge(await baseOf(trees, change, live), live, theirs);
-    return merged.isClean
-      ? { change, path, is: 'clean', live, merged: merged.content }
-      : { change, path, is: 'conflict', live, theirs, marked: merged.marked };
+    const base = await baseOf(trees, change, live, theirs).catch((error: unknown) => explainGit(error));
+    if (typeof base === 'string') return stuck(oneLine(base, 200));
+    const merged = merge(base, live, theirs);
+    if (!merged.isClean) return { change, path, is: 'conflict', live, theirs, marked: merged.marked };
+    // An agent that stashes or cleans takes the user's uncommitted work out of its worktree.
+    const undoesUser = beforeUser.has(change.path) && beforeUser.get(change.path) === change.after?.id;
+    return undoesUser && !isSameContent(live, merged.content)
+      ? { change, path, is: 'conflict', live, theirs }
+      : { change, path, is: 'clean', live, merged: merged.content };
   };
   return pMap(changes, plan, { concurrency: READ_AT_ONCE });
 }
@@ -69,11 +83,21 @@ export function changesNothing(arrival: Arrival): boolean {
 }
 
 /** Git knows of a mode only whether it is executable, so the rest is that of the user's file. */
-async function baseOf(trees: Trees, { path, before }: TreeChange, live: Content): Promise<Content> {
+async function baseOf(trees: Trees, { path, before }: TreeChange, live: Content, theirs: Content): Promise<Content> {
   if (!before) return null;
   const wasLink = before.mode === LINK;
+  // That spares a process for each file that the user has not touched, unless git may have converted line endings.
+  if (live && isHeldAs(live.bytes, before) && (!theirs || live.bytes.includes('\r') === theirs.bytes.includes('\r')))
+    return live;
   const bytes = await trees.blob(before.id, wasLink ? undefined : path);
   return { bytes, mode: live && (wasLink || !isLink(live)) ? live.mode : constants.S_IFREG };
+}
+
+function filesUnder(path: string): string[] {
+  if (!look(path)?.isDirectory()) return [];
+  return readdirSync(path, { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() ? filesUnder(join(path, entry.name)) : join(path, entry.name),
+  );
 }
 
 function modeAfter(mode: number, { before, after }: TreeChange): number {

@@ -50,7 +50,7 @@ async function planCommit(
   const inBase = new Map((await trees.changes(base, start)).map(({ path, before }) => [path, before]));
   const load = async (file: TreeFile | undefined): Promise<Content> =>
     file ? { bytes: await trees.blob(file.id), mode: parseInt(file.mode, 8) } : null;
-  const entangled: string[] = [];
+  const entangled = (await trees.movedAway(start, now)).filter((path) => inBase.has(path) && !chosen.has(path));
   for (const { path, before, after } of await trees.changes(start, now)) {
     if (chosen.has(path) || !inBase.has(path)) {
       files.set(path, after);
@@ -64,7 +64,8 @@ async function planCommit(
       files.set(path, { mode: merged.content.mode.toString(8), id });
     }
   }
-  return { files, entangled };
+  for (const { path, after } of await trees.submoduleChanges(start, now)) files.set(path, after);
+  return { files, entangled: [...new Set(entangled)] };
 }
 
 /** One commit on the base, since the agent's own commits may hold the user's work. Nothing is checked out. */
