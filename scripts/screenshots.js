@@ -25,10 +25,10 @@ async function shootManual(session) {
   await chat.button('Sign In with a Browser').click();
   await chat.button('Mode: Agent').waitFor();
   await workbench.command('Cursor ACP: Check Setup');
-  await workbench.pickRow('Copy Report').waitFor();
+  await workbench.pickRow('Git').waitFor();
   // The other rows show temporary paths.
   const handshake = await workbench.pickRow('Handshake').boundingBox();
-  await step('install', { ...handshake, width: 420, height: 3 * handshake.height });
+  await step('install', { ...handshake, width: 420, height: 2 * handshake.height });
   await workbench.keyboard.press('Escape');
 
   await workbench.openFile('greet.js');
@@ -41,8 +41,11 @@ async function shootManual(session) {
   await chat.button('Approve & Build').click();
   await workbench.pickRow('Allow once').waitFor();
   await until(() => chat.button('Allow once').isEnabled());
+  await workbench.keyboard.press('Escape');
+  await workbench.pick.waitFor({ state: 'hidden' });
+  await workbench.editor.getByText('Compare').waitFor();
   await page.screenshot({ path: path.join(ROOT, 'docs', 'screenshot.png') });
-  await workbench.decide('Allow once');
+  await chat.button('Allow once').click();
   await chat.idle();
   await workbench.editor.getByText('Compare').waitFor();
   await step('review', { x: 468, y: 35, width: 520, height: 200 });
@@ -53,9 +56,9 @@ async function shootManual(session) {
   execSync('git init && git add . && git -c user.name=Demo -c user.email=demo@example.test commit -m Start', options);
   await session.freshChat();
   stage.script('Greet', async (turn) => {
-    turn.edit('greet.js', (text) => text.replace('(name)', "(name = 'there')"));
+    turn.edit('greet.js', (text) => text.replace('(name)', "(name = 'stranger')"));
     await turn.shell('node --test', { ask: false });
-    turn.say('A missing name is now "there".');
+    turn.say('A missing name is now "stranger".');
   });
   await chat.composer.fill('Greet people without a name');
   await workbench.command('Cursor ACP: Try with Several Models…');

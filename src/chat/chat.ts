@@ -8,6 +8,7 @@ import type { Attachment, Prompt, Question } from '../model/entries';
 import { isBusy, type ChatStatus } from '../model/status';
 import { problemsText } from '../model/problems';
 import { compactCommand, hasBegun } from '../model/summary';
+import type { Incoming } from '../review/undo/undoer';
 import { Attention } from './attention';
 import { Changes, type ChangesHost, type KeptJournal } from './changes/changes';
 import { ProblemWatch } from './changes/problem-watch';
@@ -197,6 +198,16 @@ export class Chat {
       count > fresh.length && t('and {0} more', count - fresh.length),
     ];
     this.send({ id: randomUUID(), text: lines.filter(Boolean).join('\n'), attachments: [] });
+  }
+
+  /** Makes changes that come from a worktree as a turn, whose problems are listed like any other's. */
+  async bringIn(files: Incoming[], beforeWriting: () => Promise<unknown>): ReturnType<Changes['bringIn']> {
+    const [promptId, startedAt] = [randomUUID(), Date.now()];
+    const findProblems = this.problems.beforeTurn(this.status.identity.folder ?? '');
+    const outcome = await this.changes.bringIn(promptId, files, beforeWriting);
+    if (outcome.done.length > 0)
+      findProblems({ id: randomUUID(), kind: 'end', promptId, ms: Date.now() - startedAt, hasAnswer: false });
+    return outcome;
   }
 
   /** Has the agent shorten its own record of the conversation. The draft stays. */

@@ -124,25 +124,34 @@ export class Chats {
   }
 
   create(start: Partial<NewChat> = {}, date?: Date): Chat {
-    const { agentName, folder, sessionId = null, title = null, options = [] } = { ...this.host.defaults(), ...start };
-    const id = randomUUID();
-    const state = new ChatState(
-      withChange(initialStatus(agentName, folder), {
-        identity: { title, projectRoot: this.host.projectRootOf(folder) },
-        connection: { sessionId },
-        options: { current: options },
-      }),
-    );
-    return this.activate(this.adopt(id, state, this.host.store.reserve(id, date?.toISOString())));
+    return this.activate(this.make(start, date));
+  }
+
+  /** Without taking the place of the chat in which the user may be typing. */
+  createAside(start: Partial<NewChat>): Chat {
+    const chat = this.make(start);
+    const active = this.opened.get(this.activeId ?? '');
+    if (active) active.lastUsed = performance.now();
+    this.announce();
+    return chat;
   }
 
   /** A new chat like an old one, with a hand-over in its draft. Nothing is sent. */
-  continueFrom({ status, timeline, changes }: Chat): Chat {
-    if (!hasBegun(timeline.state)) throw new Error(t('This chat has nothing to hand over yet.'));
-    const { agentName, folder: own } = status.identity;
-    const folder = this.host.hasFolder(own ?? '') ? own : projectOf(status.identity);
-    const chat = this.create({ agentName, folder, options: withChoices(status.options) });
-    chat.draft.takeBack({ text: handOver(timeline.state, changes.editedPaths), attachments: [] });
+  continueFrom(old: Chat): Chat {
+    const { status, timeline, changes } = old;
+    if (!hasBegun(timeline.state) && !status.identity.projectRoot)
+      throw new Error(t('This chat has nothing to hand over yet.'));
+    const { blocker, promptId } = status.conversation;
+    const isGone = status.identity.projectRoot !== null && old.trustedFolder === undefined;
+    const folder = old.trustedFolder ?? projectOf(status.identity);
+    const chat = this.create({ agentName: status.identity.agentName, folder, options: withChoices(status.options) });
+    const held = blocker?.kind === 'worktreeGone' ? timeline.original(promptId ?? '') : undefined;
+    if (held?.kind === 'user') {
+      chat.draft.takeBack(held);
+      old.stop();
+    }
+    if (hasBegun(timeline.state))
+      chat.draft.takeBack({ text: handOver(timeline.state, isGone ? [] : changes.editedPaths), attachments: [] });
     return chat;
   }
 
@@ -233,6 +242,19 @@ export class Chats {
       ...[...this.transitions.values()].map((transitions) => transitions.onIdle()),
       this.listSaves.onIdle(),
     ]);
+  }
+
+  private make(start: Partial<NewChat>, date?: Date): Chat {
+    const { agentName, folder, sessionId = null, title = null, options = [] } = { ...this.host.defaults(), ...start };
+    const id = randomUUID();
+    const state = new ChatState(
+      withChange(initialStatus(agentName, folder), {
+        identity: { title, projectRoot: this.host.projectRootOf(folder) },
+        connection: { sessionId },
+        options: { current: options },
+      }),
+    );
+    return this.adopt(id, state, this.host.store.reserve(id, date?.toISOString()));
   }
 
   private async lend<T>(

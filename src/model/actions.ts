@@ -81,6 +81,7 @@ export const actionSchema = z.discriminatedUnion('type', [
   }),
   /** `offerId` names the part of the editor that was shown beside the message. */
   z.object({ type: z.literal('send'), text, offerId: id.optional() }),
+  z.object({ type: z.literal('trySeveralModels'), offerId: id.optional() }),
   z.object({ type: z.literal('attachMention'), mention: mentionSchema, text }),
   z.object({ type: z.literal('attachImage'), name: text, base64: text }),
   z.object({

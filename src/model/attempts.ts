@@ -9,6 +9,7 @@ export interface Attempt {
   id: string;
   label: string;
   state: 'working' | 'waiting' | 'finished' | 'failed' | 'stopped' | 'chatDeleted';
+  remark?: string;
   /** Of its turns that have ended. */
   ms?: number;
   /** Of the one that is running. The page may have another clock. */

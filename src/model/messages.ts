@@ -66,4 +66,6 @@ export type HostMessage =
   | { type: 'reveal'; entryId: string }
   | { type: 'surroundings'; patch: Partial<Surroundings> }
   | { type: 'find'; text?: string }
+  /** Only the page knows whether the user has removed the offered file. */
+  | { type: 'askForAttempts' }
   | { type: 'probeFocus' | 'focusComposer' };

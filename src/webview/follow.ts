@@ -53,6 +53,12 @@ export function follow(scroller: HTMLElement, content: HTMLElement, following: S
   // A click elsewhere, such as on Send, is no gesture, and the list may well move just after it.
   for (const type of ['pointerup', 'pointercancel'])
     window.addEventListener(type, () => gestureEnd === Infinity && noteGesture(), options);
+  // Nor is one on a button, after which its card may shrink.
+  scroller.addEventListener(
+    'click',
+    ({ target }) => target instanceof Element && target.closest('button') && (gestureEnd = 0),
+    options,
+  );
   const resizes = new ResizeObserver(pin);
   resizes.observe(scroller);
   resizes.observe(content);

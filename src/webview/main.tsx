@@ -5,6 +5,7 @@ import { Announcer } from './announcer';
 import { ChatContext, ChatView } from './chat-view';
 import { acceptDroppedFiles } from './file-transfer';
 import { FindBar, openFind } from './find/find-bar';
+import { currentOffer } from './footer/draft-attachments';
 import { Footer } from './footer/footer';
 import { goTo } from './go-to';
 import { holdInView } from './hold-in-view';
@@ -46,6 +47,8 @@ function receive(message: HostMessage): void {
       if (message.wantsReceipt) post({ type: 'applied' });
       if (chat && !chat.following.peek() && message.events.some((event) => 'entry' in event)) holdInView(chat);
       chat?.apply(message.events);
+      if (chat && message.events.some((event) => event.type === 'status' && event.change.rewound))
+        chat.following.value = true;
       break;
     case 'rows':
       chat?.fill(message.range);
@@ -64,6 +67,9 @@ function receive(message: HostMessage): void {
       break;
     case 'probeFocus':
       post({ type: 'focus', free: hasFreeFocus() });
+      break;
+    case 'askForAttempts':
+      chat?.act({ type: 'trySeveralModels', offerId: currentOffer(chat)?.id });
       break;
     case 'focusComposer':
       focusComposer();

@@ -54,6 +54,7 @@ describe('Apply Worktree Changes', () => {
     await app.reload();
     assert.equal(Object.keys(app.pending).length, 7);
     assert.deepEqual(app.chat.changes.briefing.attachments, []);
+    assert.ok(app.entries('end')[0].problems.unchecked.includes('a.txt'));
     assert.deepEqual((await app.undoEdits()).refused, []);
     assert.deepEqual(stateOf(app), before);
     assert.equal((await there.stakes()).unapplied.length, 7);

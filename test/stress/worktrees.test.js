@@ -177,11 +177,9 @@ describe("a worktree's set-up", () => {
     await enterWorktree(app, onlooker({ allows }));
     assert.deepEqual(asked, ['echo first', 'echo second']);
     const stopper = new AbortController();
-    await enterWorktree(
-      app,
-      onlooker({ stop: stopper.signal, allows: () => new Promise(() => setImmediate(() => stopper.abort())) }),
-    );
-    assert.deepEqual(app.texts('notice'), ['The set-up was not run.']);
+    const neverAnswers = () => new Promise(() => setImmediate(() => stopper.abort()));
+    await assert.rejects(enterWorktree(app, onlooker({ stop: stopper.signal, allows: neverAnswers })), /abort/i);
+    assert.equal((await app.core.worktrees.list()).length, 1);
   });
 
   notUnderWine(NO_TREE_KILL, chatTest)('can be stopped', async (app) => {
@@ -257,10 +255,13 @@ describe('removing a worktree', () => {
     await app.reload(() =>
       [unmounted, there.worktree.path].forEach((folder) => fs.rmSync(folder, { recursive: true })),
     );
-    await app.chat.connect();
-    assert.deepEqual(app.status.conversation.blocker, { kind: 'worktreeGone' });
+    app.chat.sendDraft('Go on');
+    assert.deepEqual(await until(() => app.status.conversation.blocker), { kind: 'worktreeGone' });
     await assert.rejects(there.apply(), /no longer there/);
-    assert.equal(app.chats.continueFrom(app.chat).status.identity.folder, app.folder);
+    const old = app.chat;
+    assert.equal(app.chats.continueFrom(old).status.identity.folder, app.folder);
+    assert.match(app.status.draft.text, /^(?![^]*a\.txt)[^]*Go on$/);
+    assert.equal(old.status.conversation.promptId, null);
     assert.equal((await there.stakes()).commits, 1);
     await there.remove();
     assert.deepEqual(await traces(app), ['unmounted']);
@@ -287,7 +288,8 @@ describe('several attempts', () => {
 
     const group = await app.core.attempts.start(source, contenders, onlooker());
     const chats = app.chats.all.filter((chat) => chat !== source);
-    assert.equal(source.status.draft.text, '');
+    assert.deepEqual([app.chat, source.status.draft.text], [source, '']);
+    app.chats.activate(chats[1]);
     assert.deepEqual(
       chats.map(({ status }) => status.identity.title),
       models.map(({ name }) => `${name}: Try it`),
@@ -317,7 +319,7 @@ describe('several attempts', () => {
         { files: 1, added: 1, removed: 0 },
       ],
     );
-    assert.deepEqual([first.lastCommand.exitCode, first.closingWords], [2, 'Tried.']);
+    assert.deepEqual([first.lastCommand.exitCode, first.closingWords, second.lastCommand], [2, 'Tried.', undefined]);
     await app.core.worktrees.apply(app.core.worktrees.of(chats[0]));
     await app.reload();
     assert.deepEqual(

@@ -34,7 +34,7 @@ function commitProject(app, files = {}) {
 
 /** Starts a chat in a worktree, and returns what a test does there. */
 async function enterWorktree(app, watcher = onlooker()) {
-  const chat = await app.core.starter.startLike(app.chat, watcher);
+  const chat = app.chats.activate(await app.core.starter.startLike(app.chat, watcher));
   const { worktrees } = app.core;
   const worktree = worktrees.of(chat);
   const file = (name) => path.join(worktree.folder, name);

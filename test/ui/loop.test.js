@@ -19,7 +19,7 @@ describe('from review to commit', () => {
   afterEach(() => session.workbench.command('View: Close All Editors'));
 
   it('counts new problems in files that were never opened, and gives the agent the language servers', async () => {
-    const { stage, page } = session;
+    const { stage } = session;
     const old = "export const old: number = 'x';\n";
     write('types.ts', `${old}export function twice(n: number) {\n  return n * 2;\n}\n`);
     const chat = await session.freshChat();

@@ -59,7 +59,8 @@ describe('worktrees', () => {
     assert.equal(git('diff', '--name-only', 'HEAD', 'change-it'), 'tree.txt\n');
 
     await chat.button('Apply Worktree Changes').click();
-    await workbench.pickRow('Show the Conflicts').waitFor();
+    await workbench.pickRow('Show the Conflicts').click();
+    await session.page.locator('.multiDiffEditor').getByText('<<<<<<<').waitFor();
     await workbench.pickRow("Use the Worktree's Versions").click();
     await chat.shows('to keep or undo');
     assert.equal(profile.read('tree.txt'), 'two\n');
@@ -88,13 +89,16 @@ describe('worktrees', () => {
       await turn.shell('cat attempt.txt', { ask: false });
       turn.say('It is <b>done</b>.');
     });
+    await workbench.openFile('greet.js');
     await chat.composer.fill('Attempt it');
+    await chat.frame.locator('.chip.offered').waitFor();
     await workbench.command('Cursor ACP: Try with Several Models…');
     for (const name of ['Auto', 'Scripted Small']) await workbench.pickRow(name).click();
     await workbench.pick.getByRole('button', { name: 'OK' }).click();
     const frame = await until(async () => (await workbench.framesWith('.comparison'))[0], 30_000);
     await until(async () => (await frame.getByText('Finished').count()) === 2);
     assert.equal(await frame.getByText('It is <b>done</b>.').count(), 2);
+    for (const { prompt } of stage.received('session/prompt')) assert.match(prompt[1].uri, /worktrees.*greet\.js$/);
     await new ChatPanel(frame).assertAccessible();
 
     await frame.getByRole('link', { name: 'Scripted Small' }).click();
@@ -109,6 +113,6 @@ describe('worktrees', () => {
     await dialog().getByText('Scripted Small').waitFor();
     await dialog().getByRole('button', { name: 'Remove and Lose the Work' }).click();
     await until(() => worktreeCount() === 1);
-    await workbench.command('View: Close Panel');
+    await workbench.command('View: Toggle Panel Visibility');
   });
 });

@@ -223,14 +223,13 @@ export class Changes {
   }
 
   /** For a chat that has changed nothing yet. Nothing is written unless `beforeWriting` succeeds. */
-  bringIn(files: Incoming[], beforeWriting: () => Promise<unknown>): Promise<Outcome> {
-    return this.restore(async () => {
-      const id = randomUUID();
-      return this.undoer().bringIn(id, files, async () => {
+  bringIn(id: string, files: Incoming[], beforeWriting: () => Promise<unknown>): Promise<Outcome> {
+    return this.restore(() =>
+      this.undoer().bringIn(id, files, async () => {
         await sumUp(this.parts.timeline, this.journal, this.views, id);
         await beforeWriting();
-      });
-    });
+      }),
+    );
   }
 
   keep(selected: Selected[]): Promise<void> {

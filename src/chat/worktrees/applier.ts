@@ -5,7 +5,7 @@ import { hashOf } from '../../checkout/packs/batch';
 import { isSameVersion, type Content } from '../../checkout/version';
 import { contentsOf, type Contents } from '../../checkout/worktrees/contents';
 import { explainGit } from '../../checkout/worktrees/maker';
-import { gitDirOf, nameOf, type Worktree, type WorktreeRecords } from '../../checkout/worktrees/records';
+import { gitDirOf, type Worktree, type WorktreeRecords } from '../../checkout/worktrees/records';
 import { assertAtRest, readSource } from '../../checkout/worktrees/source';
 import { Trees } from '../../checkout/worktrees/trees';
 import type { Git } from '../../files/git';
@@ -115,9 +115,9 @@ export class Applier {
     await trees.hold(worktree, { [`applied-${reached}`]: reached });
     const chat = chats.create({ folder: worktree.projectRoot, ...(from.agentName && { agentName: from.agentName }) });
     chat.identity.rename(t('Applied: {0}', from.title));
-    chat.timeline.notice({ level: 'info', text: t('From the worktree {0}, to keep or undo:', nameOf(worktree)) });
+    chat.timeline.notice({ level: 'info', text: t('From the worktree of "{0}", to keep or undo:', from.title) });
     try {
-      const { refused } = await chat.changes.bringIn(files, async () => {
+      const { refused } = await chat.bringIn(files, async () => {
         await chats.flush();
         await records.change(worktree, { applied: [...applied, { chatId: chat.id, tree: reached }] });
       });
@@ -125,7 +125,10 @@ export class Applier {
     } catch (error) {
       // After a failure that could not be put back, the chat has the only copies of what was there.
       if (files.every(({ path, before }) => holds(join(worktree.projectRoot, path), before))) {
-        await history.delete(chat.id).catch(() => undefined);
+        await records
+          .change(worktree, { applied })
+          .then(() => history.delete(chat.id))
+          .catch(() => undefined);
         throw new Error(t('Nothing was applied. {0}', explainGit(error)), { cause: error });
       }
       throw error;

@@ -38,7 +38,7 @@ export class Attempts {
   constructor(private readonly host: AttemptsHost) {}
 
   /** Sends a chat's draft, which stays where it is until all have it. Returns their group. */
-  async start(source: Chat, contenders: Contender[], onlooker: Onlooker): Promise<string> {
+  async start(source: Chat, contenders: Contender[], onlooker: Onlooker, implied: Attachment[] = []): Promise<string> {
     if (contenders.length < ATTEMPTS.min || contenders.length > ATTEMPTS.max) throw new Error(t('Choose two to four.'));
     assertHasDraft(source);
     const { identity, draft } = source.status;
@@ -55,11 +55,8 @@ export class Attempts {
       chat.identity.rename(t('{0}: {1}', label, request));
       const note = chat.status.options.current.find(({ category }) => category === 'model')?.note;
       if (model !== undefined && note) chat.timeline.notice({ level: 'info', text: note });
-      const attachments = await Promise.all(draft.attachments.map((one) => this.copyFor(chat, one)));
-      const message = { id: randomUUID(), text: draft.text, attachments };
-      // Whoever has cancelled the set-up does not want the agents to start.
-      if (onlooker.stop.aborted) chat.draft.takeBack(message);
-      else chat.send(message);
+      const attachments = await Promise.all([...draft.attachments, ...implied].map((one) => this.copyFor(chat, one)));
+      chat.send({ id: randomUUID(), text: draft.text, attachments });
     }
     const now = source.status.draft;
     if (now.text === draft.text && now.attachments === draft.attachments)
@@ -79,13 +76,14 @@ export class Attempts {
       const entries = state?.range().entries ?? [];
       const startedAt = state?.status.clock.startedAt;
       const first = entries.find(({ kind }) => kind === 'user');
-      if (first?.kind === 'user') comparison.request ||= oneLine(first.text, 300);
+      if (first?.kind === 'user') comparison.request ||= oneLine(first.text.split('\n')[0] ?? '', 200);
       comparison.attempts.push({
         id: nameOf(worktree),
         label: worktree.attempt?.label ?? '',
         state: state ? stateOf(state, entries) : 'chatDeleted',
         runningMs: startedAt ? Date.now() - startedAt : undefined,
-        ...factsOf(entries),
+        remark: remarkOn(entries),
+        ...factsOf(entries, state?.status.decisions.pending.map(({ entryId }) => entryId) ?? []),
         ...(await this.workOf(worktree)),
       });
     }
@@ -144,9 +142,31 @@ function stateOf({ status }: ChatState, entries: Entry[]): Attempt['state'] {
   return turn.some(({ kind }) => kind === 'end') ? 'finished' : 'stopped';
 }
 
-function factsOf(entries: Entry[]): Pick<Attempt, 'ms' | 'lastCommand' | 'closingWords'> {
+/** Why its last turn failed, or else what went wrong before its first. */
+function remarkOn(entries: Entry[]): string | undefined {
+  const last = entries.at(-1);
+  const before = entries.slice(
+    0,
+    Math.max(
+      0,
+      entries.findIndex(({ kind }) => kind === 'user'),
+    ),
+  );
+  const notice =
+    last?.kind === 'notice' && last.level === 'error'
+      ? last
+      : before.findLast((one) => one.kind === 'notice' && one.level === 'warning');
+  return notice?.kind === 'notice'
+    ? oneLine([notice.text, notice === last && notice.detail].filter(Boolean).join(' '), 200)
+    : undefined;
+}
+
+/** A command that awaits permission has not run. */
+function factsOf(entries: Entry[], awaitedIds: string[]): Pick<Attempt, 'ms' | 'lastCommand' | 'closingWords'> {
   const times = entries.flatMap((entry) => (entry.kind === 'end' ? entry.ms : []));
-  const call = entries.findLast((entry) => entry.kind === 'tool' && entry.command !== undefined);
+  const call = entries.findLast(
+    (entry) => entry.kind === 'tool' && entry.command !== undefined && !awaitedIds.includes(entry.id),
+  );
   const answer = entries.findLast(({ kind, parentId }) => kind === 'answer' && !parentId);
   const words = answer?.kind === 'answer' ? answer.text.trim() : '';
   return {

@@ -26,7 +26,7 @@ export interface StarterHost extends MakerHost {
 
 /** The user's part while worktrees are made. */
 export interface Onlooker {
-  /** Before the set-up it leaves nothing behind. During the set-up it ends only that. */
+  /** It leaves nothing behind, except that a single worktree outlasts a set-up that has begun. */
   stop: AbortSignal;
   allows(setUp: SetUp): Promise<boolean>;
   onOutput: (text: string) => void;
@@ -73,6 +73,7 @@ export class WorktreeStarter {
           detail: errorMessage(error),
         }));
         this.closed.signal.throwIfAborted();
+        if (starts.length > 1 || report?.level !== 'warning') stop.throwIfAborted();
         reports.push(report);
         prepared.push(await this.startingNow(worktree));
       }
@@ -84,7 +85,7 @@ export class WorktreeStarter {
         t('Submodules and nested repositories are not checked out in a worktree: {0}', lacking.join(', ')),
     ];
     return worktrees.map((worktree, nth) => {
-      const chat = chats.create({ ...starts[nth], folder: worktree.folder });
+      const chat = chats.createAside({ ...starts[nth], folder: worktree.folder });
       for (const text of warnings) if (text) chat.timeline.notice({ level: 'warning', text });
       if (reports[nth]) chat.timeline.notice(reports[nth]);
       return { chat, worktree };
@@ -117,6 +118,7 @@ export class WorktreeStarter {
     answers.set(fingerprintOf(setUp), isAllowed);
     if (!isAllowed) return { level: 'info', text: t('The set-up was not run.') };
     await consents.give(worktree.projectRoot, setUp);
+    onlooker.onOutput(`# ${worktree.path}\n`);
     return runSetUp(setUp, { ...onlooker, machine, mask: redactor.forSharing });
   }
 

@@ -53,7 +53,8 @@ export async function hasLeftBase(git: Git, worktree: Worktree): Promise<boolean
 export async function sizeOf({ path }: Worktree, stop: AbortSignal): Promise<number> {
   let size = 0;
   const folders = [path];
-  for (let folder; (folder = folders.pop()) !== undefined; await nextTurn(undefined)) {
+  for (const folder of folders) {
+    await nextTurn();
     stop.throwIfAborted();
     for (const name of entriesOf(folder)) {
       const stats = lstatSync(join(folder, name), { throwIfNoEntry: false });

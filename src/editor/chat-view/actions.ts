@@ -102,6 +102,8 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
 
     switchChat: ({ id }) => views.reveal(chats.get(id) ?? chat),
     closeChat: ({ id }) => management.close(chats.get(id)),
+    trySeveralModels: ({ offerId }) =>
+      targets.worktrees.trySeveral(chat, [...mentions.implied(chat, chat.status.draft.text), ...offer.take(offerId)]),
     applyWorktree: () => targets.worktrees.applyOf(chat),
     worktreeMenu: () => targets.worktrees.menuOf(chat),
     takeOver: () => chats.takeOver(chat.id),

@@ -56,20 +56,21 @@ export class Mentions {
 
   /** Sends the draft, with all whose mentions were typed out, pasted or recalled. */
   send(chat: Chat, text: string, offered: Attachment[]): void {
-    const folder = chat.trustedFolder;
-    const loose = mentionsIn(text)
-      .filter(({ mention }) => !chat.status.draft.attachments.some((chip) => chip.mention === mention))
-      .slice(0, MAX_ATTACHMENTS);
     // It can fail, which keeps the message in the draft.
-    if (loose.some(({ mention }) => mention === '@terminal'))
+    if (looseIn(chat, text).some(({ mention }) => mention === '@terminal'))
       void chat.draft.attach(async () => ({ ...(await this.lastCommands.attachment()), mention: '@terminal' }));
-    const implied = loose.flatMap(({ name, mention }) => {
+    chat.sendDraft(text, ...this.implied(chat, text), ...offered);
+  }
+
+  /** What the mentions without a chip stand for. */
+  implied(chat: Chat, text: string): Attachment[] {
+    const folder = chat.trustedFolder;
+    return looseIn(chat, text).flatMap(({ name, mention }) => {
       const source = mention === `@${name}` ? takenWhenSent(name) : undefined;
       const attachment =
         folder === undefined || mention === '@terminal' ? undefined : (source ?? fileNamed(folder, name));
       return attachment ? { ...attachment, mention } : [];
     });
-    chat.sendDraft(text, ...implied, ...offered);
   }
 
   private async chats(own: Chat, text: string): Promise<Mention[]> {
@@ -78,6 +79,12 @@ export class Mentions {
       .slice(0, MAX_RESULTS)
       .map((stored) => ({ kind: 'chat', path: stored.id, name: titleOf(stored) }));
   }
+}
+
+function looseIn({ status }: Chat, text: string): ReturnType<typeof mentionsIn> {
+  return mentionsIn(text)
+    .filter(({ mention }) => !status.draft.attachments.some((chip) => chip.mention === mention))
+    .slice(0, MAX_ATTACHMENTS);
 }
 
 function takenWhenSent(name: string): Attachment | undefined {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
@@ -28,9 +29,13 @@ export class ChatManagement {
   }
 
   async delete(id: string, title: string): Promise<void> {
-    const detail = t(
+    const facts = t(
       "This cannot be undone. Your files stay as they are and can no longer be rewound. The agent's copy of the session is deleted if it offers that; Cursor does not.",
     );
+    const hasWorktree = (await this.history.list()).some(
+      (stored) => stored.id === id && stored.projectRoot && existsSync(stored.folder ?? ''),
+    );
+    const detail = hasWorktree ? `${facts}\n\n${t('Its worktree stays, and is listed in Worktrees.')}` : facts;
     const question = t('Delete the chat "{0}"?', plain(title, 60));
     if (await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Delete'))) {
       await this.history.delete(id);

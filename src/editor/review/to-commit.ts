@@ -18,7 +18,9 @@ export async function stageChanges(chat: Chat): Promise<void> {
   const summary =
     done.length + refused.length === 0
       ? t('This chat has no changes that are not staged.')
-      : t("Files in which this chat's lines were staged: {0}.", done.length);
+      : chat.status.identity.projectRoot
+        ? t("Files staged in this chat's worktree: {0}.", done.length)
+        : t("Files in which this chat's lines were staged: {0}.", done.length);
   const detail = [
     t('These were left as they are:'),
     ...shortened(refused.map(({ path, reason }) => `${plain(path)}: ${reason}`)),

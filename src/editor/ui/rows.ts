@@ -1,7 +1,7 @@
 // Picks whose rows each do something.
 import * as vscode from 'vscode';
 
-export type Row = vscode.QuickPickItem & { run?: () => Promise<unknown> };
+export type Row = vscode.QuickPickItem & { run?: () => unknown };
 
 export function heading(label: string): Row {
   return { label, kind: vscode.QuickPickItemKind.Separator };

@@ -4,15 +4,20 @@ import type { Chat } from '../../chat/chat';
 import type { Resolution } from '../../chat/worktrees/applier';
 import type { Worktrees } from '../../chat/worktrees/worktrees';
 import type { Worktree } from '../../checkout/worktrees/records';
-import type { Arrival } from '../../review/worktrees/apply-plan';
+import type { Conflict } from '../../review/worktrees/apply-plan';
 import { withProgress } from '../review/progress';
 import { shortened } from '../review/undo-dialogs';
 import { plain } from '../ui/plain';
-
-type Conflict = Arrival & { is: 'conflict' };
+import { saveAllIn } from './open-files';
+import type { TreeDocuments } from './tree-documents';
 
 /** Resolves to the chat that has the change to review, if anything was written. */
-export async function applyWorktree(worktrees: Worktrees, worktree: Worktree): Promise<Chat | undefined> {
+export async function applyWorktree(
+  worktrees: Worktrees,
+  worktree: Worktree,
+  documents: TreeDocuments,
+): Promise<Chat | undefined> {
+  await saveAllIn(worktree);
   const { arrivals, takenBack } = await withProgress(t('Comparing…'), () => worktrees.previewApply(worktree));
   if (takenBack.length > 0 && arrivals.every(({ is }) => is === 'stuck')) {
     const detail = t(
@@ -28,22 +33,19 @@ export async function applyWorktree(worktrees: Worktrees, worktree: Worktree): P
     )
       return undefined;
     await worktrees.forgetApplied(worktree);
-    return applyWorktree(worktrees, worktree);
+    return applyWorktree(worktrees, worktree, documents);
   }
   if (!(await acceptsItsCommit(worktrees, worktree))) return undefined;
   const conflicts = arrivals.filter((arrival) => arrival.is === 'conflict');
-  const resolution =
-    conflicts.length > 0
-      ? await askAbout(
-          conflicts,
-          arrivals.some(({ is }) => is === 'clean'),
-        )
-      : undefined;
+  const decide = async (): Promise<Resolution | undefined> => {
+    const answer = await askAbout(
+      conflicts,
+      arrivals.some(({ is }) => is === 'clean'),
+    );
+    return answer === 'show' ? documents.openConflicts(worktree, conflicts).then(decide) : answer;
+  };
+  const resolution = conflicts.length > 0 ? await decide() : undefined;
   if (conflicts.length > 0 && !resolution) return undefined;
-  if (resolution === 'show') {
-    await showConflicts(worktree, conflicts);
-    return undefined;
-  }
   const { chat, left } = await withProgress(t('Applying…'), () => worktrees.apply(worktree, resolution));
   if (chat) return chat;
   const detail = shortened(left.map(({ path, reason }) => `${plain(path)}: ${reason}`)).join('\n');
@@ -93,12 +95,4 @@ async function askAbout(conflicts: Conflict[], hasOthers: boolean): Promise<Reso
     },
   );
   return chosen && (chosen.way === 'show' ? 'show' : { paths, way: chosen.way });
-}
-
-async function showConflicts({ projectRoot, folder }: Worktree, conflicts: Conflict[]): Promise<void> {
-  const rows = conflicts.map(({ path, live, theirs }) => {
-    const [here, there] = [projectRoot, folder].map((root) => vscode.Uri.joinPath(vscode.Uri.file(root), path));
-    return [here, live ? here : undefined, theirs ? there : undefined];
-  });
-  await vscode.commands.executeCommand('vscode.changes', t('Project ↔ Worktree'), rows);
 }

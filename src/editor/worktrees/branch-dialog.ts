@@ -6,11 +6,13 @@ import { entangledFiles, faultOfName } from '../../review/worktrees/branch';
 import { withProgress } from '../review/progress';
 import { plain } from '../ui/plain';
 import { acceptsItsCommit } from './apply-dialog';
+import { saveAllIn } from './open-files';
 
 const NAME_WORDS = 6;
 
 /** `subject` is what the name and the message start as. */
 export async function branchFromWorktree(worktrees: Worktrees, given: Worktree, subject: string): Promise<void> {
+  await saveAllIn(given);
   const { worktree, trees, now } = await withProgress(t('Comparing…'), () => worktrees.workOf(given));
   if (now === worktree.start) throw new Error(t('Nothing has been changed in this worktree.'));
   if (!(await acceptsItsCommit(worktrees, worktree))) return;

@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { revealHidden } from '../../base/text';
@@ -7,12 +9,14 @@ import type { SetUp } from '../../chat/worktrees/set-up';
 import type { Onlooker } from '../../chat/worktrees/starter';
 import type { Core } from '../../core';
 import { ATTEMPTS } from '../../model/attempts';
+import type { Attachment } from '../../model/entries';
 import { plainOutput } from '../../model/text/terminal-output';
 import { plain } from '../ui/plain';
 import { heading } from '../ui/rows';
 
-/** A dialog cannot scroll. */
-const SHOWN = { lines: 20, characters: 1500 };
+/** A dialog in a small window shows no more. */
+const SHOWN = { lines: 6, characters: 300 };
+const LINES_UNDER_PICK = 6;
 
 /** The ways to a new worktree, with the progress, question and output that go with them. */
 export class NewWorktrees implements vscode.Disposable {
@@ -26,13 +30,15 @@ export class NewWorktrees implements vscode.Disposable {
   }
 
   /** Resolves to the group of the attempts. */
-  async several(source: Chat): Promise<string | undefined> {
+  async several(source: Chat, implied: Attachment[]): Promise<string | undefined> {
     assertHasDraft(source);
     if (source.status.options.current.length === 0) await source.connect();
     const contenders = await this.pickContenders(source);
     return (
       contenders &&
-      this.watching(t('Making the worktrees…'), (onlooker) => this.core.attempts.start(source, contenders, onlooker))
+      this.watching(t('Making the worktrees…'), (onlooker) =>
+        this.core.attempts.start(source, contenders, onlooker, implied),
+      )
     );
   }
 
@@ -41,8 +47,9 @@ export class NewWorktrees implements vscode.Disposable {
   }
 
   private async watching<T>(title: string, task: (onlooker: Onlooker) => Promise<T>): Promise<T | undefined> {
-    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+    const options = { location: vscode.ProgressLocation.Notification, cancellable: true };
     return vscode.window.withProgress(options, (progress, token) => {
+      progress.report({ message: title });
       const stopper = new AbortController();
       token.onCancellationRequested(() => stopper.abort());
       let isShown = false;
@@ -55,7 +62,12 @@ export class NewWorktrees implements vscode.Disposable {
         isShown = true;
         this.output.append(plainOutput(text));
       };
-      return task({ stop: stopper.signal, allows: askToRun, onOutput }).catch((error: unknown) => {
+      const allows = async (setUp: SetUp): Promise<boolean> => {
+        const answer = await askToRun(setUp, token);
+        if (answer === undefined) stopper.abort();
+        return answer === true;
+      };
+      return task({ stop: stopper.signal, allows, onOutput }).catch((error: unknown) => {
         if (!stopper.signal.aborted) throw error;
         return undefined;
       });
@@ -96,7 +108,11 @@ export class NewWorktrees implements vscode.Disposable {
   }
 }
 
-async function askToRun({ file, commands, script }: SetUp): Promise<boolean> {
+/** Undefined if the user backs out. */
+async function askToRun(
+  { commands, script }: SetUp,
+  cancelled: vscode.CancellationToken,
+): Promise<boolean | undefined> {
   const lines = (script ? script.text : commands.join('\n')).trimEnd().split(/\r?\n/);
   const text = lines.map((line) => revealHidden(line)).join('\n');
   const question = t("Run this project's set-up commands in the new worktree?");
@@ -106,14 +122,28 @@ async function askToRun({ file, commands, script }: SetUp): Promise<boolean> {
   );
   // The first button is the one that Enter presses.
   const [skip, run] = [t('Skip Set-up'), t('Run Set-up')];
-  if (lines.length <= SHOWN.lines && text.length <= SHOWN.characters)
-    return (
-      (await vscode.window.showWarningMessage(question, { modal: true, detail: `${text}\n\n${facts}` }, skip, run)) ===
-      run
+  let answer: string | undefined;
+  if (lines.length <= SHOWN.lines && text.length <= SHOWN.characters) {
+    answer = await vscode.window.showWarningMessage(
+      question,
+      { modal: true, detail: `${text}\n\n${facts}` },
+      skip,
+      run,
     );
-  await vscode.window.showTextDocument(vscode.Uri.file(script?.path ?? file));
-  return (
-    (await vscode.window.showWarningMessage(`${question} ${t('They are open in the editor.')} ${facts}`, skip, run)) ===
-    run
-  );
+  } else {
+    const scheme = `cursor-acp-set-up-${randomUUID()}`;
+    const provider = vscode.workspace.registerTextDocumentContentProvider(scheme, {
+      provideTextDocumentContent: () => '\n'.repeat(LINES_UNDER_PICK) + text,
+    });
+    await vscode.window.showTextDocument(vscode.Uri.from({ scheme, path: `/${basename(script?.path ?? 'set-up')}` }));
+    const rows = [{ label: skip }, { label: run, detail: facts }];
+    const options = { title: question, placeHolder: t('They are open in the editor.'), ignoreFocusOut: true };
+    answer = (await vscode.window.showQuickPick(rows, options, cancelled))?.label;
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    await vscode.window.tabGroups.close(
+      tabs.filter(({ input }) => input instanceof vscode.TabInputText && input.uri.scheme === scheme),
+    );
+    provider.dispose();
+  }
+  return answer === undefined ? undefined : answer === run;
 }

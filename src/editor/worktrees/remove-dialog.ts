@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { t } from '@vscode/l10n';
 import pMap from 'p-map';
 import * as vscode from 'vscode';
@@ -6,10 +7,12 @@ import { nameOf, type Worktree } from '../../checkout/worktrees/records';
 import { withProgress } from '../review/progress';
 import { shortened } from '../review/undo-dialogs';
 import { plain } from '../ui/plain';
+import { closeTabsIn, saveAllIn } from './open-files';
 
 const FILES_FOR_EACH = 5;
 
 export async function removeWorktrees(worktrees: Worktrees, some: Worktree[]): Promise<void> {
+  for (const worktree of some) await saveAllIn(worktree);
   const look = async (worktree: Worktree): Promise<[Worktree, Stakes]> => [
     worktree,
     await worktrees.stakesOf(worktree),
@@ -17,7 +20,9 @@ export async function removeWorktrees(worktrees: Worktrees, some: Worktree[]): P
   const all = await withProgress(t('Comparing…'), () => pMap(some, look, { concurrency: 2 }));
   const detail = [
     ...all.map(([worktree, stakes]) => [plain(labelOf(worktree)), ...sentencesOf(stakes)].join('\n')),
-    t('The folder is deleted for good, with the files in it that git ignores. Its chats stay in the history.'),
+    ...(some.some(({ path }) => existsSync(path))
+      ? [t('The folder is deleted for good, with the files in it that git ignores. Its chats stay in the history.')]
+      : []),
   ].join('\n\n');
   const question = some.length === 1 ? t('Remove this worktree?') : t('Remove these {0} worktrees?', some.length);
   const losesWork = all.some(
@@ -30,7 +35,10 @@ export async function removeWorktrees(worktrees: Worktrees, some: Worktree[]): P
   const buttons = losesWork ? [{ title: t('Keep') }, remove] : [remove];
   if ((await vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons)) !== remove) return;
   await withProgress(t('Removing…'), async () => {
-    for (const [worktree, stakes] of all) await worktrees.remove(worktree, stakes);
+    for (const [worktree, stakes] of all) {
+      await worktrees.remove(worktree, stakes);
+      await closeTabsIn(worktree);
+    }
   });
 }
 

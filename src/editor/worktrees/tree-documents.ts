@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import * as z from 'zod';
@@ -5,6 +6,7 @@ import { parseJson } from '../../base/json';
 import type { Worktrees } from '../../chat/worktrees/worktrees';
 import { nameOf, objectIdSchema, type Worktree } from '../../checkout/worktrees/records';
 import type { TreeFile } from '../../checkout/worktrees/trees';
+import type { Conflict } from '../../review/worktrees/apply-plan';
 import { plain } from '../ui/plain';
 import { ReadOnlyFiles } from '../ui/read-only-files';
 
@@ -14,6 +16,9 @@ const sourceSchema = z.object({ folder: z.string(), id: objectIdSchema });
 
 /** The diffs of a worktree against its start, or against another. Both sides are as they were when it was opened. */
 export class TreeDocuments extends ReadOnlyFiles {
+  /** By address, the sides of the last diff of conflicts, which are stored nowhere. */
+  private merged = new Map<string, Buffer>();
+
   constructor(private readonly worktrees: Worktrees) {
     super();
   }
@@ -48,13 +53,26 @@ export class TreeDocuments extends ReadOnlyFiles {
     await vscode.commands.executeCommand('vscode.changes', `${left ?? ''} ↔ ${right ?? ''}`, rows);
   }
 
+  /** Each of the user's files beside what Apply would make of it, with markers where it can have them. */
+  async openConflicts({ projectRoot }: Worktree, conflicts: Conflict[]): Promise<void> {
+    this.merged = new Map();
+    const query = randomUUID();
+    const rows = conflicts.map(({ path, live, theirs, marked = theirs }) => {
+      const file = vscode.Uri.joinPath(vscode.Uri.file(projectRoot), path);
+      const result = file.with({ scheme: SCHEME, query });
+      if (marked) this.merged.set(result.toString(), marked.bytes);
+      return [file, live ? file : undefined, marked ? result : undefined];
+    });
+    await vscode.commands.executeCommand('vscode.changes', t('Project ↔ Worktree'), rows);
+  }
+
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
     return { type: vscode.FileType.File, ctime: 0, mtime: 0, size: (await this.readFile(uri)).length };
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
     const source = parseJson(sourceSchema, uri.query);
-    const bytes = source && (await this.worktrees.blob(source.folder, source.id));
+    const bytes = !source ? this.merged.get(uri.toString()) : await this.worktrees.blob(source.folder, source.id);
     if (!bytes) throw vscode.FileSystemError.FileNotFound(uri);
     return bytes;
   }

@@ -4,6 +4,7 @@ import type { Chat } from '../../chat/chat';
 import { isOnDisk, nameOf, type Worktree } from '../../checkout/worktrees/records';
 import type { Core } from '../../core';
 import type { CompareAction } from '../../model/attempts';
+import type { Attachment } from '../../model/entries';
 import type { ChatViews } from '../chat-view/chat-views';
 import { offer } from '../ui/errors';
 import { plain } from '../ui/plain';
@@ -42,13 +43,16 @@ export class WorktreeActions implements vscode.Disposable {
       return worktree && run(worktree);
     };
     return {
-      newChatInWorktree: async () => {
-        const chat = await this.fresh.one(chats.active);
-        if (chat) await this.views.reveal(chat);
-      },
+      newChatInWorktree: () =>
+        this.showWhenMade(
+          () => this.fresh.one(chats.active),
+          t('The worktree is ready.'),
+          (chat) => this.views.reveal(chat),
+        ),
       trySeveralModels: async () => {
-        const group = await this.fresh.several(chats.active);
-        if (group !== undefined) this.compare(group);
+        const chat = chats.active;
+        await this.views.reveal(chat);
+        this.views.post(chat, { type: 'askForAttempts' });
       },
       compareAttempts: () => this.compareLatest(),
       applyWorktree: onOne(t('Apply Worktree Changes'), (worktree) => this.apply(worktree)),
@@ -65,6 +69,18 @@ export class WorktreeActions implements vscode.Disposable {
     };
   }
 
+  trySeveral(chat: Chat, implied: Attachment[]): Promise<void> {
+    return this.showWhenMade(
+      () => this.fresh.several(chat, implied),
+      t('The attempts have started.'),
+      async (group) => {
+        const [first] = await this.core.attempts.members(group);
+        if (first) await this.openChat(first);
+        this.compare(group);
+      },
+    );
+  }
+
   applyOf(chat: Chat): Promise<void> {
     return this.apply(this.worktreeOf(chat));
   }
@@ -75,6 +91,25 @@ export class WorktreeActions implements vscode.Disposable {
 
   dispose(): void {
     vscode.Disposable.from(this.fresh, this.registration, ...this.panels.values()).dispose();
+  }
+
+  /** A set-up can take minutes, so a user who has gone on working is told, and keeps the keyboard. */
+  private async showWhenMade<T>(
+    make: () => Promise<T | undefined>,
+    text: string,
+    show: (made: T) => Promise<void>,
+  ): Promise<void> {
+    const signs = new Set<unknown>();
+    const listeners = vscode.Disposable.from(
+      vscode.workspace.onDidChangeTextDocument(({ document }) => document.isDirty && signs.add('typed')),
+      vscode.window.onDidChangeActiveTerminal(() => signs.add('terminal')),
+      vscode.window.onDidStartTerminalShellExecution(() => signs.add('terminal')),
+      this.core.chats.onStatus(({ change }) => change.draft?.text && signs.add('typed')),
+    );
+    const made = await make().finally(() => void listeners.dispose());
+    if (made === undefined) return;
+    if (signs.size === 0) await show(made);
+    else offer(this.core.services.log, vscode.window.showInformationMessage(text, t('Show')), () => show(made));
   }
 
   private worktreeOf(chat: Chat): Worktree {
@@ -90,12 +125,10 @@ export class WorktreeActions implements vscode.Disposable {
     const usable = [
       ...first,
       row('diff-multiple', t('Show All Changes'), { run: () => this.documents.open(worktree) }),
-      ...(attempt
-        ? [row('split-horizontal', t('Compare Attempts'), { run: () => Promise.resolve(this.compare(attempt.group)) })]
-        : []),
+      ...(attempt ? [row('split-horizontal', t('Compare Attempts'), { run: () => this.compare(attempt.group) })] : []),
       row('git-merge', t('Apply Worktree Changes'), { run: () => this.apply(worktree) }),
       row('git-branch', t('Create Branch from Worktree…'), { run: () => this.branch(worktree) }),
-      row('terminal', t('Open a Terminal There'), { run: () => Promise.resolve(terminalIn(folder).show()) }),
+      row('terminal', t('Open a Terminal There'), { run: () => terminalIn(folder).show() }),
       row('empty-window', t('Open in a New Window'), { run: inWindow(folder) }),
     ];
     const elsewhere =
@@ -122,7 +155,7 @@ export class WorktreeActions implements vscode.Disposable {
 
   private async apply(worktree: Worktree): Promise<void> {
     const { worktrees, attempts, services } = this.core;
-    const chat = await applyWorktree(worktrees, worktree);
+    const chat = await applyWorktree(worktrees, worktree, this.documents);
     if (!chat) return;
     await this.views.reveal(chat);
     const members = worktree.attempt ? await attempts.members(worktree.attempt.group) : [];

@@ -32,6 +32,8 @@ export type Arrival = { change: TreeChange; path: string } & (
   | { is: 'stuck'; reason: string }
 );
 
+export type Conflict = Arrival & { is: 'conflict' };
+
 /** Writes nothing. The project's files are taken as the user sees them. */
 export async function planApply(
   trees: Trees,

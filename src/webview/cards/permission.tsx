@@ -5,13 +5,17 @@ import type { Action } from '../../model/actions';
 import { allowLabel, grantLabel, grantNote, reasonNote } from '../../model/rule-labels';
 import type { PermissionDecision } from '../../model/status';
 import { useChat } from '../chat-view';
-import { Button, Icon } from '../controls';
+import { Button, Icon, Link } from '../controls';
+import { pageHeight } from '../host';
 import { focusComposer } from '../keyboard';
 import { useArmed } from '../use-armed';
 import { Feedback } from './feedback';
 import { ToolDetails } from './tool-details';
 
 const RULE_CHARACTERS = 100;
+/** In a lower page it would push the usual answers out of view. */
+const ROOM_FOR_RULE_PIXELS = 450;
+const BRIEF_COMMAND = /^.{1,90}$/;
 
 export function PermissionCard({ decision }: { decision: PermissionDecision }): VNode {
   const chat = useChat();
@@ -19,8 +23,10 @@ export function PermissionCard({ decision }: { decision: PermissionDecision }): 
   const title = subject.mcp
     ? t('MCP tool {0}', subject.mcp)
     : withoutFolder(subject.title, chat.status('identity', 'folder')).replaceAll('`', '') || t('Use a tool');
+  const isBrief =
+    BRIEF_COMMAND.test(subject.command ?? '') && !subject.input && !subject.output && subject.diffs.length === 0;
   return (
-    <article class="panel asking permission" aria-label={t('Permission request')}>
+    <article class={`panel asking permission${isBrief ? ' brief' : ''}`} aria-label={t('Permission request')}>
       <header>
         <Icon name="shield" />
         <h2>{subject.command === undefined ? revealHidden(title) : t('Run this command?')}</h2>
@@ -53,6 +59,8 @@ function Choices({ decision: { id, entryId, options, offer } }: { decision: Perm
     focusComposer();
   };
   const nth = chat.remember(id, 'rule', offer?.usual ?? 0);
+  const isAskedFor = chat.remember(id, 'showsRule', false);
+  const showsRule = isAskedFor.value || pageHeight.value >= ROOM_FOR_RULE_PIXELS;
   return (
     <>
       <div class="buttons">
@@ -71,7 +79,10 @@ function Choices({ decision: { id, entryId, options, offer } }: { decision: Perm
         />
       </div>
       {options.map(({ label, note }) => note && <p class="facts">{t('{0}: {1}', label, note)}</p>)}
-      {offer && (
+      {offer && !showsRule && (
+        <Link onOpen={() => (isAskedFor.value = true)}>{t('Allow for this chat or project…')}</Link>
+      )}
+      {offer && showsRule && (
         <div class="rule" role="group" aria-label={t('Rule')}>
           <label>
             {t('Rule')}

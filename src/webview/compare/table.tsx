@@ -33,10 +33,26 @@ export function ComparisonTable({ comparison: { request, attempts }, act }: Prop
               </th>
             ))}
           </tr>
+          <tr>
+            <td />
+            {attempts.map(({ id, state, counts, isApplied }) => (
+              <td key={id}>
+                <div class="buttons">
+                  <Button
+                    primary={state === 'finished'}
+                    label={isApplied ? t('Applied') : t('Apply')}
+                    inert={isApplied || !counts?.files || state === 'working' || state === 'waiting'}
+                    onClick={() => act({ type: 'apply', id })}
+                  />
+                  <Button label={t('Open Chat')} onClick={() => act({ type: 'openChat', id })} />
+                </div>
+              </td>
+            ))}
+          </tr>
         </thead>
         <tbody>
           {row(t('State'), (attempt) => (
-            <State attempt={attempt} />
+            <State attempt={attempt} onOpen={() => act({ type: 'openChat', id: attempt.id })} />
           ))}
           {row(t('Time'), (attempt) => (
             <Time attempt={attempt} />
@@ -70,30 +86,12 @@ export function ComparisonTable({ comparison: { request, attempts }, act }: Prop
             </p>
           ))}
         </tbody>
-        <tfoot>
-          <tr>
-            <td />
-            {attempts.map(({ id, state, counts, isApplied }) => (
-              <td key={id}>
-                <div class="buttons">
-                  <Button
-                    primary
-                    label={isApplied ? t('Applied') : t('Apply')}
-                    inert={isApplied || !counts?.files || state === 'working' || state === 'waiting'}
-                    onClick={() => act({ type: 'apply', id })}
-                  />
-                  <Button label={t('Open Chat')} onClick={() => act({ type: 'openChat', id })} />
-                </div>
-              </td>
-            ))}
-          </tr>
-        </tfoot>
       </table>
     </main>
   );
 }
 
-function State({ attempt: { state } }: { attempt: Attempt }): VNode {
+function State({ attempt: { state, remark }, onOpen }: { attempt: Attempt; onOpen: () => void }): VNode {
   const { icon, label } = {
     working: { icon: 'loading', label: t('Working') },
     waiting: { icon: 'bell-dot', label: t('Needs your answer') },
@@ -103,9 +101,13 @@ function State({ attempt: { state } }: { attempt: Attempt }): VNode {
     chatDeleted: { icon: 'trash', label: t('No chat') },
   }[state];
   return (
-    <span class={`fact ${state}`}>
-      <Icon name={icon} spin={state === 'working'} /> {label}
-    </span>
+    <>
+      <span class={`fact ${state}`}>
+        <Icon name={icon} spin={state === 'working'} />{' '}
+        {state === 'waiting' ? <Link onOpen={onOpen}>{label}</Link> : label}
+      </span>
+      {remark && <p class="facts">{remark}</p>}
+    </>
   );
 }
 

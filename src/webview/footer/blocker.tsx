@@ -42,7 +42,7 @@ function Explained({ blocker }: { blocker: Blocker }): VNode {
       </div>
       {chat.status('conversation', 'promptId') !== null && (
         <p class="facts">
-          {t('Your message is sent afterwards.')}{' '}
+          {blocker.kind === 'worktreeGone' ? t('Your message goes along.') : t('Your message is sent afterwards.')}{' '}
           <Link onOpen={() => chat.act({ type: 'stop' })}>{t("Don't Send")}</Link>
         </p>
       )}
