@@ -49,7 +49,11 @@ const workerSource = {
 
 const page = {
   ...shared,
-  entryPoints: { page: 'src/webview/main.tsx', compare: 'src/webview/compare/main.tsx', style: 'media/styles/index.css' },
+  entryPoints: {
+    page: 'src/webview/main.tsx',
+    compare: 'src/webview/compare/main.tsx',
+    style: 'media/styles/index.css',
+  },
   outdir: 'dist/webview',
   format: 'esm',
   target: 'chrome130',
