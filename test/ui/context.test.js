@@ -120,11 +120,6 @@ describe("the editor's context", () => {
   it('attaches the Problems, fixes one from the light bulb, and says when there is no git', async () => {
     await workbench.openFile('broken.json');
     await workbench.editor.locator('.squiggly-error').first().waitFor({ state: 'attached' });
-    await chat.composer.pressSequentially('@git');
-    await chat.suggestion('Git Changes').click();
-    await chat.composer.press('Enter');
-    await chat.shows('not in a git repository');
-    await chat.composer.fill('');
     await chat.composer.pressSequentially('@prob');
     await chat.suggestion('Problems').click();
     await chips('Problems', 'broken.json');
@@ -136,6 +131,12 @@ describe("the editor's context", () => {
     await session.page.locator('.action-widget').getByText('Fix with Cursor ACP').waitFor();
     await workbench.keyboard.press('Enter');
     await eventually(() => assert.match(stage.prompts[1], /^Fix this: broken\.json:1:10: error/));
+
+    await chat.idle();
+    await chat.composer.pressSequentially('@git');
+    await chat.suggestion('Git Changes').click();
+    await chat.composer.press('Enter');
+    await chat.shows('not in a git repository');
   });
 
   it('takes pasted, dropped and picked images, and keeps the draft when one is refused', async () => {

@@ -65,8 +65,10 @@ describe('permissions', () => {
       return until(() => stage.answers(METHOD).length, 1000);
     });
     assert.equal(stage.answers(METHOD)[0].optionId, 'allow-once');
-    await chat.shows('You chose "Allow once"');
     await until(() => chat.composerHasFocus());
+    await chat.idle();
+    await chat.tools.getByRole('button', { name: 'echo from-keys' }).click();
+    await chat.shows('You chose "Allow once"');
   });
 
   it('ignores an accept in the first half second, in the pick and on the card', async () => {

@@ -210,7 +210,6 @@ describe('review and undo', () => {
     await holds('list.txt', LINES.replace('line 2\r', 'a\r\nb\r\nc\r\nd\r'));
 
     await row('list.txt +4 −1').waitFor();
-    await workbench.command('Cursor ACP: Go to Next Change');
     await workbench.activeTab.getByText('new.txt').waitFor();
     await rowButton('new.txt', 'Undo File Changes');
     await page.getByRole('tab', { name: 'new.txt' }).waitFor({ state: 'hidden' });

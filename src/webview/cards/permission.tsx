@@ -15,7 +15,6 @@ import { ToolDetails } from './tool-details';
 const RULE_CHARACTERS = 100;
 /** In a lower page it would push the usual answers out of view. */
 const ROOM_FOR_RULE_PIXELS = 450;
-const BRIEF_COMMAND = /^.{1,90}$/;
 
 export function PermissionCard({ decision }: { decision: PermissionDecision }): VNode {
   const chat = useChat();
@@ -23,10 +22,8 @@ export function PermissionCard({ decision }: { decision: PermissionDecision }): 
   const title = subject.mcp
     ? t('MCP tool {0}', subject.mcp)
     : withoutFolder(subject.title, chat.status('identity', 'folder')).replaceAll('`', '') || t('Use a tool');
-  const isBrief =
-    BRIEF_COMMAND.test(subject.command ?? '') && !subject.input && !subject.output && subject.diffs.length === 0;
   return (
-    <article class={`panel asking permission${isBrief ? ' brief' : ''}`} aria-label={t('Permission request')}>
+    <article class="panel asking permission" aria-label={t('Permission request')}>
       <header>
         <Icon name="shield" />
         <h2>{subject.command === undefined ? revealHidden(title) : t('Run this command?')}</h2>
