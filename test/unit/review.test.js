@@ -173,6 +173,28 @@ describe('undo', () => {
       assert.equal(app.profile.read('a'), numbered(9));
     });
 
+  chatTest('takes an edit that was seen half written for one, although a command has begun by its end', async (app) => {
+    const [oldText, newText] = [numbered(9), numbered(9).replace('line 1', 'first').replace('line 9', 'last')];
+    app.profile.write('a', oldText);
+    const script = async (turn, diff) => {
+      const edit = turn.tool('edit', 'Edit File', { locations: [{ path: diff.path }] });
+      await turn.gate('emptied');
+      const command = turn.tool('execute', 'Terminal', { rawInput: { command: 'true' } });
+      await turn.gate('filled');
+      edit.complete({ content: [{ type: 'diff', ...diff }] });
+      command.complete();
+    };
+    app.start(script, { path: app.profile.file('a'), oldText, newText });
+    for (const [nth, [gate, text]] of Object.entries({ emptied: '', filled: newText }).entries()) {
+      await until(() => app.entries('tool')[nth]);
+      app.profile.write('a', text);
+      await app.attributors.of(app.folder).look();
+      app.stage.open(gate);
+    }
+    await app.idle();
+    assert.deepEqual([app.pending, (await hunks(app, 'a')).length], [{ a: 'edit' }, 2]);
+  });
+
   chatTest('spans turns without taking the hand edits between them', async (app) => {
     app.profile.write('a', numbered(9));
     await app.run((turn) => turn.edit('a', (text) => text.replace('line 1', 'first')));

@@ -15,7 +15,7 @@ import { plain } from '../ui/plain';
 import { fileOf, type ChangeDocuments } from './change-documents';
 import { ChangeWalk } from './change-walk';
 import { filesOf, type ChangeNode } from './changes-tree';
-import { hunksOf, pendingIn, type HunkTarget } from './hunk-marks';
+import { pendingIn, type HunkTarget } from './hunk-marks';
 import { withProgress } from './progress';
 import { pickFilesToRewind, pickRewind } from './rewind-pick';
 import { askUndoAll, agreesToPart } from './undo-dialogs';
@@ -171,7 +171,7 @@ export class ReviewActions {
   /** The lens's hunk, or else the one at the cursor. A file that has no hunks is one as a whole. */
   private async hunkOf(subject: Subject): Promise<HunkTarget> {
     const target = this.nodeOf(subject) as HunkTarget;
-    const hunks = target.hunkId ? [] : await hunksOf(target);
+    const hunks = target.hunkId ? [] : await target.chat.changes.hunksOf(target.path);
     if (hunks.length === 0) return target;
     const { selection, document } = vscode.window.activeTextEditor ?? {};
     const line = selection?.active.line ?? 0;

@@ -12,10 +12,15 @@ export async function withSighting(held: Sighting[], later: Sighting, blobs: Blo
 }
 
 async function isStartOf(earlier: Sighting, later: Sighting, blobs: Blobs): Promise<boolean> {
-  if (earlier.by !== 'user' && typeof earlier.by !== 'object') return false;
-  if (!isSameAuthor(earlier, later) || (earlier.cameFrom ?? later.cameFrom) !== undefined) return false;
+  if (!mayBeAnAgents(earlier) || (earlier.cameFrom ?? later.cameFrom) !== undefined) return false;
   const [start, all] = await Promise.all([earlier, later].map(({ after }) => blobs.load(after).catch(() => null)));
-  return Boolean(start && all?.bytes.subarray(0, start.bytes.length).equals(start.bytes));
+  if (!start || !all?.bytes.subarray(0, start.bytes.length).equals(start.bytes)) return false;
+  // A command that begins between the halves gives them different authors. An empty file holds nobody's lines.
+  return isSameAuthor(earlier, later) || (start.bytes.length === 0 && mayBeAnAgents(later));
+}
+
+function mayBeAnAgents({ by }: Sighting): boolean {
+  return by === 'user' || typeof by === 'object';
 }
 
 function isSameAuthor({ by: a }: Sighting, { by: b }: Sighting): boolean {

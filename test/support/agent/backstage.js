@@ -51,7 +51,14 @@ class Backstage {
   write(name, value) {
     const draft = path.join(this.folder, `${process.pid}.draft`);
     fs.writeFileSync(draft, JSON.stringify(value));
-    fs.renameSync(draft, path.join(this.folder, `${name}.json`));
+    // Windows refuses while the other side reads the file.
+    for (const end = Date.now() + 5000; ;) {
+      try {
+        return fs.renameSync(draft, path.join(this.folder, `${name}.json`));
+      } catch (error) {
+        if (error.code !== 'EPERM' || Date.now() > end) throw error;
+      }
+    }
   }
 }
 

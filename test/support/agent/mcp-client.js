@@ -1,3 +1,7 @@
+const { once } = require('node:events');
+const http = require('node:http');
+const { text } = require('node:stream/consumers');
+
 /** As much of MCP over HTTP as Cursor uses. */
 class McpClient {
   #lastId = -1;
@@ -21,12 +25,18 @@ class McpClient {
   }
 
   async request(method, params) {
-    const response = await fetch(this.url, {
-      method: 'POST',
-      headers: { ...this.headers, 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
-      body: JSON.stringify({ jsonrpc: '2.0', id: ++this.#lastId, method, params }),
-    });
-    return JSON.parse(/^(?:data: )?(\{.*)$/m.exec(await response.text())[1]).result;
+    const headers = {
+      ...this.headers,
+      'content-type': 'application/json',
+      accept: 'application/json, text/event-stream',
+    };
+    // Under Wine, `fetch` cannot connect.
+    const request = http.request(this.url, { method: 'POST', headers, agent: false });
+    const [response] = await once(
+      request.end(JSON.stringify({ jsonrpc: '2.0', id: ++this.#lastId, method, params })),
+      'response',
+    );
+    return JSON.parse(/^(?:data: )?(\{.*)$/m.exec(await text(response))[1]).result;
   }
 }
 
