@@ -81,7 +81,7 @@ export class EventPump {
     if (events.length === 0) return false;
     const wantsReceipt = ++this.sent % BATCHES_PER_RECEIPT === 0 || this.due.length > 0;
     if (wantsReceipt) this.asked.push(performance.now());
-    this.nextAt = performance.now() + (size > FLOOD_CHARACTERS ? FLOOD_BATCH_MS : Math.max(BATCH_MS, 2 * this.lagMs));
+    this.nextAt = performance.now() + (size > FLOOD_CHARACTERS ? FLOOD_BATCH_MS : Math.max(BATCH_MS, this.lagMs));
     this.send(events, wantsReceipt);
     return true;
   }
