@@ -4,7 +4,7 @@ import type { Chat } from '../chat/chat';
 import type { Core } from '../core';
 import { projectOf } from '../model/status';
 import { titleOf } from '../model/summary';
-import type { ActionTargets } from './chat-view/actions';
+import { perform, type ActionTargets } from './chat-view/actions';
 import { mostUrgent } from './chat-view/activity-item';
 import { changeOption, cycleMode } from './chat-view/option-pick';
 import type { AddToChat } from './context/add-to-chat';
@@ -61,6 +61,12 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     ...targets.review.commands,
     ...targets.comments.commands,
     ...targets.worktrees.commands,
+    trySeveralModels: () => {
+      const chat = chats.active;
+      if (!chats.isShown(chat)) return perform(chat, { type: 'trySeveralModels' }, targets);
+      views.post(chat, { type: 'askForAttempts' });
+      return undefined;
+    },
     sendComments: async () => {
       const chat = chats.active;
       await chat.sendComments();

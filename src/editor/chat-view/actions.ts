@@ -47,6 +47,8 @@ type Effects = { [Type in Action['type']]: (action: Action & { type: Type }) => 
 /** All that can be done with a chat that another window has. */
 const READ_ONLY: Action['type'][] = [
   'takeOver',
+  // It refuses, and says why.
+  'trySeveralModels',
   'switchChat',
   'closeChat',
   'copy',

@@ -49,11 +49,6 @@ export class WorktreeActions implements vscode.Disposable {
           t('The worktree is ready.'),
           (chat) => this.views.reveal(chat),
         ),
-      trySeveralModels: async () => {
-        const chat = chats.active;
-        await this.views.reveal(chat);
-        this.views.post(chat, { type: 'askForAttempts' });
-      },
       compareAttempts: () => this.compareLatest(),
       applyWorktree: onOne(t('Apply Worktree Changes'), (worktree) => this.apply(worktree)),
       createBranchFromWorktree: onOne(t('Create Branch from Worktree'), (worktree) => this.branch(worktree)),
