@@ -244,10 +244,10 @@ describe('several chats in a workspace with two folders', () => {
 
     await workbench.viewMenu('Rename Chat');
     await workbench.pick.getByText('Rename Chat').waitFor();
-    await workbench.pick.locator('input[type=text]').fill('Beside');
+    await workbench.pick.locator('input[type=text]').fill('Renamed');
     await workbench.keyboard.press('Enter');
     const [beside] = (await workbench.chatFrames()).filter((frame) => frame !== tabbed.frame);
-    await beside.getByRole('button', { name: 'Beside' }).waitFor();
+    await beside.getByRole('button', { name: 'Renamed' }).waitFor();
     await workbench.activeTab.getByText('Tabbed').waitFor();
   });
 });
