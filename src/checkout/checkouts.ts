@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { FileLister } from '../files/file-lister';
 import type { Git } from '../files/git';
+import { storedNameOf } from '../files/hashes';
 import { isInside, nameIn, resolveLinks } from '../files/paths';
 import { volumeAt } from '../files/spelling';
 import { Blobs } from './blobs';
@@ -53,10 +53,7 @@ export class Checkouts {
     const spellings = new Spellings(volumeAt(folder), process.platform);
     // A home folder holds our own storage, whose copies must not be copied again.
     const own = isInside(folder, storage) ? nameIn(folder, storage) : undefined;
-    const latestPath = join(
-      this.latestFolder,
-      `${createHash('sha256').update(folder).digest('hex').slice(0, 32)}.json`,
-    );
+    const latestPath = join(this.latestFolder, `${storedNameOf(folder)}.json`);
     const snapshots = new FolderSnapshots(folder, latestPath, blobs, {
       visit: (each) =>
         spellings.respell(

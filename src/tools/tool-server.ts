@@ -1,10 +1,11 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Log } from '../base/log';
 import type { Redactor } from '../base/redactor';
 import { errorMessage } from '../base/text';
+import { hashOfText } from '../files/hashes';
 import { editorTools, type Tool, type ToolUser } from './editor-tools';
 import type { Language } from './language';
 import type * as McpHandler from './mcp-handler';
@@ -16,7 +17,7 @@ const MAX_BODY_BYTES = 2 ** 20;
 const sdk = (): typeof McpHandler => require('./mcp-handler') as typeof McpHandler;
 
 /** Looking a token up by its hash takes no longer for a near miss. */
-const keyOf = (authorization: string): string => createHash('sha256').update(authorization).digest('hex');
+const keyOf = (authorization: string): string => hashOfText(authorization);
 
 /** One agent process's way in. */
 export interface ToolAccess {

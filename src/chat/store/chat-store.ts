@@ -1,10 +1,11 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import pMap from 'p-map';
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
+import { hashOfText } from '../../files/hashes';
 import { remove } from '../../files/held-files';
 import { isMissing, unlessMissing } from '../../files/paths';
 import { appendPrivate, readIfPresent, readUnlessMissing, writePrivate } from '../../files/private-files';
@@ -125,13 +126,13 @@ export class ChatStore {
   async delete(id: string): Promise<void> {
     const { sessionId } = await this.unopenedMeta(id);
     await remove(this.pathOf(id), { recursive: true });
-    if (sessionId) await appendPrivate(this.deletedPath, `${digest(sessionId)}\n`);
+    if (sessionId) await appendPrivate(this.deletedPath, `${hashOfText(sessionId)}\n`);
   }
 
   /** The agent still lists the session of a deleted chat. */
   async withoutDeleted<T extends { sessionId: string }>(sessions: T[]): Promise<T[]> {
     const deleted = new Set((await readIfPresent(this.deletedPath)).split('\n'));
-    return sessions.filter(({ sessionId }) => !deleted.has(digest(sessionId)));
+    return sessions.filter(({ sessionId }) => !deleted.has(hashOfText(sessionId)));
   }
 
   /** Returns the path of the copy. */
@@ -197,14 +198,10 @@ export class ChatStore {
   }
 
   private windowPath(workspace: string): string {
-    return join(this.root, 'workspaces', `${digest(workspace)}.json`);
+    return join(this.root, 'workspaces', `${hashOfText(workspace)}.json`);
   }
 
   private get deletedPath(): string {
     return join(this.root, 'deleted-sessions');
   }
-}
-
-function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
 }

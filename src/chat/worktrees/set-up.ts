@@ -1,5 +1,4 @@
 // The commands of `.cursor/worktrees.json`, which run only as the user last saw and allowed them.
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { dirname, extname, join, relative, resolve } from 'node:path';
 import { t } from '@vscode/l10n';
@@ -11,6 +10,7 @@ import type { Mask } from '../../base/mask';
 import type { Worktree } from '../../checkout/worktrees/records';
 import { parseConfig, readConfigText } from '../../files/config-file';
 import { findExecutable, isExecutable, type Machine } from '../../files/executables';
+import { hashOfText, storedNameOf } from '../../files/hashes';
 import { resolveLinks } from '../../files/paths';
 import { readIfPresent, writePrivate } from '../../files/private-files';
 import type { TextFiles } from '../../files/text-files';
@@ -76,16 +76,12 @@ export class SetUpConsents {
   }
 
   private fileFor(projectRoot: string): string {
-    return join(this.storage, 'set-ups', hashOf(resolveLinks(projectRoot)).slice(0, 32));
+    return join(this.storage, 'set-ups', storedNameOf(resolveLinks(projectRoot)));
   }
 }
 
 export function fingerprintOf({ commands, script }: SetUp): string {
-  return hashOf(JSON.stringify([commands, script?.name, script?.text]));
-}
-
-function hashOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
+  return hashOfText(JSON.stringify([commands, script?.name, script?.text]));
 }
 
 interface Run {

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
+import { storedNameOf } from '../../files/hashes';
 import { remove } from '../../files/held-files';
 import { look, resolveLinks, unlessMissing } from '../../files/paths';
 import { writePrivate } from '../../files/private-files';
@@ -89,7 +89,7 @@ export class WorktreeRecords {
   }
 
   private fileFor(folder: string): string {
-    return join(this.root, `${createHash('sha256').update(folder).digest('hex').slice(0, 32)}.json`);
+    return join(this.root, `${storedNameOf(folder)}.json`);
   }
 }
 

@@ -1,15 +1,14 @@
-import { createHash } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Emitter } from '../../../base/emitter';
 import { parseJson } from '../../../base/json';
+import { storedNameOf } from '../../../files/hashes';
 import { remove } from '../../../files/held-files';
 import { resolveLinks, unlessMissing } from '../../../files/paths';
 import { readIfPresent, writePrivate } from '../../../files/private-files';
 import { ruleSchema, type Rule } from '../../../model/rules';
 
-const hash = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 32);
-const fileOf = (rule: Rule): string => `${hash(JSON.stringify(ruleSchema.parse(rule)))}.json`;
+const fileOf = (rule: Rule): string => `${storedNameOf(JSON.stringify(ruleSchema.parse(rule)))}.json`;
 
 /**
  * The rules of all projects, in our own storage. Each is a file, and they are read for every request, so that windows
@@ -44,6 +43,6 @@ export class ProjectRules {
   }
 
   private folderOf(project: string): string {
-    return join(this.storage, 'rules', hash(resolveLinks(project)));
+    return join(this.storage, 'rules', storedNameOf(resolveLinks(project)));
   }
 }
