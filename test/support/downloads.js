@@ -8,6 +8,7 @@ const CODE_SERVER = '4.114.0';
 const QWEN_CODE = '0.24.4';
 const OPENCODE = '1.19.5';
 const WINDOWS_NODE = '22.22.2';
+const DEBIAN_WINE = '/usr/lib/wine/wine64';
 const ROOT = path.resolve(__dirname, '../..');
 const CACHE = path.join(ROOT, '.vscode-test');
 
@@ -56,8 +57,10 @@ function installAsRoot(...packages) {
     run('apt-get', 'install', '-y', ...packages);
 }
 
+/** Without its preloader, one start in a few thousand fails: the heap lands on an address that Windows reserves. */
 function wine() {
-  if (!onPath('wine')) installAsRoot('--no-install-recommends', 'wine', 'wine64');
+  const lacksPreloader = fs.existsSync(DEBIAN_WINE) && !fs.existsSync(`${DEBIAN_WINE}-preloader`);
+  if (!onPath('wine') || lacksPreloader) installAsRoot('--no-install-recommends', 'wine', 'wine64', 'wine64-preloader');
   if (!onPath('wine')) throw new Error('Could not get Wine. Install version 8 or later, for 64-bit programs.');
   return onPath('wine');
 }
