@@ -45,6 +45,21 @@ describe('a read-only chat whose agent restarts', () => {
     await app.idle();
     assert.deepEqual(app.texts('answer'), ['ask', 'plan']);
   });
+
+  chatTest('and lacks its model too says so once, however often the prompt is held', async (app) => {
+    await app.chat.connect();
+    await app.chat.setOption('model', 'scripted-small');
+    await restartIn(app, 'ask', { retiredMode: 'ask', retiredModel: 'scripted-small' });
+    app.chat.retry();
+    await app.idle();
+    assert.equal(shown(app, 'model'), 'default');
+    app.chat.continueWithoutMode();
+    await app.idle();
+    assert.deepEqual(
+      app.texts('notice').filter((text) => text.includes('no longer offered')),
+      ['Scripted Small is no longer offered, so this chat now uses Auto.'],
+    );
+  });
 });
 
 describe('a new model', () => {

@@ -88,6 +88,9 @@ export class ChatOptions {
     if (!now || isOffered) return;
     const text = t('{0} is no longer offered, so this chat now uses {1}.', chosenName(wanted), chosenName(now));
     this.timeline.notice({ level: 'warning', text });
+    // At once, since a mode that is missing too may yet hold the prompt.
+    this.forget([wanted]);
+    this.slice.set({ current: this.slice.value.current.map((option) => (option.id === wanted.id ? now : option)) });
   }
 
   /** A choice that has changed again meanwhile stays. */
