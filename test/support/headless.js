@@ -17,6 +17,7 @@ const plainFiles = {
 /** All that lies below the editor, against the scripted agent. */
 class Headless {
   settings = {};
+  otherFolders = [];
   credentials = {};
   secrets = {};
   verdicts = new Map();
@@ -69,7 +70,7 @@ class Headless {
       projectVerdicts: this.verdicts,
       files: plainFiles,
       unsaved: { read: async () => undefined, save: async () => true },
-      hasFolder: (folder) => isWithin(this.folder, folder),
+      hasFolder: (folder) => [this.folder, ...this.otherFolders].some((open) => isWithin(open, folder)),
       language: this.language,
       offersTools: () => this.offersTools,
       saveFiles: async () => this.unsavable,
@@ -212,6 +213,10 @@ function chatTest(title, test) {
     const app = new Headless();
     try {
       await test(app);
+    } catch (error) {
+      // A wait that has run out does not say why.
+      console.error(`The log of "${title}" ended with:\n${app.logged.slice(-8).join('\n').slice(-3000)}`);
+      throw error;
     } finally {
       await app.dispose();
     }
