@@ -28,6 +28,14 @@ export async function readConfigText(files: TextFiles, path: string): Promise<st
   }
 }
 
+/** For a file whose words are run or matched as they stand, where a lost letter would go unnoticed. */
+export async function readExactConfigText(files: TextFiles, path: string): Promise<string> {
+  const text = await readConfigText(files, path);
+  const line = text.split(/\r\n?|\n/).findIndex((one) => one.includes('\uFFFD') && !/^\s*(#|\/\/)/.test(one)) + 1;
+  if (line > 0) throw new BrokenConfig(path, line, t('Its encoding is not known. Save the file as UTF-8.'));
+  return text;
+}
+
 export function parseConfig<T>(path: string, text: string, schema: z.ZodType<T>): T {
   const broken = (offset: number, reason: string): BrokenConfig =>
     new BrokenConfig(path, text.slice(0, offset).split(/\r\n?|\n/).length, reason);

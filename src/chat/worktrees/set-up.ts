@@ -8,7 +8,7 @@ import { ProcessGroup } from '../../agent/launch/process';
 import { isAborted } from '../../base/abort';
 import type { Mask } from '../../base/mask';
 import type { Worktree } from '../../checkout/worktrees/records';
-import { parseConfig, readConfigText } from '../../files/config-file';
+import { parseConfig, readConfigText, readExactConfigText } from '../../files/config-file';
 import { findExecutable, isExecutable, type Machine } from '../../files/executables';
 import { hashOfText, storedNameOf } from '../../files/hashes';
 import { resolveLinks } from '../../files/paths';
@@ -53,7 +53,7 @@ export async function readSetUp(
     )
     .find(({ file }) => existsSync(file));
   if (!found) return undefined;
-  const config = parseConfig(found.file, await readConfigText(files, found.file), configSchema);
+  const config = parseConfig(found.file, await readExactConfigText(files, found.file), configSchema);
   const steps =
     config[platform === 'win32' ? 'setup-worktree-windows' : 'setup-worktree-unix'] ?? config['setup-worktree'];
   if (!steps?.length) return undefined;

@@ -2,7 +2,7 @@ import { constants } from 'node:fs';
 import { copyFile, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pMap from 'p-map';
-import { readConfigText } from '../../files/config-file';
+import { readExactConfigText } from '../../files/config-file';
 import { GitFailure } from '../../files/git';
 import { look } from '../../files/paths';
 import { readIfPresent } from '../../files/private-files';
@@ -16,11 +16,11 @@ const COPIED_AT_ONCE = 16;
 
 /** The files that `.worktreeinclude` names and git ignores. */
 export async function includedFiles(source: Trees, top: string, scratch: string, files: TextFiles): Promise<string[]> {
-  const patterns = await readConfigText(files, join(top, '.worktreeinclude'));
+  const patterns = await readExactConfigText(files, join(top, '.worktreeinclude'));
   if (!patterns.trim()) return [];
-  // Git would read it in no encoding but UTF-8.
+  // Git would read it in no encoding but UTF-8, and ends no line at a lone CR.
   const list = join(scratch, 'cursor-acp-include');
-  await writeWhole(list, patterns, { durable: false });
+  await writeWhole(list, patterns.replace(/\r\n?/g, '\n'), { durable: false });
   const named = await source.names(['ls-files', '-z', '--others', '--ignored', `--exclude-from=${list}`]);
   const input = named.flatMap((name) => (look(join(top, name))?.isFile() ? `./${name}\0` : [])).join('');
   const ignored = await source.names(['check-ignore', '-z', '--stdin'], { input }).catch((error: unknown) => {
