@@ -37,15 +37,18 @@ export async function applyWorktree(
   }
   if (!(await acceptsItsCommit(worktrees, worktree))) return undefined;
   const conflicts = arrivals.filter((arrival) => arrival.is === 'conflict');
-  const decide = async (): Promise<Resolution | undefined> => {
-    const answer = await askAbout(
-      conflicts,
-      arrivals.some(({ is }) => is === 'clean'),
-    );
-    return answer === 'show' ? documents.openConflicts(worktree, conflicts).then(decide) : answer;
-  };
-  const resolution = conflicts.length > 0 ? await decide() : undefined;
+  const hasOthers = arrivals.some(({ is }) => is === 'clean');
+  const resolution = conflicts.length > 0 ? await askAbout(conflicts, hasOthers) : undefined;
   if (conflicts.length > 0 && !resolution) return undefined;
+  if (resolution === 'show') {
+    await documents.openConflicts(worktree, conflicts);
+    // A pick would cover them. The files may change while they are read, so all is compared again.
+    const goesOn = await vscode.window.showWarningMessage(
+      t('Nothing has been written yet.'),
+      t('Choose How to Apply…'),
+    );
+    return goesOn ? applyWorktree(worktrees, worktree, documents) : undefined;
+  }
   const { chat, left } = await withProgress(t('Applying…'), () => worktrees.apply(worktree, resolution));
   if (chat) return chat;
   const detail = shortened(left.map(({ path, reason }) => `${plain(path)}: ${reason}`)).join('\n');
