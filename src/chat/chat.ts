@@ -122,7 +122,9 @@ export class Chat {
     this.plans = new Plans(slices.plans, { timeline, decisions, todos, conversation, buildMode });
     this.signIn = new SignIn(timeline, this.link, conversation);
     timeline.onEvent((event) => {
-      if (event.type === 'status' && event.change.decisions) this.turn?.noteActivity();
+      if (event.type !== 'status' || !event.change.decisions) return;
+      this.turn?.noteActivity();
+      this.turn?.noteWaiting(timeline.status.decisions.pending.length > 0);
     });
   }
 

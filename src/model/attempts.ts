@@ -10,10 +10,8 @@ export interface Attempt {
   label: string;
   state: 'working' | 'waiting' | 'finished' | 'failed' | 'stopped' | 'chatDeleted';
   remark?: string;
-  /** Of its turns that have ended. */
+  /** Of all its turns so far, without the waits for the user. */
   ms?: number;
-  /** Of the one that is running. The page may have another clock. */
-  runningMs?: number;
   counts?: { files: number; added: number; removed: number };
   /** Why there are no counts. */
   problem?: string;
@@ -23,6 +21,7 @@ export interface Attempt {
 }
 
 export interface Comparison {
+  group: string;
   request: string;
   attempts: Attempt[];
 }

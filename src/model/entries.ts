@@ -189,6 +189,8 @@ const endSchema = z.object({
   kind: z.literal('end'),
   promptId: z.string(),
   ms: z.number(),
+  /** The part of `ms` in which a request waited for the user. */
+  waitedMs: z.number().optional(),
   model: z.string().optional(),
   hasAnswer: z.boolean(),
   /** Set if the turn changed files. Paths are relative to the chat's folder. */

@@ -102,8 +102,8 @@ interface Slices {
     /** The notice that offers Retry. */
     retryId: string | null;
   };
-  /** When the running turn began, by the host's clock. */
-  clock: { startedAt: number | null };
+  /** Of the running turn, by the host's clock. `waitedMs` sums its waits for the user that have ended. */
+  clock: { startedAt: number | null; waitedMs: number; waitingSince: number | null };
   queue: {
     /** The plan to build ahead of the messages. */
     planId: string | null;
@@ -178,7 +178,7 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
       stall: null,
       retryId: null,
     },
-    clock: { startedAt: null },
+    clock: { startedAt: null, waitedMs: 0, waitingSince: null },
     queue: { planId: null, next: [], paused: [], editingId: null },
     connection: {
       sessionId: null,

@@ -11,6 +11,7 @@ import { goTo } from './go-to';
 import { holdInView } from './hold-in-view';
 import { deliverReply, pageHeight, post, rememberChat, surroundings } from './host';
 import { focusComposer, guardChords, guardComposition, hasFreeFocus, onFindKey } from './keyboard';
+import { TextHost } from './markdown/text-host';
 import { Switcher } from './switcher';
 import { Transcript } from './transcript';
 import { WorktreeBar } from './worktree-bar';
@@ -29,7 +30,9 @@ function show(view: ChatView): void {
       <Switcher />
       <WorktreeBar />
       <FindBar />
-      <Transcript />
+      <TextHost.Provider value={view}>
+        <Transcript />
+      </TextHost.Provider>
       <Footer />
       <Announcer />
     </ChatContext.Provider>,

@@ -19,7 +19,7 @@ describe('a chat in a worktree', () => {
       '新 文件.txt': 'untracked\n',
       'sub/my.env': 'included\n',
       'build/out': 'ignored\n',
-      '.worktreeinclude': '# Secrets\r\n*.env\r\n',
+      '.worktreeinclude': '# Secrets\r*.env\r\n',
     });
     const status = String(app.git('status', '--porcelain'));
     const hooks = ['post-checkout', 'reference-transaction', 'post-index-change'].map((name) =>
@@ -87,6 +87,27 @@ describe('a chat in a worktree', () => {
     assert.deepEqual((await there.apply()).left, [{ path: 'top.txt', reason: 'It lies outside the open folder.' }]);
     assert.equal(fs.readFileSync(path.join(app.folder, 'a.txt'), 'utf8'), 'A\n');
     assert.deepEqual([app.profile.read('pkg/a.txt'), (await there.stakes()).unapplied], ['a\n', ['top.txt']]);
+  });
+
+  chatTest("is of the chat's own folder when several are open, and goes back only there", async (app) => {
+    commitProject(app, { 'a.txt': 'first\n' });
+    const second = path.join(app.profile.root, 'second');
+    app.git('clone', '--quiet', '.', second);
+    writeIn(second, { 'a.txt': 'second\n' });
+    app.otherFolders = [second];
+    app.chats.activate(app.chats.create({ folder: second }));
+    const there = await enterWorktree(app);
+    assert.deepEqual([there.worktree.projectRoot, there.read('a.txt')], [second, 'second\n']);
+    await app.run((turn) => turn.edit('a.txt', 'agent\n'));
+
+    app.otherFolders = [];
+    await assert.rejects(there.apply(), /Open .*second first/);
+    app.otherFolders = [second];
+    await there.apply();
+    assert.deepEqual(
+      [app.profile.read('a.txt'), fs.readFileSync(path.join(second, 'a.txt'), 'utf8')],
+      ['first\n', 'agent\n'],
+    );
   });
 
   chatTest('names submodules and nested repositories, and counts work in them', async (app) => {
@@ -165,6 +186,21 @@ describe("a worktree's set-up", () => {
     writeIn(app.folder, { '.cursor/worktrees.json': '// Mine\n{"setup-worktree": 3,}' });
     await enterWorktree(app, watcher);
     assert.match(app.entries('notice')[0].detail, /worktrees\.json, line 2/);
+  });
+
+  chatTest('names the line of a file in another encoding, unless that is a comment', async (app) => {
+    const latin = (text) => Buffer.from(text, 'latin1');
+    commitProject(app, { '.gitignore': '*.key\n', 'a.key': 'a', '.worktreeinclude': latin('# Clés\ncafé.key\n') });
+    await assert.rejects(enterWorktree(app), /\.worktreeinclude, line 2: .*UTF-8/);
+    assert.deepEqual(await traces(app), []);
+    writeIn(app.folder, {
+      '.worktreeinclude': latin('# Clés\na.key\n'),
+      '.cursor/worktrees.json': latin('// Clés\n{"setup-worktree": ["mkdir café"]}'),
+    });
+    const user = onlooker();
+    const there = await enterWorktree(app, user);
+    assert.deepEqual([there.has('a.key'), user.asked], [true, []]);
+    assert.match(app.entries('notice')[0].detail, /worktrees\.json, line 2: .*UTF-8/);
   });
 
   chatTest('is asked for again if it is edited meanwhile, and not waited for after Cancel', async (app) => {
@@ -303,8 +339,9 @@ describe('several attempts', () => {
     assert.ok(app.entries('user')[0].attachments[0].path.includes(app.chat.id));
     await assert.rejects(app.core.worktrees.apply(app.core.worktrees.of(chats[0])), /still working/);
 
-    chats[0].decisions.answerPermission(chats[0].status.decisions.pending[0].id, 'allow-once');
     const compared = async () => (await app.core.attempts.compare(group)).attempts;
+    const waiting = await compared();
+    chats[0].decisions.answerPermission(chats[0].status.decisions.pending[0].id, 'allow-once');
     await eventually(async () =>
       assert.deepEqual(
         (await compared()).map(({ state }) => state),
@@ -319,6 +356,11 @@ describe('several attempts', () => {
         { files: 1, added: 1, removed: 0 },
       ],
     );
+    const end = chats[0].timeline.state.range().entries.find(({ kind }) => kind === 'end');
+    assert.ok(end.waitedMs > 0);
+    assert.equal(first.ms, end.ms - end.waitedMs);
+    assert.ok(second.ms > 0);
+    assert.equal(second.ms, waiting[1].ms, 'Its time stands still while it waits');
     assert.deepEqual([first.lastCommand.exitCode, first.closingWords, second.lastCommand], [2, 'Tried.', undefined]);
     await app.core.worktrees.apply(app.core.worktrees.of(chats[0]));
     await app.reload();

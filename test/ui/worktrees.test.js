@@ -61,6 +61,8 @@ describe('worktrees', () => {
     await chat.button('Apply Worktree Changes').click();
     await workbench.pickRow('Show the Conflicts').click();
     await session.page.locator('.multiDiffEditor').getByText('<<<<<<<').waitFor();
+    assert.equal(await workbench.pick.isVisible(), false);
+    await session.page.getByRole('button', { name: 'Choose How to Apply…' }).click();
     await workbench.pickRow("Use the Worktree's Versions").click();
     await chat.shows('to keep or undo');
     assert.equal(profile.read('tree.txt'), 'two\n');
@@ -87,7 +89,7 @@ describe('worktrees', () => {
     stage.script('Attempt', async (turn) => {
       turn.edit('attempt.txt', `${process.cwd()}\n`);
       await turn.shell('cat attempt.txt', { ask: false });
-      turn.say('It is <b>done</b>.');
+      turn.say('It is <b>done</b>, and **tested**.');
     });
     await workbench.openFile('greet.js');
     await chat.composer.fill('Attempt it');
@@ -97,7 +99,7 @@ describe('worktrees', () => {
     await workbench.pick.getByRole('button', { name: 'OK' }).click();
     const frame = await until(async () => (await workbench.framesWith('.comparison'))[0], 30_000);
     await until(async () => (await frame.getByText('Finished').count()) === 2);
-    assert.equal(await frame.getByText('It is <b>done</b>.').count(), 2);
+    assert.equal(await frame.getByText('It is <b>done</b>, and tested.').count(), 2);
     for (const { prompt } of stage.received('session/prompt')) assert.match(prompt[1].uri, /worktrees.*greet\.js$/);
     await new ChatPanel(frame).assertAccessible();
 
@@ -105,6 +107,8 @@ describe('worktrees', () => {
     await workbench.activeTab.getByText('Auto ↔ Scripted Small').waitFor();
     await page.locator('.multiDiffEditor').getByText('sample-project-').nth(1).waitFor();
     await workbench.command('Cursor ACP: Compare Attempts');
+    await until(async () => (await workbench.framesWith('.comparison'))[0]);
+    await workbench.reload();
     const again = await until(async () => (await workbench.framesWith('.comparison'))[0]);
     await again.getByRole('button', { name: 'Apply' }).first().click();
     await again.getByRole('button', { name: 'Applied' }).waitFor();

@@ -55,12 +55,15 @@ export class Turn {
     const startedAt = Date.now();
     clock.set({ startedAt });
     const outcome = await this.work().catch(outcomeOfError);
-    clock.set({ startedAt: null });
+    this.noteWaiting(false);
+    const { waitedMs } = clock.value;
+    clock.set({ startedAt: null, waitedMs: 0 });
     const { sent } = this;
     if (!sent) return outcome;
     const kinds = new Set(timeline.state.rows.slice(sent.row).map((id) => timeline.state.get(id)?.kind));
     const model = sent.status.options.current.find(({ category }) => category === 'model');
-    const facts = { ms: Date.now() - startedAt, model: model && chosenName(model), hasAnswer: kinds.has('answer') };
+    const times = { ms: Date.now() - startedAt, ...(waitedMs > 0 && { waitedMs }) };
+    const facts = { ...times, model: model && chosenName(model), hasAnswer: kinds.has('answer') };
     if (hasAgentActed(timeline.state, sent.row)) {
       const end: EndEntry = { id: randomUUID(), kind: 'end', promptId: this.message.id, ...facts };
       timeline.put(end);
@@ -83,6 +86,14 @@ export class Turn {
     if (this.stopper.signal.aborted) return;
     this.watchdog?.refresh();
     if (this.parts.timeline.status.conversation.stall) this.parts.report({ type: 'silence', silent: false });
+  }
+
+  noteWaiting(isWaiting: boolean): void {
+    const { clock } = this.parts;
+    const { startedAt, waitedMs, waitingSince } = clock.value;
+    if (startedAt === null) return;
+    if (isWaiting) clock.set({ waitingSince: waitingSince ?? Date.now() });
+    else if (waitingSince !== null) clock.set({ waitedMs: waitedMs + Date.now() - waitingSince, waitingSince: null });
   }
 
   private async work(): Promise<Outcome> {

@@ -16,7 +16,7 @@ import type { ChatStore } from '../store/chat-store';
 import type { ChatStart, Onlooker, WorktreeStarter } from './starter';
 import type { Stakes, Worktrees } from './worktrees';
 
-const CLOSING_CHARACTERS = 1500;
+const CLOSING_CHARACTERS = 10_000;
 
 interface AttemptsHost {
   starter: WorktreeStarter;
@@ -70,18 +70,17 @@ export class Attempts {
   }
 
   async compare(group: string): Promise<Comparison> {
-    const comparison: Comparison = { request: '', attempts: [] };
+    const comparison: Comparison = { group, request: '', attempts: [] };
     for (const worktree of await this.members(group)) {
       const state = await this.host.history.stateOf(worktree.attempt?.chatId ?? '').catch(() => undefined);
       const entries = state?.range().entries ?? [];
-      const startedAt = state?.status.clock.startedAt;
       const first = entries.find(({ kind }) => kind === 'user');
       if (first?.kind === 'user') comparison.request ||= oneLine(first.text.split('\n')[0] ?? '', 200);
       comparison.attempts.push({
         id: nameOf(worktree),
         label: worktree.attempt?.label ?? '',
         state: state ? stateOf(state, entries) : 'chatDeleted',
-        runningMs: startedAt ? Date.now() - startedAt : undefined,
+        ms: state && workingMs(state, entries),
         remark: remarkOn(entries),
         ...factsOf(entries, state?.status.decisions.pending.map(({ entryId }) => entryId) ?? []),
         ...(await this.workOf(worktree)),
@@ -142,6 +141,13 @@ function stateOf({ status }: ChatState, entries: Entry[]): Attempt['state'] {
   return turn.some(({ kind }) => kind === 'end') ? 'finished' : 'stopped';
 }
 
+/** The user can answer only one attempt at a time, so a wait says nothing of the model. */
+function workingMs({ status: { clock } }: ChatState, entries: Entry[]): number | undefined {
+  const times = entries.flatMap((entry) => (entry.kind === 'end' ? entry.ms - (entry.waitedMs ?? 0) : []));
+  if (clock.startedAt !== null) times.push((clock.waitingSince ?? Date.now()) - clock.startedAt - clock.waitedMs);
+  return times.length > 0 ? times.reduce((sum, ms) => sum + ms) : undefined;
+}
+
 /** Why its last turn failed, or else what went wrong before its first. */
 function remarkOn(entries: Entry[]): string | undefined {
   const last = entries.at(-1);
@@ -162,19 +168,18 @@ function remarkOn(entries: Entry[]): string | undefined {
 }
 
 /** A command that awaits permission has not run. */
-function factsOf(entries: Entry[], awaitedIds: string[]): Pick<Attempt, 'ms' | 'lastCommand' | 'closingWords'> {
-  const times = entries.flatMap((entry) => (entry.kind === 'end' ? entry.ms : []));
+function factsOf(entries: Entry[], awaitedIds: string[]): Pick<Attempt, 'lastCommand' | 'closingWords'> {
   const call = entries.findLast(
     (entry) => entry.kind === 'tool' && entry.command !== undefined && !awaitedIds.includes(entry.id),
   );
   const answer = entries.findLast(({ kind, parentId }) => kind === 'answer' && !parentId);
   const words = answer?.kind === 'answer' ? answer.text.trim() : '';
   return {
-    ms: times.length > 0 ? times.reduce((sum, ms) => sum + ms) : undefined,
     lastCommand:
       call?.kind === 'tool'
         ? { command: oneLine(call.command ?? '', 200), status: call.status, exitCode: call.exitCode }
         : undefined,
-    closingWords: words.length > CLOSING_CHARACTERS ? `…${words.slice(-CLOSING_CHARACTERS)}` : words,
+    // Its start is kept, since Markdown that is cut there can turn code into prose.
+    closingWords: words.length > CLOSING_CHARACTERS ? `${words.slice(0, CLOSING_CHARACTERS)}…` : words,
   };
 }

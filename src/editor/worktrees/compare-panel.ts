@@ -1,5 +1,4 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Core } from '../../core';
 import { compareActionSchema, type CompareAction } from '../../model/attempts';
@@ -9,23 +8,19 @@ import { reportingErrors } from '../ui/errors';
 /** Counting runs git in every worktree. */
 const PAUSE_MS = 1000;
 
+export type ChosenAction = Exclude<CompareAction, { type: 'ready' }>;
+
 /** The tab that shows the attempts of one group side by side, as they go. */
 export class ComparePanel {
-  private readonly panel = vscode.window.createWebviewPanel(
-    'cursorAcp.compare',
-    t('Compare Attempts'),
-    vscode.ViewColumn.Active,
-  );
-  readonly onDidDispose = this.panel.onDidDispose;
   private isStale = false;
   private isRefreshing = false;
   private isClosed = false;
 
   constructor(
+    private readonly panel: vscode.WebviewPanel,
     private readonly core: Core,
     private readonly group: string,
-    extensionUri: vscode.Uri,
-    act: (action: Exclude<CompareAction, { type: 'ready' }>) => Promise<unknown>,
+    act: (action: ChosenAction) => Promise<unknown>,
   ) {
     const { chats, worktrees, services } = core;
     const refresh = (): void => void reportingErrors(services.log, () => this.refresh());
@@ -44,15 +39,10 @@ export class ComparePanel {
       this.isClosed = true;
       listeners.dispose();
     });
+  }
+
+  load(extensionUri: vscode.Uri): void {
     loadPage(this.panel.webview, extensionUri, 'compare.js');
-  }
-
-  reveal(): void {
-    this.panel.reveal();
-  }
-
-  dispose(): void {
-    this.panel.dispose();
   }
 
   private get isShown(): boolean {
@@ -67,7 +57,7 @@ export class ComparePanel {
       while (this.isStale && this.isShown) {
         this.isStale = false;
         const comparison = await this.core.attempts.compare(this.group);
-        if (comparison.attempts.length === 0) this.dispose();
+        if (comparison.attempts.length === 0) this.panel.dispose();
         else if (!this.isClosed) void this.panel.webview.postMessage(comparison);
         if (comparison.attempts.some(({ state }) => state === 'working')) await delay(PAUSE_MS);
       }

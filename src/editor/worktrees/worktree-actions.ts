@@ -3,7 +3,6 @@ import * as vscode from 'vscode';
 import type { Chat } from '../../chat/chat';
 import { isOnDisk, nameOf, type Worktree } from '../../checkout/worktrees/records';
 import type { Core } from '../../core';
-import type { CompareAction } from '../../model/attempts';
 import type { Attachment } from '../../model/entries';
 import type { ChatViews } from '../chat-view/chat-views';
 import { offer } from '../ui/errors';
@@ -12,7 +11,8 @@ import { chooseRow, row, type Row } from '../ui/rows';
 import { terminalIn } from '../workspace';
 import { applyWorktree } from './apply-dialog';
 import { branchFromWorktree } from './branch-dialog';
-import { ComparePanel } from './compare-panel';
+import type { ChosenAction } from './compare-panel';
+import { ComparePanels } from './compare-panels';
 import { NewWorktrees } from './new-worktrees';
 import { labelOf, removeWorktrees } from './remove-dialog';
 import { TreeDocuments } from './tree-documents';
@@ -23,16 +23,17 @@ export class WorktreeActions implements vscode.Disposable {
   private readonly fresh: NewWorktrees;
   private readonly documents: TreeDocuments;
   private readonly registration: vscode.Disposable;
-  private readonly panels = new Map<string, ComparePanel>();
+  private readonly comparisons: ComparePanels;
 
   constructor(
     private readonly core: Core,
     private readonly views: ChatViews,
-    private readonly extensionUri: vscode.Uri,
+    extensionUri: vscode.Uri,
   ) {
     this.fresh = new NewWorktrees(core);
     this.documents = new TreeDocuments(core.worktrees);
-    this.registration = this.documents.register();
+    this.comparisons = new ComparePanels(core, extensionUri, (group, action) => this.onCompare(group, action));
+    this.registration = vscode.Disposable.from(this.documents.register(), this.comparisons.register());
   }
 
   get commands(): Record<string, () => unknown> {
@@ -71,7 +72,7 @@ export class WorktreeActions implements vscode.Disposable {
       async (group) => {
         const [first] = await this.core.attempts.members(group);
         if (first) await this.openChat(first);
-        this.compare(group);
+        this.comparisons.show(group);
       },
     );
   }
@@ -85,7 +86,7 @@ export class WorktreeActions implements vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.fresh, this.registration, ...this.panels.values()).dispose();
+    vscode.Disposable.from(this.fresh, this.registration).dispose();
   }
 
   /** A set-up can take minutes, so a user who has gone on working is told, and keeps the keyboard. */
@@ -120,7 +121,9 @@ export class WorktreeActions implements vscode.Disposable {
     const usable = [
       ...first,
       row('diff-multiple', t('Show All Changes'), { run: () => this.documents.open(worktree) }),
-      ...(attempt ? [row('split-horizontal', t('Compare Attempts'), { run: () => this.compare(attempt.group) })] : []),
+      ...(attempt
+        ? [row('split-horizontal', t('Compare Attempts'), { run: () => this.comparisons.show(attempt.group) })]
+        : []),
       row('git-merge', t('Apply Worktree Changes'), { run: () => this.apply(worktree) }),
       row('git-branch', t('Create Branch from Worktree…'), { run: () => this.branch(worktree) }),
       row('terminal', t('Open a Terminal There'), { run: () => terminalIn(folder).show() }),
@@ -183,23 +186,14 @@ export class WorktreeActions implements vscode.Disposable {
       .map(({ worktree }) => worktree)
       .filter(({ projectRoot }) => hasFolder(projectRoot));
     const attempt = worktrees.of(chats.active)?.attempt ?? here.find((worktree) => worktree.attempt)?.attempt;
-    if (attempt) this.compare(attempt.group);
+    if (attempt) this.comparisons.show(attempt.group);
     else
       void vscode.window.showInformationMessage(
         t('There are no attempts to compare. Write a message, and use Try with Several Models.'),
       );
   }
 
-  private compare(group: string): void {
-    const open = this.panels.get(group);
-    open?.reveal();
-    if (open) return;
-    const panel = new ComparePanel(this.core, group, this.extensionUri, (action) => this.onCompare(group, action));
-    panel.onDidDispose(() => this.panels.delete(group));
-    this.panels.set(group, panel);
-  }
-
-  private async onCompare(group: string, action: Exclude<CompareAction, { type: 'ready' }>): Promise<void> {
+  private async onCompare(group: string, action: ChosenAction): Promise<void> {
     const members = await this.core.attempts.members(group);
     const named = (id: string): Worktree => {
       const found = members.find((one) => nameOf(one) === id);

@@ -5,6 +5,7 @@ import { revealHidden } from '../../base/text';
 import type { Attempt, CompareAction, Comparison } from '../../model/attempts';
 import { changedFilesLabel, durationLabel, toolStatusLabel } from '../../model/labels';
 import { Button, Icon, LineCounts, Link } from '../controls';
+import { Markdown } from '../markdown/markdown';
 
 interface Props {
   comparison: Comparison;
@@ -54,7 +55,7 @@ export function ComparisonTable({ comparison: { request, attempts }, act }: Prop
           {row(t('State'), (attempt) => (
             <State attempt={attempt} onOpen={() => act({ type: 'openChat', id: attempt.id })} />
           ))}
-          {row(t('Time'), (attempt) => (
+          {row(t('Working time'), (attempt) => (
             <Time attempt={attempt} />
           ))}
           {row(t('Changes'), ({ id, counts, problem }) =>
@@ -81,9 +82,9 @@ export function ComparisonTable({ comparison: { request, attempts }, act }: Prop
             ))}
           {row(t('Last command'), ({ lastCommand }) => (lastCommand ? <LastCommand {...lastCommand} /> : t('None')))}
           {row(t('Closing words'), ({ closingWords }) => (
-            <p class="words" tabIndex={0}>
-              {closingWords}
-            </p>
+            <div class="words" tabIndex={0}>
+              <Markdown key={closingWords} text={closingWords} />
+            </div>
           ))}
         </tbody>
       </table>
@@ -111,14 +112,14 @@ function State({ attempt: { state, remark }, onOpen }: { attempt: Attempt; onOpe
   );
 }
 
-function Time({ attempt: { ms, runningMs } }: { attempt: Attempt }): VNode {
+function Time({ attempt: { ms, state } }: { attempt: Attempt }): VNode {
   const [seconds, setSeconds] = useState(0);
   useEffect(() => {
     setSeconds(0);
-    const timer = runningMs === undefined ? undefined : setInterval(() => setSeconds((count) => count + 1), 1000);
+    const timer = state === 'working' ? setInterval(() => setSeconds((count) => count + 1), 1000) : undefined;
     return () => clearInterval(timer);
-  }, [runningMs]);
-  return <>{(ms ?? runningMs) === undefined ? '' : durationLabel((ms ?? 0) + (runningMs ?? 0) + 1000 * seconds)}</>;
+  }, [ms, state]);
+  return <>{ms === undefined ? '' : durationLabel(ms + 1000 * seconds)}</>;
 }
 
 function LastCommand({ command = '', status, exitCode }: NonNullable<Attempt['lastCommand']>): VNode {

@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useContext, useEffect, useState } from 'preact/hooks';
 import { parseFence, terminalLine } from '../../model/text/fences';
-import { useChat } from '../chat-view';
 import { CopyButton, IconButton } from '../controls';
 import { highlight, remembered, type Highlighted } from './highlighter';
 import { PathLink } from './path-link';
+import { TextHost } from './text-host';
 
 /** Longer code is highlighted only once it has stopped growing, and past the second limit not at all. */
 const LIVE_CHARACTERS = 5000;
@@ -14,7 +14,7 @@ const QUIET_MS = 200;
 const LINES_PER_PIECE = 200;
 
 export function CodeBlock({ code, info }: { code: string; info: string }): VNode {
-  const chat = useChat();
+  const chat = useContext(TextHost);
   const { language, source } = parseFence(info);
   // Marks at the very end may be half of the closing fence.
   const start = useHighlighting(code.replace(/[`~]{1,2}$/, ''), language);
@@ -27,18 +27,20 @@ export function CodeBlock({ code, info }: { code: string; info: string }): VNode
           <PathLink href={source.href} linked={source.label} otherwise={source.label} />
         </div>
       )}
-      <div class="toolbar">
-        <CopyButton label={t('Copy')} onClick={() => chat.act({ type: 'copy', text })} />
-        <IconButton icon="insert" label={t('Insert at Cursor')} onClick={() => chat.act({ type: 'insert', text })} />
-        {line !== undefined && (
-          <IconButton
-            icon="terminal"
-            label={t('Insert in Terminal')}
-            hint={t('Types the command without running it.')}
-            onClick={() => chat.act({ type: 'insertInTerminal', text: line })}
-          />
-        )}
-      </div>
+      {chat && (
+        <div class="toolbar">
+          <CopyButton label={t('Copy')} onClick={() => chat.act({ type: 'copy', text })} />
+          <IconButton icon="insert" label={t('Insert at Cursor')} onClick={() => chat.act({ type: 'insert', text })} />
+          {line !== undefined && (
+            <IconButton
+              icon="terminal"
+              label={t('Insert in Terminal')}
+              hint={t('Types the command without running it.')}
+              onClick={() => chat.act({ type: 'insertInTerminal', text: line })}
+            />
+          )}
+        </div>
+      )}
       <pre tabIndex={0}>
         {start?.html === undefined ? (
           <code key="plain">{pieces(code)}</code>

@@ -1,14 +1,15 @@
 import { t } from '@vscode/l10n';
 import type { Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
+import { useContext } from 'preact/hooks';
 import { linkKind, mayBePath } from '../../model/text/links';
 import { textIn, type Block } from '../../model/text/markdown-blocks';
 import { splitPaths } from '../../model/text/paths-in-prose';
-import { useChat } from '../chat-view';
 import { Link } from '../controls';
 import { BlockGroup } from './block-group';
 import { CodeBlock } from './code-block';
 import { PathLink } from './path-link';
+import { TextHost } from './text-host';
 import { useBlocks } from './use-blocks';
 
 const TASK_MARK = /^\[([ xX])\] /;
@@ -133,8 +134,8 @@ function leaf(token: Token): ComponentChild {
 }
 
 function MarkdownLink({ href, children }: { href: string; children: ComponentChild }): VNode {
-  const chat = useChat();
-  if (!linkKind(href)) return <span>{children}</span>;
+  const chat = useContext(TextHost);
+  if (!chat || !linkKind(href)) return <span>{children}</span>;
   return (
     <Link title={href} onOpen={() => chat.act({ type: 'openLink', text: href })}>
       {children}

@@ -1,7 +1,7 @@
 import type { ComponentChild, VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
-import { useChat } from '../chat-view';
+import { useContext, useEffect, useState } from 'preact/hooks';
 import { Link } from '../controls';
+import { TextHost } from './text-host';
 
 /** Text that may name a file. It becomes a link once the host has found one. */
 export function PathLink({
@@ -13,14 +13,14 @@ export function PathLink({
   linked: ComponentChild;
   otherwise: ComponentChild;
 }): VNode {
-  const chat = useChat();
+  const chat = useContext(TextHost);
   const [found, setFound] = useState<string | undefined>(undefined);
   // The agent often names a file before it creates it.
-  const isIdle = !chat.isBusy;
+  const isIdle = !chat?.isBusy;
   useEffect(() => {
-    void chat.ask({ type: 'isFile', text: href }).then((isFile) => isFile && setFound(href));
+    void chat?.ask({ type: 'isFile', text: href }).then((isFile) => isFile && setFound(href));
   }, [chat, href, isIdle]);
-  if (found !== href) return <>{otherwise}</>;
+  if (!chat || found !== href) return <>{otherwise}</>;
   return (
     <Link title={href} onOpen={() => chat.act({ type: 'openLink', text: href })}>
       {linked}

@@ -1,0 +1,5 @@
+import { createContext } from 'preact';
+import type { ChatView } from '../chat-view';
+
+/** The chat that opens a text's links and takes its code. Without one, the text is only to be read. */
+export const TextHost = createContext<Pick<ChatView, 'act' | 'ask' | 'isBusy'> | undefined>(undefined);
