@@ -12,7 +12,8 @@ const { serveLinuxPrograms } = require('./wine/linux-side');
 const STRESS_TESTS = ['authors', 'migration', 'packs', 'storage', 'faults', 'worktrees', 'worktree-results'];
 const LEFT_OUT = { 'test/unit/manifest.test.js': 'it checks the texts of the source, and runs none of it' };
 const JOBS = 2;
-const TIMEOUT_MS = 60_000;
+/** As the stress tests have on Linux. Wine is several times slower. */
+const TIMEOUT_MS = 300_000;
 
 const inWine = (file) => `Z:${file.replaceAll('/', '\\')}`;
 const testsIn = (folder) => fs.readdirSync(path.join(ROOT, folder)).map((name) => path.join(folder, name));
