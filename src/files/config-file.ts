@@ -6,6 +6,7 @@ import { isMissing } from './paths';
 import type { TextFiles } from './text-files';
 
 const AS_PEOPLE_WRITE = { allowTrailingComma: true, allowEmptyContent: true };
+const LINE_BREAK = /\r\n?|\n/;
 
 /** The message names the file and the line, and quotes nothing from it, since it may hold secrets. */
 export class BrokenConfig extends Error {
@@ -31,14 +32,14 @@ export async function readConfigText(files: TextFiles, path: string): Promise<st
 /** For a file whose words are run or matched as they stand, where a lost letter would go unnoticed. */
 export async function readExactConfigText(files: TextFiles, path: string): Promise<string> {
   const text = await readConfigText(files, path);
-  const line = text.split(/\r\n?|\n/).findIndex((one) => one.includes('\uFFFD') && !/^\s*(#|\/\/)/.test(one)) + 1;
+  const line = text.split(LINE_BREAK).findIndex((one) => one.includes('\uFFFD') && !/^\s*(#|\/\/)/.test(one)) + 1;
   if (line > 0) throw new BrokenConfig(path, line, t('Its encoding is not known. Save the file as UTF-8.'));
   return text;
 }
 
 export function parseConfig<T>(path: string, text: string, schema: z.ZodType<T>): T {
   const broken = (offset: number, reason: string): BrokenConfig =>
-    new BrokenConfig(path, text.slice(0, offset).split(/\r\n?|\n/).length, reason);
+    new BrokenConfig(path, text.slice(0, offset).split(LINE_BREAK).length, reason);
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, AS_PEOPLE_WRITE);
   if (errors[0])
