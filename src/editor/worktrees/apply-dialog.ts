@@ -35,7 +35,6 @@ export async function applyWorktree(
     await worktrees.forgetApplied(worktree);
     return applyWorktree(worktrees, worktree, documents);
   }
-  if (!(await acceptsItsCommit(worktrees, worktree))) return undefined;
   const conflicts = arrivals.filter((arrival) => arrival.is === 'conflict');
   const hasOthers = arrivals.some(({ is }) => is === 'clean');
   const resolution = conflicts.length > 0 ? await askAbout(conflicts, hasOthers) : undefined;
@@ -49,6 +48,7 @@ export async function applyWorktree(
     );
     return goesOn ? applyWorktree(worktrees, worktree, documents) : undefined;
   }
+  if (!(await acceptsItsCommit(worktrees, worktree))) return undefined;
   const { chat, left } = await withProgress(t('Applying…'), () => worktrees.apply(worktree, resolution));
   if (chat) return chat;
   const detail = shortened(left.map(({ path, reason }) => `${plain(path)}: ${reason}`)).join('\n');
