@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import { oneLine } from '../base/text';
-import type { UserEntry } from '../model/entries';
+import { arranged, keptBy } from '../model/attached';
+import type { Attachment, UserEntry } from '../model/entries';
 import { isRewound } from '../model/status';
 import type { Outcome } from '../review/undo/undoer';
 import type { Changes, Selected } from './changes/changes';
@@ -28,6 +29,8 @@ export interface Rewind {
   conversation: boolean;
   /** Is sent in the message's place. Without it, the message goes back to the composer. */
   text?: string;
+  /** What the mentions that are new in that text stand for. */
+  implied?: Attachment[];
 }
 
 /** Takes a chat back to before one of its messages. */
@@ -58,12 +61,12 @@ export class Rewinds {
     conversation.dispatch({ type: 'rewound' });
     const [start, count] = [oneLine(timeline.mask.text(message.text), 60), outcome.done.length];
     if (rewind.conversation) {
-      const text = t(
+      const notice = t(
         'The conversation goes on from before "{0}", in a new session. Files restored: {1}.',
         start,
         count,
       );
-      timeline.notice({ level: 'info', text, rewoundId: promptId });
+      timeline.notice({ level: 'info', text: notice, rewoundId: promptId });
       this.publish();
       todos.replace(message.todos ?? []);
       link.giveUpSession();
@@ -72,7 +75,8 @@ export class Rewinds {
     } else {
       timeline.notice({ level: 'info', text: t('Rewound to before "{0}". Files restored: {1}.', start, count) });
     }
-    const again = { id: randomUUID(), text: rewind.text ?? message.text, attachments: message.attachments };
+    const { text = message.text, implied = [] } = rewind;
+    const again = { id: randomUUID(), text, attachments: arranged(text, keptBy(text, message.attachments), implied) };
     if (rewind.text === undefined || holdsMask(again)) draft.takeBack(again);
     else conversation.dispatch({ type: 'send', message: again });
     return outcome;

@@ -121,7 +121,7 @@ describe('from review to commit', () => {
     await chat.answered('Edited.');
     await chat.idle();
     await chat.button('Edit and Resend').click();
-    await chat.frame.getByRole('textbox', { name: 'Edited message' }).fill('Second try');
+    await chat.frame.getByRole('textbox', { name: 'Edited message' }).fill('Second try, like @greet.js');
     await chat.button('Resend').click();
     await workbench.pickRow('try.txt').waitFor();
     await workbench.keyboard.press('Escape');
@@ -132,6 +132,7 @@ describe('from review to commit', () => {
     await until(() => fs.existsSync(profile.file('better.txt')));
     await chat.idle();
     await chat.frame.locator('.set-aside').getByText('First try').waitFor();
+    assert.match(stage.received('session/prompt').at(-1).prompt.at(-1).uri, /greet\.js$/);
 
     await workbench.command("Cursor ACP: Stage Chat's Changes");
     await eventually(() => assert.equal(git('diff', '--cached', '--name-only'), 'better.txt\n'));

@@ -58,12 +58,17 @@ describe('worktrees', () => {
     await workbench.notification('The branch change-it has the work').waitFor();
     assert.equal(git('diff', '--name-only', 'HEAD', 'change-it'), 'tree.txt\n');
 
+    const { cwd } = stage.received('session/new').at(-1);
+    git('-C', cwd, 'commit', '--amend', '--message', 'Another start');
+    git('-C', cwd, 'branch', 'another-start');
     await chat.button('Apply Worktree Changes').click();
     await workbench.pickRow('Show the Conflicts').click();
     await session.page.locator('.multiDiffEditor').getByText('<<<<<<<').waitFor();
     assert.equal(await workbench.pick.isVisible(), false);
     await session.page.getByRole('button', { name: 'Choose How to Apply…' }).click();
     await workbench.pickRow("Use the Worktree's Versions").click();
+    await dialog().getByText('no longer on the commit that it started from').waitFor();
+    await dialog().getByRole('button', { name: 'Go On' }).click();
     await chat.shows('to keep or undo');
     assert.equal(profile.read('tree.txt'), 'two\n');
     assert.equal(await chat.frame.locator('.chip.offered').count(), 0);
@@ -92,6 +97,10 @@ describe('worktrees', () => {
       turn.say('It is <b>done</b>, and **tested**.');
     });
     await workbench.openFile('greet.js');
+    await chat.composer.fill('Attempt what @terminal shows');
+    await workbench.command('Cursor ACP: Try with Several Models…');
+    await workbench.notification('No terminal is open.').waitFor();
+    assert.equal(await workbench.pick.isVisible(), false);
     await chat.composer.fill('Attempt it');
     await chat.frame.locator('.chip.offered').waitFor();
     await workbench.command('Cursor ACP: Try with Several Models…');

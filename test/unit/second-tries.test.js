@@ -44,6 +44,23 @@ describe('a second try', () => {
     );
   });
 
+  chatTest('has the attachments that its new text mentions, in their order', async (app) => {
+    const chip = (label, mention) => ({ id: label, kind: 'text', label, text: `<${label}>`, mention });
+    app.stage.script('Use', (turn) => turn.say('Fine'));
+    const attachments = [chip('kept', '@kept'), chip('deleted', '@deleted'), chip('dropped in')];
+    app.chat.send({ id: 'first', text: 'Use @kept and @deleted', attachments });
+    await until(() => app.stage.prompts.length === 1);
+    await app.idle();
+    const edit = { text: 'Use @added and @kept', implied: [chip('added', '@added')] };
+    await app.chat.rewinds.rewind('first', { files: [], conversation: true, ...edit });
+    await until(() => app.stage.prompts.length === 2);
+    assert.deepEqual(lastPrompt(app).match(/<(kept|deleted|dropped in|added)>/g), [
+      '<added>',
+      '<dropped in>',
+      '<kept>',
+    ]);
+  });
+
   chatTest(
     'of the conversation alone leaves the files, and says so to the new session, also after a reload',
     async (app) => {

@@ -3,10 +3,10 @@ import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
 import { MASK } from '../../base/mask';
 import { errorMessage } from '../../base/text';
+import { arranged, isSame, joined, keptBy } from '../../model/attached';
 import type { Attachment, Prompt } from '../../model/entries';
 import { MAX_ATTACHED_CHARACTERS, MAX_ATTACHMENTS, tooLongToAttach } from '../../model/limits';
 import type { Composed } from '../../model/status';
-import { placeOfMention } from '../../model/text/trigger';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 import { holdsMask } from './restored';
@@ -42,10 +42,9 @@ export class Draft {
     });
   }
 
-  /** An attachment goes with its mention. */
   write(text: string): void {
     const { attachments } = this.slice.value;
-    const kept = attachments.filter(({ mention }) => mention === undefined || text.includes(mention));
+    const kept = keptBy(text, attachments);
     this.slice.set(kept.length < attachments.length ? { text, attachments: kept } : { text });
   }
 
@@ -73,7 +72,7 @@ export class Draft {
         this.slice.set(before(this.slice.value, { text, attachments: [] }));
       } else if (text.trim() || attachments.length > 0) {
         this.slice.set({ attachments: [], problem: null });
-        send({ id: randomUUID(), text, attachments: inOrderOf(text, joined(attachments, implied)) });
+        send({ id: randomUUID(), text, attachments: arranged(text, attachments, implied) });
       }
     };
     if (this.attaching.pending === 0) {
@@ -152,21 +151,4 @@ function before(composed: Composed, message: Composed): Composed {
     text: [message.text, composed.text].filter(Boolean).join('\n\n'),
     attachments: joined(message.attachments, composed.attachments),
   };
-}
-
-function joined(first: Attachment[], second: Attachment[]): Attachment[] {
-  return second.reduce((all, next) => (all.some((other) => isSame(other, next)) ? all : [...all, next]), first);
-}
-
-/** Those that the text mentions take each other's places, so that they come as it has them. */
-function inOrderOf(text: string, attachments: Attachment[]): Attachment[] {
-  const placeOf = ({ mention }: Attachment): number => (mention === undefined ? -1 : placeOfMention(text, mention));
-  const mentioned = attachments.filter((one) => placeOf(one) >= 0).sort((a, b) => placeOf(a) - placeOf(b));
-  return attachments.map((one) => (placeOf(one) >= 0 && mentioned.shift()) || one);
-}
-
-function isSame(a: Attachment, b: Attachment): boolean {
-  if (a.kind === 'text' && b.kind === 'text' && (a.source ?? b.source)) return a.source === b.source;
-  if (a.kind === 'text' && b.kind === 'text' && a.text !== b.text) return false;
-  return a.kind === b.kind && a.path === b.path && (a.kind !== 'text' || a.label === b.label);
 }

@@ -4,6 +4,7 @@ import { extname } from 'node:path';
 import { t } from '@vscode/l10n';
 import { errorMessage, oneLine } from '../../base/text';
 import { nameOf, type Worktree, type WorktreeRecords } from '../../checkout/worktrees/records';
+import { arranged, keptBy } from '../../model/attached';
 import { ATTEMPTS, type Attempt, type Comparison } from '../../model/attempts';
 import type { ChatState } from '../../model/chat-state';
 import type { Attachment, Entry } from '../../model/entries';
@@ -49,13 +50,14 @@ export class Attempts {
     );
     const group = randomUUID();
     const request = oneLine(draft.text || (draft.attachments[0]?.label ?? ''), TITLE_LENGTH);
+    const attached = arranged(draft.text, draft.attachments, keptBy(draft.text, implied));
     for (const [nth, { chat, worktree }] of started.entries()) {
       const { label, model } = contenders[nth] as Contender;
       await this.host.records.change(worktree, { attempt: { group, nth, label, chatId: chat.id } });
       chat.identity.rename(t('{0}: {1}', label, request));
       const note = chat.status.options.current.find(({ category }) => category === 'model')?.note;
       if (model !== undefined && note) chat.timeline.notice({ level: 'info', text: note });
-      const attachments = await Promise.all([...draft.attachments, ...implied].map((one) => this.copyFor(chat, one)));
+      const attachments = await Promise.all(attached.map((one) => this.copyFor(chat, one)));
       chat.send({ id: randomUUID(), text: draft.text, attachments });
     }
     const now = source.status.draft;

@@ -96,16 +96,22 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     skipSnapshot: () => chat.changes.tracker.skip(),
     openChanges: ({ id }) => targets.changeDocuments.openTurn(chat, id),
     rewind: ({ id }) => views.borrowFocus(chat, () => targets.review.rewind(chat, id, { conversation: false })),
-    resend: ({ id, text }) =>
-      views.borrowFocus(chat, () => targets.review.rewind(chat, id, { conversation: true, text })),
+    resend: async ({ id, text }) => {
+      const message = chat.timeline.original(id);
+      if (message?.kind !== 'user') return;
+      const implied = await mentions.implied(chat, { text, attachments: message.attachments });
+      await views.borrowFocus(chat, () => targets.review.rewind(chat, id, { conversation: true, text, implied }));
+    },
     fixProblems: ({ id }) => chat.fixProblems(id),
     sendComments: () => chat.sendComments(),
     showComments: () => vscode.commands.executeCommand('workbench.action.focusCommentsPanel'),
 
     switchChat: ({ id }) => views.reveal(chats.get(id) ?? chat),
     closeChat: ({ id }) => management.close(chats.get(id)),
-    trySeveralModels: ({ offerId }) =>
-      targets.worktrees.trySeveral(chat, [...mentions.implied(chat, chat.status.draft.text), ...offer.take(offerId)]),
+    trySeveralModels: async ({ offerId }) => {
+      const offered = offer.take(offerId);
+      await targets.worktrees.trySeveral(chat, [...(await mentions.implied(chat, chat.status.draft)), ...offered]);
+    },
     applyWorktree: () => targets.worktrees.applyOf(chat),
     worktreeMenu: () => targets.worktrees.menuOf(chat),
     takeOver: () => chats.takeOver(chat.id),

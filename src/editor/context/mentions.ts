@@ -9,6 +9,7 @@ import type { Attachment } from '../../model/entries';
 import { namedSources } from '../../model/labels';
 import { MAX_ATTACHMENTS } from '../../model/limits';
 import type { Replies } from '../../model/messages';
+import type { Composed } from '../../model/status';
 import { titleOf } from '../../model/summary';
 import { CHAT_PREFIX, mentionsIn, SYMBOL_PREFIX } from '../../model/text/trigger';
 import { linkAttachment, textAttachment } from './attachments';
@@ -18,6 +19,9 @@ import { symbolAttachment, symbolsIn } from './symbols';
 
 const MAX_RESULTS = 30;
 const TAKEN_WHEN_SENT = ['problems', 'changes', 'branch'] as const;
+const TERMINAL = '@terminal';
+
+type Typed = ReturnType<typeof mentionsIn>[number];
 
 /** What `@` completes to, and what it then attaches. */
 export class Mentions {
@@ -56,21 +60,20 @@ export class Mentions {
 
   /** Sends the draft, with all whose mentions were typed out, pasted or recalled. */
   send(chat: Chat, text: string, offered: Attachment[]): void {
+    const loose = looseIn({ text, attachments: chat.status.draft.attachments });
     // It can fail, which keeps the message in the draft.
-    if (looseIn(chat, text).some(({ mention }) => mention === '@terminal'))
-      void chat.draft.attach(async () => ({ ...(await this.lastCommands.attachment()), mention: '@terminal' }));
-    chat.sendDraft(text, ...this.implied(chat, text), ...offered);
+    if (loose.some(isTerminal)) void chat.draft.attach(() => this.lastCommand());
+    chat.sendDraft(text, ...knownAtOnce(chat, loose), ...offered);
   }
 
-  /** What the mentions without a chip stand for. */
-  implied(chat: Chat, text: string): Attachment[] {
-    const folder = chat.trustedFolder;
-    return looseIn(chat, text).flatMap(({ name, mention }) => {
-      const source = mention === `@${name}` ? takenWhenSent(name) : undefined;
-      const attachment =
-        folder === undefined || mention === '@terminal' ? undefined : (source ?? fileNamed(folder, name));
-      return attachment ? { ...attachment, mention } : [];
-    });
+  /** What a message's mentions without a chip stand for. Fails with the reason, if one cannot be had. */
+  async implied(chat: Chat, message: Composed): Promise<Attachment[]> {
+    const loose = looseIn(message);
+    return [...knownAtOnce(chat, loose), ...(loose.some(isTerminal) ? [await this.lastCommand()] : [])];
+  }
+
+  private async lastCommand(): Promise<Attachment> {
+    return { ...(await this.lastCommands.attachment()), mention: TERMINAL };
   }
 
   private async chats(own: Chat, text: string): Promise<Mention[]> {
@@ -81,10 +84,24 @@ export class Mentions {
   }
 }
 
-function looseIn({ status }: Chat, text: string): ReturnType<typeof mentionsIn> {
+function looseIn({ text, attachments }: Composed): Typed[] {
   return mentionsIn(text)
-    .filter(({ mention }) => !status.draft.attachments.some((chip) => chip.mention === mention))
+    .filter(({ mention }) => !attachments.some((chip) => chip.mention === mention))
     .slice(0, MAX_ATTACHMENTS);
+}
+
+function isTerminal({ mention }: Typed): boolean {
+  return mention === TERMINAL;
+}
+
+function knownAtOnce({ trustedFolder: folder }: Chat, loose: Typed[]): Attachment[] {
+  if (folder === undefined) return [];
+  return loose
+    .filter((typed) => !isTerminal(typed))
+    .flatMap(({ name, mention }) => {
+      const attachment = (mention === `@${name}` ? takenWhenSent(name) : undefined) ?? fileNamed(folder, name);
+      return attachment ? { ...attachment, mention } : [];
+    });
 }
 
 function takenWhenSent(name: string): Attachment | undefined {

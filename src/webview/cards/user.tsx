@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { keptBy } from '../../model/attached';
 import type { UserEntry } from '../../model/entries';
 import { AttachmentChip } from '../attachment-chip';
 import { useChat } from '../chat-view';
@@ -55,7 +56,7 @@ function MessageEditor({ message: { id, attachments }, canSend }: { message: Use
   const chat = useChat();
   const field = useCardField();
   const text = chat.unsent(id).edited ?? '';
-  const inert = !canSend || (!text.trim() && attachments.length === 0);
+  const inert = !canSend || (!text.trim() && keptBy(text, attachments).length === 0);
   const close = (): void => {
     chat.enter(id, { edited: undefined });
     focusComposer();
