@@ -244,7 +244,7 @@ describe('the chat', () => {
     await workbench.pick.getByPlaceholder('Cursor saves a choice of model as its default').waitFor();
     await workbench.pickRow('Scripted Small').click();
     await chat.button('Model: Scripted Small').waitFor();
-    assert.equal(stage.read('model'), 'scripted-small');
+    await eventually(() => assert.equal(stage.read('model'), 'scripted-small'));
     await until(() => chat.composerHasFocus());
   });
 
