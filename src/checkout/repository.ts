@@ -1,20 +1,18 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { UntrustedRepository, type Git } from '../files/git';
 import { look } from '../files/paths';
+import { GitBlobs, type TreeEntry } from './git-blobs';
 import { stampOf } from './snapshots/file-table';
-import { MAX_FILE_BYTES } from './version';
 
 const UNFINISHED = ['MERGE_HEAD', 'REBASE_HEAD', 'CHERRY_PICK_HEAD'];
 /** More paths than this are picked out of the whole tree, since a command line has its limits. */
 const MAX_NAMED_PATHS = 50;
 /** A second change within one step of the clock may leave no trace. */
 const SETTLING_MS = 50;
-const REMEMBERED_COMMITS = 16;
-const REMEMBERED_FILES = 32;
-const REMEMBERED_BYTES = 256 * 1024;
+const REMEMBERED_COMMITS = 256;
 
 const commit = z
   .string()
@@ -24,29 +22,25 @@ const commit = z
 export const positionSchema = z.object({ head: commit, stash: commit, merging: commit, branch: z.string().optional() });
 export type Position = z.infer<typeof positionSchema>;
 
-export interface TreeEntry {
-  mode: number;
-  id: string;
-  size: number;
-}
-
-/** What git holds for the files of one folder. It only reads, and runs no filter. */
+/** What git holds for the files of one folder. It only reads. */
 export class Repository {
+  readonly blobs: GitBlobs;
   /** When git last changed its position. */
   changedAt = 0;
   /** Why git will not read it, if it says more than that there is none. */
   refusal?: string;
   /** A file under review is compared with HEAD after each keystroke, and what a commit holds never changes. */
-  private readonly trees = new Map<string, Map<string, TreeEntry | undefined>>();
-  private readonly contents = new Map<string, Buffer>();
-  private folders?: { own: string; common: string };
+  private readonly trees = new LRUCache<string, Map<string, TreeEntry | undefined>>({ max: REMEMBERED_COMMITS });
+  private folders?: { own: string; common: string; prefix: string };
   private known?: { stamp: string; position: Position };
 
   constructor(
     private readonly git: Git,
     private readonly folder: string,
     private readonly gitNameOf: (path: string) => string,
-  ) {}
+  ) {
+    this.blobs = new GitBlobs(git, folder);
+  }
 
   /** Empty outside a repository. Git is asked only if its files have changed. */
   async position(): Promise<Position> {
@@ -81,7 +75,7 @@ export class Repository {
     if (!revision) return new Map();
     const names = new Set(paths.flatMap((path) => [path, this.gitNameOf(path)]));
     const known = this.trees.get(revision) ?? new Map<string, TreeEntry | undefined>();
-    remember(this.trees, revision, known, REMEMBERED_COMMITS);
+    this.trees.set(revision, known);
     const unknown = [...names].filter((path) => !known.has(path));
     const listed = unknown.length > 0 ? await this.listTree(revision, unknown) : undefined;
     for (const path of unknown) known.set(path, listed?.get(path));
@@ -95,36 +89,20 @@ export class Repository {
   private async listTree(revision: string, paths: readonly string[]): Promise<Map<string, TreeEntry>> {
     const wanted = new Set(paths);
     const named = paths.length > MAX_NAMED_PATHS ? [] : paths;
-    const args = ['--literal-pathspecs', 'ls-tree', '-r', '-z', '--long', revision, '--', ...named];
+    const args = ['--literal-pathspecs', 'ls-tree', '-r', '-z', revision, '--', ...named];
     const output = await this.git.run(this.folder, ...args).catch(async (error: unknown) => {
       const answer = await this.git.bytes(this.folder, ['cat-file', '--batch-check'], { input: `${revision}\n` });
       if (!answer.includes(' missing')) throw error;
       return '';
     });
     const entries = new Map<string, TreeEntry>();
-    for (const [, mode = '', id = '', size, path = ''] of output.matchAll(/(\d+) blob (\w+) +(\w+)\t([^\0]*)\0/g))
-      if (wanted.has(path)) entries.set(path, { mode: parseInt(mode, 8), id, size: Number(size) });
+    for (const [, mode = '', id = '', name = ''] of output.matchAll(/(\d+) blob (\w+)\t([^\0]*)\0/g))
+      if (wanted.has(name)) entries.set(name, { name, mode: parseInt(mode, 8), id });
     return entries;
   }
 
-  /** By id, leaving out what is too large to have a copy. */
-  async contentsOf(entries: TreeEntry[]): Promise<Map<string, Buffer>> {
-    const ids = new Set(entries.flatMap(({ id, size }) => (size <= MAX_FILE_BYTES ? id : [])));
-    const contents = new Map([...this.contents].filter(([id]) => ids.delete(id)));
-    if (ids.size === 0) return contents;
-    const output = await this.git.bytes(this.folder, ['cat-file', '--batch'], { input: `${[...ids].join('\n')}\n` });
-    for (let start = 0; start < output.length;) {
-      const end = output.indexOf('\n', start) + 1 || output.length;
-      const [id = '', , size] = output.toString('latin1', start, end).split(' ');
-      if (size) contents.set(id, output.subarray(end, end + Number(size)));
-      const bytes = contents.get(id);
-      if (bytes && bytes.length <= REMEMBERED_BYTES) remember(this.contents, id, Buffer.from(bytes), REMEMBERED_FILES);
-      start = size ? end + Number(size) + 1 : end;
-    }
-    return contents;
-  }
-
-  private async findFolders(): Promise<Repository['folders']> {
+  /** Git's own folders, and the path of ours in its work tree. Undefined outside a repository. */
+  async findFolders(): Promise<Repository['folders']> {
     if (this.folders && existsSync(this.folders.own)) return this.folders;
     let top = this.folder;
     while (!existsSync(join(top, '.git'))) {
@@ -133,30 +111,14 @@ export class Repository {
     }
     this.refusal = undefined;
     const output = await this.git
-      .run(this.folder, 'rev-parse', '--absolute-git-dir', '--git-common-dir')
+      .run(this.folder, 'rev-parse', '--absolute-git-dir', '--git-common-dir', '--show-prefix')
       .catch((error: unknown) => {
         if (error instanceof UntrustedRepository) this.refusal = error.message;
         return '';
       });
-    const [own, common] = output.split('\n');
-    return (this.folders = own && common ? { own, common: resolve(this.folder, common) } : undefined);
+    const [own, common, prefix = ''] = output.split('\n');
+    return (this.folders = own && common ? { own, common: resolve(this.folder, common), prefix } : undefined);
   }
-}
-
-/** Whether git would hold these bytes as this entry, with or without converting their line endings. */
-export function isHeldAs(bytes: Buffer | undefined, entry: Pick<TreeEntry, 'id'> | undefined): boolean {
-  if (!bytes || !entry) return !bytes && !entry;
-  const hasId = (some: Buffer): boolean =>
-    createHash(entry.id.length === 40 ? 'sha1' : 'sha256')
-      .update(`blob ${some.length}\0`)
-      .update(some)
-      .digest('hex') === entry.id;
-  return hasId(bytes) || hasId(Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1'));
-}
-
-function remember<T>(cache: Map<string, T>, key: string, value: T, limit: number): void {
-  cache.delete(key);
-  for (const oldest of [...cache.set(key, value).keys()].slice(0, -limit)) cache.delete(oldest);
 }
 
 function textOf(path: string): string {

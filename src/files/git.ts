@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { closeSync, existsSync, openSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import { variable, type Machine } from './executables';
@@ -21,6 +21,8 @@ const NOT_INHERITED = /^GIT_(?!CONFIG_|EXEC_PATH$)/i;
 
 export interface GitOptions {
   input?: string | Buffer;
+  /** In place of `input`. Git gets all of it, even if we are killed. */
+  inputFile?: string;
   /** A file to use in place of the index. */
   index?: string;
   /** For work that grows with the repository. It takes the place of the usual time limit. */
@@ -66,7 +68,7 @@ export class Git {
     cwd: string,
     args: string[],
     take: (chunk: Buffer) => unknown,
-    { input, index, stop }: GitOptions = {},
+    { input, inputFile, index, stop }: GitOptions = {},
   ): Promise<void> {
     const machine = this.machine();
     const git = await this.find(machine);
@@ -79,19 +81,22 @@ export class Git {
       LANGUAGE: 'en',
       ...(index && { GIT_INDEX_FILE: index }),
     };
+    const file = inputFile === undefined ? undefined : openSync(inputFile, 'r');
     const child = spawn(git, [...HARMLESS, ...args], {
       cwd,
       env,
       windowsHide: true,
+      stdio: [file ?? 'pipe', 'pipe', 'pipe'],
       signal: stop ?? AbortSignal.timeout(TIMEOUT_MS),
     });
+    if (file !== undefined) closeSync(file);
     let [problem, size] = ['', 0];
     // A git that has left without reading says why in its exit.
-    child.stdin.on('error', () => undefined).end(input);
+    child.stdin?.on('error', () => undefined).end(input);
     child.stderr
-      .setEncoding('utf8')
+      ?.setEncoding('utf8')
       .on('data', (text: string) => (problem = (problem + text).slice(-MAX_ERROR_CHARACTERS)));
-    child.stdout.on('data', (chunk: Buffer) =>
+    child.stdout?.on('data', (chunk: Buffer) =>
       (size += chunk.length) > MAX_OUTPUT_BYTES ? child.kill() : take(chunk),
     );
     const closed = new Promise((resolve) => child.on('close', resolve));

@@ -47,6 +47,8 @@ const fileDiffSchema = z.object({
   removed: z.number(),
   /** The hunks of a unified diff, without its file header. */
   patch: z.string(),
+  /** Its texts were too long to compare, so it has no patch and no counts. */
+  isTooLarge: z.boolean().optional(),
 });
 export type FileDiff = z.infer<typeof fileDiffSchema>;
 

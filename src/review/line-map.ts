@@ -1,4 +1,4 @@
-import { differences, lengthOf, type Difference } from './hunks';
+import { differences, lengthOf, type Difference } from '../base/diff/differences';
 
 /** Where the lines of a text are in a later state of it. Lines count from 0. */
 export class LineMap {

@@ -30,7 +30,11 @@ function linesIn(bytes: Buffer): Lines | undefined {
   const units = mark === 'fffe' ? 'utf16le' : mark === 'feff' ? 'utf16be' : 'bytes';
   if (units === 'bytes' && bytes.subarray(0, BINARY_PROBE_BYTES).includes(0)) return undefined;
   const text = (units === 'utf16be' ? Buffer.from(bytes).swap16() : bytes).toString(encodingOf(units));
-  return { units, lines: text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [] };
+  return { units, lines: splitLines(text) };
+}
+
+export function splitLines(text: string): string[] {
+  return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
 }
 
 export function toBytes({ units, lines }: Lines): Buffer {
@@ -39,7 +43,7 @@ export function toBytes({ units, lines }: Lines): Buffer {
 }
 
 /** The text of a line, unless it is in an encoding that only the editor knows. */
-export function readable(line: string, units: Lines['units']): string | undefined {
+function readable(line: string, units: Lines['units']): string | undefined {
   if (units !== 'bytes') return line;
   const bytes = Buffer.from(line, 'latin1');
   return isUtf8(bytes) ? bytes.toString() : undefined;
@@ -64,8 +68,9 @@ export function evenly(line: string): string {
 
 /** The one kind of ending that all the lines have, if they agree. */
 export function endingOf(lines: string[]): string | undefined {
-  const endings = new Set(lines.flatMap((line) => ENDING.exec(line)?.[0] ?? []));
-  return endings.size === 1 ? [...endings][0] : undefined;
+  const endings = new Set(lines.map((line) => (line.endsWith('\r\n') ? '\r\n' : line.slice(-1))));
+  const [ending, other] = [...endings].filter(isEnded);
+  return other ? undefined : ending;
 }
 
 /** As far as its bytes tell. Plain ASCII could be any of several, and is undefined; null is one that only the editor knows. */

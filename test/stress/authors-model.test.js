@@ -31,10 +31,14 @@ const WEIGHTS = {
   reload: 1,
 };
 
-const linesOf = (text) => text.toString().split('\n').filter(Boolean);
+/** As in real code, where each function ends in lines that many others have too. */
+const TAILS = [['}', ''], ['end'], ['  log', '}', '']];
+
+const isUnique = (line) => /\d/.test(line);
+const linesOf = (text) => text.toString().split('\n').filter(isUnique);
 const without = (lines, others) => lines.filter((line) => !others.includes(line));
 
-/** Every line is unique, and starts with its author: `old`, `user`, `chat0` or `chat1`. */
+/** A unique line starts with its author: `old`, `user`, `chat0` or `chat1`. If lines repeat, each has a tail. */
 class Model {
   app = new SharedFolder();
   story = [];
@@ -48,12 +52,13 @@ class Model {
   /** By line, the one that it took the place of. */
   replaced = new Map();
 
-  constructor(seed) {
+  constructor(seed, linesRepeat) {
+    this.linesRepeat = linesRepeat;
     this.random = fc.sample(fc.noBias(fc.nat()), { seed, numRuns: 600 });
   }
 
   async play() {
-    const lines = () => Array.from({ length: 8 }, () => `old ${this.count++}`);
+    const lines = () => this.withTails(Array.from({ length: 8 }, () => `old ${this.count++}`));
     await this.app.open({ a: lines(), b: lines(), c: lines() });
     const acts = Object.entries(WEIGHTS).flatMap(([act, weight]) => Array(weight).fill(act));
     for (let step = 0; step < STEPS; step++) {
@@ -62,8 +67,14 @@ class Model {
       const git = treeOf(this.app.profile.file('.git'));
       await this[act](who);
       for (const index of [0, 1]) await this.checkList(index);
+      for (const text of Object.values(this.app.files))
+        assert.deepEqual(text.split('\n').slice(0, -1), this.withTails(linesOf(text)), 'a line has lost its tail');
       if (!['commit', 'branch', 'stash'].includes(act)) assert.deepEqual(treeOf(this.app.profile.file('.git')), git);
     }
+  }
+
+  withTails(lines) {
+    return lines.flatMap((line) => [line, ...(this.linesRepeat ? TAILS[line.split(' ')[1] % TAILS.length] : [])]);
   }
 
   pick(items) {
@@ -88,7 +99,7 @@ class Model {
       listed.push(...lines);
       const isUnknown = ({ pieces }) => this.isContested && pieces.some(({ record }) => record.author === 'unknown');
       const clean = (await changes.hunksOf(name)).filter((hunk) => !hunk.conflict && !isUnknown(hunk));
-      const shown = clean.flatMap(({ live }) => linesOf(this.app.files[name]).slice(live.start, live.end));
+      const shown = clean.flatMap(({ live }) => this.app.files[name].split('\n').slice(live.start, live.end));
       assert.deepEqual(
         shown.filter((line) => lines.includes(line) && !line.startsWith(`chat${who}`)),
         [],
@@ -108,7 +119,7 @@ class Model {
     this.replaced.set(line, old);
     this.written.push(line);
     this.story.push(`  ${line} in ${name} at ${at}${old ? ` for ${old}` : ''}`);
-    return [name, lines];
+    return [name, this.withTails(lines)];
   }
 
   move() {
@@ -294,9 +305,15 @@ class Model {
 
 describe('two chats, their commands, a user and git in one folder', () => {
   const seeds = Array.from({ length: RUNS }, (_, run) => FIRST_SEED + run);
-  for (const seed of process.env.MODEL_SEED ? seeds : [...seeds, ...RARE_SEEDS]) {
-    it(`lose no line, and each chat lists its own (seed ${seed})`, async () => {
-      const model = new Model(seed);
+  const runs = seeds.flatMap((seed) => [
+    [seed, false],
+    [seed, true],
+  ]);
+  for (const [seed, linesRepeat] of process.env.MODEL_SEED
+    ? runs
+    : [...runs, ...RARE_SEEDS.map((rare) => [rare, false])]) {
+    it(`lose no line, and each chat lists its own (seed ${seed}, ${linesRepeat ? 'repeating' : 'unique'} lines)`, async () => {
+      const model = new Model(seed, linesRepeat);
       try {
         await model.play();
       } catch (error) {

@@ -21,7 +21,7 @@ const STAGES = {
     await app.reload();
     const names = fs.readdirSync(app.stored()).sort();
     assert.deepEqual(names, ['journal', 'lock', 'meta.json', 'state.json', 'transcript.jsonl']);
-    assert.deepEqual([(await app.store.list())[0].format, hasLooseCopies(app)], [2, false]);
+    assert.deepEqual([(await app.store.list())[0].format, hasLooseCopies(app)], [3, false]);
   },
 };
 
@@ -178,7 +178,7 @@ describe('the migration from format 1', () => {
     const inChat = (files, name) => files[`chats/${format1.id}/${name}`];
     assert.ok(states.some((files) => inChat(files, 'journal') && inChat(files, 'changes.json')));
     for (const [index, files] of states.entries()) {
-      if (inChat(files, 'journal')) assert.equal(JSON.parse(inChat(files, 'meta.json')).format, 2);
+      if (inChat(files, 'journal')) assert.equal(JSON.parse(inChat(files, 'meta.json')).format, 3);
       await app.reload(() => {
         setFiles(app.storage, files);
         setFiles(app.folder, now);

@@ -181,7 +181,7 @@ describe('a stored chat', () => {
     let before;
     const [problem] = await app.reload(() => {
       const meta = path.join(folder, 'meta.json');
-      fs.writeFileSync(meta, JSON.stringify({ ...readJson(meta), format: 3, folder: { new: 'shape' } }));
+      fs.writeFileSync(meta, JSON.stringify({ ...readJson(meta), format: 4, folder: { new: 'shape' } }));
       before = contentsOf(folder);
     });
     assert.match(problem, /newer version/);

@@ -6,13 +6,14 @@ const { Headless } = require('./headless');
 
 /** A repository in which two chats and a user work. Their calls are put into the chats directly, which is quicker than an agent. */
 class SharedFolder extends Headless {
-  /** Each file's lines, by name. */
+  /** Each file's lines or its whole content, by name. */
   async open(files) {
     fs.rmSync(this.folder, { recursive: true });
+    fs.mkdirSync(this.folder);
     for (const [name, lines] of Object.entries(files)) this.write(name, lines);
     this.git('init', '--template=', '-b', 'main');
     this.git('add', '.');
-    this.git('commit', '-m', 'First');
+    this.git('commit', '--allow-empty', '-m', 'First');
     this.git('branch', 'other');
     this.ids = [0, 1].map(() => {
       const chat = this.chats.create();
@@ -34,8 +35,27 @@ class SharedFolder extends Headless {
     return steadily(() => Object.fromEntries(this.names.map((name) => [name, this.profile.read(name)])));
   }
 
-  write(name, lines) {
-    this.profile.write(name, lines.map((line) => `${line}\n`).join(''));
+  /** Takes lines, the whole content, or null for no file. */
+  write(name, content) {
+    if (content === null) fs.rmSync(this.profile.file(name));
+    else this.profile.write(name, Array.isArray(content) ? content.map((line) => `${line}\n`).join('') : content);
+  }
+
+  writeAll(files) {
+    for (const [name, content] of Object.entries(files)) this.write(name, content);
+  }
+
+  commit() {
+    this.git('add', '.');
+    this.git('commit', '--allow-empty', '-m', 'Work');
+  }
+
+  /** The text of each file in git's index. */
+  get staged() {
+    const folder = fs.mkdtempSync(path.join(this.profile.root, 'staged-'));
+    this.git('-c', 'core.autocrlf=false', 'checkout-index', '--all', `--prefix=../${path.basename(folder)}/`);
+    const names = fs.readdirSync(folder).filter((name) => !name.startsWith('.'));
+    return Object.fromEntries(names.map((name) => [name, fs.readFileSync(path.join(folder, name), 'utf8')]));
   }
 
   nth(index) {
@@ -52,12 +72,22 @@ class SharedFolder extends Headless {
     return chat.changes.tracker.begin(this.say(chat), new AbortController().signal, chat.changes.settled());
   }
 
-  edit(chat, name, lines) {
-    const file = this.profile.file(name);
-    const oldText = this.profile.has(name) ? this.profile.read(name) : undefined;
-    const complete = this.call(chat, { toolKind: 'edit', locations: [{ path: file }] });
-    this.write(name, lines);
-    complete({ diffs: [toFileDiff({ path: file, oldText, newText: this.profile.read(name) }, 'edit')] });
+  /** A turn of the active chat that edits some files, or that does whatever a function does. */
+  async turn(work) {
+    const { chat } = this;
+    await this.beginTurn(chat);
+    if (typeof work === 'function') await work(chat);
+    else for (const [name, content] of Object.entries(work)) this.edit(chat, name, content);
+    await chat.changes.tracker.end();
+  }
+
+  edit(chat, name, content) {
+    const [file, toolKind] = [this.profile.file(name), content === null ? 'delete' : 'edit'];
+    const read = () => (this.profile.has(name) ? this.profile.read(name) : undefined);
+    const oldText = read();
+    const complete = this.call(chat, { toolKind, locations: [{ path: file }] });
+    this.write(name, content);
+    complete({ diffs: [toFileDiff({ path: file, oldText, newText: read() ?? '' }, toolKind)] });
   }
 
   /** As one that the user has allowed, and that is over before anything else happens. */
@@ -120,4 +150,16 @@ function steadily(read) {
   }
 }
 
-module.exports = { SharedFolder };
+/** `it`, for a test that takes a SharedFolder of its own. */
+function folderTest(title, test) {
+  it(title, async () => {
+    const app = new SharedFolder();
+    try {
+      await test(app);
+    } finally {
+      await app.dispose();
+    }
+  });
+}
+
+module.exports = { SharedFolder, folderTest };

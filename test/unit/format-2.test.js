@@ -5,7 +5,7 @@ const path = require('node:path');
 const { SetUpConsents } = require('../../src/chat/worktrees/set-up');
 const { chatTest } = require('../support/headless');
 const { notUnderWine } = require('../support/platform');
-const { setFiles } = require('../support/stored');
+const { filesIn, setFiles } = require('../support/stored');
 
 const FIXTURE = path.join(__dirname, '../fixtures/format-2');
 
@@ -63,4 +63,29 @@ describe('what format 2 stored', () => {
       ['KEPT\n', 'one\r\ntwo\r\n', 'moved\n', 'undone\n', 'a\n'],
     );
   });
+
+  notUnderWine('its records have the modes of Linux', chatTest)(
+    'has the same hunks pending in half-reviewed files',
+    async (app) => {
+      const fixture = `${FIXTURE}-hunks`;
+      const { id, files, hunks, afterUndoAll, afterAllRedone } = JSON.parse(
+        fs.readFileSync(path.join(fixture, 'expected.json'), 'utf8'),
+      );
+      fs.cpSync(path.join(fixture, 'storage'), app.storage, { recursive: true });
+      const meta = app.stored('meta.json', id);
+      fs.writeFileSync(meta, fs.readFileSync(meta, 'utf8').replaceAll('/sample-project', app.folder));
+      setFiles(app.folder, files);
+      await app.chats.activate(await app.chats.load(id)).changes.settled();
+      await app.reload();
+      const { changes } = app.chat;
+      for (const [name, wanted] of Object.entries(hunks)) {
+        const found = (await changes.hunksOf(name)).map(({ live, removed }) => ({ ...live, removed: String(removed) }));
+        assert.deepEqual(found, wanted, name);
+      }
+      await app.undo();
+      assert.deepEqual(filesIn(app.folder), afterUndoAll);
+      for (const undo of [...changes.journal.undos.keys()].reverse()) await changes.redo(undo);
+      assert.deepEqual(filesIn(app.folder), afterAllRedone);
+    },
+  );
 });

@@ -4,7 +4,8 @@ const fc = require('fast-check');
 const { toFileDiff } = require('../../src/agent/tool-calls/diffs');
 const { split } = require('../../src/review/attribution/split');
 const { FileView } = require('../../src/review/pending/file-view');
-const { countPieces } = require('../../src/review/pending/peel');
+const { historyOf, measure } = require('../../src/review/pending/history');
+const { Journal } = require('../../src/review/journal/journal');
 const { SEED } = require('../support/properties');
 
 /** Each has a character that is awkward in it: 上 holds a line feed's byte in UTF-16, and the GBK one is no UTF-8. */
@@ -45,9 +46,9 @@ const content = (bytes) => ({ bytes, mode: 0o100644 });
 
 /** One file under review, in memory. */
 class Bench {
-  layers = [];
-  settled = new Set();
-  undone = new Set();
+  journal = new Journal();
+  versions = [];
+  settled = 0;
   words = 0;
 
   constructor(name, text) {
@@ -63,8 +64,15 @@ class Bench {
     this.live = content(this.encode(text));
   }
 
-  get view() {
-    return new FileView('file', this.live, this.layers, ({ id }, key) => !this.settled.has(`${id}:${key}`));
+  async view() {
+    const { journal } = this;
+    const blobs = { load: async ({ hash }) => this.versions[hash] };
+    const history = await historyOf(blobs, journal.withReversals(journal.recordsAt('file')));
+    return new FileView('file', this.live, history, ({ id }, key) => !journal.verdictOn([id, key]));
+  }
+
+  async hunks() {
+    return (await this.view()).hunks;
   }
 
   /** A word that occurs nowhere else. */
@@ -79,52 +87,63 @@ class Bench {
   agent(text) {
     const before = this.live;
     this.text = text;
-    const version = { is: 'present' };
-    const record = { id: this.layers.length, before: version, after: version };
-    this.layers.push({ record, before, after: this.live, isUndone: (key) => this.undone.has(`${record.id}:${key}`) });
+    const [from, to] = [before, this.live].map((one) => ({
+      is: 'present',
+      hash: this.versions.push(one) - 1,
+      mode: one.mode,
+    }));
+    const record = { id: this.journal.nextId, path: 'file', before: from, after: to };
+    this.journal.add({ is: 'record', record: { ...record, ...measure(record, before, this.live) } });
+  }
+
+  idsOf(pieces) {
+    this.settled += pieces.length;
+    return pieces.map(({ record, key }) => [record.id, key]);
   }
 
   keep({ pieces }) {
-    for (const { record, key } of pieces) this.settled.add(`${record.id}:${key}`);
+    this.journal.add({ is: 'kept', pieces: this.idsOf(pieces) });
   }
 
   /** Returns whether it could be. */
-  undo(hunk) {
+  async undo(hunk) {
     const ids = hunk?.id.split(' ');
-    const { content: after, pieces } = this.view.without(({ id }, key) => ids?.includes(`${id}:${key}`) ?? true);
-    if (pieces.some(({ conflict }) => conflict)) return false;
+    const { content: after, pieces } = (await this.view()).without(
+      ({ id }, key) => ids?.includes(`${id}:${key}`) ?? true,
+    );
+    if (pieces.some(({ obstacle }) => obstacle)) return false;
     this.live = after;
-    this.keep({ pieces });
-    for (const { record, key } of pieces) this.undone.add(`${record.id}:${key}`);
+    this.journal.add({ is: 'intent', id: 'undo', writes: [{ path: 'file', pieces: this.idsOf(pieces) }] });
+    this.journal.add({ is: 'done', id: 'undo', skipped: [] });
     return true;
   }
 }
 
 describe('hunks', () => {
-  it('undone or kept in any order end at the original or the new bytes, however lines repeat', () => {
+  it('undone or kept in any order end at the original or the new bytes, however lines repeat', async () => {
     const text = fc
       .array(fc.constantFrom('a', 'b', '上', '\n', '\n', '\r\n', '\r'), { maxLength: 40, size: 'max' })
       .map((parts) => parts.join(''));
-    const property = fc.property(
+    const property = fc.asyncProperty(
       encoding,
       text,
       text,
       fc.infiniteStream(fc.nat()),
       fc.boolean(),
-      (name, from, to, picks, keeps) => {
+      async (name, from, to, picks, keeps) => {
         const [before, after] = [from, to].map((each) => each.replaceAll('上', ENCODINGS[name].word));
         const bench = new Bench(name, before);
         bench.agent(after);
-        for (let hunks; (hunks = bench.view.hunks).length > 0;) {
+        for (let hunks; (hunks = await bench.hunks()).length > 0;) {
           const hunk = hunks[picks.next().value % hunks.length];
           if (keeps) bench.keep(hunk);
-          else assert.ok(bench.undo(hunk));
+          else assert.ok(await bench.undo(hunk));
         }
         assert.equal(bench.text, keeps ? after : before);
-        assert.ok(bench.settled.size <= countPieces({}, bench.layers[0].before, bench.layers[0].after));
+        assert.ok(bench.settled <= bench.journal.recordsAt('file')[0].pieces);
       },
     );
-    fc.assert(property, { ...SEED, numRuns: 2000 });
+    await fc.assert(property, { ...SEED, numRuns: 2000 });
   });
 });
 
@@ -139,25 +158,25 @@ describe('review', () => {
     });
   const runs = { ...SEED, numRuns: Number(process.env.MODEL_RUNS ?? 500) };
 
-  function play(bench, { act, edits, pick }) {
-    const { hunks } = bench.view;
+  async function play(bench, { act, edits, pick }) {
+    const hunks = await bench.hunks();
     const hunk = hunks[pick % hunks.length];
     if (act === 'agent') bench.agent(edited(bench.text, edits, () => bench.newWord('agent')));
     if (act === 'hand') bench.text = edited(bench.text, edits, () => bench.newWord('user'));
     if (act === 'keepHunk' && hunk) bench.keep(hunk);
-    if (act === 'undo' || (act === 'undoHunk' && hunk)) bench.undo(act === 'undo' ? undefined : hunk);
+    if (act === 'undo' || (act === 'undoHunk' && hunk)) await bench.undo(act === 'undo' ? undefined : hunk);
   }
 
-  it("never loses a user's line, in any encoding", () => {
-    const property = fc.property(
+  it("never loses a user's line, in any encoding", async () => {
+    const property = fc.asyncProperty(
       file,
       moves('agent', 'agent', 'hand', 'hand', 'keepHunk', 'undoHunk', 'undoHunk', 'undo'),
-      (given, steps) => {
+      async (given, steps) => {
         const bench = benchFor(given);
         for (const step of steps) {
           const mine =
             step.act === 'agent' || step.act === 'hand' ? [] : [...bench.wordsOf('user'), ...bench.wordsOf('old')];
-          play(bench, step);
+          await play(bench, step);
           assert.deepEqual(
             mine.filter((word) => !bench.text.includes(word)),
             [],
@@ -165,18 +184,18 @@ describe('review', () => {
         }
       },
     );
-    fc.assert(property, runs);
+    await fc.assert(property, runs);
   });
 
-  it('ends at the original bytes after any turns and undos', () => {
-    const property = fc.property(file, moves('agent', 'agent', 'undoHunk'), (given, steps) => {
+  it('ends at the original bytes after any turns and undos', async () => {
+    const property = fc.asyncProperty(file, moves('agent', 'agent', 'undoHunk'), async (given, steps) => {
       const bench = benchFor(given);
       const original = bench.live;
-      for (const step of steps) play(bench, step);
-      assert.ok(bench.undo());
-      assert.deepEqual([bench.live, bench.view.hunks], [original, []]);
+      for (const step of steps) await play(bench, step);
+      assert.ok(await bench.undo());
+      assert.deepEqual([bench.live, await bench.hunks()], [original, []]);
     });
-    fc.assert(property, runs);
+    await fc.assert(property, runs);
   });
 });
 

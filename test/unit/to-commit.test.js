@@ -1,11 +1,8 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
-const fc = require('fast-check');
 const { writeCommitMessage } = require('../../src/chat/commit-message');
-const { withOwnLines } = require('../../src/review/staging/own-lines');
 const { chatTest } = require('../support/headless');
-const { SEED } = require('../support/properties');
 const { until } = require('../support/until');
 
 const write = (app, name, text) => fs.writeFileSync(path.join(app.folder, name), text);
@@ -73,28 +70,6 @@ describe("Stage Chat's Changes", () => {
     assert.deepEqual((await app.chat.changes.stage(['edit'])).done, []);
     await app.chat.changes.stage(['edit', 'command']);
     assert.equal(app.git('status', '--short').toString(), 'R  b.txt -> c.txt\n');
-  });
-
-  it("gives HEAD with the chat's edits for any two authors on separate lines, however often it is run", () => {
-    const line = fc.record({
-      by: fc.constantFrom('chat', 'user', 'nobody'),
-      does: fc.constantFrom('adds', 'removes', 'changes'),
-    });
-    const property = fc.property(fc.array(line, { maxLength: 8 }), (edits) => {
-      const after = (...authors) =>
-        edits.flatMap(({ by, does }, nth) => {
-          const [old, made] = [`${nth}\n`, `${by} ${nth}\n`];
-          return authors.includes(by) ? { adds: [old, made], removes: [], changes: [made] }[does] : [old];
-        });
-      const states = { head: after(), without: after('user'), live: after('user', 'chat') };
-      const index = withOwnLines({ ...states, index: after() });
-      // Nothing says on which side of a line that the user has removed a new one of the chat's belongs.
-      const kinds = new Set(edits.flatMap(({ by, does }) => (by === 'user' ? does : [])));
-      const inOrder = (lines) => (kinds.has('removes') || kinds.size > 1 ? lines.toSorted() : lines);
-      assert.deepEqual(inOrder(index), inOrder(after('chat')));
-      assert.deepEqual(withOwnLines({ ...states, index }), index);
-    });
-    fc.assert(property, { ...SEED, numRuns: 2000 });
   });
 });
 

@@ -1,51 +1,46 @@
-import { structuredPatch, type StructuredPatchHunk } from 'diff';
 import type { Diff } from '../../acp/updates';
+import { differences, sizeOf, type Difference } from '../../base/diff/differences';
 import type { FileDiff } from '../../model/entries';
 
-/** Diffing is quadratic in the number of changed lines; past this the file is shown as replaced whole. */
-const MAX_EDIT_LENGTH = 1000;
+/** Of the old and the new text together. Comparing more would hold up the extension host. */
+const MAX_CHARACTERS = 4 * 2 ** 20;
 const CONTEXT = 3;
 
 export function toFileDiff({ path, oldText = '', newText }: Diff, toolKind: string): FileDiff {
-  const hunks = (oldText && newText ? hunksBetween(oldText, newText) : undefined) ?? [replacedWhole(oldText, newText)];
-  const count = (sign: string): number => hunks.flatMap(({ lines }) => lines).filter((line) => line[0] === sign).length;
-  return {
-    path,
-    change: toolKind === 'delete' && !newText ? 'deleted' : oldText ? 'modified' : 'created',
-    added: count('+'),
-    removed: count('-'),
-    patch: hunks
-      .flatMap((hunk) => [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...hunk.lines])
-      .join('\n'),
-  };
+  const change = toolKind === 'delete' && !newText ? 'deleted' : oldText ? 'modified' : 'created';
+  if (oldText.length + newText.length > MAX_CHARACTERS)
+    return { path, change, added: 0, removed: 0, patch: '', isTooLarge: true };
+  // Cursor's text of a new file lacks its last line break, so a missing one says nothing there.
+  const linesOf = (text: string): string[] =>
+    (oldText && newText ? text : text.replace(/(?<=[^\n])$/, '\n')).match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const [from, to] = [linesOf(oldText), linesOf(newText)];
+  const found = differences(from, to);
+  const hunks: Difference[][] = [];
+  for (const one of found) {
+    const hunk = hunks.at(-1);
+    if (hunk && one.from.start - (hunk.at(-1)?.from.end ?? 0) <= 2 * CONTEXT) hunk.push(one);
+    else hunks.push([one]);
+  }
+  const patch = hunks.map((hunk) => printed(hunk, from, to)).join('');
+  return { path, change, ...sizeOf(found), patch: patch.replace(/\n$/, '') };
 }
 
-/** Agents send the whole file for a change of one line, so what is the same at both ends is not given to the diff. */
-function hunksBetween(oldText: string, newText: string): StructuredPatchHunk[] | undefined {
-  const [from, to] = [oldText.split('\n'), newText.split('\n')];
-  const shorter = Math.min(from.length, to.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter - 1 && from[head] === to[head]) head++;
-  while (tail < shorter - head && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
-  const [start, cut] = [Math.max(0, head - CONTEXT), Math.max(0, tail - CONTEXT - 1)];
-  const middle = (lines: string[]): string => lines.slice(start, lines.length - cut).join('\n') + (cut > 0 ? '\n' : '');
-  const options = { context: CONTEXT, maxEditLength: MAX_EDIT_LENGTH };
-  return structuredPatch('', '', middle(from), middle(to), '', '', options)?.hunks.map((hunk) => ({
-    ...hunk,
-    oldStart: hunk.oldStart + start,
-    newStart: hunk.newStart + start,
-  }));
-}
-
-function replacedWhole(oldText: string, newText: string): StructuredPatchHunk {
-  const signed = (text: string, sign: string): string[] =>
-    (text ? text.replace(/\n$/, '').split('\n') : []).map((line) => sign + line);
-  const [removed, added] = [signed(oldText, '-'), signed(newText, '+')];
-  return {
-    oldStart: Math.min(1, removed.length),
-    oldLines: removed.length,
-    newStart: Math.min(1, added.length),
-    newLines: added.length,
-    lines: [...removed, ...added],
-  };
+function printed(hunk: Difference[], from: string[], to: string[]): string {
+  const signed = (sign: string, lines: string[]): string =>
+    lines.map((line) => sign + (line.endsWith('\n') ? line : `${line}\n\\ No newline at end of file\n`)).join('');
+  const { added, removed } = sizeOf(hunk);
+  const start = Math.max(0, (hunk[0]?.from.start ?? 0) - CONTEXT);
+  const end = Math.min(from.length, (hunk.at(-1)?.from.end ?? 0) + CONTEXT);
+  const range = (first: number, length: number): string => `${length > 0 ? first + 1 : first},${length}`;
+  const shift = (hunk[0]?.to.start ?? 0) - (hunk[0]?.from.start ?? 0);
+  let [text, done] = [
+    `@@ -${range(start, end - start)} +${range(start + shift, end - start + added - removed)} @@\n`,
+    start,
+  ];
+  for (const one of hunk) {
+    text += signed(' ', from.slice(done, one.from.start));
+    text += signed('-', from.slice(one.from.start, one.from.end)) + signed('+', to.slice(one.to.start, one.to.end));
+    done = one.from.end;
+  }
+  return text + signed(' ', from.slice(done, end));
 }

@@ -13,14 +13,14 @@ import type { Attributors } from '../../review/attribution/attributors';
 import type { Journal } from '../../review/journal/journal';
 import type { Author } from '../../review/journal/lines';
 import { textLines } from '../../review/lines';
-import { stage, type Staged } from '../../review/staging/stage';
+import { Stager, type Staged } from '../../review/staging/stage';
 import type { PieceId } from '../../review/journal/lines';
 import { ChangeList } from '../../review/pending/change-list';
 import type { PendingHunk } from '../../review/pending/file-view';
 import {
+  byAuthors,
   FileViews,
   ofTurns,
-  standing,
   unreviewed,
   type Scope,
   type UnsavedFiles,
@@ -210,16 +210,14 @@ export class Changes {
   /** The files that a command may have changed and that staging would take along, if asked to. */
   async unstagedOfCommands(): Promise<string[]> {
     const paths = [];
-    for await (const view of this.views.of(this.journal.paths.sort(), standing(this.journal, ['command'])))
+    for await (const view of this.views.of(this.journal.paths.sort(), byAuthors(this.journal, ['command'])))
       if (summarize(view)) paths.push(view.path);
     return paths;
   }
 
   /** Puts the work of these authors, kept or not, into git's index. No file in the folder changes. */
   stage(authors: Author[]): Promise<Staged> {
-    return this.restore(() =>
-      stage(this.host.git, this.folder, this.views.of(this.journal.paths.sort(), standing(this.journal, authors))),
-    );
+    return this.restore(() => this.stager(authors).stage());
   }
 
   /** For a chat that has changed nothing yet. Nothing is written unless `beforeWriting` succeeds. */
@@ -252,7 +250,7 @@ export class Changes {
   }
 
   undo(selected: Selected[], onProgress?: Progress): Promise<Outcome> {
-    return this.restore(() => this.undoer(onProgress).undo(this.requestFor(selected), (paths) => paths.map(undoNote)));
+    return this.restore(() => this.takeOut(this.requestFor(selected), (paths) => paths.map(undoNote), onProgress));
   }
 
   undoHunk(path: string, id: string): Promise<Outcome> {
@@ -260,7 +258,7 @@ export class Changes {
       const hunks = await this.hunksOf(path);
       const line = (hunks.find((hunk) => hunk.id === id)?.live.start ?? 0) + 1;
       const note = hunks.length > 1 ? `I undid one of the changes to ${path}, at line ${line}.` : undoNote(path);
-      return this.undoer().undo(this.requestForHunk(path, id), (paths) => paths.map(() => note));
+      return this.takeOut(this.requestForHunk(path, id), (paths) => paths.map(() => note));
     });
   }
 
@@ -303,9 +301,9 @@ export class Changes {
       const [quote = ''] = start.split(MASK);
       const note = `I rewound to before my message "${quote === start ? start : `${quote}…`}". Disregard it and all that followed.`;
       const scope = ofTurns(this.journal, new Set(this.turnsFrom(promptId).map(({ id }) => id)));
-      return this.undoer(onProgress).undo(this.requestFor(selected, scope), (paths) =>
-        remembers ? [note, ...paths.map((path) => `I restored ${path} to how it was before that message.`)] : [],
-      );
+      const describe = (paths: string[]): string[] =>
+        remembers ? [note, ...paths.map((path) => `I restored ${path} to how it was before that message.`)] : [];
+      return this.takeOut(this.requestFor(selected, scope), describe, onProgress);
     });
   }
 
@@ -339,6 +337,23 @@ export class Changes {
 
   private get views(): FileViews {
     return new FileViews(this.attributor.checkout, this.journal);
+  }
+
+  private stager(authors: Author[]): Stager {
+    return new Stager(this.host.git, this.attributor.checkout, this.journal, authors);
+  }
+
+  private async takeOut(
+    request: Request,
+    describe: (paths: string[]) => string[],
+    onProgress?: Progress,
+  ): Promise<Outcome> {
+    const outcome = await this.undoer(onProgress).undo(request, describe);
+    // The undo has happened, whatever git says.
+    const stillStaged = await this.stager(['edit', 'command'])
+      .stillStaged(outcome.done)
+      .catch(() => []);
+    return stillStaged.length > 0 ? { ...outcome, stillStaged } : outcome;
   }
 
   private undoer(onProgress?: Progress): Undoer {

@@ -16,7 +16,7 @@ import {
 } from '../../model/status';
 import { TITLE_LENGTH } from '../../model/summary';
 
-export const FORMAT = 2;
+export const FORMAT = 3;
 export const FILES = {
   meta: 'meta.json',
   state: 'state.json',

@@ -35,7 +35,7 @@ export interface Place {
 /** States of a folder as git trees. It adds objects to the repository, and leaves HEAD and the index alone. */
 export class Trees {
   constructor(
-    private readonly git: Git,
+    readonly git: Git,
     private readonly place: Place,
   ) {}
 

@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { lengthOf } from '../../base/diff/differences';
 import { fenced } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import { nameOnDisk } from '../../files/paths';
-import { lengthOf } from '../../review/hunks';
 import type { PendingHunk } from '../../review/pending/file-view';
 import type { ChangeDocuments } from './change-documents';
 import type { ChangeNode } from './changes-tree';

@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { lengthOf } from '../../base/diff/differences';
 import type { Log } from '../../base/log';
 import type { RewindPreview, Selected } from '../../chat/changes/changes';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import type { Rewind } from '../../chat/rewinds';
-import { lengthOf } from '../../review/hunks';
 import { EDITS } from '../../review/pending/pending-file';
 import type { Refusal } from '../../review/refusals';
 import type { Outcome } from '../../review/undo/undoer';
@@ -18,6 +18,7 @@ import { filesOf, type ChangeNode } from './changes-tree';
 import { pendingIn, type HunkTarget } from './hunk-marks';
 import { withProgress } from './progress';
 import { pickFilesToRewind, pickRewind } from './rewind-pick';
+import { stageChanges } from './to-commit';
 import { askUndoAll, agreesToPart } from './undo-dialogs';
 
 /** From a tree row or a lens. The palette passes nothing, and the editor's title its file. */
@@ -123,7 +124,7 @@ export class ReviewActions {
   }
 
   /** `quietly` is for a hunk, where the result is in plain view. */
-  private report(chat: Chat, { done, refused, undoId }: Outcome, quietly = false): void {
+  private report(chat: Chat, { done, refused, undoId, stillStaged }: Outcome, quietly = false): void {
     // A notification can outlast its chat.
     const reopened = (): Promise<Chat> => this.chats.load(chat.id);
     const [first] = refused;
@@ -136,6 +137,14 @@ export class ReviewActions {
       const canShow = first.conflict && chat.changes.pending.has(first.path);
       const shown = vscode.window.showWarningMessage(text, ...(canShow ? [t('Show Conflict')] : []));
       offer(this.log, shown, async () => this.openDiff(await reopened(), first.path, first.conflict?.line));
+    }
+    if (stillStaged) {
+      const text =
+        stillStaged.length === 1
+          ? t('The change that you undid in {0} is still staged.', plain(basename(stillStaged[0] ?? '')))
+          : t('The changes that you undid in {0} files are still staged.', stillStaged.length);
+      const shown = vscode.window.showWarningMessage(text, t("Stage Chat's Changes Again"));
+      offer(this.log, shown, async () => stageChanges(await reopened()));
     }
     if (undoId && quietly) {
       vscode.window.setStatusBarMessage(t('Change undone. "Redo Undone Changes" brings it back.'), 5000);

@@ -6,7 +6,7 @@ import type { ChangeRecord } from '../journal/lines';
 /** A change with its author, for a chat's journal. */
 export type Finding = Pick<
   ChangeRecord,
-  'turnId' | 'path' | 'before' | 'after' | 'author' | 'toolIds' | 'head' | 'from' | 'newFolder' | 'tiedTo'
+  'turnId' | 'path' | 'before' | 'after' | 'author' | 'toolIds' | 'head' | 'shelf' | 'from' | 'newFolder' | 'tiedTo'
 > & {
   /** The agent's own, for a file that has no copy. */
   diffs?: FileDiff[];
@@ -45,6 +45,7 @@ export interface Activity {
 /** A difference, with who made it unless an edit accounts for it. `nobody` is git, or an undo. */
 export interface Sighting extends Difference {
   head?: string;
+  shelf?: string;
   by: 'user' | 'userInEditor' | 'nobody' | { activities: Activity[]; isUnknown: boolean };
 }
 

@@ -129,7 +129,7 @@ export class Attributor {
       const gits = await gitWorkAmong(this.checkout, differences, look).catch(() => undefined);
       const sightings = differences.map((one): Sighting => ({
         ...one,
-        head: this.headOf(one, look),
+        ...this.positionOf(one, look),
         by: gits?.get(one) === 'git' ? 'nobody' : { activities: [turn], isUnknown: true },
       }));
       this.moves.note(differences);
@@ -210,7 +210,7 @@ export class Attributor {
       const by = saving.has(one.path) ? 'userInEditor' : activities.length > 0 ? byCommand : 'user';
       const atStart = activities[0] && this.startOf.get(activities[0])?.versionOf(one.path);
       const before = one.before.is === 'absent' && atStart?.is === 'absent' && atStart.folder ? atStart : one.before;
-      return { ...one, before, changedAt: Math.max(one.changedAt, look.from.at), head: this.headOf(one, look), by };
+      return { ...one, before, changedAt: Math.max(one.changedAt, look.from.at), ...this.positionOf(one, look), by };
     });
   }
 
@@ -260,11 +260,12 @@ export class Attributor {
   }
 
   /** As it was before the look, since a commit may have followed the change at once. */
-  private headOf({ path }: Difference, { from }: Look): string | undefined {
+  private positionOf({ path }: Difference, { from }: Look): Pick<Sighting, 'head' | 'shelf'> {
     const root = Object.keys(from.positions)
       .filter((one) => !one || path.startsWith(`${one}/`))
       .sort()
       .at(-1);
-    return from.positions[root ?? '']?.head;
+    const { head, branch, stash } = from.positions[root ?? ''] ?? {};
+    return { head, shelf: [branch, stash].join(' ').trim() || undefined };
   }
 }

@@ -63,18 +63,18 @@ export class Findings {
           'edit',
           change,
         );
-      step = { path, head: base.head, before: after, after };
+      step = { path, head: base.head, shelf: base.shelf, before: after, after };
     }
     return steps.some(({ share }) => share !== 'rest');
   }
 
   /** A record for each chat that has one of the activities. */
   add(activities: Activity[], author: Finding['author'], change: Omit<Finding, 'turnId' | 'author' | 'toolIds'>): void {
-    const { path, from, before, after, head, newFolder, tiedTo } = change;
+    const { path, from, before, after, head, shelf, newFolder, tiedTo } = change;
     for (const party of partiesOf(activities)) {
       const own = activities.filter((activity) => activity.party === party);
       const diffs = own.flatMap(({ files }) => files.get(path) ?? []);
-      const finding = { path, from, before, after, head, newFolder, tiedTo, author, diffs };
+      const finding = { path, from, before, after, head, shelf, newFolder, tiedTo, author, diffs };
       const findings = this.byParty.get(party) ?? [];
       this.byParty.set(party, findings);
       findings.push({

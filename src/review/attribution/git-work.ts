@@ -1,8 +1,9 @@
 import type { Checkout } from '../../checkout/checkouts';
 import type { Difference } from '../../checkout/differences';
+import { isHeldAs, type TreeEntry } from '../../checkout/git-blobs';
 import type { Look } from '../../checkout/observer';
 import { nameUnder } from '../../checkout/repositories';
-import { isHeldAs, type Position, type TreeEntry } from '../../checkout/repository';
+import type { Position } from '../../checkout/repository';
 import type { Version } from '../../checkout/version';
 import type { GitEvent } from './activity';
 

@@ -1,11 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Blobs } from '../../checkout/blobs';
 import { gapOf, isSameVersion, type Content, type Version } from '../../checkout/version';
-import { countLines } from '../hunks';
 import type { Journal } from '../journal/journal';
 import type { ChangeRecord } from '../journal/lines';
 import { evenly, toLines } from '../lines';
-import { countPieces } from '../pending/peel';
+import { measure } from '../pending/history';
 import type { Finding } from './activity';
 
 /** A new file with this share of a deleted one's lines is that file under another name, as it is to git. */
@@ -53,23 +52,29 @@ export class Recorder {
     const contents = gapOf(change) ? undefined : await this.contentsOf(change);
     const sum = (count: 'added' | 'removed'): number =>
       diffs.reduce((total, diff) => total + diff[count], change[count]);
-    const counts = contents ? countLines(...contents) : { added: sum('added'), removed: sum('removed') };
+    const size = contents ? measure(change, ...contents) : { added: sum('added'), removed: sum('removed') };
     const tiedTo = change.tiedTo ?? (contents && (await this.otherEndOf(change, ...contents)));
     // It may have been kept while its copies were read.
     if (change.id !== undefined && last && this.journal.hasVerdicts(last)) return this.record({ ...finding, diffs });
-    const pieces = contents ? countPieces(change, ...contents) : undefined;
-    const record = { ...change, ...counts, tiedTo, pieces, id: change.id ?? this.journal.nextId };
+    const record = {
+      ...change,
+      hunks: undefined,
+      pieces: undefined,
+      ...size,
+      tiedTo,
+      id: change.id ?? this.journal.nextId,
+    };
     this.journal.add({ is: 'record', record });
     if (!tiedTo && change.id === undefined && contents && !contents[0] !== !contents[1])
       this.looseIn(record.turnId)[contents[0] ? 'gone' : 'come'].push(record);
   }
 
-  /** Edit after edit of one file is one record, which keeps the work of showing it small. */
+  /** What a look finds while a command is half-way through a file is no version of it, so a command has one record. */
   private continues(last: ChangeRecord, next: Finding): boolean {
     const isSameWork =
       last.turnId === next.turnId &&
       last.author === next.author &&
-      (next.author !== 'command' || last.toolIds[0] === next.toolIds[0]);
+      (next.author === 'edit' ? !!gapOf(next) : last.toolIds[0] === next.toolIds[0]);
     const isPlain = [last, next].every(({ from, tiedTo }) => from === undefined && !tiedTo) && last.path === next.path;
     const follows = gapOf(last) ? gapOf(last) === gapOf(next) : !gapOf(next) && isSameVersion(last.after, next.before);
     return isSameWork && isPlain && follows && !last.isRemainder && !this.journal.hasVerdicts(last);

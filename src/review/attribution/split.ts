@@ -1,14 +1,15 @@
-// Tells the lines of a change apart, where several authors may have had a hand in it, by what the agents' diffs say.
+// Cuts a change that was seen in one look into steps with one author each, by what the agents have reported.
+import { isUtf8 } from 'node:buffer';
+import { differences, sizeOf } from '../../base/diff/differences';
 import type { Content } from '../../checkout/version';
 import type { FileDiff } from '../../model/entries';
-import { differences } from '../hunks';
-import { ENDING, evenly, readable, toBytes, toLines, type Lines } from '../lines';
-import { isExplainedBy } from './explained';
+import { decoded, ENDING, isEnded, splitLines, toBytes, toLines, type Lines } from '../lines';
+import { applyBlock, blocksOf, reversed, wholeLinesOf, type Block } from './reports';
 
-/** Trying each start of a run is quadratic. */
-const MAX_UNSEEN_DIFFS = 20;
+/** A look can come between two edits of a file, so its step may begin or end with any of so many reports. */
+const MAX_RUNS = 8;
 
-/** `shared` are the places where an agent's lines have been overwritten, and `rest` those that no diff speaks of. */
+/** `shared` is a step in which an agent's lines have been overwritten, and `rest` one that no report speaks of. */
 export type Share<Claimant> = Claimant | 'shared' | 'rest';
 
 export interface Claim<Claimant> {
@@ -16,142 +17,165 @@ export interface Claim<Claimant> {
   diffs: FileDiff[];
 }
 
-type Owners<Claimant> = (Share<Claimant> | undefined)[];
+interface Step<Claimant> {
+  share: Share<Claimant>;
+  content: Content;
+}
 
-/** The steps from `before` to `after`, each with one author. Their bytes all come from those two. */
+/** A version's lines, and the same as they are compared with a report. */
+interface Version {
+  raw: string[];
+  read: string[];
+}
+
 export function split<Claimant extends object>(
   before: Content,
   after: Content,
   claims: Claim<Claimant>[],
-): { share: Share<Claimant>; content: Content }[] {
-  const whole = (share: Share<Claimant>): { share: Share<Claimant>; content: Content }[] => [{ share, content: after }];
+): Step<Claimant>[] {
   const [only] = claims.length === 1 ? claims : [];
-  const [a, b] = [toLines(before), toLines(after)];
-  const from = before ? a : b && { ...b, lines: [] };
-  const to = after ? b : a && { ...a, lines: [] };
-  if (!from || !to || from.units !== to.units || !after)
-    return whole(
-      only && isExplainedBy(only.diffs, before, after) ? only.claimant : (isDeletionBy(only, after) ?? 'shared'),
-    );
+  const [from, to] = [before, after].map((content) => (content ? toLines(content) : null));
+  // What is no text gives no evidence, and whatever was in a deleted file went with it.
+  const isBlind =
+    from === undefined || to === undefined || claims.some(({ diffs }) => diffs.some(({ isTooLarge }) => isTooLarge));
+  if (isBlind || !after || !to) {
+    const isOwn = isBlind || only?.diffs.some(({ change, added }) => change === 'deleted' || added === 0);
+    return [{ share: (isOwn && only?.claimant) || 'shared', content: after }];
+  }
+  const versions = only && reportedVersions(only.diffs, before, after);
+  if (versions) return versions.map((content) => ({ share: only.claimant, content }));
 
-  const hunks = differences(from.lines.map(evenly), to.lines.map(evenly)).map((hunk) => ({
-    ...hunk,
-    lines: [...signed('-', from, hunk.from), ...signed('+', to, hunk.to)],
-    owners: [] as Owners<Claimant>,
+  const steps = byLines(from ?? { units: to.units, lines: [] }, to, claims, !before);
+  if (steps.length === 1 || (from && from.units !== to.units))
+    return [{ share: steps.length === 1 ? (steps[0]?.share ?? 'rest') : 'shared', content: after }];
+  const { mode } = before ?? after;
+  return steps.map(({ share, lines }, index) => ({
+    share,
+    content: index === steps.length - 1 ? after : { bytes: toBytes({ units: to.units, lines }), mode },
   }));
-  const overwritten = new Set<Share<Claimant> | undefined>();
-  let isExact = true;
-  for (const { claimant, diffs } of claims) {
-    const told = diffs.map(signedLinesOf);
-    const all = tallyOf(told.flat());
-    const claimed: string[] = [];
-    const free = (hunk: (typeof hunks)[number]): number[] =>
-      hunk.lines.flatMap((_, index) => (hunk.owners[index] ? [] : index));
-    const claim = (hunk: (typeof hunks)[number], index: number): void => {
-      const line = hunk.lines[index] ?? '';
-      if (!all.get(line)) return;
-      add(all, line, -1);
-      claimed.push(line);
-      hunk.owners[index] = claimant;
-    };
-    // Whole hunks first, or a brace that the user has typed further up would be taken for the agent's.
-    for (const hunk of hunks) if (covers(all, hunk.lines)) for (const index of free(hunk)) claim(hunk, index);
-    for (const hunk of hunks.toSorted((x, y) => likeness(all, y.lines) - likeness(all, x.lines)))
-      for (const index of free(hunk)) claim(hunk, index);
-    if (addsUpTo(told.flat(), claimed)) continue;
-    isExact = false;
-    if (!hasRunThatAddsUpTo(told, claimed)) overwritten.add(claimant);
-  }
+}
 
-  const isAllClaimed = hunks.every(({ lines, owners }) => lines.every((_, index) => owners[index]));
-  // It may have reported a part of a line, or misread the encoding.
-  if (only && (isAllClaimed || (!isExact && isExplainedBy(only.diffs, before, after)))) return whole(only.claimant);
-  for (const hunk of hunks) {
-    const isShared =
-      hunk.owners.some((owner) => overwritten.has(owner)) && hunk.lines.some((_, index) => !hunk.owners[index]);
-    hunk.owners = hunk.lines.map((_, index) => (isShared ? 'shared' : (hunk.owners[index] ?? 'rest')));
-  }
-
-  const present = new Set(hunks.flatMap(({ owners }) => owners));
-  // Whoever's lines a diff needs in order to apply came before it, and a new file starts with the agent's.
-  const claimants = claims.map(({ claimant }) => claimant);
-  const order = (before ? ['rest', ...claimants, 'shared'] : [...claimants, 'shared', 'rest']) as Share<Claimant>[];
-  const shares = order.filter((share) => present.has(share));
-  return shares.map((share, step) => {
-    if (step === shares.length - 1) return { share, content: after };
-    const applied = new Set<Share<Claimant> | undefined>(shares.slice(0, step + 1));
-    const lines: string[][] = [];
-    let done = 0;
-    for (const { from: old, to: now, owners } of hunks) {
-      const removed = from.lines.slice(old.start, old.end);
-      const kept = removed.filter((_, index) => !applied.has(owners[index]));
-      const put = to.lines.slice(now.start, now.end).filter((_, index) => applied.has(owners[removed.length + index]));
-      // Where a line that is yet to be replaced stands among the new ones is a guess: where its replacement will.
-      const firstLater = owners.slice(removed.length).findIndex((owner) => !applied.has(owner));
-      lines.push(
-        from.lines.slice(done, old.start),
-        put.toSpliced(firstLater < 0 ? put.length : firstLater, 0, ...kept),
-      );
-      done = old.end;
+/** If the reports lead from one version to the other, as an agent reads them, the file after each. */
+function reportedVersions(diffs: FileDiff[], before: Content, after: NonNullable<Content>): Content[] | undefined {
+  const read = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const [old, last] = [before?.bytes.toString() ?? '', read(after.bytes.toString())];
+  for (let end = diffs.length; end > Math.max(0, diffs.length - MAX_RUNS); end--) {
+    const [lines, versions] = [[...last], [after]];
+    for (const diff of diffs.slice(0, end).reverse()) {
+      if (!blocksOf(diff, read).every((block) => applyBlock(lines, reversed(block), true) !== undefined)) break;
+      const text = lines.join('');
+      if (text === old) return isUtf8(after.bytes) ? versions.reverse() : [after];
+      versions.push({ bytes: Buffer.from(text), mode: after.mode });
     }
-    const all = [...lines, from.lines.slice(done)].flat();
-    const ended = all.map((line, index) => (index < all.length - 1 && !ENDING.test(line) ? `${line}\n` : line));
-    return { share, content: { bytes: toBytes({ units: to.units, lines: ended }), mode: (before ?? after).mode } };
-  });
+  }
+  return undefined;
 }
 
-/** Whatever was in it went with it. */
-function isDeletionBy<Claimant>(claim: Claim<Claimant> | undefined, after: Content): Claimant | undefined {
-  return !after && claim?.diffs.at(-1)?.change === 'deleted' ? claim.claimant : undefined;
+/** Takes each claimant's work off the start or the end of the change. All lines come from its two versions. */
+function byLines<Claimant>(
+  from: Lines,
+  to: Lines,
+  claims: Claim<Claimant>[],
+  isNew: boolean,
+): { share: Share<Claimant>; lines: string[] }[] {
+  // In an encoding that the agent may have misread, only the ASCII of a line can be compared.
+  const isLegacy = [from, to].some((text) => text.units === 'bytes' && !isUtf8(toBytes(text)));
+  const readLine = (line: string): string => {
+    const bare = line.replace(/^\uFEFF/, '').replace(ENDING, '');
+    return `${isLegacy ? bare.replace(/[^\0-~][@-~]?/g, '') : bare}\n`;
+  };
+  const versionOf = (text: Lines): Version => ({ raw: text.lines, read: decoded(text).map(readLine) });
+  let [start, end] = [versionOf(from), versionOf(to)];
+  const [first, last]: [ReturnType<typeof byLines<Claimant>>, ReturnType<typeof byLines<Claimant>>] = [[], []];
+  const unplaced = new Set<Block>();
+  for (const { claimant, diffs } of claims) {
+    const reports = diffs.map((diff) => blocksOf(diff, (text) => splitLines(text).map(readLine)));
+    const fragments = reports.filter((_, index) => diffs[index]?.patch.includes('\n\\')).flat();
+    if (fragments.length > 0)
+      reports.push(wholeLinesOf(fragments, differences(start.read, end.read), start.read, end.read));
+    for (const block of reports.flat()) unplaced.add(block);
+    for (;;) {
+      const left = reports
+        .map((blocks) => blocks.filter((block) => unplaced.has(block)))
+        .filter(({ length }) => length > 0);
+      const [early, late] = [nearest(start, end, left, false), nearest(end, start, left, true)];
+      const best = early && (!late || early.cost < late.cost || (isNew && early.cost === late.cost)) ? early : late;
+      if (!best) break;
+      for (const block of best.placed) unplaced.delete(block);
+      if (best === early) first.push({ share: claimant, lines: (start = best.version).raw });
+      else [, end] = [last.unshift({ share: claimant, lines: end.raw }), best.version];
+    }
+  }
+  const rest = differences(start.read, end.read);
+  const [only] = claims.length === 1 ? claims : [];
+  if (rest.length === 0 && only) return [{ share: only.claimant, lines: to.lines }];
+  const isTold = (side: 'removed' | 'added', lines: string[]): boolean => {
+    const told = new Set([...unplaced].flatMap((block) => block[side]));
+    return lines.some((line) => /\w/.test(line) && told.has(line));
+  };
+  const isShared = rest.some(
+    (one) =>
+      isTold('removed', start.read.slice(one.from.start, one.from.end)) ||
+      isTold('added', end.read.slice(one.to.start, one.to.end)),
+  );
+  const isEmpty = rest.length === 0 && first.length + last.length > 0;
+  return [
+    ...first,
+    ...(isEmpty ? [] : [{ share: isShared ? ('shared' as const) : ('rest' as const), lines: end.raw }]),
+    ...last,
+  ];
 }
 
-function signed(sign: string, { units, lines }: Lines, { start, end }: { start: number; end: number }): string[] {
-  return lines.slice(start, end).map((line) => sign + bare(readable(line, units) ?? line));
+/** The run of reports that takes a version closest to another, if any does. */
+function nearest(
+  source: Version,
+  target: Version,
+  reports: Block[][],
+  isBackwards: boolean,
+): { version: Version; placed: Block[]; cost: number } | undefined {
+  const distanceOf = (found: ReturnType<typeof differences>): number => sizeOf(found).added + sizeOf(found).removed;
+  const limit = distanceOf(differences(source.read, target.read));
+  const known = new Map(
+    [target, source].flatMap(({ raw, read }) => read.map((line, index) => [line, raw[index]] as const)),
+  );
+  const ordered = isBackwards ? reports.toReversed() : reports;
+  let best: ReturnType<typeof nearest>;
+  for (let skipped = 0; limit > 0 && skipped < Math.min(ordered.length, MAX_RUNS); skipped++) {
+    const [read, placed] = [[...source.read], [] as Block[]];
+    let doubt = 0;
+    for (const blocks of ordered.slice(skipped)) {
+      for (const block of blocks) {
+        const miss = applyBlock(read, isBackwards ? reversed(block) : block, false);
+        if (miss !== undefined) placed.push(block);
+        doubt += miss ?? 0;
+      }
+      const found = differences(read, target.read);
+      // Of two that come equally close, the one that fits its reports better wins.
+      const cost = distanceOf(found) + doubt / (doubt + 1);
+      if (cost >= (best?.cost ?? limit) || !read.every((line) => known.has(line))) continue;
+      const own = withBytesOf(source, read, (line) => known.get(line) ?? line);
+      const raw = withBytesOf(target, read, (_, index) => own[index] ?? '');
+      const ended = raw.map((line, index) => (index < raw.length - 1 && !isEnded(line) ? `${line}\n` : line));
+      best = { version: { raw: ended, read: [...read] }, placed: [...placed], cost };
+    }
+  }
+  return best;
 }
 
-function bare(line: string): string {
-  return line.replace(/^\uFEFF|[\r\n]+$/g, '');
-}
-
-function signedLinesOf({ patch }: FileDiff): string[] {
-  return patch.split('\n').flatMap((line) => {
-    const [sign] = line;
-    const texts = sign === '+' || sign === '-' ? bare(line.slice(1)).split('\r') : [];
-    return texts.map((text) => line.charAt(0) + text);
-  });
-}
-
-function tallyOf(lines: string[]): Map<string, number> {
-  const tally = new Map<string, number>();
-  for (const line of lines) add(tally, line, 1);
-  return tally;
-}
-
-/** Whether the lines that were told of come to those that were found, once adding and removing have cancelled out. */
-function addsUpTo(told: string[], found: string[]): boolean {
-  const net = new Map<string, number>();
-  for (const line of told) add(net, line.slice(1), line.startsWith('+') ? 1 : -1);
-  for (const line of found) add(net, line.slice(1), line.startsWith('+') ? -1 : 1);
-  return [...net.values()].every((count) => count === 0);
-}
-
-/** A look can come between two edits of a file. The diffs before and after those that it saw are then no sign of overwriting. */
-function hasRunThatAddsUpTo(told: string[][], found: string[]): boolean {
-  const seen = new Set(found);
-  const isSeen = (lines: string[]): boolean => lines.some((line) => seen.has(line));
-  const end = told.findLastIndex(isSeen) + 1;
-  const starts = [...told.keys()].slice(0, told.findIndex(isSeen) + 1).slice(-MAX_UNSEEN_DIFFS);
-  return starts.some((start) => addsUpTo(told.slice(start, end).flat(), found));
-}
-
-function covers(tally: Map<string, number>, lines: string[]): boolean {
-  return [...tallyOf(lines)].every(([line, count]) => (tally.get(line) ?? 0) >= count);
-}
-
-function likeness(tally: Map<string, number>, lines: string[]): number {
-  return lines.filter((line) => tally.get(line)).length;
-}
-
-function add(tally: Map<string, number>, key: string, count: number): void {
-  tally.set(key, (tally.get(key) ?? 0) + count);
+/** Gives the lines that a version has too their bytes from there. */
+function withBytesOf(
+  { raw, read }: Version,
+  lines: string[],
+  otherwise: (line: string, index: number) => string,
+): string[] {
+  const parts: string[][] = [];
+  let done = 0;
+  for (const { from, to } of differences(read, lines)) {
+    parts.push(
+      raw.slice(done, from.start),
+      lines.slice(to.start, to.end).map((line, index) => otherwise(line, to.start + index)),
+    );
+    done = from.end;
+  }
+  return [...parts, raw.slice(done)].flat();
 }

@@ -8,7 +8,7 @@ import type { Sighting } from './activity';
 export async function withSighting(held: Sighting[], later: Sighting, blobs: Blobs): Promise<Sighting[]> {
   const earlier = held.at(-1);
   if (!earlier || !(await isStartOf(earlier, later, blobs))) return [...held, later];
-  return held.with(-1, { ...later, before: earlier.before, head: earlier.head });
+  return held.with(-1, { ...later, before: earlier.before, head: earlier.head, shelf: earlier.shelf });
 }
 
 async function isStartOf(earlier: Sighting, later: Sighting, blobs: Blobs): Promise<boolean> {

@@ -21,6 +21,16 @@ export interface Undo {
   isDone: boolean;
 }
 
+/** The undo or the redo of some pieces of a record. */
+export interface Reversal {
+  recordId: number;
+  keys: string[];
+  isUndo: boolean;
+  /** The journal's last record at the time, and the place of this among its reversals. */
+  afterId: number;
+  nth: number;
+}
+
 /** What a chat has changed, and what the user has made of that. It is the fold of lines that are only ever added to. */
 export class Journal {
   readonly turns = new Map<string, Turn>();
@@ -37,6 +47,8 @@ export class Journal {
   private readonly verdicts = new Map<number, Map<string, Verdict>>();
   /** By path, a number that changes with anything that is known of it. */
   private readonly revisions = new Map<string, number>();
+  private readonly reversals = new Map<number, Reversal[]>();
+  private reversalCount = 0;
   private lastId = 0;
 
   constructor(stored: Iterable<Line> = []) {
@@ -76,6 +88,17 @@ export class Journal {
     const records = this.recordsAt(path).filter((record) => !this.isSettled(record, 'undone'));
     const names = records.reverse().flatMap(({ id, from }) => [this.homes.get(id) ?? [], from ?? []].flat());
     return [...new Set([path, ...names])];
+  }
+
+  reversalsOf({ id }: ChangeRecord): Reversal[] {
+    return this.reversals.get(id) ?? [];
+  }
+
+  /** Some records with their undos and redos, in the order in which they happened. */
+  withReversals(records: ChangeRecord[]): (ChangeRecord | Reversal)[] {
+    const timeOf = (step: ChangeRecord | Reversal): number => ('id' in step ? step.id : step.afterId + 0.5);
+    const reversals = records.flatMap((record) => this.reversalsOf(record)).sort((a, b) => a.nth - b.nth);
+    return [...records, ...reversals].sort((a, b) => timeOf(a) - timeOf(b));
   }
 
   revisionOf(path: string): number {
@@ -144,6 +167,7 @@ export class Journal {
     undo.isDone = true;
     undo.writes = undo.writes.filter((_, index) => !skipped.has(index));
     const isRedo = undo.redoes !== undefined;
+    for (const { pieces } of undo.writes) this.noteReversal(pieces, !isRedo);
     if (!isRedo) for (const piece of undo.writes.flatMap(({ pieces }) => pieces)) this.judge(piece, 'undone');
     this.follow(undo.writes);
     if (!isRedo) return;
@@ -157,6 +181,16 @@ export class Journal {
     const original = this.undos.get(undo.redoes ?? '');
     if (original) original.writes = original.writes.filter(({ path }) => !redone.has(path));
     this.undos.delete(undo.id);
+  }
+
+  /** An undo takes the newest record first, and a redo the oldest. */
+  private noteReversal(pieces: PieceId[], isUndo: boolean): void {
+    const ids = [...new Set(pieces.map(([id]) => id))].sort((a, b) => (isUndo ? b - a : a - b));
+    for (const recordId of ids) {
+      const keys = pieces.flatMap(([id, key]) => (id === recordId ? key : []));
+      const reversal = { recordId, keys, isUndo, afterId: this.lastId, nth: this.reversalCount++ };
+      this.reversals.set(recordId, [...(this.reversals.get(recordId) ?? []), reversal]);
+    }
   }
 
   /** All at once, since one file can take the place of another. What is undone is no part of the file, and stays. */

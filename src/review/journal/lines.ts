@@ -27,6 +27,10 @@ const recordSchema = z.object({
   toolIds: z.array(z.string()),
   /** The commit that was checked out. */
   head: z.string().optional(),
+  /** The branch and the stash at the time. While they stay the same, git has put no work away. */
+  shelf: z.string().optional(),
+  /** Of an edit of text: where each hunk starts in the old lines and how many it removes, and the same for the new. */
+  hunks: z.array(z.tuple([z.int(), z.int(), z.int(), z.int()])).optional(),
   added: z.number(),
   removed: z.number(),
   /** Into how many pieces it falls, if that is known. */
@@ -36,10 +40,12 @@ const recordSchema = z.object({
 });
 export type ChangeRecord = z.infer<typeof recordSchema>;
 
-/** A record's id, and the key of one of its pieces or `ALL`. */
+/** A record's id, and the key of a piece: a hunk's first old and new line, `MOVE`, `MODE` or `ALL`. */
 const pieceIdSchema = z.tuple([z.int(), z.string()]);
 export type PieceId = z.infer<typeof pieceIdSchema>;
 export const ALL = '*';
+export const MOVE = 'move';
+export const MODE = 'mode';
 
 /** What an undo or a redo does to one file. With `to`, it also moves it. */
 const writeSchema = z.object({

@@ -1,20 +1,19 @@
 import { isAbsolute, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { errorMessage } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
 import { cannotBeRead, isUncaptured, readContent } from '../../checkout/disk';
-import { hashOf } from '../../checkout/packs/batch';
-import { gapOf, isSameContent, isSameVersion, type Content } from '../../checkout/version';
+import type { Content } from '../../checkout/version';
 import type { Journal } from '../journal/journal';
 import type { Author, ChangeRecord } from '../journal/lines';
 import { explainGap } from '../refusals';
+import { Weave } from '../weave/weave';
+import { filesInGit, type InGit, type RecordedFile } from './commits';
 import { FileView } from './file-view';
-import { filesInGit, gitViewOf, type InGit } from './heads';
-import type { Layer } from './peel';
+import { historyOf, type History } from './history';
 
 const REGULAR_FILE = 0o100644;
-/** So many files are in memory at a time, with all their versions. */
-const FILES_AT_ONCE = 250;
+/** So many files are in memory at a time. */
+const FILES_AT_ONCE = 500;
 
 /** The editor's side of a file. */
 export interface UnsavedFiles {
@@ -28,6 +27,8 @@ export interface UnsavedFiles {
 export interface Scope {
   hasRecord(record: ChangeRecord): boolean;
   hasPiece(record: ChangeRecord, key: string): boolean;
+  /** It can bring back uncommitted work that was removed, also to a file that is now as HEAD has it. */
+  restores?: boolean;
 }
 
 export function unreviewed(journal: Journal): Scope {
@@ -42,22 +43,20 @@ export function ofTurns(journal: Journal, turnIds: ReadonlySet<string>): Scope {
   return {
     hasRecord: (record) => turnIds.has(record.turnId) && !record.isRemainder && !journal.isSettled(record, 'undone'),
     hasPiece: ({ id }, key) => journal.verdictOn([id, key]) !== 'undone',
+    restores: true,
   };
 }
 
-/** The work of some authors, kept or not, as far as it has not been undone. */
-export function standing(journal: Journal, authors: Author[]): Scope {
-  const all = ofTurns(journal, new Set(journal.turns.keys()));
-  return { ...all, hasRecord: (record) => authors.includes(record.author) && all.hasRecord(record) };
+/** The work of some authors, kept or not. What has been undone of anybody's is no piece, but its lines are known. */
+export function byAuthors(journal: Journal, authors: Author[]): Scope {
+  return {
+    hasRecord: (record) =>
+      (authors.includes(record.author) || journal.reversalsOf(record).length > 0) && !record.isRemainder,
+    hasPiece: ({ id, author }, key) => authors.includes(author) && journal.verdictOn([id, key]) !== 'undone',
+  };
 }
 
-interface File {
-  path: string;
-  names: string[];
-  records: ChangeRecord[];
-  live: Content;
-  problem?: string;
-}
+type File = RecordedFile & { problem?: string };
 
 /** Brings together a file's records, their copies, the disk and HEAD. */
 export class FileViews {
@@ -66,28 +65,21 @@ export class FileViews {
     private readonly journal: Journal,
   ) {}
 
-  /** With `unsaved`, the files are as the user sees them. Leaves out a path that has no record in the scope. */
+  /** With `unsaved`, the files are as the user sees them. Leaves out a path that has no uncommitted record in the scope. */
   async *of(paths: Iterable<string>, scope: Scope, unsaved?: UnsavedFiles): AsyncGenerator<FileView> {
-    const { repositories } = this.checkout;
-    const all = [...paths].map((path) => ({
-      path,
-      names: this.journal.namesOf(path),
-      records: this.journal.recordsAt(path).filter((one) => scope.hasRecord(one)),
-    }));
-    for (const [root, some] of repositories.sort(all.filter(({ records }) => records.length > 0))) {
-      const { head } = await repositories
-        .at(root)
-        .position()
-        .catch(() => ({ head: undefined }));
+    const { checkout, journal } = this;
+    const all = [...paths].map((path) => ({ path, records: fromFirst(journal.recordsAt(path), scope) }));
+    for (const [root, some] of checkout.repositories.sort(all.filter(({ records }) => records.length > 0))) {
+      const { head } = (await checkout.repositories.positions([root]))[root] ?? {};
       for (let start = 0; start < some.length; start += FILES_AT_ONCE) {
         const files: File[] = [];
         for (const file of some.slice(start, start + FILES_AT_ONCE))
           files.push({ ...file, ...(await this.read(file.path, unsaved)) });
-        const doubtful =
-          head === undefined ? [] : files.filter((file) => !isAbsolute(file.path) && !isUndisturbed(file, head));
-        const inGit = doubtful.length > 0 ? await filesInGit(repositories, root, head, doubtful) : undefined;
+        const inside = files.filter(({ path }) => !isAbsolute(path));
+        const inGit = head === undefined ? undefined : await filesInGit(checkout, journal, { root, head }, inside);
         for (const file of files) {
-          yield await this.viewOf(file, scope, inGit?.get(file.path));
+          const view = await this.viewOf(file, scope, inGit?.get(file.path));
+          if (view) yield view;
           await nextTurn();
         }
       }
@@ -97,6 +89,13 @@ export class FileViews {
   async one(path: string, scope: Scope, unsaved?: UnsavedFiles): Promise<FileView | undefined> {
     for await (const view of this.of([path], scope, unsaved)) return view;
     return undefined;
+  }
+
+  /** A file as the last of some records left it, whatever has become of them since. */
+  async after(path: string, records: ChangeRecord[]): Promise<FileView> {
+    const { blobs } = this.checkout;
+    const left = await blobs.load(records.at(-1)?.after ?? { is: 'absent' }).catch(() => null);
+    return new FileView(path, left, await historyOf(blobs, records), () => true);
   }
 
   /** Where the file cannot be read, it is taken to be absent, with the problem. */
@@ -109,41 +108,30 @@ export class FileViews {
     return { live: bytes ? { bytes, mode: found?.mode ?? REGULAR_FILE } : found };
   }
 
-  async layerOf(record: ChangeRecord): Promise<Layer> {
-    const { blobs } = this.checkout;
-    try {
-      if (gapOf(record)) return { record, before: null, after: null };
-      return { record, before: await blobs.load(record.before), after: await blobs.load(record.after) };
-    } catch (error) {
-      return { record, before: null, after: null, problem: errorMessage(error) };
-    }
-  }
-
-  private async viewOf({ path, records, live, problem }: File, scope: Scope, inGit?: InGit): Promise<FileView> {
-    const layers: Layer[] = [];
-    for (const record of records) {
-      const layer = problem ? { record, before: null, after: null, problem } : await this.layerOf(record);
-      layers.push({ ...layer, isUndone: (key) => this.journal.verdictOn([record.id, key]) === 'undone' });
-    }
-    const settled: Layer[] = [];
-    for (const record of inGit ? this.journal.recordsAt(path) : [])
-      if (record.id > (records[0]?.id ?? 0) && !records.includes(record)) settled.push(await this.layerOf(record));
-    const left = layers.at(-1)?.after ?? null;
+  private async viewOf(
+    { path, live, problem, ...file }: File,
+    scope: Scope,
+    git?: InGit,
+  ): Promise<FileView | undefined> {
+    const records = fromFirst(git?.open ?? file.records, scope);
+    if (records.length === 0) return undefined;
+    const history: History = problem
+      ? { weave: new Weave(), records, problems: new Map(records.map((record) => [record, problem])) }
+      : await historyOf(this.checkout.blobs, this.journal.withReversals(records));
+    const isInPlay = (record: ChangeRecord, key: string): boolean =>
+      scope.hasRecord(record) && scope.hasPiece(record, key);
     return new FileView(
       path,
-      // The copy's lines are known already.
-      isSameContent(live, left) ? left : live,
-      layers,
-      (record, key) => scope.hasPiece(record, key),
-      inGit && gitViewOf(layers, settled, inGit),
+      live,
+      history,
+      isInPlay,
+      git && (scope.restores ?? problem) ? { ...git, isClean: () => false } : git,
     );
   }
 }
 
-/** Nobody has touched the file or moved HEAD since, so git has nothing to add. */
-function isUndisturbed({ records, live }: File, head: string): boolean {
-  const now = live ? { is: 'present' as const, hash: hashOf(live.bytes), mode: live.mode } : { is: 'absent' as const };
-  return records.every(
-    (record, index) => record.head === head && isSameVersion(record.after, records[index + 1]?.before ?? now),
-  );
+/** The later records say where the lines have gone, also those that are not in the scope. */
+function fromFirst(records: ChangeRecord[], scope: Scope): ChangeRecord[] {
+  const first = records.findIndex((record) => scope.hasRecord(record));
+  return first < 0 ? [] : records.slice(first).filter((record) => !record.isRemainder || scope.hasRecord(record));
 }

@@ -1,9 +1,8 @@
 import { gapOf, isSameContent, type Gap } from '../../checkout/version';
-import { countLines } from '../hunks';
-import type { Author, ChangeRecord } from '../journal/lines';
+import { MODE, MOVE, type Author, type ChangeRecord } from '../journal/lines';
 import { encodingNameOf } from '../lines';
-import type { FileView } from './file-view';
-import { MODE, MOVE, type Piece } from './peel';
+import { countLines } from '../weave/text';
+import type { FileView, Piece } from './file-view';
 
 /** `edit`, `other`, or the id of the call that ran a command. Each is listed, kept and undone by itself. */
 export type Source = string;

@@ -1,9 +1,8 @@
 import { gapOf, isSameContent, isSameVersion, type Content, type Gap, type Version } from '../../checkout/version';
-import { countLines } from '../hunks';
 import type { Journal } from '../journal/journal';
 import type { ChangeRecord } from '../journal/lines';
+import { countLines } from '../weave/text';
 import type { FileViews } from './file-views';
-import { peel } from './peel';
 
 /** What one turn did to one file, whatever has become of it since. */
 export interface TurnChange {
@@ -28,12 +27,10 @@ export function changesOfTurn(journal: Journal, turnId: string, paths = journal.
 /** The file as the turn left it, without the turn's work and with what others did to it meanwhile. */
 export async function beforeTurn(
   views: FileViews,
-  { records }: TurnChange,
+  { path, records }: TurnChange,
 ): Promise<{ before: Content; after: Content }> {
-  const layers = [];
-  for (const record of records) layers.push(await views.layerOf(record));
-  const after = layers.at(-1)?.after ?? null;
-  return { before: peel(layers, after, { asksAbout: () => true, takes: ({ conflict }) => !conflict }).content, after };
+  const view = await views.after(path, records);
+  return { before: view.without(() => true).content, after: view.live };
 }
 
 export async function countsOf(views: FileViews, change: TurnChange): Promise<{ added: number; removed: number }> {

@@ -1,79 +1,114 @@
 import { existsSync } from 'node:fs';
+import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
-import type { Git } from '../../files/git';
+import type { Checkout } from '../../checkout/checkouts';
+import type { TreeEntry } from '../../checkout/git-blobs';
+import { GitFailure, type Git } from '../../files/git';
+import { unlessMissing } from '../../files/paths';
+import { inScratchFolder } from '../../files/scratch';
 
-export interface Entry {
-  mode: string;
-  hash: string;
-}
+type Entries = Map<string, TreeEntry & { isUnmerged: boolean }>;
 
-/** Git's index, as seen from a folder in its repository. */
+/** Git's index, as seen from a folder in its repository. Each method runs git once or twice, for any number of files. */
 export class GitIndex {
   private constructor(
     private readonly git: Git,
     private readonly folder: string,
-    private readonly entries: Map<string, Entry & { stage: string }>,
+    private readonly place: { own: string; prefix: string },
+    readonly entries: Entries,
   ) {}
 
-  static async read(git: Git, folder: string): Promise<GitIndex> {
-    if (!(await git.isInRepository(folder))) throw new Error(t('This folder is not in a git repository.'));
-    const listed = (await git.run(folder, 'ls-files', '--stage', '-z')).matchAll(/(\d+) (\w+) (\d)\t([^\0]*)\0/g);
-    const entries = [...listed].map(
-      ([, mode = '', hash = '', stage = '', path = '']) => [path, { mode, hash, stage }] as const,
-    );
-    return new GitIndex(git, folder, new Map(entries));
+  static async read(git: Git, { folder, repositories }: Checkout): Promise<GitIndex> {
+    const repository = repositories.at('');
+    const place = await repository.findFolders();
+    if (!place) throw new Error(repository.refusal ?? t('This folder is not in a git repository.'));
+    return new GitIndex(git, folder, place, await entriesIn(git, folder));
   }
 
-  has(path: string): boolean {
-    return this.entries.has(path);
+  /** Those of some files that have staged changes. */
+  static async changedAmong(git: Git, { folder, repositories }: Checkout, paths: string[]): Promise<string[]> {
+    if (paths.length === 0 || !(await repositories.at('').findFolders())) return [];
+    const output = await git.run(folder, 'diff', '--cached', '--name-only', '--no-renames', '--relative', '-z');
+    const changed = new Set(output.split('\0'));
+    return paths.filter((path) => changed.has(path));
   }
 
-  get(path: string): Entry | undefined {
-    return this.entries.get(path);
-  }
-
-  isUnmerged(path: string): boolean {
-    return (this.entries.get(path)?.stage ?? '0') !== '0';
-  }
-
-  isInSubmodule(path: string): boolean {
+  /** Why nothing can be staged at a path. */
+  obstacleAt(path: string): string | undefined {
     const names = path.split('/').slice(0, -1);
-    return names.some((_, nth) => existsSync(join(this.folder, ...names.slice(0, nth + 1), '.git')));
+    if (names.some((_, nth) => existsSync(join(this.folder, ...names.slice(0, nth + 1), '.git'))))
+      return t('It belongs to another repository.');
+    return this.entries.get(path)?.isUnmerged ? t('It has a merge conflict.') : undefined;
   }
 
-  ignores(path: string): Promise<boolean> {
-    return this.git.run(this.folder, 'check-ignore', '--quiet', '--', `./${path}`).then(
-      () => true,
-      () => false,
+  async ignoredAmong(paths: string[]): Promise<Set<string>> {
+    if (paths.length === 0) return new Set();
+    const input = paths.map((path) => `./${path}\0`).join('');
+    const output = await this.git
+      .bytes(this.folder, ['check-ignore', '-z', '--stdin'], { input })
+      .catch((error: unknown) => {
+        if (error instanceof GitFailure && error.exitCode === 1) return '';
+        throw error;
+      });
+    return new Set(
+      output
+        .toString()
+        .split('\0')
+        .map((path) => path.slice('./'.length)),
     );
   }
 
-  inHead(path: string): Promise<string | undefined> {
-    return this.git.run(this.folder, 'rev-parse', '--verify', '--quiet', `HEAD:./${path}`).then(
-      (hash) => hash.trim(),
-      () => undefined,
-    );
-  }
-
-  /** With `path`, the bytes are converted as `git add` would convert that file. */
-  async store(bytes: Buffer, path?: string): Promise<string> {
-    const args = ['hash-object', '-w', '--stdin', path === undefined ? '--no-filters' : `--path=${path}`];
-    return (await this.git.bytes(this.folder, args, { input: bytes })).toString().trim();
-  }
-
-  async load(hash: string | undefined): Promise<Buffer> {
-    return hash === undefined ? Buffer.alloc(0) : this.git.bytes(this.folder, ['cat-file', 'blob', hash]);
-  }
-
-  /** All or nothing. A path without an entry is removed. */
-  async update(entries: Map<string, Entry | undefined>): Promise<void> {
-    if (entries.size === 0) return;
-    const prefix = (await this.git.run(this.folder, 'rev-parse', '--show-prefix')).replace(/\n$/, '');
-    const lines = [...entries].flatMap(([path, entry]) => {
-      const hash = (entry ?? this.get(path))?.hash;
-      return hash === undefined ? [] : `${entry?.mode ?? '0'} ${hash}\t${prefix}${path}\0`;
+  /** What `git add` would stage for some files as they are on disk. It is run on a copy of the index. */
+  async asAdded(paths: string[]): Promise<Entries> {
+    if (paths.length === 0) return new Map();
+    return inScratchFolder(async (scratch) => {
+      const index = join(scratch, 'index');
+      // Git goes by the index's own time to tell which of its entries it can trust.
+      await cp(join(this.place.own, 'index'), index, { preserveTimestamps: true }).catch(unlessMissing);
+      const args = ['-c', 'core.splitIndex=false', 'update-index', '--add', '--replace', '-z', '--stdin'];
+      await this.git.bytes(this.folder, args, { index, input: `${paths.join('\0')}\0` });
+      return entriesIn(this.git, this.folder, index);
     });
-    await this.git.bytes(this.folder, ['update-index', '-z', '--index-info'], { input: lines.join('') });
   }
+
+  /** Returns their ids. The bytes are stored as they are, or with a path as `git add` would convert that file. */
+  async store(files: { bytes: Buffer; path?: string }[]): Promise<string[]> {
+    const run = async (input: string | Buffer, ...args: string[]): Promise<string[]> =>
+      (await this.git.bytes(this.folder, ['hash-object', '-w', ...args], { input })).toString().trim().split('\n');
+    const plain = files.filter(({ path }) => path === undefined);
+    const ids = await inScratchFolder(async (scratch) => {
+      for (const [index, { bytes }] of plain.entries()) await writeFile(join(scratch, `${index}`), bytes);
+      const input = plain.map((_, index) => `${join(scratch, `${index}`)}\n`).join('');
+      return input ? run(input, '--no-filters', '--stdin-paths') : [];
+    });
+    const all = [];
+    for (const { bytes, path } of files)
+      all.push(...(path === undefined ? ids.splice(0, 1) : await run(bytes, '--stdin', `--path=${path}`)));
+    return all;
+  }
+
+  /** All or nothing. */
+  async update(removed: TreeEntry[], added: TreeEntry[]): Promise<void> {
+    const lines = [...removed.map((entry) => ({ ...entry, mode: 0 })), ...added].map(
+      ({ mode, id, name }) => `${mode.toString(8)} ${id}\t${this.place.prefix}${name}\0`,
+    );
+    if (lines.length === 0) return;
+    // From a file, since git takes the end of a pipe whose writer was killed for the end of the list.
+    await inScratchFolder(async (scratch) => {
+      const inputFile = join(scratch, 'entries');
+      await writeFile(inputFile, lines.join(''));
+      await this.git.bytes(this.folder, ['update-index', '-z', '--index-info'], { inputFile });
+    });
+  }
+}
+
+async function entriesIn(git: Git, folder: string, index?: string): Promise<Entries> {
+  const output = await git.bytes(folder, ['ls-files', '--stage', '-z'], { index });
+  return new Map(
+    [...output.toString().matchAll(/(\d+) (\w+) (\d)\t([^\0]*)\0/g)].map(([, mode = '', id = '', stage, name = '']) => [
+      name,
+      { name, mode: parseInt(mode, 8), id, isUnmerged: stage !== '0' },
+    ]),
+  );
 }

@@ -1,78 +1,193 @@
-import { isAbsolute } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { t } from '@vscode/l10n';
-import { isLink, type Content } from '../../checkout/version';
+import type { Checkout } from '../../checkout/checkouts';
+import { holds } from '../../checkout/disk';
+import { blobIdOf, type TreeEntry } from '../../checkout/git-blobs';
 import type { Git } from '../../files/git';
-import { toBytes, toLines } from '../lines';
+import type { Journal } from '../journal/journal';
+import { MOVE, type Author } from '../journal/lines';
+import { ENDING } from '../lines';
 import type { FileView } from '../pending/file-view';
-import { summarize } from '../pending/pending-file';
-import { GitIndex, type Entry } from './git-index';
-import { withOwnLines } from './own-lines';
+import { byAuthors, FileViews } from '../pending/file-views';
+import { changesMode } from '../pending/history';
+import { bytesOf, endingOfText, textOf, type Text } from '../weave/text';
+import { GitIndex } from './git-index';
+import { StagedLines } from './staged-lines';
 
 export interface Staged {
   done: string[];
   refused: { path: string; reason: string }[];
 }
 
-class Refused extends Error {}
-
-const mixed = (): Refused => new Refused(t("This chat's lines cannot be told apart from somebody else's there."));
-
-/** Stages the work that the views show, in one change of the index. */
-export async function stage(git: Git, folder: string, views: AsyncIterable<FileView>): Promise<Staged> {
-  const index = await GitIndex.read(git, folder);
-  const result: Staged = { done: [], refused: [] };
-  const updates = new Map<string, Entry | undefined>();
-  const left: string[] = [];
-  for await (const view of views) {
-    const { path } = view;
-    const change = isAbsolute(path) ? undefined : summarize(view);
-    if (!change) continue;
-    const from = change.from !== undefined && !index.has(path) ? change.from : path;
-    try {
-      if (index.isInSubmodule(path)) throw new Refused(t('It belongs to another repository.'));
-      if (index.isUnmerged(path) || index.isUnmerged(from)) throw new Refused(t('It has a merge conflict.'));
-      if (!index.has(from) && (await index.ignores(path))) continue;
-      if (view.pieces.some(({ gap, problem }) => gap ?? problem))
-        throw new Refused(t('There is no copy to tell what this chat changed.'));
-      const entry = await entryFor(view, from, index);
-      const staged = index.get(path);
-      if (entry?.hash === staged?.hash && entry?.mode === staged?.mode) continue;
-      updates.set(path, entry);
-      if (from !== path) left.push(from);
-      result.done.push(path);
-    } catch (error) {
-      if (!(error instanceof Refused)) throw error;
-      result.refused.push({ path, reason: error.message });
-    }
-  }
-  await index.update(new Map([...left.map((path) => [path, undefined] as const), ...updates]));
-  return result;
+/** A file with the chat's work. The index has it as `entry`, and is to have it at `to`. */
+interface File {
+  view: FileView;
+  entry?: TreeEntry;
+  to: string;
+  /** What `git add` makes of it. */
+  added?: TreeEntry;
+  lines?: StagedLines;
+  text?: Text;
+  reason?: string;
 }
 
-async function entryFor(
-  { path, live, original, pieces }: FileView,
-  from: string,
-  index: GitIndex,
-): Promise<Entry | undefined> {
-  if (pieces.some(({ conflict }) => conflict)) throw mixed();
-  if (!live) return undefined;
-  const staged = index.get(from);
-  const modeOf = (content: Content): string | undefined =>
-    content ? (isLink(content) ? '120000' : content.mode & 0o100 ? '100755' : '100644') : undefined;
-  const mode = (modeOf(live) === modeOf(original) ? staged?.mode : undefined) ?? modeOf(live) ?? '';
-  const store = (content: NonNullable<Content>): Promise<string> =>
-    index.store(content.bytes, isLink(content) ? undefined : path);
-  const hash = await store(live);
-  const without = original ? await store(original) : undefined;
-  if (staged?.hash === hash || staged?.hash === without) return { mode, hash };
-  if (!staged) throw new Refused(t('Git does not track it, and not all of it is from this chat.'));
-  // As git stores them, so with its line endings.
-  const blobs = await Promise.all(
-    [index.inHead(from), staged.hash, without, hash].map(async (name) => index.load(await name)),
+/** Puts the work of some authors into git's index, and takes out what has been undone. */
+export class Stager {
+  constructor(
+    private readonly git: Git,
+    private readonly checkout: Checkout,
+    private readonly journal: Journal,
+    private readonly authors: Author[],
+  ) {}
+
+  /** In one change of the index. */
+  async stage(): Promise<Staged> {
+    const index = await GitIndex.read(this.git, this.checkout);
+    const all = await this.filesIn(index, this.journal.paths);
+    const ignored = await index.ignoredAmong(all.flatMap(({ entry, to }) => (entry || index.obstacleAt(to) ? [] : to)));
+    const files = all.filter(({ to }) => !ignored.has(to));
+    const onDisk = files.filter(({ view, reason }) => view.live && !reason);
+    const added = await index.asAdded(onDisk.map(({ to }) => to));
+    for (const file of onDisk) {
+      file.added = added.get(file.to);
+      if (!holds(join(this.checkout.folder, file.to), file.view.live))
+        file.reason = t('It has just changed. Try again.');
+    }
+    await this.select(files.filter(({ reason, entry, added: whole }) => !reason && (!whole || whole.id !== entry?.id)));
+    refuseMovedWork(files);
+
+    const ids = await this.store(
+      index,
+      files.filter(({ reason }) => !reason),
+    );
+    const changes = [...ids].flatMap(([file, id]) => {
+      const { view, entry, to } = file;
+      const next = id === undefined ? undefined : { name: to, id, mode: modeOf(file) };
+      const isSame = next?.id === entry?.id && next?.mode === entry?.mode && next?.name === entry?.name;
+      return isSame ? [] : { path: view.path, entry, next };
+    });
+    await index.update(
+      changes.flatMap(({ entry }) => entry ?? []),
+      changes.flatMap(({ next }) => next ?? []),
+    );
+    return {
+      done: changes.map(({ path }) => path),
+      refused: files.flatMap(({ view: { path }, reason }) => (reason ? { path, reason } : [])),
+    };
+  }
+
+  /** Those of some files whose undone work the index still has. */
+  async stillStaged(paths: string[]): Promise<string[]> {
+    const some = await GitIndex.changedAmong(this.git, this.checkout, paths);
+    const files = some.length > 0 ? await this.filesIn(await GitIndex.read(this.git, this.checkout), some) : [];
+    await this.select(files);
+    return files.flatMap(({ view, to, lines }) => (lines?.hasUndone || to !== view.path ? view.path : []));
+  }
+
+  private async filesIn(index: GitIndex, paths: string[]): Promise<File[]> {
+    const { checkout, journal } = this;
+    const { entries } = index;
+    const files: File[] = [];
+    const inside = paths.filter((path) => !isAbsolute(path)).sort();
+    for await (const view of new FileViews(checkout, journal).of(inside, byAuthors(journal, this.authors))) {
+      const { path, live, pieces, history } = view;
+      const entry = entries.get(path) ?? entries.get(pieces.findLast(({ key }) => key === MOVE)?.record.from ?? path);
+      const movedBack = history.records.find(({ id }) => journal.verdictOn([id, MOVE]) === 'undone')?.from;
+      const to = movedBack !== undefined && entry && !live && !entries.has(movedBack) ? movedBack : path;
+      const reason = index.obstacleAt(path) ?? index.obstacleAt(entry?.name ?? path) ?? obstacleIn(view);
+      if (pieces.length > 0 || (!reason && (entry ?? live))) files.push({ view, entry, to, reason });
+    }
+    return files;
+  }
+
+  private async select(files: File[]): Promise<void> {
+    const { checkout, journal, authors } = this;
+    const contents = await checkout.repositories
+      .at('')
+      .blobs.inFolder(
+        files.flatMap(({ entry, view }) => (entry ? { entry, likely: () => Promise.resolve([view.original]) } : [])),
+      );
+    for (const file of files) {
+      const { view, entry } = file;
+      const inIndex = textOf((entry && contents.get(entry)) ?? null);
+      const hunks = view.history.records.flatMap((record) =>
+        view.weave
+          .hunksOf(record)
+          .filter(({ key }) => authors.includes(record.author) || journal.verdictOn([record.id, key]) === 'undone'),
+      );
+      file.lines = new StagedLines(view, hunks, inIndex);
+      // New lines get the index's line ending, where the folder has another.
+      const [stored, before] = [inIndex, textOf(view.original)].map(endingOfText);
+      const ending = isConverted(file) || (before ?? stored) !== stored ? stored : undefined;
+      file.text = file.lines.text((line) => (ending ? line.replace(ENDING, ending) : line));
+      if (!entry && view.original && view.live && view.pieces.length > 0 && !view.head?.kind)
+        file.reason = t('Git does not track it, and not all of it is from this chat.');
+      else if (!file.text) file.reason = mixedReason();
+    }
+  }
+
+  /** The id of each file's new blob, unless it is to leave the index. */
+  private async store(index: GitIndex, files: File[]): Promise<Map<File, string | undefined>> {
+    const ids = new Map<File, string | undefined>();
+    const partial: { file: File; bytes: Buffer }[] = [];
+    for (const file of files) {
+      const bytes = file.text ? bytesOf(file.text) : file.view.live?.bytes;
+      ids.set(file, bytes && file.added?.id);
+      if (bytes && !file.view.live?.bytes.equals(bytes)) partial.push({ file, bytes });
+    }
+    const doubtful = partial.flatMap(({ file }) => (isConverted(file) || !file.added ? file.to : []));
+    const filtered = await this.checkout.repositories.at('').blobs.convertedAmong(doubtful);
+    const stored = await index.store(
+      partial.map(({ file: { to }, bytes }) => ({ bytes, path: filtered.has(to) ? to : undefined })),
+    );
+    partial.forEach(({ file }, nth) => ids.set(file, stored[nth]));
+    return ids;
+  }
+}
+
+function mixedReason(): string {
+  return t("This chat's lines cannot be told apart from somebody else's there.");
+}
+
+function obstacleIn({ pieces }: FileView): string | undefined {
+  if (pieces.some(({ gap, problem }) => gap ?? problem)) return t('There is no copy to tell what this chat changed.');
+  return pieces.some(({ obstacle }) => obstacle) ? mixedReason() : undefined;
+}
+
+/** Somebody else's work that the chat has only moved, in a file or with one, is not the chat's. */
+function refuseMovedWork(files: File[]): void {
+  const worded = (lines: string[] = []): string[] =>
+    lines.map((line) => line.trim()).filter((line) => /[^\s!-/:-@[-`{-~]/.test(line));
+  const sides = files.map((file) => ({
+    file,
+    added: worded(file.lines?.added),
+    displaced: worded(file.lines?.displaced),
+  }));
+  const allAdded = new Set(sides.flatMap(({ added }) => added));
+  const moved = new Set(sides.flatMap(({ displaced }) => displaced).filter((line) => allAdded.has(line)));
+  for (const { file, added, displaced } of sides)
+    if ([...added, ...displaced].some((line) => moved.has(line))) file.reason ??= mixedReason();
+  const byPath = new Map(files.map((file) => [file.view.path, file]));
+  for (const file of files) {
+    const ends = [
+      file,
+      ...file.view.pieces.flatMap(({ record }) => record.tiedTo ?? []).flatMap((path) => byPath.get(path) ?? []),
+    ];
+    if (ends.length > 1 && ends.some(({ reason, lines }) => reason ?? lines?.isTangled))
+      for (const end of ends) end.reason ??= mixedReason();
+  }
+}
+
+/** Git stores other bytes than the file has. */
+function isConverted({ view: { live }, added }: File): boolean {
+  return !!live && !!added && blobIdOf(live.bytes, added.id) !== added.id;
+}
+
+/** The index's own, unless the chat has changed the mode or replaced the file. */
+function modeOf({ view, entry, added }: File): number {
+  const { history, weave } = view;
+  const isChanged = history.records.some(
+    (record) => changesMode(record) || weave.hunksOf(record).some(({ from, to }) => from !== to),
   );
-  const [head, inIndex, before, after] = blobs.map((bytes) => toLines({ bytes, mode: live.mode }));
-  if (!head || !inIndex || !before || !after) throw mixed();
-  const lines = withOwnLines({ head: head.lines, index: inIndex.lines, without: before.lines, live: after.lines });
-  if (!lines || inIndex.units !== after.units) throw mixed();
-  return { mode, hash: await index.store(toBytes({ units: after.units, lines })) };
+  return (isChanged ? (added ?? entry) : (entry ?? added))?.mode ?? 0;
 }

@@ -3,19 +3,18 @@ import { t } from '@vscode/l10n';
 import { errorMessage } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
 import { isSameContent, isSameVersion } from '../../checkout/version';
-import { Comparison, Conflict, revert } from '../hunks';
 import type { Journal, Undo } from '../journal/journal';
-import type { ChangeRecord, Write } from '../journal/lines';
-import type { FileView } from '../pending/file-view';
-import { FileViews, type Scope, type UnsavedFiles } from '../pending/file-views';
-import { MOVE, type Piece } from '../pending/peel';
+import { MOVE, type ChangeRecord, type Write } from '../journal/lines';
+import { FileView, type Choice, type Piece } from '../pending/file-view';
+import { byAuthors, FileViews, type Scope, type UnsavedFiles } from '../pending/file-views';
+import { historyOfWrite } from '../pending/history';
 import { editedSince, explainGap, type Refusal } from '../refusals';
 import { settle, type Plan, type Step } from './plan';
 
 /** Which pieces of which files are to be taken out. */
 export interface Request {
   scope: Scope;
-  files: ReadonlyMap<string, (record: ChangeRecord, key: string) => boolean>;
+  files: ReadonlyMap<string, Choice>;
 }
 
 /** Who else is known to change files. */
@@ -111,18 +110,14 @@ export class Planner {
     return again();
   }
 
-  private async undoIn(
-    view: FileView,
-    isChosen: (record: ChangeRecord, key: string) => boolean,
-    ties: Ties,
-  ): Promise<Step | Refusal | undefined> {
+  private async undoIn(view: FileView, isChosen: Choice, ties: Ties): Promise<Step | Refusal | undefined> {
     const { path, live } = view;
     const { content: left, pieces } = view.without(isChosen);
     // A turn without a copy stays listed, and does not stand in the way of the others.
     const copied = pieces.filter(({ gap }) => !gap);
     const gap = copied.length === 0 ? pieces[0]?.gap : undefined;
     if (gap) return { path, reason: explainGap(gap) };
-    const stuck = copied.findLast(({ conflict }) => conflict);
+    const stuck = copied.findLast(({ obstacle }) => obstacle);
     if (stuck) return this.explain(view, stuck, isChosen);
     if (copied.length === 0) return undefined;
     const content = left?.bytes.length === 0 && this.isOnUndoneCreation(path, copied) ? null : left;
@@ -157,48 +152,45 @@ export class Planner {
     const path = write.to ?? write.path;
     try {
       if (problem) return { path, reason: problem };
-      const after = revert(await blobs.load(write.before), await blobs.load(write.after), live);
+      // A redo takes the undo out of the file, as an undo does a record.
+      const view = new FileView(path, live, await historyOfWrite(blobs, write), () => true);
+      const { content: after, pieces } = view.without(() => true);
+      const stuck = pieces.find(({ obstacle }) => obstacle);
+      if (stuck) return editedSince(path, view.placeOf(stuck)?.start);
       return { path, to: write.to && write.path, before: live, after, pieces: write.pieces, tiedTo };
     } catch (error) {
-      return error instanceof Conflict ? editedSince(path, error.line) : { path, reason: errorMessage(error) };
+      return { path, reason: errorMessage(error) };
     }
   }
 
   /** Names who stands in the way, as far as that is known. */
-  private async explain(
-    view: FileView,
-    piece: Piece,
-    isChosen: (record: ChangeRecord, key: string) => boolean,
-  ): Promise<Refusal> {
+  private async explain(view: FileView, piece: Piece, isChosen: Choice): Promise<Refusal> {
     const { path } = view;
-    const line = piece.lines?.live.start;
+    const place = view.placeOf(piece);
+    const line = place?.start;
     const because = (reason: string): Refusal => ({ path, reason, conflict: { line } });
     if (piece.problem) return { path, reason: piece.problem };
-    if (view.isPartlyCommitted(piece)) return because(t('A part of this change has been committed.'));
-    const own = view.pieces.filter(({ record, key }) => record.id > piece.record.id && !isChosen(record, key));
-    const mine = await this.views.layerOf(piece.record);
-    const overwrites = async (record: ChangeRecord): Promise<boolean> => {
-      const { before, after } = await this.views.layerOf(record);
-      const clashes = (content: typeof before): number =>
-        Comparison.of(mine.before, mine.after, content)?.hunks.filter(({ conflict }) => conflict).length ??
-        Number(!isSameContent(content, mine.after));
-      const stands = Comparison.of(before, after, view.live)?.hunks.some(({ conflict }) => !conflict);
-      return (stands ?? isSameContent(after, view.live)) && clashes(after) > clashes(before);
+    if (piece.obstacle === 'commit') return because(t('A part of this change has been committed.'));
+    const overlaps = (other: FileView, some: Piece): boolean => {
+      const { start = 0, end = Infinity } = other.placeOf(some) ?? {};
+      return (
+        !!some.hunk &&
+        !some.obstacle &&
+        (!place || (start === end ? place.start <= start && end <= place.end : start < place.end && place.start < end))
+      );
     };
-    for (const { record } of own) {
-      if (record.author === 'command' && (await overwrites(record)))
-        return because(
-          t(
-            'The command {0} has changed the same lines since. Undo that too.',
-            this.neighbours.commandOf(record.toolIds[0] ?? ''),
-          ),
-        );
-    }
+    const isLaterCommand = ({ record, key }: Piece): boolean =>
+      record.author === 'command' && record.id > piece.record.id && !isChosen(record, key);
+    const [toolId] = view.pieces.find((one) => isLaterCommand(one) && overlaps(view, one))?.record.toolIds ?? [];
+    if (toolId !== undefined)
+      return because(
+        t('The command {0} has changed the same lines since. Undo that too.', this.neighbours.commandOf(toolId)),
+      );
     for (const { title, journal } of await (this.others ??= this.neighbours.otherChats())) {
-      for (const record of journal
-        .recordsAt(path)
-        .filter((one) => one.author !== 'unknown' && !journal.isSettled(one, 'undone')))
-        if (await overwrites(record)) return because(t('The chat "{0}" has changed the same lines since.', title));
+      const scope = byAuthors(journal, ['edit', 'command']);
+      const theirs = await new FileViews(this.checkout, journal).one(path, scope, this.neighbours.unsaved);
+      if (theirs?.pieces.some((one) => overlaps(theirs, one)))
+        return because(t('The chat "{0}" has changed the same lines since.', title));
     }
     return view.live ? editedSince(path, line) : { path, reason: t('It has been moved or deleted since.') };
   }

@@ -22,6 +22,8 @@ export interface Outcome {
   refused: Refusal[];
   /** What to redo, if anything changed. */
   undoId?: string;
+  /** The files whose undone work git's index still has. */
+  stillStaged?: string[];
 }
 
 export type Incoming = Pick<Step, 'path' | 'before' | 'after' | 'emptiedFolder'>;

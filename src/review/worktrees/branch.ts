@@ -56,7 +56,7 @@ async function planCommit(
       files.set(path, after);
       continue;
     }
-    const merged = merge(await load(before), await load(inBase.get(path)), await load(after));
+    const merged = await merge(trees.git, await load(before), await load(inBase.get(path)), await load(after));
     if (!merged.isClean) entangled.push(path);
     else if (!merged.content) files.set(path, undefined);
     else {

@@ -12,7 +12,7 @@ const LINE_CLASSES = new Map([
   ['\\', 'gap'],
 ]);
 
-export function Diff({ diff: { path, change, added, removed, patch } }: { diff: FileDiff }): VNode {
+export function Diff({ diff: { path, change, added, removed, patch, isTooLarge } }: { diff: FileDiff }): VNode {
   const chat = useChat();
   const lines = patch.split(/\r?\n/);
   const [header = '', ...body] = lines;
@@ -25,9 +25,9 @@ export function Diff({ diff: { path, change, added, removed, patch } }: { diff: 
           {revealHidden(withoutFolder(path, chat.status('identity', 'folder')))}
         </Link>
         {change !== 'modified' && <span>{change === 'created' ? t('New') : t('Deleted')}</span>}
-        <LineCounts added={added} removed={removed} />
+        {isTooLarge ? <span>{t('Too large to compare')}</span> : <LineCounts added={added} removed={removed} />}
       </div>
-      <pre tabIndex={0}>
+      <pre tabIndex={0} hidden={isTooLarge}>
         <div class="lines">
           {body.map((text) => (
             <div class={LINE_CLASSES.get(text.charAt(0))}>{revealHidden(text.replace(/\r$/, ''))}</div>

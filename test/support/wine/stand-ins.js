@@ -52,6 +52,10 @@ childProcess.spawn = (command, args, options) => {
     await Promise.all(['stdout', 'stderr'].map((name) => EventEmitter.once(child[name].end(result[name]), 'end')));
     child.emit('close', result.status);
   };
+  if (typeof options.stdio?.[0] === 'number') {
+    stdin.end(fs.readFileSync(options.stdio[0]));
+    child.stdin = null;
+  }
   stdin
     .toArray()
     .then(run)

@@ -1,0 +1,97 @@
+// Whether a hunk of the chat's can be taken out of a state of its file, and what that would change.
+import { isEnded, startsWithMark } from '../lines';
+import type { LineId, Selection } from './selection';
+import { hasLines } from './text';
+import type { Hunk, Weave } from './weave';
+
+/** What git holds of a file. */
+export interface Committed {
+  now: Selection;
+  /** As it was when a record was made, if a commit has changed it since. */
+  then?: Selection;
+  /** Lines from this one on are known only from commits. */
+  firstOwn: LineId;
+}
+
+export interface Standing {
+  /** Without what is committed. */
+  hunk: Hunk;
+  /** Its lines, and those that have taken their place. */
+  extent: LineId[];
+  obstacle?: 'edit' | 'commit';
+}
+
+/** Undefined if there is nothing to take out: the hunk has been committed, put away by git or taken back by hand. */
+export function standingOf(weave: Weave, state: Selection, given: Hunk, git?: Committed): Standing | undefined {
+  const { hunk, isMixed } = git?.then
+    ? uncommittedPart(weave, state, given, git, git.then)
+    : { hunk: given, isMixed: false };
+  if (!hunk) return undefined;
+  const extent = [...hunk.removed, ...weave.withSuccessors(hunk.added, state)];
+  if (isIntact(weave, state, hunk, hunk === given ? undefined : git?.now))
+    return { hunk, extent, obstacle: isMixed ? 'commit' : undefined };
+
+  const isRestored = (id: LineId): boolean => state.has(id) || weave.removedBy[id] !== given;
+  const isReplaced = extent.slice(hunk.removed.length).some(state.has);
+  const hasFile = state.kind !== undefined || hunk.from === undefined;
+  const isTakenBack = !isReplaced && hunk.removed.every(isRestored) && hasFile;
+  const isAsCommitted =
+    git &&
+    !hunk.added.some(state.has) &&
+    state.kind === git.now.kind &&
+    weave.around(extent, (id) => state.has(id) && git.now.has(id)).every((id) => state.has(id) === git.now.has(id));
+  if (isTakenBack || isAsCommitted) return undefined;
+  return { hunk, extent, obstacle: hunk === given ? 'edit' : 'commit' };
+}
+
+/** Undoing the rest gives HEAD's lines there. `isMixed` says that somebody else's uncommitted lines lie among them. */
+function uncommittedPart(
+  weave: Weave,
+  state: Selection,
+  hunk: Hunk,
+  { now, firstOwn }: Committed,
+  then: Selection,
+): { hunk?: Hunk; isMixed?: boolean } {
+  // A line that the chat has removed again is the later hunk's business.
+  const added = hunk.added.filter((id) => !now.has(id) && (state.has(id) || !weave.removedBy[id]?.record));
+  if (hunk.added.length > 0 && !added.some(state.has)) return {};
+  const near = weave.around([...hunk.removed, ...hunk.added], (id) => state.has(id) && now.has(id));
+  const isNewInCommit = (id: LineId): boolean => id >= firstOwn && now.has(id) && !then.has(id);
+  const isTouched =
+    weave.withSuccessors(hunk.added, state).some(now.has) ||
+    hunk.removed.some((id) => then.has(id) && !now.has(id)) ||
+    near.some(isNewInCommit) ||
+    (then.kind !== now.kind && hunk.from !== hunk.to && hunk.from !== now.kind);
+  if (!isTouched) return { hunk };
+  const own = new Set([...hunk.removed, ...added]);
+  const removed = near.filter((id) => now.has(id) && !state.has(id) && (own.has(id) || isNewInCommit(id)));
+  if (added.length + removed.length === 0) return {};
+  const isMixed = near.some((id) => state.has(id) && !now.has(id) && !own.has(id) && !weave.addedBy[id]?.record);
+  return { hunk: { ...hunk, added, removed, from: now.kind }, isMixed };
+}
+
+/** Nobody has changed its lines, written among them, or replaced the place where it removed some. */
+function isIntact(weave: Weave, state: Selection, hunk: Hunk, committed?: Selection): boolean {
+  const { record, added, removed, neighbours, from, to } = hunk;
+  const isRemovedAgain = (id: LineId): boolean => (weave.removedBy[id]?.record ?? record) !== record;
+  if (state.kind !== to || !added.every(state.has) || removed.some(state.has) || removed.some(isRemovedAgain))
+    return false;
+  if (from !== undefined && from !== to) return state.size === added.length;
+  const among = weave.linesIn(weave.spanOf(added)).filter((id) => state.has(id) && !committed?.has(id));
+  if (among.length > added.length) return false;
+  if (added.length === 0 && neighbours.every((id) => id !== undefined && !state.has(id))) return false;
+  if (!hasLines(to) || removed.length === 0) return true;
+
+  // Only the last line may lack its ending, and only the first may have a byte order mark.
+  const own = new Set(added);
+  const isEdge = (id: LineId): boolean => state.has(id) && !own.has(id);
+  const { start, end } = weave.spanOf(weave.around(removed, isEdge));
+  const [above, first, last, below] = [weave.order[start - 1], removed[0], removed.at(-1), weave.order[end]].map(
+    (id) => (id === undefined ? undefined : weave.texts[id]),
+  );
+  return canFollow(above, first) && canFollow(last, below);
+}
+
+export function canFollow(line: string | undefined, next: string | undefined): boolean {
+  return line === undefined || next === undefined || (isEnded(line) && !startsWithMark(next));
+}

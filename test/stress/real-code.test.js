@@ -1,0 +1,249 @@
+// Review on what real repositories hold: other encodings, filters, line endings, lock files and moved blocks.
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { toFileDiff } = require('../../src/agent/tool-calls/diffs');
+const { hunksByGit } = require('../support/repeating-texts');
+const { folderTest } = require('../support/shared-folder');
+const { until } = require('../support/until');
+
+const code = (names) => [...names].map((name) => `function ${name}() {\n  work();\n}\n`).join('\n');
+const stage = (app) => app.chat.changes.stage(['edit']);
+const status = (app) => String(app.git('status', '--short'));
+const placesOf = async (app, name) =>
+  (await app.chat.changes.hunksOf(name)).map(({ live, removedLines }) => ({
+    start: live.start,
+    added: live.end - live.start,
+    removed: removedLines,
+  }));
+
+/** Puts a script in front of git. `$count` is the file in which it can count. */
+function wrapGit(app, script) {
+  const count = path.join(app.profile.root, 'count');
+  fs.writeFileSync(count, '');
+  const text = `#!/bin/sh\ncount='${count}'\n${script}\nexec /usr/bin/git "$@"\n`;
+  fs.writeFileSync(path.join(app.profile.bin, 'git'), text, { mode: 0o755 });
+  return () => fs.readFileSync(count, 'utf8').split('\n').slice(0, -1);
+}
+
+describe('the hunks of an edit', () => {
+  folderTest("are git's when it appends a function", async (app) => {
+    const [before, after] = [code('abc'), code('abcd').replace('a()', 'A()').replace('b()', 'B()')];
+    await app.open({ a: before });
+    await app.turn({ a: after });
+    assert.deepEqual(await placesOf(app, 'a'), hunksByGit(before, after));
+  });
+
+  folderTest("are git's when 667 scattered lines of a lock file change", async (app) => {
+    const lock = (version) =>
+      Array.from(
+        { length: 4002 },
+        (_, n) => `"p${n}": {\n  "version": "${n % 6 ? 1 : version}",\n  "dev": true\n},\n`,
+      ).join('');
+    await app.open({ lock: lock(1) });
+    await app.turn({ lock: lock(2) });
+    assert.deepEqual(await placesOf(app, 'lock'), hunksByGit(lock(1), lock(2)));
+    for (const { added, removed } of [app.chat.changes.pending.get('lock'), app.entries('tool')[0].diffs[0]])
+      assert.deepEqual({ added, removed }, { added: 667, removed: 667 });
+    app.write('lock', lock(2).replace('"p2001"', '"mine"'));
+    await app.undo();
+    assert.equal(app.profile.read('lock'), lock(1).replace('"p2001"', '"mine"'));
+  });
+});
+
+describe('an edit that misreads GBK as UTF-8', () => {
+  const gbk = (last) =>
+    Buffer.from(`// \xd7\xa2\xca\xcd\nlet a = 1;\n\n\n\n\n// \xc9\xcf\xcf\xc2\n\n\n\n\n${last}\n`, 'latin1');
+
+  folderTest('is undone to the byte', async (app) => {
+    await app.open({ a: gbk('end') });
+    await app.turn({ a: gbk('end').toString().replace('a = 1', 'a = 2') });
+    assert.deepEqual(app.pending, { a: 'edit' });
+    await app.undo();
+    assert.deepEqual(fs.readFileSync(app.profile.file('a')), gbk('end'));
+  });
+
+  folderTest('is undone to the byte beside a line that the user wrote at once', async (app) => {
+    await app.open({ a: gbk('end') });
+    await app.turn((chat) => {
+      app.edit(chat, 'a', gbk('end').toString().replace('a = 1', 'a = 2'));
+      app.write('a', app.profile.read('a').replace('end', 'mine'));
+    });
+    await app.undo();
+    assert.deepEqual(fs.readFileSync(app.profile.file('a')), gbk('mine'));
+  });
+});
+
+describe('Undo All after a commit', () => {
+  folderTest('does not bring back a function whose neighbours were deleted later', async (app) => {
+    await app.open({ a: code('abcde') });
+    await app.turn({ a: code('abde') });
+    app.commit();
+    await app.turn({ a: code('ae') });
+    await app.undo();
+    assert.equal(app.profile.read('a'), code('abde'));
+  });
+
+  folderTest('leaves a new file that was committed in mid-turn', async (app) => {
+    await app.open({});
+    await app.turn((chat) => {
+      app.edit(chat, 'new', ['A']);
+      app.commit();
+      app.edit(chat, 'new', ['A2']);
+    });
+    await app.undo();
+    assert.deepEqual(app.files, { new: 'A\n' });
+  });
+
+  folderTest("still brings back the user's uncommitted line that an edit replaced", async (app) => {
+    await app.open({ a: code('abc') });
+    app.write('a', code('abC'));
+    await app.turn({ a: code('AbX') });
+    app.write('a', code('Abc'));
+    app.commit();
+    app.write('a', code('AbX'));
+    await app.undo();
+    assert.equal(app.profile.read('a'), code('AbC'));
+  });
+
+  for (const [kind, clean, smudge] of [
+    ['stores other bytes', 'tr a-y b-z', 'tr b-z a-y'],
+    ['drops a part', 'grep -v output', 'cat'],
+  ]) {
+    folderTest(`leaves what went through a filter that ${kind}`, async (app) => {
+      await app.open({});
+      const runs = path.join(app.profile.root, 'runs');
+      app.git('config', 'filter.test.clean', `echo >> '${runs}'; ${clean}`);
+      app.git('config', 'filter.test.smudge', `echo >> '${runs}'; ${smudge}`);
+      app.writeAll({ '.gitattributes': ['*.nb filter=test'], 'a.nb': ['old', 'output', 'more'] });
+      app.commit();
+      await app.turn({ 'a.nb': ['first', 'output', 'more'] });
+      app.commit();
+      assert.deepEqual(await app.listed(), {});
+      await app.turn({ 'a.nb': ['first', 'output', 'second'] });
+      fs.rmSync(runs);
+      assert.deepEqual(await placesOf(app, 'a.nb'), [{ start: 2, added: 1, removed: 1 }]);
+      assert.equal(fs.existsSync(runs), false, 'a filter ran for the hunks');
+      await stage(app);
+      assert.equal(status(app), 'M  a.nb\n');
+      await app.undo();
+      assert.equal(app.profile.read('a.nb'), 'first\noutput\nmore\n');
+    });
+  }
+});
+
+describe('Stage', () => {
+  const MINE = code('abcde').replace('b() {\n', 'b() {\n  mine();\n');
+  const block = /function b[^}]*}\n\n/.exec(MINE)[0];
+
+  for (const [what, edits] of Object.entries({
+    'a block': { a: MINE.replace(block, '').replace('function e', `${block}function e`) },
+    'a block to another file': { a: MINE.replace(block, ''), other: block },
+    'just that line': { a: MINE.replace('  mine();\n', '').replace('e() {\n', 'e() {\n    mine();\n') },
+    'a file by writing and deleting': { moved: MINE, a: null },
+  })) {
+    folderTest(`does not take the user's line along when the agent moves ${what}`, async (app) => {
+      await app.open({ a: code('abcde') });
+      app.write('a', MINE);
+      await app.turn(edits);
+      const { refused } = await stage(app);
+      assert.notDeepEqual(refused, []);
+      assert.deepEqual(app.staged, { a: code('abcde') });
+    });
+  }
+
+  folderTest("refuses a line that the agent put into the user's unstaged function", async (app) => {
+    await app.open({ a: code('ab') });
+    app.write('a', code('aUb'));
+    await app.turn({ a: code('aUb').replace('U() {\n', 'U() {\n  agent();\n') });
+    assert.deepEqual([(await stage(app)).refused.length, status(app)], [1, ' M a\n']);
+  });
+
+  for (const [setting, turnOn] of Object.entries({
+    'core.autocrlf': (app) => app.git('config', 'core.autocrlf', 'true'),
+    'text=auto': (app) => app.write('.git/info/attributes', ['* text=auto']),
+  })) {
+    folderTest(`gives what git add gives under ${setting}`, async (app) => {
+      const crlf = (text) => text.replaceAll('\n', '\r\n');
+      const blob = (name) => String(app.git('cat-file', 'blob', `:${name}`));
+      await app.open({ crlf: crlf(code('abc')), shared: crlf(code('abc')), lf: code('abc') });
+      turnOn(app);
+      app.writeAll({ lf: crlf(code('abc')), shared: crlf(code('abU')) });
+      await app.turn({
+        crlf: crlf(code('Abc')),
+        shared: crlf(code('AbU')),
+        lf: crlf(code('Abc')),
+        new: crlf(code('n')),
+      });
+      assert.deepEqual((await stage(app)).refused, []);
+      assert.equal(blob('shared'), crlf(code('Abc')));
+      const staged = ['crlf', 'lf', 'new'].map(blob);
+      app.git('reset');
+      app.git('add', '.');
+      assert.deepEqual(staged, ['crlf', 'lf', 'new'].map(blob));
+      app.commit();
+      assert.deepEqual(await app.listed(), {});
+    });
+  }
+
+  folderTest('takes out what was undone since, and the undo says that it is still staged', async (app) => {
+    await app.open({ a: code('abc'), b: code('b'), gone: code('g'), old: code('o') });
+    await app.turn({ a: code('AbC'), new: code('n'), gone: null });
+    await app.turn((chat) =>
+      app.command(chat, () => fs.renameSync(app.profile.file('old'), app.profile.file('moved'))),
+    );
+    await app.chat.changes.stage(['edit', 'command']);
+    await app.turn({ b: code('B') });
+    const [first] = await app.chat.changes.hunksOf('a');
+    assert.deepEqual((await app.chat.changes.undoHunk('a', first.id)).stillStaged, ['a']);
+    assert.deepEqual((await app.undo(['b', 'gone', 'moved', 'new'])).stillStaged, ['gone', 'moved', 'new']);
+    assert.deepEqual((await stage(app)).refused, []);
+    assert.deepEqual([status(app), app.staged.a], ['M  a\n', code('abC')]);
+  });
+
+  const MANY = Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`${'a long name '.repeat(19)}${n}`, n]));
+  const each = (text) => Object.fromEntries(Object.entries(MANY).map(([name, n]) => [name, `${text(n)}${n}\n`]));
+
+  folderTest('runs git a few times, however many files there are', async (app) => {
+    await app.open(each(() => code('abc')));
+    app.writeAll(each((n) => code(n % 2 ? 'abc' : 'abU')));
+    await app.turn({ ...each((n) => code(n % 2 ? 'Abc' : 'AbU')), new: code('n') });
+    const calls = wrapGit(app, 'echo "$*" >> "$count"');
+    app.gitPaths = [path.join(app.profile.bin, 'git')];
+    await stage(app);
+    assert.ok(calls().length > 0 && calls().length < 10, calls().join('\n'));
+    assert.deepEqual(app.staged, { ...each(() => code('Abc')), new: code('n') });
+  });
+
+  folderTest('is whole when the window is killed as git begins to write', async (app) => {
+    await app.open(each(() => code('abc')));
+    await app.turn(each(() => code('Abc')));
+    // Of a pipe whose writer has died, git gets only what fitted in it.
+    const script = `case "$*" in *--index-info*) echo >> "$count"; [ -f /dev/stdin ] || { head -c 65536 | /usr/bin/git "$@"; exit; };; esac`;
+    const calls = wrapGit(app, script);
+    app.gitPaths = [path.join(app.profile.bin, 'git')];
+    await stage(app).catch(() => undefined);
+    await until(() => calls().length > 0);
+    assert.deepEqual(
+      app.staged,
+      each(() => code('Abc')),
+    );
+  });
+});
+
+describe('an edit that reports more text than is compared', () => {
+  it('has no patch, and says so', () => {
+    const oldText = 'line\n'.repeat(1_000_000);
+    const diff = toFileDiff({ path: 'a', oldText, newText: `first\n${oldText}` }, 'edit');
+    assert.deepEqual(diff, { path: 'a', change: 'modified', added: 0, removed: 0, patch: '', isTooLarge: true });
+  });
+
+  folderTest("is still the agent's, and is undone", async (app) => {
+    const text = 'line\n'.repeat(1_000_000);
+    await app.open({ a: text });
+    await app.turn({ a: `first\n${text}` });
+    assert.deepEqual(app.pending, { a: 'edit' });
+    await app.undo();
+    assert.equal(status(app), '');
+  });
+});
