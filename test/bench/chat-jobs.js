@@ -4,7 +4,7 @@ const { isBusy } = require('../../src/model/status');
 const { Headless } = require('../support/headless');
 const { Profile } = require('../support/profile');
 const { until } = require('../support/until');
-const { cost, usageOf } = require('./meters');
+const { cost, countProcesses, peakMemory, usageOf } = require('./meters');
 const { gitIn, nameOf } = require('./tree');
 
 const LONG_MS = 300_000;
@@ -74,4 +74,63 @@ async function roundTrip({ root, count, by }) {
   return { ...costs, checkout: await cost(() => gitIn(profile, 'checkout', '--', '.')) };
 }
 
-module.exports = { oneEdit, roundTrip };
+const CODE_FILES = 10;
+const code = (name) => `function ${name}() {\n  log();\n  return 0;\n}\n\n`;
+
+/** Each turn changes one function and adds another in each of some files. Gives the cost of two turns, and of typing after them. */
+function manyTurns({ root, early, late, commits }) {
+  const profile = new Profile(root);
+  const names = Array.from({ length: CODE_FILES }, (_, number) => `code-${number}.js`);
+  for (const name of names)
+    profile.write(name, Array.from({ length: 400 }, (_, number) => code(`old${number}`)).join(''));
+  const commit = () => (gitIn(profile, 'add', '.'), gitIn(profile, 'commit', '-m', 'Work'));
+  gitIn(profile, 'init');
+  commit();
+  const script = (turn, { all, from, to }) => all.forEach((name) => turn.edit(name, (text) => text.replace(from, to)));
+  return inChat(root, async (app) => {
+    const spent = [];
+    for (let turn = 1; turn <= late + 2; turn++) {
+      if (commits && turn > 1) commit();
+      const change = {
+        all: names,
+        from: `function old${turn}()`,
+        to: `${code(`new${turn}`)}function changed${turn}()`,
+      };
+      spent[turn] = (await cost(() => app.listed().then(() => run(app, script, change)))).cpu;
+      assert.equal(app.chat.changes.pending.size, names.length);
+    }
+    const processes = countProcesses();
+    let keys = 0;
+    const typing = await cost(async () => {
+      profile.write(names[0], `${profile.read(names[0])}// ${keys++}\n`);
+      assert.ok((await app.chat.changes.hunksOf(names[0])).length > 0);
+    }, 10);
+    // A single turn is too short for the ticks that git's time is counted in.
+    const around = (turn) => spent.slice(turn - 2, turn + 3).reduce((sum, one) => sum + one) / 5;
+    return { early: around(early), late: around(late), typing: typing.cpu, processes: processes() };
+  });
+}
+
+function staging({ root, count }) {
+  return inChat(root, async (app) => {
+    await run(app, SCRIPTS.edits, { names: Array.from({ length: count }, (_, number) => nameOf(number)), line: LINE });
+    const processes = countProcesses();
+    const { cpu } = await cost(async () => assert.equal((await app.chat.changes.stage(['edit'])).done.length, count));
+    return { cpu, processes: processes() };
+  });
+}
+
+/** The old and the new text are half of the bytes each. */
+function hugeEdit({ root, bytes }) {
+  const profile = new Profile(root);
+  profile.write('huge.txt', Array.from({ length: bytes / 2 / 32 }, (_, line) => `${line}`.padEnd(30)).join('\n'));
+  return inChat(root, async (app) => {
+    const { stall } = await cost(() =>
+      run(app, (turn) => turn.edit('huge.txt', (text) => text.replaceAll('7 ', '8 '))),
+    );
+    assert.equal(app.chat.changes.pending.size, 1);
+    return { stall, memory: peakMemory() };
+  });
+}
+
+module.exports = { hugeEdit, manyTurns, oneEdit, roundTrip, staging };

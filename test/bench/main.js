@@ -1,5 +1,6 @@
 // Prints medians of three runs. Arguments choose parts; without any, all are run.
 const os = require('node:os');
+const { benchLongReview } = require('./long-review');
 const { benchMentions } = require('./mentions');
 const { benchReview } = require('./review');
 const { benchSnapshots } = require('./snapshots');
@@ -9,6 +10,7 @@ const PARTS = {
   ...require('./editor'),
   snapshots: benchSnapshots,
   review: benchReview,
+  turns: benchLongReview,
   mentions: benchMentions,
   worktrees: benchWorktrees,
 };

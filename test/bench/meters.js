@@ -1,4 +1,5 @@
 // What work costs. Node tells neither the CPU time of its children nor the bytes it has written, so this needs Linux.
+const diagnostics = require('node:diagnostics_channel');
 const fs = require('node:fs');
 const path = require('node:path');
 const { monitorEventLoopDelay } = require('node:perf_hooks');
@@ -51,4 +52,11 @@ function usageOf(folder) {
   };
 }
 
-module.exports = { cost, peakMemory, usageOf };
+/** Returns a function that says how many child processes have been started since. */
+function countProcesses() {
+  let count = 0;
+  diagnostics.subscribe('child_process', () => count++);
+  return () => count;
+}
+
+module.exports = { cost, countProcesses, peakMemory, usageOf };

@@ -32,6 +32,12 @@ export interface InGit {
   isClean(original: Content): boolean;
 }
 
+/** A version of a file: the record that led to it, and the id of the last record that had been made by then. */
+interface Moment {
+  record: ChangeRecord;
+  until: number;
+}
+
 /** Asks git once for all the files of a repository, and not at all about what it has been asked before. */
 export async function filesInGit(
   { repositories, blobs }: Checkout,
@@ -117,21 +123,28 @@ async function lastCommitted(
   records: ChangeRecord[],
   hashes: (string | undefined)[],
   hasChanged: (record: ChangeRecord) => Promise<boolean>,
-): Promise<ChangeRecord | undefined> {
+): Promise<Moment | undefined> {
   const isHeads = (version?: Version): boolean =>
     version?.is === 'present' ? hashes.includes(version.hash) : version?.is === 'absent' && hashes.includes(undefined);
   for (const [index, record] of [...records.entries()].reverse()) {
     const next = records[index + 1];
-    const isHeld = isHeads(record.after) || (isHeads(next?.before) && next?.shelf === record.shelf);
-    if (isHeld && (await hasChanged(record))) return record;
+    const until = isHeads(record.after)
+      ? record
+      : isHeads(next?.before) && next?.shelf === record.shelf
+        ? next
+        : undefined;
+    if (until && (await hasChanged(record))) return { record, until: until.id };
   }
   return undefined;
 }
 
 /** Work that has gone into a stash, stayed on another branch or been redone since is not in a later version. */
-function leadsUpTo(journal: Journal, record: ChangeRecord, last: ChangeRecord): boolean {
-  const isReversedSince = journal.reversalsOf(record).some(({ afterId }) => afterId >= last.id);
-  return record.id <= last.id && record.shelf === last.shelf && !isReversedSince;
+function leadsUpTo(journal: Journal, record: ChangeRecord, { record: last, until }: Moment): boolean {
+  const reversals = journal.reversalsOf(record);
+  const isRedoneSince =
+    reversals.some(({ isUndo, afterId }) => isUndo && afterId < until) &&
+    reversals.some(({ isUndo, afterId }) => !isUndo && afterId >= until);
+  return record.id <= last.id && record.shelf === last.shelf && !isRedoneSince;
 }
 
 /** Git may store LF where the folder has CRLF. */

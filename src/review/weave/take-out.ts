@@ -56,6 +56,9 @@ function uncommittedPart(
   const added = hunk.added.filter((id) => !now.has(id) && (state.has(id) || !weave.removedBy[id]?.record));
   if (hunk.added.length > 0 && !added.some(state.has)) return {};
   const near = weave.around([...hunk.removed, ...hunk.added], (id) => state.has(id) && now.has(id));
+  const wasNeverCommitted = (id: LineId): boolean => !then.has(id) && !weave.addedBy[id]?.record;
+  if (near.length > 0 && near.every((id) => state.has(id) === now.has(id)) && !hunk.removed.some(wasNeverCommitted))
+    return {};
   const isNewInCommit = (id: LineId): boolean => id >= firstOwn && now.has(id) && !then.has(id);
   const isTouched =
     weave.withSuccessors(hunk.added, state).some(now.has) ||
