@@ -1,8 +1,10 @@
 import { inSlices } from '../base/time-slices';
 import { look } from '../files/paths';
+import { fold } from '../files/spelling';
 import { CLOCK_LAG_MS, traceOf } from './disk';
 import type { Taken } from './snapshots/folder-snapshots';
 import { parentOf } from './snapshots/snapshot';
+import type { Spellings } from './spellings';
 import { isSameVersion, uncaptured, type Version } from './version';
 
 /** What has become of one path between two snapshots. */
@@ -21,15 +23,18 @@ export async function differencesIn(
   folder: string,
   taken: Taken,
   since: number,
-  onDisk: (path: string) => string,
+  spellings: Spellings,
 ): Promise<Difference[]> {
   const { previous, snapshot, changed } = taken;
+  const onDisk = spellings.onDisk();
+  const bySpelling = new Map<string, string>();
   const [byInode, byHash] = [new Map<number, string>(), new Map<string, string[]>()];
   await inSlices(changed, (path) => {
     const [before, after] = [previous.fileAt(path), snapshot.fileAt(path)];
     if (before?.version.is !== 'present' || before.inode === after?.inode) return;
     byInode.set(before.inode, path);
     const { hash } = before.version;
+    if (!after) bySpelling.set(fold(path), path);
     if (!after)
       byHash
         .set(hash, byHash.get(hash) ?? [])
@@ -60,11 +65,14 @@ export async function differencesIn(
     const bornAt = stats?.birthtimeMs || (stats?.mtimeMs ?? Infinity);
     const isOld = now !== undefined && earlier?.inode !== now.inode && bornAt < since;
     const twins = after.is === 'present' && !earlier && stats?.size ? byHash.get(after.hash) : undefined;
-    const cameFrom = [isOld ? byInode.get(now.inode) : undefined, ...(twins ?? [])].find(
-      (source) => source && !sources.has(source),
-    );
+    const cameFrom = [
+      isOld ? byInode.get(now.inode) : undefined,
+      ...(twins ?? []),
+      earlier ? undefined : bySpelling.get(fold(path)),
+    ].find((source) => source && !sources.has(source));
     if (cameFrom) sources.add(cameFrom);
-    if (cameFrom && before.is === 'uncaptured' && before.gap === 'moved') before = { is: 'absent' };
+    const isAccountedFor = cameFrom !== undefined || !spellings.mayFold;
+    if (isAccountedFor && before.is === 'uncaptured' && before.gap === 'moved') before = { is: 'absent' };
     if (!cameFrom && isOld && bornAt < since - CLOCK_LAG_MS && before.is === 'absent') before = uncaptured('moved');
     found.push({ path, before, after, changedAt, cameFrom });
   });

@@ -61,7 +61,7 @@ export class Observer {
   }
 
   private differencesIn(taken: Taken, since: number): Promise<Difference[]> {
-    return differencesIn(this.snapshots.folder, taken, since, this.spellings.onDisk());
+    return differencesIn(this.snapshots.folder, taken, since, this.spellings);
   }
 
   private rootsIn({ surroundings }: Snapshot): string[] {

@@ -44,7 +44,7 @@ export function toBytes({ units, lines }: Lines): Buffer {
 
 /** The text of a line, unless it is in an encoding that only the editor knows. */
 function readable(line: string, units: Lines['units']): string | undefined {
-  if (units !== 'bytes') return line;
+  if (units !== 'bytes' || !/[^\0-\x7f]/.test(line)) return line;
   const bytes = Buffer.from(line, 'latin1');
   return isUtf8(bytes) ? bytes.toString() : undefined;
 }

@@ -77,7 +77,7 @@ async function roundTrip({ root, count, by }) {
 const CODE_FILES = 10;
 const code = (name) => `function ${name}() {\n  log();\n  return 0;\n}\n\n`;
 
-/** Each turn changes one function and adds another in each of some files. Gives the cost of two turns, and of typing after them. */
+/** Each turn changes another function in each of some files. Gives the cost of two turns, and of typing after them. */
 function manyTurns({ root, early, late, commits }) {
   const profile = new Profile(root);
   const names = Array.from({ length: CODE_FILES }, (_, number) => `code-${number}.js`);
@@ -94,7 +94,7 @@ function manyTurns({ root, early, late, commits }) {
       const change = {
         all: names,
         from: `function old${turn}()`,
-        to: `${code(`new${turn}`)}function changed${turn}()`,
+        to: `// Turn ${turn}\nfunction changed${turn}()`,
       };
       spent[turn] = (await cost(() => app.listed().then(() => run(app, script, change)))).cpu;
       assert.equal(app.chat.changes.pending.size, names.length);

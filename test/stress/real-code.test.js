@@ -74,6 +74,24 @@ describe('an edit that misreads GBK as UTF-8', () => {
   });
 });
 
+describe('a file that is written anew under its name in other letters', () => {
+  for (const [order, edits] of Object.entries({
+    before: { NOTES: null, notes: code('n') },
+    after: { notes: code('n'), NOTES: null },
+  })) {
+    folderTest(`is undone if the old one is deleted ${order} that`, async (app) => {
+      await app.open({ NOTES: ['old'] });
+      await app.turn(async (chat) => {
+        for (const [name, text] of Object.entries(edits)) {
+          app.edit(chat, name, text);
+          if (order === 'after') await app.attributors.of(app.folder).look();
+        }
+      });
+      assert.deepEqual([(await app.undo()).refused, app.files], [[], { NOTES: 'old\n' }]);
+    });
+  }
+});
+
 describe('Undo All after a commit', () => {
   folderTest('does not bring back a function whose neighbours were deleted later', async (app) => {
     await app.open({ a: code('abcde') });

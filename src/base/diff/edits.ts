@@ -48,22 +48,26 @@ function worthMatching(lines: number[], start: number, end: number, other: numbe
   for (const line of other) counts[line] = (counts[line] ?? 0) + 1;
   const common = Math.min(MAX_RARE_COUNT, 2 ** Math.ceil((32 - Math.clz32(lines.length)) / 2));
   const countAt = (index: number): number => counts[lines[index] ?? 0] ?? 0;
-  const beside = (index: number, step: number): { unmatched: number; all: number } => {
-    let [unmatched, all] = [0, 1];
-    for (let at = index + step; at >= start && at < end && all <= NEARBY_LINES; at += step, all++) {
-      if (countAt(at) === 0) unmatched++;
-      else if (countAt(at) < common) break;
-    }
-    return { unmatched, all };
-  };
-  const isAmongUnmatched = (index: number): boolean => {
-    const [above, below] = [beside(index, -1), beside(index, 1)];
-    const share = (above.unmatched + below.unmatched) / (above.all + below.all);
-    return above.unmatched > 0 && below.unmatched > 0 && share > 3 / 4;
-  };
-  const kept: number[] = [];
+  const unmatchedAbove = new Uint32Array(end + 1);
   for (let index = start; index < end; index++)
-    if (countAt(index) > 0 && (countAt(index) < common || !isAmongUnmatched(index))) kept.push(index);
+    unmatchedAbove[index + 1] = (unmatchedAbove[index] ?? 0) + Number(countAt(index) === 0);
+  const unmatchedIn = (from: number, to: number): number => (unmatchedAbove[to] ?? 0) - (unmatchedAbove[from] ?? 0);
+  const isRare = (index: number): boolean => countAt(index) > 0 && countAt(index) < common;
+
+  const kept: number[] = [];
+  // The stretch of unmatched and common lines that a line lies in.
+  let [first, last] = [start, start];
+  for (let index = start; index < end; index++) {
+    if (isRare(index)) {
+      kept.push(index);
+      first = index + 1;
+    } else if (countAt(index) > 0) {
+      for (last = Math.max(last, index); last < end && !isRare(last);) last++;
+      const [top, bottom] = [Math.max(first, index - NEARBY_LINES), Math.min(last, index + 1 + NEARBY_LINES)];
+      const [above, below] = [unmatchedIn(top, index), unmatchedIn(index, bottom)];
+      if (above === 0 || below === 0 || (above + below) / (bottom - top + 1) <= 3 / 4) kept.push(index);
+    }
+  }
   return kept;
 }
 
