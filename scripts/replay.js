@@ -148,7 +148,7 @@ class Replay {
     );
     for (const [, added, removed, name] of rows) {
       const file = app.chat.changes.pending.get(name);
-      if (!file || file.from || file.only) continue;
+      if (!file || file.from || file.only || links.has(name)) continue;
       const sides = [
         await app.chat.changes.original(name),
         app.profile.has(name) ? fs.readFileSync(app.profile.file(name)) : undefined,
@@ -156,7 +156,7 @@ class Replay {
       // The editor ends a line at a lone CR too, and a link has no lines.
       const isCounted = sides.every((bytes) => !bytes || (bytes.length <= MAX_TEXT_BYTES && !/\r(?!\n)/.test(bytes)));
 
-      if (isCounted && !links.has(name))
+      if (isCounted)
         assert.deepEqual([file.added, file.removed], [Number(added), Number(removed)], `the counts of ${name}`);
     }
     this.counts.files += names.length;

@@ -33,7 +33,7 @@ export class GitBlobs {
     private readonly folder: string,
   ) {}
 
-  /** As they would be in the folder, but for line endings. One that is too large or missing reads as its id. */
+  /** As they would be in the folder, but for line endings. One that is missing, too large or fails its filter is left out. */
   async inFolder(wanted: Wanted[]): Promise<Map<TreeEntry, Content>> {
     const keyOf = ({ entry: { id, name }, likely }: Wanted): string => (likely ? `${id} ${name}` : id);
     const found = new Map(wanted.map((one) => [keyOf(one), this.known.get(keyOf(one))]));
@@ -47,16 +47,18 @@ export class GitBlobs {
     for (const one of unknown) {
       const { entry, likely } = one;
       const bytes =
-        likely && converted.has(entry.name) ? await this.unconverted(entry, await likely()) : stored.get(entry.id);
+        likely && converted.has(entry.name)
+          ? await this.unconverted(entry, await likely()).catch(() => undefined)
+          : stored.get(entry.id);
       found.set(keyOf(one), bytes);
       this.known.set(keyOf(one), bytes);
     }
-    return new Map(
-      wanted.map((one) => [
-        one.entry,
-        { bytes: found.get(keyOf(one)) ?? Buffer.from(one.entry.id), mode: one.entry.mode },
-      ]),
-    );
+    const contents = new Map<TreeEntry, Content>();
+    for (const one of wanted) {
+      const bytes = found.get(keyOf(one));
+      if (bytes) contents.set(one.entry, { bytes, mode: one.entry.mode });
+    }
+    return contents;
   }
 
   /** The files that git converts on their way into the repository. Asking runs no filter. */

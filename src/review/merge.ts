@@ -11,8 +11,14 @@ const MAX_CONFLICTS = 127;
 /** `marked` has both sides of each conflict between git's markers, if the file is text. */
 export type Merged = { isClean: true; content: Content } | { isClean: false; marked?: Content };
 
-/** Brings the change from `base` to `theirs` into `ours`, as git does. */
-export async function merge(git: Git, base: Content, ours: Content, theirs: Content): Promise<Merged> {
+/** Brings the change from `base` to `theirs` into `ours`, as git does. `isConverted` says that git converts the file's line endings. */
+export async function merge(
+  git: Git,
+  base: Content,
+  ours: Content,
+  theirs: Content,
+  isConverted = false,
+): Promise<Merged> {
   if (isSameContent(base, ours)) return { isClean: true, content: theirs };
   if (isSameContent(base, theirs) || isSameContent(ours, theirs)) return { isClean: true, content: ours };
   if (!theirs) return base && ours && hasSameLines(base, ours) ? { isClean: true, content: null } : { isClean: false };
@@ -25,7 +31,7 @@ export async function merge(git: Git, base: Content, ours: Content, theirs: Cont
   const [mine, other] = [toLines(ours), toLines(theirs)];
   const old = base ? toLines(base) : mine && { ...mine, lines: [] };
   if (!old || !mine || !other || old.units !== mine.units || old.units !== other.units) return { isClean: false };
-  const { text, isClean } = await mergeFile(git, mine, ...withEndingOf(mine, old, other));
+  const { text, isClean } = await mergeFile(git, mine, ...withEndingOf(mine, old, other, isConverted));
   const content = { bytes: toBytes({ units: mine.units, lines: [text] }), mode };
   return isClean ? { isClean, content } : { isClean, marked: content };
 }
@@ -37,9 +43,10 @@ function hasSameLines(a: Content, b: Content): boolean {
 }
 
 /** For the same reason, unless their change is one of line endings. */
-function withEndingOf(ours: Lines, base: Lines, theirs: Lines): [Lines, Lines] {
+function withEndingOf(ours: Lines, base: Lines, theirs: Lines, isConverted: boolean): [Lines, Lines] {
   const [ending, old, given] = [ours, base, theirs].map(({ lines }) => endingOf(lines));
-  if (!ending || (old && given && old !== given)) return [base, theirs];
+  const isTheirChange = !isConverted && (old === ending || (old && given && old !== given));
+  if (!ending || isTheirChange) return [base, theirs];
   const ended = ({ units, lines }: Lines): Lines => ({
     units,
     lines: lines.map((line) => line.replace(ENDING, ending)),

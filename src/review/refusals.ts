@@ -24,3 +24,9 @@ export function editedSince(path: string, line?: number): Refusal {
     line === undefined ? t('It has been edited since.') : t('It has been edited since, at line {0}.', line + 1);
   return { path, reason, conflict: { line } };
 }
+
+export function unreadableInGit(): string {
+  return t(
+    'Git cannot read its own copy of it. Check that the filters which it needs, such as Git LFS, are installed.',
+  );
+}

@@ -52,6 +52,20 @@ describe('law 1: if nobody else touched a file', () => {
     await assertExact(app, all, 'edit');
   });
 
+  folderTest('the same holds after some hunks of two turns have been undone', async (app) => {
+    const all = cases(history(3), 60);
+    await app.open(nth(all, 0));
+    for (const index of [1, 2]) await app.turn(nth(all, index));
+    for (const [index, name] of Object.keys(all).entries()) {
+      for (const pick of [index, index + 1]) {
+        const hunks = await app.chat.changes.hunksOf(name);
+        if (hunks.length > 0)
+          assert.deepEqual((await app.chat.changes.undoHunk(name, hunks[pick % hunks.length].id)).refused, []);
+      }
+    }
+    assert.deepEqual([(await app.undo()).refused, app.files], [[], nth(all, 0)]);
+  });
+
   folderTest("a command's hunks are git's, and undoing them one by one gives the bytes from before", async (app) => {
     const all = cases(history(2), 40);
     await app.open(nth(all, 0));

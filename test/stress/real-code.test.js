@@ -2,8 +2,9 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
+const fc = require('fast-check');
 const { toFileDiff } = require('../../src/agent/tool-calls/diffs');
-const { hunksByGit } = require('../support/repeating-texts');
+const { cases, hunksByGit, mapValues } = require('../support/repeating-texts');
 const { folderTest } = require('../support/shared-folder');
 const { until } = require('../support/until');
 
@@ -246,6 +247,138 @@ describe('Stage', () => {
       app.staged,
       each(() => code('Abc')),
     );
+  });
+});
+
+describe('whole functions, in a story', () => {
+  const NOTHING_REFUSED = { refused: [] };
+  const ACTS = {
+    agent: (app, text) => app.turn({ a: text ?? null }),
+    user: (app, text) => app.write('a', text),
+    add: (app, text) => {
+      const now = app.profile.read('a');
+      app.write('a', text ?? now);
+      app.git('add', '.');
+      app.write('a', now);
+    },
+    commit: (app, text) => (ACTS.add(app, text), app.git('commit', '-m', 'Work')),
+    reset: (app) => app.git('reset', '--soft', 'HEAD~'),
+    undo: async (app, text) => {
+      await app.listed();
+      assert.deepEqual({ refused: (await app.undo()).refused, a: app.files.a }, { ...NOTHING_REFUSED, a: text });
+    },
+    stage: async (app, text) =>
+      assert.deepEqual({ refused: (await stage(app)).refused, a: app.staged.a }, { ...NOTHING_REFUSED, a: text }),
+  };
+  // Each starts from a commit of abc. A letter is a function, and the letters after Undo or Stage are what it must give.
+  for (const story of [
+    'agent ab, user abU, commit, user aVU, undo aVU, stage abU',
+    'agent ab, user aU, commit, user a, agent aX, undo a',
+    'agent aXbc, agent aYbc, user aYUbc, commit aUbc, stage aYUbc',
+    'agent ac, user aUc, commit, user VWaUc, undo VWaUc',
+    'agent aXbc, undo abc, user aUbc, add, agent aUbC, stage aUbC',
+    'user ac, agent aXc, user aXUc, stage abXc',
+    'agent abXc, user abXUc, commit abUc, user bXUc, stage abXUc, undo bUc',
+    'agent abcX, user abUcX, commit abUc, user abcX, stage abUcX',
+    'agent abX, commit, agent AbX, commit, agent BbX, reset, reset, stage BbX, undo abc',
+    'agent aXYbc, add aXbc, stage aXYbc',
+    'user aUc, agent, stage, undo aUc, stage abc',
+  ]) {
+    folderTest(story, async (app) => {
+      await app.open({ a: code('abc') });
+      for (const [act, names] of story.split(', ').map((step) => step.split(' ')))
+        await ACTS[act](app, names && code(names));
+    });
+  }
+
+  folderTest('of random edits, staging and commits are never cut apart', async (app) => {
+    const all = cases(fc.array(fc.tuple(fc.nat(), fc.nat(2)), { minLength: 6, maxLength: 6 }), 150);
+    const letters = mapValues(all, () => [...'abc']);
+    const isWhole = (text) => text === code([...text.matchAll(/function (\w)/g)].map(([, name]) => name));
+    const change = (step, name) =>
+      mapValues(all, (edits, file) => {
+        const [at, kind] = edits[step];
+        const some = letters[file];
+        some.splice(
+          at % some.length,
+          kind === 0 || some.length < 2 ? 0 : 1,
+          ...(kind === 2 && some.length > 1 ? [] : [name]),
+        );
+        return code(some);
+      });
+    await app.open(mapValues(letters, code));
+    app.writeAll(change(0, 'U'));
+    await app.turn(change(1, 'X'));
+    await stage(app);
+    app.git('commit', '-m', "The chat's");
+    await app.turn(change(2, 'Y'));
+    app.writeAll(change(3, 'V'));
+    app.commit();
+    app.writeAll(change(4, 'W'));
+    await app.turn(change(5, 'Z'));
+    for (const act of [stage, () => app.listed().then(() => app.undo()), stage]) {
+      await act(app);
+      assert.deepEqual(
+        [app.files, app.staged].flatMap(Object.values).filter((text) => !isWhole(text)),
+        [],
+      );
+    }
+    for (const [file, names] of Object.entries(letters))
+      for (const name of names.filter((one) => one !== 'Z'))
+        assert.match(app.files[file], new RegExp(`function ${name}`));
+  });
+});
+
+describe('Stage leaves out, by name,', () => {
+  for (const [what, prepare, reason] of [
+    ['a file that has left the index', (app) => app.git('rm', '--cached', 'a'), /does not track/],
+    [
+      'one that is only meant to be added',
+      (app) => (app.git('rm', '--cached', 'a'), app.git('commit', '-m', 'Gone'), app.git('add', '-N', 'a')),
+      /does not track/,
+    ],
+    ['one that git is to overlook', (app) => app.git('update-index', '--assume-unchanged', 'a'), /overlook/],
+  ]) {
+    folderTest(what, async (app) => {
+      await app.open({ a: code('abc') });
+      prepare(app);
+      await app.turn({ a: code('abcX') });
+      const before = String(app.git('ls-files', '--stage'));
+      assert.match((await stage(app)).refused[0].reason, reason);
+      assert.equal(String(app.git('ls-files', '--stage')), before);
+    });
+  }
+});
+
+describe('a filter that fails', () => {
+  folderTest('stops the undo of its own file alone', async (app) => {
+    await app.open({ '.gitattributes': ['*.nb filter=test'], 'a.nb': ['old'], b: ['old'] });
+    await app.turn({ 'a.nb': ['new'] });
+    app.commit();
+    for (const [key, value] of Object.entries({ clean: 'false', smudge: 'false', required: 'true' }))
+      app.git('config', `filter.test.${key}`, value);
+    await app.turn({ b: ['new'] });
+    const { done, refused } = await app.undo();
+    assert.deepEqual([done, app.files], [['b'], { 'a.nb': 'new\n', b: 'old\n' }]);
+    assert.match(refused[0].reason, /Git cannot read its own copy/);
+  });
+});
+
+describe('an agent that reports parts of lines', () => {
+  folderTest('has its edits told from the next that quotes them', async (app) => {
+    await app.open({ a: ['line 1', 'line 2', 'line 3'] });
+    await app.turn((chat) => {
+      for (const [oldText, newText] of [
+        ['e 2', 'e A'],
+        ['line A\n', 'line A\nB\n'],
+      ]) {
+        const complete = app.call(chat, { toolKind: 'edit', locations: [{ path: 'a' }] });
+        app.write('a', app.profile.read('a').replace(oldText, newText));
+        complete({ diffs: [toFileDiff({ path: 'a', oldText, newText }, 'edit')] });
+      }
+    });
+    await app.undoEdits();
+    assert.equal(status(app), '');
   });
 });
 

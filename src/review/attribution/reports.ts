@@ -2,6 +2,8 @@
 import type { Difference } from '../../base/diff/differences';
 import type { FileDiff } from '../../model/entries';
 
+const MAX_ARGUMENTS = 10_000;
+
 /** Neighbouring lines that a report says were changed, with those that stood above and below. */
 export interface Block {
   above: string[];
@@ -74,8 +76,9 @@ export function applyBlock(
           standsAt(after, at + removed.length),
       );
       if (start === undefined) continue;
-      const rest = lines.splice(start).slice(removed.length);
-      for (const some of [added, rest]) for (const line of some) lines.push(line);
+      // A call takes only so many arguments.
+      for (let done = 0; done === 0 || done < added.length; done += MAX_ARGUMENTS)
+        lines.splice(start + done, done === 0 ? removed.length : 0, ...added.slice(done, done + MAX_ARGUMENTS));
       return nth + Math.sign(shift);
     }
   }

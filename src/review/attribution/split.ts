@@ -91,13 +91,13 @@ function byLines<Claimant>(
   for (const { claimant, diffs } of claims) {
     const reports = diffs.map((diff) => blocksOf(diff, (text) => splitLines(text).map(readLine)));
     const fragments = reports.filter((_, index) => diffs[index]?.patch.includes('\n\\')).flat();
-    if (fragments.length > 0)
-      reports.push(wholeLinesOf(fragments, differences(start.read, end.read), start.read, end.read));
     for (const block of reports.flat()) unplaced.add(block);
     for (;;) {
       const left = reports
         .map((blocks) => blocks.filter((block) => unplaced.has(block)))
         .filter(({ length }) => length > 0);
+      if (fragments.length > 0)
+        left.push(wholeLinesOf(fragments, differences(start.read, end.read), start.read, end.read));
       const [early, late] = [nearest(start, end, left, false), nearest(end, start, left, true)];
       const best = early && (!late || early.cost < late.cost || (isNew && early.cost === late.cost)) ? early : late;
       if (!best) break;

@@ -20,6 +20,9 @@ export interface RecordedFile {
 }
 
 export interface InGit {
+  entry?: TreeEntry;
+  /** A commit has changed the file, and git cannot give its text. */
+  isUnreadable?: boolean;
   /** The file in HEAD, as it would be in the folder. */
   content: Content;
   /** The file's records, without those that led up to a version which has been committed. */
@@ -110,11 +113,14 @@ export async function filesInGit(
         live.bytes.equals(content.bytes) || (withLf(live) === withLf(content) && withLf(live) !== withLf(original))
       );
     };
-    found.set(file.path, { content, open, earlier: new Map(), hasMove, hasMode, isClean });
+    found.set(file.path, { entry, content, open, earlier: new Map(), hasMove, hasMode, isClean });
   }
   const earlier = await repository.blobs.inFolder(changed.flatMap(({ file, entry }) => load(file, entry)));
-  for (const { file, record, entry } of changed)
-    found.get(file.path)?.earlier.set(record, (entry && earlier.get(entry)) ?? null);
+  for (const { file, record, entry } of changed) {
+    const inGit = found.get(file.path) as InGit;
+    inGit.earlier.set(record, (entry && earlier.get(entry)) ?? null);
+    inGit.isUnreadable ||= (entry && !earlier.has(entry)) || (inGit.entry && !inGit.content);
+  }
   return found;
 }
 

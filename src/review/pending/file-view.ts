@@ -52,7 +52,7 @@ export class FileView {
     readonly live: Content,
     readonly history: History,
     private readonly isInPlay: Choice,
-    private readonly git?: InGit,
+    readonly git?: InGit,
   ) {
     const weave = (this.weave = history.weave);
     const expected = bytesOf(weave.textOf(weave.now));
@@ -61,13 +61,12 @@ export class FileView {
     if (!git) return;
     const firstOwn = weave.texts.length;
     const earlier = new Map<Buffer | undefined, Selection>();
+    const find = (content: Content, base: Selection, isLater = false): Selection =>
+      weave.recognize(textOf(content), base) ?? weave.align(textOf(content), base, isLater);
     for (const [record, content] of git.earlier)
-      if (!earlier.has(content?.bytes)) earlier.set(content?.bytes, weave.findBefore(textOf(content), record));
+      if (!earlier.has(content?.bytes)) earlier.set(content?.bytes, find(content, weave.before(record)));
     const [oldest] = earlier.values();
-    const text = textOf(git.content);
-    const now = (this.head = oldest
-      ? weave.findSince(text, oldest, weave.now)
-      : weave.findBefore(text, history.records[0]));
+    const now = (this.head = find(git.content, oldest ?? weave.before(history.records[0]), oldest !== undefined));
     for (const record of history.records) {
       const then = git.earlier.has(record) ? earlier.get(git.earlier.get(record)?.bytes) : undefined;
       this.committed.set(record, { now, firstOwn, then });

@@ -5,7 +5,7 @@ import { cannotBeRead, isUncaptured, readContent } from '../../checkout/disk';
 import type { Content } from '../../checkout/version';
 import type { Journal } from '../journal/journal';
 import type { Author, ChangeRecord } from '../journal/lines';
-import { explainGap } from '../refusals';
+import { explainGap, unreadableInGit } from '../refusals';
 import { Weave } from '../weave/weave';
 import { filesInGit, type InGit, type RecordedFile } from './commits';
 import { FileView } from './file-view';
@@ -68,7 +68,7 @@ export class FileViews {
   /** With `unsaved`, the files are as the user sees them. Leaves out a path that has no uncommitted record in the scope. */
   async *of(paths: Iterable<string>, scope: Scope, unsaved?: UnsavedFiles): AsyncGenerator<FileView> {
     const { checkout, journal } = this;
-    const all = [...paths].map((path) => ({ path, records: fromFirst(journal.recordsAt(path), scope) }));
+    const all = [...paths].map((path) => ({ path, records: fromFirst(journal, journal.recordsAt(path), scope) }));
     for (const [root, some] of checkout.repositories.sort(all.filter(({ records }) => records.length > 0))) {
       const { head } = (await checkout.repositories.positions([root]))[root] ?? {};
       for (let start = 0; start < some.length; start += FILES_AT_ONCE) {
@@ -108,13 +108,10 @@ export class FileViews {
     return { live: bytes ? { bytes, mode: found?.mode ?? REGULAR_FILE } : found };
   }
 
-  private async viewOf(
-    { path, live, problem, ...file }: File,
-    scope: Scope,
-    git?: InGit,
-  ): Promise<FileView | undefined> {
-    const records = fromFirst(git?.open ?? file.records, scope);
+  private async viewOf({ path, live, ...file }: File, scope: Scope, git?: InGit): Promise<FileView | undefined> {
+    const records = fromFirst(this.journal, git?.open ?? file.records, scope);
     if (records.length === 0) return undefined;
+    const problem = file.problem ?? (git?.isUnreadable ? unreadableInGit() : undefined);
     const history: History = problem
       ? { weave: new Weave(), records, problems: new Map(records.map((record) => [record, problem])) }
       : await historyOf(this.checkout.blobs, this.journal.withReversals(records));
@@ -130,8 +127,11 @@ export class FileViews {
   }
 }
 
-/** The later records say where the lines have gone, also those that are not in the scope. */
-function fromFirst(records: ChangeRecord[], scope: Scope): ChangeRecord[] {
-  const first = records.findIndex((record) => scope.hasRecord(record));
-  return first < 0 ? [] : records.slice(first).filter((record) => !record.isRemainder || scope.hasRecord(record));
+/** The later records say where the lines have gone, and so does the undo of an earlier one, in the scope or not. */
+function fromFirst(journal: Journal, all: ChangeRecord[], scope: Scope): ChangeRecord[] {
+  const records = all.filter((record) => !record.isRemainder || scope.hasRecord(record));
+  let first = records.find((record) => scope.hasRecord(record))?.id ?? Infinity;
+  for (const record of records.toReversed())
+    if (record.id < first && journal.reversalsOf(record).some(({ afterId }) => afterId >= first)) first = record.id;
+  return records.filter(({ id }) => id >= first);
 }

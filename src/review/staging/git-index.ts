@@ -8,7 +8,7 @@ import { GitFailure, type Git } from '../../files/git';
 import { unlessMissing } from '../../files/paths';
 import { inScratchFolder } from '../../files/scratch';
 
-type Entries = Map<string, TreeEntry & { isUnmerged: boolean }>;
+type Entries = Map<string, TreeEntry & { isUnmerged: boolean; isFrozen: boolean }>;
 
 /** Git's index, as seen from a folder in its repository. Each method runs git once or twice, for any number of files. */
 export class GitIndex {
@@ -39,7 +39,11 @@ export class GitIndex {
     const names = path.split('/').slice(0, -1);
     if (names.some((_, nth) => existsSync(join(this.folder, ...names.slice(0, nth + 1), '.git'))))
       return t('It belongs to another repository.');
-    return this.entries.get(path)?.isUnmerged ? t('It has a merge conflict.') : undefined;
+    const entry = this.entries.get(path);
+    if (entry?.isUnmerged) return t('It has a merge conflict.');
+    return entry?.isFrozen
+      ? t('Git has been told to overlook its changes, with assume-unchanged or skip-worktree.')
+      : undefined;
   }
 
   async ignoredAmong(paths: string[]): Promise<Set<string>> {
@@ -104,11 +108,13 @@ export class GitIndex {
 }
 
 async function entriesIn(git: Git, folder: string, index?: string): Promise<Entries> {
-  const output = await git.bytes(folder, ['ls-files', '--stage', '-z'], { index });
+  const output = await git.bytes(folder, ['ls-files', '--stage', '-v', '-z'], { index });
   return new Map(
-    [...output.toString().matchAll(/(\d+) (\w+) (\d)\t([^\0]*)\0/g)].map(([, mode = '', id = '', stage, name = '']) => [
-      name,
-      { name, mode: parseInt(mode, 8), id, isUnmerged: stage !== '0' },
-    ]),
+    [...output.toString().matchAll(/(\S) (\d+) (\w+) (\d)\t([^\0]*)\0/g)].map(
+      ([, tag, mode = '', id = '', stage, name = '']) => [
+        name,
+        { name, mode: parseInt(mode, 8), id, isUnmerged: stage !== '0', isFrozen: tag !== 'H' },
+      ],
+    ),
   );
 }

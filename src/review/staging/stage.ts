@@ -3,13 +3,14 @@ import { t } from '@vscode/l10n';
 import type { Checkout } from '../../checkout/checkouts';
 import { holds } from '../../checkout/disk';
 import { blobIdOf, type TreeEntry } from '../../checkout/git-blobs';
+import { isLink } from '../../checkout/version';
 import type { Git } from '../../files/git';
 import type { Journal } from '../journal/journal';
-import { MOVE, type Author } from '../journal/lines';
-import { ENDING } from '../lines';
+import { ALL, MODE, MOVE, type Author } from '../journal/lines';
+import { ENDING, hasWords } from '../lines';
 import type { FileView } from '../pending/file-view';
 import { byAuthors, FileViews } from '../pending/file-views';
-import { changesMode } from '../pending/history';
+import { unreadableInGit } from '../refusals';
 import { bytesOf, endingOfText, textOf, type Text } from '../weave/text';
 import { GitIndex } from './git-index';
 import { StagedLines } from './staged-lines';
@@ -24,6 +25,8 @@ interface File {
   view: FileView;
   entry?: TreeEntry;
   to: string;
+  /** What the chat's lines go into: that entry, or HEAD's if the file's deletion is staged and has been undone. */
+  base?: TreeEntry;
   /** What `git add` makes of it. */
   added?: TreeEntry;
   lines?: StagedLines;
@@ -62,7 +65,7 @@ export class Stager {
     );
     const changes = [...ids].flatMap(([file, id]) => {
       const { view, entry, to } = file;
-      const next = id === undefined ? undefined : { name: to, id, mode: modeOf(file) };
+      const next = id === undefined ? undefined : { name: to, id, mode: modeOf(file, this.journal) };
       const isSame = next?.id === entry?.id && next?.mode === entry?.mode && next?.name === entry?.name;
       return isSame ? [] : { path: view.path, entry, next };
     });
@@ -81,7 +84,12 @@ export class Stager {
     const some = await GitIndex.changedAmong(this.git, this.checkout, paths);
     const files = some.length > 0 ? await this.filesIn(await GitIndex.read(this.git, this.checkout), some) : [];
     await this.select(files);
-    return files.flatMap(({ view, to, lines }) => (lines?.hasUndone || to !== view.path ? view.path : []));
+    const isStale = (file: File): boolean => {
+      const { view, entry, base, to, lines } = file;
+      const hasMode = view.pieces.some(({ key }) => key === MODE) || modeOf(file, this.journal) === (base?.mode ?? 0);
+      return !!lines?.hasUndone || to !== view.path || base !== entry || !hasMode;
+    };
+    return files.filter(isStale).map(({ view }) => view.path);
   }
 
   private async filesIn(index: GitIndex, paths: string[]): Promise<File[]> {
@@ -95,7 +103,12 @@ export class Stager {
       const movedBack = history.records.find(({ id }) => journal.verdictOn([id, MOVE]) === 'undone')?.from;
       const to = movedBack !== undefined && entry && !live && !entries.has(movedBack) ? movedBack : path;
       const reason = index.obstacleAt(path) ?? index.obstacleAt(entry?.name ?? path) ?? obstacleIn(view);
-      if (pieces.length > 0 || (!reason && (entry ?? live))) files.push({ view, entry, to, reason });
+      const isBack =
+        !entry &&
+        live &&
+        history.records.some(({ id, after }) => after.is === 'absent' && journal.verdictOn([id, ALL]) === 'undone');
+      const base = entry ?? (isBack ? view.git?.entry : undefined);
+      if (pieces.length > 0 || (!reason && base)) files.push({ view, entry, base, to, reason });
     }
     return files;
   }
@@ -105,11 +118,14 @@ export class Stager {
     const contents = await checkout.repositories
       .at('')
       .blobs.inFolder(
-        files.flatMap(({ entry, view }) => (entry ? { entry, likely: () => Promise.resolve([view.original]) } : [])),
+        files.flatMap(({ base, view }) =>
+          base ? { entry: base, likely: () => Promise.resolve([view.original]) } : [],
+        ),
       );
     for (const file of files) {
-      const { view, entry } = file;
-      const inIndex = textOf((entry && contents.get(entry)) ?? null);
+      const { view, base } = file;
+      const content = base ? contents.get(base) : null;
+      const inIndex = textOf(content ?? null);
       const hunks = view.history.records.flatMap((record) =>
         view.weave
           .hunksOf(record)
@@ -119,8 +135,16 @@ export class Stager {
       // New lines get the index's line ending, where the folder has another.
       const [stored, before] = [inIndex, textOf(view.original)].map(endingOfText);
       const ending = isConverted(file) || (before ?? stored) !== stored ? stored : undefined;
-      file.text = file.lines.text((line) => (ending ? line.replace(ENDING, ending) : line));
-      if (!entry && view.original && view.live && view.pieces.length > 0 && !view.head?.kind)
+      // An empty entry may only say that the file is to be added.
+      const isUntracked = !base || (inIndex.lines.length === 0 && !view.head?.kind);
+      const isWhole =
+        file.lines.isAllOwn &&
+        (isConverted(file) || endingOfText(textOf(view.git?.content ?? content ?? null)) === before || !before);
+      file.text = isWhole
+        ? textOf(view.live)
+        : file.lines.text((line) => (ending ? line.replace(ENDING, ending) : line));
+      if (content === undefined) file.reason = unreadableInGit();
+      else if (isUntracked && view.original?.bytes.length && view.live && view.pieces.length > 0)
         file.reason = t('Git does not track it, and not all of it is from this chat.');
       else if (!file.text) file.reason = mixedReason();
     }
@@ -156,8 +180,7 @@ function obstacleIn({ pieces }: FileView): string | undefined {
 
 /** Somebody else's work that the chat has only moved, in a file or with one, is not the chat's. */
 function refuseMovedWork(files: File[]): void {
-  const worded = (lines: string[] = []): string[] =>
-    lines.map((line) => line.trim()).filter((line) => /[^\s!-/:-@[-`{-~]/.test(line));
+  const worded = (lines: string[] = []): string[] => lines.map((line) => line.trim()).filter(hasWords);
   const sides = files.map((file) => ({
     file,
     added: worded(file.lines?.added),
@@ -183,11 +206,17 @@ function isConverted({ view: { live }, added }: File): boolean {
   return !!live && !!added && blobIdOf(live.bytes, added.id) !== added.id;
 }
 
-/** The index's own, unless the chat has changed the mode or replaced the file. */
-function modeOf({ view, entry, added }: File): number {
-  const { history, weave } = view;
-  const isChanged = history.records.some(
-    (record) => changesMode(record) || weave.hunksOf(record).some(({ from, to }) => from !== to),
-  );
-  return (isChanged ? (added ?? entry) : (entry ?? added))?.mode ?? 0;
+/** The index's own, unless the chat has changed the mode or replaced the file, or that has been undone. */
+function modeOf({ view, base, added }: File, journal: Journal): number {
+  const isChanged = view.pieces.some(({ key, hunk }) => key === MODE || hunk?.from !== hunk?.to);
+  for (const { id, before, after } of isChanged ? [] : view.history.records) {
+    const [was, is] = [before, after].map((version) => (version.is === 'present' ? gitModeOf(version) : undefined));
+    if (was && was !== is && is === base?.mode && [MODE, ALL].some((key) => journal.verdictOn([id, key]) === 'undone'))
+      return was;
+  }
+  return (isChanged ? (added ?? base) : (base ?? added))?.mode ?? 0;
+}
+
+function gitModeOf(file: { mode: number }): number {
+  return isLink(file) ? 0o120000 : file.mode & 0o100 ? 0o100755 : 0o100644;
 }

@@ -1,7 +1,9 @@
+import { countsOf } from '../../base/diff/differences';
+import { evenly, hasWords } from '../lines';
 import type { FileView } from '../pending/file-view';
 import { Selection, type LineId } from '../weave/selection';
 import { canFollow } from '../weave/take-out';
-import { hasLines, type Kind, type Text } from '../weave/text';
+import { hasLines, textOf, type Kind, type Text } from '../weave/text';
 import type { Hunk } from '../weave/weave';
 
 /** The index's lines of a file, with what stands of the chat's work and without the rest of it. */
@@ -18,13 +20,14 @@ export class StagedLines {
   /** `hunks` are all of the chat's, standing or not. */
   constructor(
     private readonly view: FileView,
-    hunks: Hunk[],
+    private readonly hunks: Hunk[],
     private readonly inIndex: Text,
   ) {
     const { weave, live } = view;
     const head = (this.head = view.head ?? new Selection());
     this.firstUnknown = weave.texts.length;
-    this.index = view.head ? weave.findSince(inIndex, view.head) : weave.findBefore(inIndex, view.history.records[0]);
+    const base = view.head ?? weave.before(view.history.records[0]);
+    this.index = weave.recognize(inIndex, base) ?? weave.align(inIndex, base, true);
     this.standing = view.pieces.flatMap(({ hunk }) => hunk ?? []).reverse();
     this.own = new Set(hunks.flatMap(({ added }) => added).filter((id) => !head.has(id)));
     this.staged = this.index.copy().replace([...this.own], []);
@@ -34,7 +37,7 @@ export class StagedLines {
       this.staged.replace([], this.isStaged(hunk) ? removed : removed.filter(isBack));
     }
     for (const { removed, added } of this.standing) this.staged.replace(removed, added);
-    this.staged.kind = this.kindAfter(hunks);
+    this.staged.kind = this.kindAfter();
   }
 
   /** Whether the index has work that has been undone since. */
@@ -42,7 +45,11 @@ export class StagedLines {
     const { view, index, staged } = this;
     const standing = new Set(this.standing.flatMap(({ added, removed }) => [...added, ...removed]));
     const isDeleted = !staged.kind && !!index.kind && this.standing.length === 0;
-    return isDeleted || view.weave.order.some((id) => index.has(id) !== staged.has(id) && !standing.has(id));
+    return (
+      isDeleted ||
+      this.hasStrays ||
+      view.weave.order.some((id) => index.has(id) !== staged.has(id) && !standing.has(id))
+    );
   }
 
   /** The lines that are new to the index. */
@@ -60,7 +67,9 @@ export class StagedLines {
   /** Whether some of the chat's work makes no sense without somebody else's unstaged work. */
   get isTangled(): boolean {
     const removed = new Set(this.standing.flatMap((hunk) => hunk.removed));
-    return this.standing.some((hunk) => this.buildsOnOthers(hunk) || this.isHalfStaged(hunk, removed));
+    return (
+      this.hasStrays || this.standing.some((hunk) => this.buildsOnOthers(hunk) || this.isHalfStaged(hunk, removed))
+    );
   }
 
   /** Undefined if the chat's lines cannot be parted from somebody else's. `asStored` gives a new line the index's form. */
@@ -76,21 +85,51 @@ export class StagedLines {
     return isOfOneKind && isSound && !this.isTangled ? { kind, lines } : undefined;
   }
 
-  private kindAfter(hunks: Hunk[]): Kind | undefined {
-    const { view, index, staged, head } = this;
+  /** Nobody else has unstaged work in the file, so that it can be staged as it is. */
+  get isAllOwn(): boolean {
+    const { inIndex } = this;
+    const { weave, live, original } = this.view;
+    const without = textOf(original);
+    if (!live || (this.view.pieces.length === 0 && !this.hasUndone)) return false;
+    // The user may have staged a part of a hunk.
+    const [inHead, staged] = [weave.textOf(this.head), inIndex].map(({ lines }) => countsOf(lines.map(evenly)));
+    const explains = (side: 'added' | 'removed', more?: Map<string, number>, fewer?: Map<string, number>): boolean => {
+      const own = new Set(this.textsOf(this.hunks.flatMap((hunk) => hunk[side])).map(evenly));
+      return [...(more ?? [])].every(([line, count]) => count <= (fewer?.get(line) ?? 0) || own.has(line));
+    };
+    const isPartlyStaged =
+      weave.holds(this.head, without) && explains('added', staged, inHead) && explains('removed', inHead, staged);
+    return isPartlyStaged || weave.holds(this.index, without);
+  }
+
+  /** The index has lines that read like undone ones, but not where those stood. */
+  private get hasStrays(): boolean {
+    const { weave } = this.view;
+    const present = new Set([weave.now, this.head].flatMap((state) => weave.textOf(state).lines));
+    const undone = new Set(this.textsOf([...this.own]).filter((line) => hasWords(line) && !present.has(line)));
+    return weave.texts.slice(this.firstUnknown).some((line) => undone.has(line));
+  }
+
+  private kindAfter(): Kind | undefined {
+    const { view, index, staged, head, hunks } = this;
     const last = this.standing.at(-1);
     if (last) return last.to;
     const isUncreated = staged.size === 0 && !head.kind && hunks.some(({ from }) => !from);
     const isAsInIndex = view.weave.order.every((id) => index.has(id) === staged.has(id));
-    const isBack = !index.kind && !!head.kind && hunks.some(({ to }) => !to);
-    return isUncreated ? undefined : isAsInIndex && !isBack ? index.kind : (view.weave.now.kind ?? index.kind);
+    return isUncreated ? undefined : isAsInIndex ? index.kind : (view.weave.now.kind ?? index.kind);
   }
 
   private buildsOnOthers(hunk: Hunk): boolean {
     if (this.isStaged(hunk)) return false;
     const isUnstaged = (id: LineId | undefined): boolean => id !== undefined && this.isUnstaged(id);
-    if (hunk.removed.length === 0) return hunk.neighbours.every(isUnstaged);
     const { weave } = this.view;
+    // Nothing says which lines took the place of such a line, so the hunk may belong on either side of it.
+    const isUnplaced = (id: LineId): boolean =>
+      this.index.has(id) && !weave.removedBy[id] && weave.addedBy[id]?.removed.length === 0;
+    const isBesideUnplaced =
+      hunk.neighbours.some(isUnstaged) &&
+      weave.around(hunk.added, (id) => this.index.has(id) && weave.now.has(id)).some(isUnplaced);
+    if (hunk.removed.length === 0) return hunk.neighbours.every(isUnstaged) || isBesideUnplaced;
     const others = hunk.removed.filter((id) => !this.own.has(id));
     const leavesSome = weave.linesIn(weave.spanOf(hunk.removed)).some((id) => this.staged.has(id) && !this.own.has(id));
     return leavesSome || (others.some(isUnstaged) && (hunk.added.length > 0 || !others.every(isUnstaged)));

@@ -44,7 +44,7 @@ export function standingOf(weave: Weave, state: Selection, given: Hunk, git?: Co
   return { hunk, extent, obstacle: hunk === given ? 'edit' : 'commit' };
 }
 
-/** Undoing the rest gives HEAD's lines there. `isMixed` says that somebody else's uncommitted lines lie among them. */
+/** Undoing the rest gives HEAD's lines there. `isMixed` says that those cannot be told from somebody else's. */
 function uncommittedPart(
   weave: Weave,
   state: Selection,
@@ -52,24 +52,31 @@ function uncommittedPart(
   { now, firstOwn }: Committed,
   then: Selection,
 ): { hunk?: Hunk; isMixed?: boolean } {
+  const near = weave.around([...hunk.removed, ...hunk.added], (id) => state.has(id) && now.has(id));
+  const wasNeverCommitted = (id: LineId): boolean => !then.has(id) && !weave.addedBy[id]?.record;
+  const isAsCommitted = near.length > 0 && near.every((id) => state.has(id) === now.has(id));
+  if (isAsCommitted && !hunk.removed.some(wasNeverCommitted)) return {};
+
+  const isInHead = ({ added }: Hunk): boolean => weave.withSuccessors(added, now).some(now.has);
+  // After a reset, HEAD lacks a line of the chat's because it is older than that.
+  const isOlderThan = (adder?: Hunk): boolean =>
+    !!adder?.record && !isInHead(adder) && adder.removed.every((id) => now.has(id) || isOlderThan(weave.addedBy[id]));
+  const adders = new Set(hunk.removed.flatMap((id) => (then.has(id) && !now.has(id) ? [weave.addedBy[id]] : [])));
+  const onlyInHead = near.filter((id) => id >= firstOwn && now.has(id) && !then.has(id));
+  const hasOtherKind = then.kind !== now.kind && hunk.from !== hunk.to && hunk.from !== now.kind;
+  if (!isInHead(hunk) && [...adders].every(isOlderThan) && onlyInHead.length === 0 && !hasOtherKind) return { hunk };
+
   // A line that the chat has removed again is the later hunk's business.
   const added = hunk.added.filter((id) => !now.has(id) && (state.has(id) || !weave.removedBy[id]?.record));
   if (hunk.added.length > 0 && !added.some(state.has)) return {};
-  const near = weave.around([...hunk.removed, ...hunk.added], (id) => state.has(id) && now.has(id));
-  const wasNeverCommitted = (id: LineId): boolean => !then.has(id) && !weave.addedBy[id]?.record;
-  if (near.length > 0 && near.every((id) => state.has(id) === now.has(id)) && !hunk.removed.some(wasNeverCommitted))
-    return {};
-  const isNewInCommit = (id: LineId): boolean => id >= firstOwn && now.has(id) && !then.has(id);
-  const isTouched =
-    weave.withSuccessors(hunk.added, state).some(now.has) ||
-    hunk.removed.some((id) => then.has(id) && !now.has(id)) ||
-    near.some(isNewInCommit) ||
-    (then.kind !== now.kind && hunk.from !== hunk.to && hunk.from !== now.kind);
-  if (!isTouched) return { hunk };
-  const own = new Set([...hunk.removed, ...added]);
-  const removed = near.filter((id) => now.has(id) && !state.has(id) && (own.has(id) || isNewInCommit(id)));
+  // Unless somebody else has had the file, such lines are from a state in the middle of the chat's step.
+  const isUndisturbed = weave.isUndisturbedSince(hunk.record);
+  const own = new Set([...hunk.removed, ...added, ...(isUndisturbed ? onlyInHead : [])]);
+  const removed = near.filter((id) => now.has(id) && !state.has(id) && own.has(id));
   if (added.length + removed.length === 0) return {};
-  const isMixed = near.some((id) => state.has(id) && !now.has(id) && !own.has(id) && !weave.addedBy[id]?.record);
+  const isOthers = (id: LineId): boolean =>
+    !own.has(id) && !(state.has(id) ? weave.addedBy : weave.removedBy)[id]?.record;
+  const isMixed = near.some((id) => state.has(id) !== now.has(id) && isOthers(id));
   return { hunk: { ...hunk, added, removed, from: now.kind }, isMixed };
 }
 

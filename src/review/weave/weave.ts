@@ -1,7 +1,8 @@
 // A file's history as one list of all the lines that it has ever had. A line that is removed keeps its place.
-import { differences, sizeOf, type Difference, type Span } from '../../base/diff/differences';
+import { anchoredDifferences, countsOf, sizeOf, type Difference, type Span } from '../../base/diff/differences';
 import { ALL, type ChangeRecord } from '../journal/lines';
-import { ENDING, evenly } from '../lines';
+import { ENDING, evenly, hasWords } from '../lines';
+import { returningAmong, type Run } from './returning';
 import { Selection, type LineId } from './selection';
 import { endingOfText, hasLines, type Kind, type Text } from './text';
 
@@ -35,12 +36,14 @@ export class Weave {
   /** What the chat has done, and what of it has been undone and redone, in order. */
   private acts: { hunk: Hunk; isUndo: boolean }[] = [];
   private steps = new Map<ChangeRecord, { before: Selection; hunks: Hunk[] }>();
+  /** The index of the last version that somebody else made. */
+  private lastOfOthers = 0;
   private places?: Int32Array;
 
   copy(): Weave {
-    const { now, order, texts, addedBy, removedBy, versions, acts, steps, places } = this;
+    const { now, order, texts, addedBy, removedBy, versions, acts, steps, places, lastOfOthers } = this;
     return Object.assign(new Weave(), {
-      ...{ now, order, places },
+      ...{ now, order, places, lastOfOthers },
       texts: [...texts],
       addedBy: [...addedBy],
       removedBy: [...removedBy],
@@ -100,8 +103,7 @@ export class Weave {
     const was = this.textOf(this.now);
     if (isSameText(was, text)) return;
     const earlier = [this.now, ...this.versions.toReversed()];
-    const known =
-      earlier.find((one) => this.holds(one, text, (line) => line)) ?? earlier.find((one) => this.holds(one, text));
+    const known = earlier.find((one) => this.holds(one, text, String)) ?? earlier.find((one) => this.holds(one, text));
     const { selection, hunks } = known ? { selection: known, hunks: [] } : this.weaveIn(text, this.now);
     for (const id of this.linesOf(this.now)) if (!selection.has(id)) this.removedBy[id] = SOMEBODY_ELSES;
     for (const hunk of hunks) for (const id of hunk.removed) this.removedBy[id] = hunk;
@@ -114,13 +116,14 @@ export class Weave {
       );
     }
     this.linesOf(selection).forEach((id, index) => (this.texts[id] = text.lines[index] ?? ''));
+    this.lastOfOthers = this.versions.length;
     this.reach(selection);
   }
 
   /** A step of the chat's, from the present state. Without `found`, it replaces the whole file. */
   record(record: ChangeRecord, after: Text, found: Difference[] | undefined): void {
     const lines = this.linesOf(this.now);
-    const isSame = found === undefined && this.holds(this.now, after, (line) => line);
+    const isSame = found === undefined && this.holds(this.now, after, String);
     const whole = { from: { start: 0, end: lines.length }, to: { start: 0, end: after.lines.length } };
     const fresh = new Map<number, LineId[]>();
     const hunks = (found ?? (isSame ? [] : [whole])).map(({ from, to }): Hunk => {
@@ -154,40 +157,58 @@ export class Weave {
     this.reach(next);
   }
 
-  /** The lines of a text that is no step of the history, but came before a record: that of HEAD at the time. */
-  findBefore(text: Text, record: ChangeRecord | undefined): Selection {
-    const before = (record && this.steps.get(record)?.before) ?? this.versions[0] ?? this.now;
-    return (
-      [before, ...this.versions.toReversed()].find((one) => this.holds(one, text)) ?? this.findNear(text, [before])
-    );
+  /** The file as a record found it. */
+  before(record: ChangeRecord | undefined): Selection {
+    return (record && this.steps.get(record)?.before) ?? this.versions[0] ?? this.now;
   }
 
-  /** The same for a text that may have come from `base` by staging, or be like one of the `others`. */
-  findSince(text: Text, base: Selection, ...others: Selection[]): Selection {
-    const known = [base, ...this.versions.toReversed()].find((one) => this.holds(one, text));
+  /** The state that has a text, if it is `base`, a version, or `base` with the chat's work up to some point. */
+  recognize(text: Text, base: Selection): Selection | undefined {
+    const states = [base, ...this.versions.toReversed()];
+    const known = states.find((one) => this.holds(one, text, String)) ?? states.find((one) => this.holds(one, text));
     if (known) return known;
-    const near = [base, ...others];
     for (const authors of [['edit'], ['edit', 'command']]) {
       const staged = base.copy();
       for (const { hunk, isUndo } of this.acts)
         if (authors.includes(hunk.record?.author ?? '') && this.holds(apply(staged, hunk, isUndo), text)) return staged;
-      near.push(staged);
     }
-    return this.findNear(text, near);
+    return undefined;
   }
 
-  /** Lines that the file never had are added to the weave. */
-  private findNear(text: Text, near: Selection[]): Selection {
-    const distances = near.map((one) => {
-      const { added, removed } = sizeOf(near.length > 1 ? differences(keysOf(this.textOf(one)), keysOf(text)) : []);
-      return added + removed;
-    });
+  /** The lines of a text that is no step and has come from `base` in some way, such as HEAD's. New ones are added to the weave. */
+  align(text: Text, base: Selection, isLater: boolean): Selection {
     const ending = text.kind === this.now.kind && endingOfText(this.textOf(this.now));
     const lines = ending ? text.lines.map((line) => line.replace(ENDING, ending)) : text.lines;
-    return this.weaveIn({ ...text, lines }, near[distances.indexOf(Math.min(...distances))] ?? this.now).selection;
+    return this.weaveIn({ ...text, lines }, isLater ? this.likeliest(text, base) : base).selection;
   }
 
-  private holds(selection: Selection, { kind, lines }: Text, compared = hasLines(kind) ? evenly : String): boolean {
+  /** `base` with the later changes that a text shows, going by the lines that the file has had only once. */
+  private likeliest(text: Text, base: Selection): Selection {
+    const [inText, counts] = [new Set(keysOf(text)), countsOf(keysOf({ kind: text.kind, lines: this.texts }))];
+    const runs = this.runsOf(this.order, text.kind, base, this.now).map(({ ids, texts }) => {
+      const telling = texts.filter((line) => counts.get(line) === 1 && hasWords(line));
+      return { ids, isThere: telling.length > 0 ? telling.some((line) => inText.has(line)) : undefined };
+    });
+    const states = [base, this.now].map((state) =>
+      runs.reduce(
+        (all, { ids, isThere }) => (isThere === undefined ? all : all.replace(ids, isThere ? ids : [])),
+        state.copy(),
+      ),
+    );
+    const [first = 0, second = 0] = states.map((state) => {
+      const { added, removed } = sizeOf(anchoredDifferences(keysOf(this.textOf(state)), keysOf(text)));
+      return added + removed;
+    });
+    return states[first < second ? 0 : 1] ?? base;
+  }
+
+  /** Whether only the chat has changed the file since a record. */
+  isUndisturbedSince(record: ChangeRecord | undefined): boolean {
+    return this.versions.lastIndexOf(this.before(record)) >= this.lastOfOthers;
+  }
+
+  /** Whether a state has a text, by default whatever its line endings. */
+  holds(selection: Selection, { kind, lines }: Text, compared = hasLines(kind) ? evenly : String): boolean {
     if (selection.kind !== kind || selection.size !== lines.length) return false;
     let index = 0;
     return this.order.every(
@@ -198,13 +219,17 @@ export class Weave {
   /** Diffs a text against a selection. A line that comes back where it once stood is that same line. */
   private weaveIn(text: Text, base: Selection): { selection: Selection; hunks: Hunk[] } {
     const [lines, keys] = [this.linesOf(base), keysOf(text)];
+    let counts: Map<string, number> | undefined;
+    const isUnique = (line: string): boolean => {
+      return (counts ??= countsOf(keys)).get(line) === 1 && hasWords(line);
+    };
     const selection = Object.assign(base.copy(), { kind: text.kind });
     const fresh = new Map<number, LineId[]>();
-    const hunks = differences(keysOf(this.textOf(base, lines)), keys).map(({ from, to }): Hunk => {
+    const hunks = anchoredDifferences(keysOf(this.textOf(base, lines)), keys).map(({ from, to }): Hunk => {
       const neighbours = [lines[from.start - 1], lines[from.end]];
       const [above, below] = neighbours.map((id) => (id === undefined ? undefined : this.placeOf(id)));
       const gone = this.order.slice((above ?? -1) + 1, below).filter((id) => !base.has(id));
-      const back = this.returning(gone, keys.slice(to.start, to.end), text.kind);
+      const back = returningAmong(keys.slice(to.start, to.end), this.runsOf(gone, text.kind), isUnique);
       const hunk: Hunk = { key: ALL, removed: lines.slice(from.start, from.end), added: [], neighbours };
       const firstBack = [...back.values()].map((id) => this.placeOf(id))[0] ?? Infinity;
       let place = Math.min(this.placeAfter(lines[from.end - 1]), firstBack);
@@ -226,22 +251,20 @@ export class Weave {
     return { selection, hunks };
   }
 
-  /** By their index among some new lines, the removed ones that they are. What the chat removed comes back only whole. */
-  private returning(gone: LineId[], keys: string[], kind?: Kind): Map<number, LineId> {
-    const pairs: [number, LineId][] = [];
-    let [old, index] = [0, 0];
-    const end = { from: { start: gone.length, end: 0 }, to: { start: keys.length, end: 0 } };
-    const goneKeys = keysOf({ kind, lines: gone.map((id) => this.texts[id] ?? '') });
-    for (const { from, to } of gone.length > 0 && keys.length > 0 ? [...differences(goneKeys, keys), end] : []) {
-      while (old < from.start) pairs.push([index++, gone[old++] ?? 0]);
-      [old, index] = [from.end, to.end];
-    }
-    const [matched, among] = [new Set(pairs.map(([, id]) => id)), new Set(gone)];
-    const removers = new Set(pairs.map(([, id]) => this.removedBy[id]));
-    const partly = new Set(
-      [...removers].filter((hunk) => hunk?.record && hunk.removed.some((id) => among.has(id) && !matched.has(id))),
-    );
-    return new Map(pairs.filter(([, id]) => !partly.has(this.removedBy[id])));
+  /** `states` cut the runs too. */
+  private runsOf(lines: LineId[], kind?: Kind, ...states: Selection[]): Run[] {
+    const keys = keysOf({ kind, lines: lines.map((id) => this.texts[id] ?? '') });
+    const runs: Run[] = [];
+    lines.forEach((id, index) => {
+      const previous = lines[index - 1] ?? -1;
+      const isNew =
+        [this.addedBy, this.removedBy].some((by) => by[id] !== by[previous]) ||
+        states.some(({ has }) => has(id) !== has(previous));
+      if (index === 0 || isNew) runs.push({ ids: [], texts: [] });
+      runs.at(-1)?.ids.push(id);
+      runs.at(-1)?.texts.push(keys[index] ?? '');
+    });
+    return runs;
   }
 
   /** Where in `order` new lines below a line go: not between it and what once replaced it. */

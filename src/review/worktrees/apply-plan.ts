@@ -11,11 +11,11 @@ import {
   leadsElsewhere,
   readContent,
 } from '../../checkout/disk';
-import { isHeldAs } from '../../checkout/git-blobs';
+import { blobIdOf, isHeldAs } from '../../checkout/git-blobs';
 import { isLink, isSameContent, type Content, type Uncaptured } from '../../checkout/version';
 import { explainGit } from '../../checkout/worktrees/maker';
 import type { Worktree } from '../../checkout/worktrees/records';
-import type { TreeChange, Trees } from '../../checkout/worktrees/trees';
+import type { TreeChange, TreeFile, Trees } from '../../checkout/worktrees/trees';
 import { isInside, look, nameIn, resolveLinks } from '../../files/paths';
 import { fold } from '../../files/spelling';
 import { merge } from '../merge';
@@ -69,7 +69,15 @@ export async function planApply(
       found && live && !isLink(found) && !isLink(live) ? { ...found, mode: modeAfter(live.mode, change) } : found;
     const base = await baseOf(trees, change, live, theirs).catch((error: unknown) => explainGit(error));
     if (typeof base === 'string') return stuck(oneLine(base, 200));
-    const merged = await merge(trees.git, base, live, theirs);
+    const isConverted = (content: Content, file?: TreeFile): boolean =>
+      !!content && !!file && blobIdOf(content.bytes, file.id) !== file.id;
+    const merged = await merge(
+      trees.git,
+      base,
+      live,
+      theirs,
+      isConverted(base, change.before) || isConverted(theirs, change.after),
+    );
     if (!merged.isClean) return { change, path, is: 'conflict', live, theirs, marked: merged.marked };
     // An agent that stashes or cleans takes the user's uncommitted work out of its worktree.
     const undoesUser = beforeUser.has(change.path) && beforeUser.get(change.path) === change.after?.id;
