@@ -31,6 +31,11 @@ export function withoutFolder(text: string, folder: string | null): string {
   return text.replace(new RegExp(pattern, isOfWindows || isOfMac ? 'gi' : 'g'), '');
 }
 
+/** More than white space and ASCII's punctuation. */
+export function hasWords(line: string): boolean {
+  return /[^\s!-/:-@[-`{-~]/.test(line);
+}
+
 export function lastName(path: string): string {
   return path.replace(/.*[\\/](?=.)/, '');
 }

@@ -81,11 +81,6 @@ export function encodingNameOf(content: Content): string | null | undefined {
   return isUtf8(content.bytes) ? (startsWithMark(text.lines[0] ?? '') ? 'UTF-8 BOM' : 'UTF-8') : null;
 }
 
-/** More than white space and ASCII's punctuation. */
-export function hasWords(line: string): boolean {
-  return /[^\s!-/:-@[-`{-~]/.test(line);
-}
-
 export function isEnded(line: string): boolean {
   return /[\r\n]$/.test(line);
 }

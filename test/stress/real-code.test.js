@@ -311,21 +311,27 @@ describe('whole functions, in a story', () => {
     await app.turn(change(1, 'X'));
     await stage(app);
     app.git('commit', '-m', "The chat's");
+    const atFirst = app.staged;
     await app.turn(change(2, 'Y'));
     app.writeAll(change(3, 'V'));
     app.commit();
     app.writeAll(change(4, 'W'));
+    const beforeLastTurn = app.files;
     await app.turn(change(5, 'Z'));
-    for (const act of [stage, () => app.listed().then(() => app.undo()), stage]) {
-      await act(app);
-      assert.deepEqual(
-        [app.files, app.staged].flatMap(Object.values).filter((text) => !isWhole(text)),
-        [],
-      );
-    }
-    for (const [file, names] of Object.entries(letters))
-      for (const name of names.filter((one) => one !== 'Z'))
-        assert.match(app.files[file], new RegExp(`function ${name}`));
+    const inHead = app.staged;
+    // A file that the turn has made as HEAD has it is not listed.
+    const undone = mapValues(app.files, (text, file) => (text === inHead[file] ? text : beforeLastTurn[file]));
+    await stage(app);
+    assert.deepEqual(
+      Object.values(app.staged).filter((text) => !isWhole(text)),
+      [],
+    );
+    // Where the commit left a file as it was, the earlier turns' work is still uncommitted.
+    const committed = Object.keys(all).filter((file) => inHead[file] !== atFirst[file]);
+    assert.deepEqual((await app.undo(committed)).refused, []);
+    await stage(app);
+    const [files, staged] = [app.files, app.staged];
+    for (const file of committed) assert.deepEqual([files[file], staged[file]], [undone[file], inHead[file]], file);
   });
 });
 

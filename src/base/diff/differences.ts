@@ -1,4 +1,5 @@
 // A line diff that gives the hunks of `git diff`, without starting a process.
+import { hasWords } from '../text';
 import { markEdits } from './edits';
 import { placeRuns } from './placement';
 
@@ -27,10 +28,10 @@ export function differences(from: readonly string[], to: readonly string[]): Dif
   return placed(from, to, marksOf(from, to));
 }
 
-/** A line that each text has once stays that line, also where a shorter diff would give it up for common ones. */
+/** A line with words that each text has once stays that line, also where a shorter diff would give it up for common ones. */
 export function anchoredDifferences(from: readonly string[], to: readonly string[]): Difference[] {
   const [inFrom, inTo] = [countsOf(from), countsOf(to)];
-  const isAnchor = (line: string): boolean => inFrom.get(line) === 1 && inTo.get(line) === 1;
+  const isAnchor = (line: string): boolean => inFrom.get(line) === 1 && inTo.get(line) === 1 && hasWords(line);
   const [a = [], b = []] = [from, to].map((lines) => [...lines.keys()].filter((index) => isAnchor(lines[index] ?? '')));
   const [movedInA, movedInB] = marksOf(from.filter(isAnchor), to.filter(isAnchor));
   const fromEnds = [...a.filter((_, nth) => !movedInA[nth]), from.length];

@@ -1,6 +1,7 @@
 // Cuts a change that was seen in one look into steps with one author each, by what the agents have reported.
 import { isUtf8 } from 'node:buffer';
 import { differences, sizeOf } from '../../base/diff/differences';
+import { hasWords } from '../../base/text';
 import type { Content } from '../../checkout/version';
 import type { FileDiff } from '../../model/entries';
 import { decoded, ENDING, isEnded, splitLines, toBytes, toLines, type Lines } from '../lines';
@@ -111,7 +112,7 @@ function byLines<Claimant>(
   if (rest.length === 0 && only) return [{ share: only.claimant, lines: to.lines }];
   const isTold = (side: 'removed' | 'added', lines: string[]): boolean => {
     const told = new Set([...unplaced].flatMap((block) => block[side]));
-    return lines.some((line) => /\w/.test(line) && told.has(line));
+    return lines.some((line) => hasWords(line) && told.has(line));
   };
   const isShared = rest.some(
     (one) =>

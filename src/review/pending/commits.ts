@@ -23,6 +23,8 @@ export interface InGit {
   entry?: TreeEntry;
   /** A commit has changed the file, and git cannot give its text. */
   isUnreadable?: boolean;
+  /** As the scope says. */
+  restores?: boolean;
   /** The file in HEAD, as it would be in the folder. */
   content: Content;
   /** The file's records, without those that led up to a version which has been committed. */

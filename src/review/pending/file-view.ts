@@ -5,6 +5,7 @@ import type { Selection } from '../weave/selection';
 import { standingOf, type Committed, type Standing } from '../weave/take-out';
 import { bytesOf, hasLines, textOf } from '../weave/text';
 import { apply, type Weave } from '../weave/weave';
+import { committedLines } from './committed-lines';
 import type { InGit } from './commits';
 import { changesMode, isEdit, modeOf, type History } from './history';
 
@@ -43,7 +44,7 @@ export class FileView {
   readonly weave: Weave;
   /** HEAD's lines, if there is a commit. */
   readonly head?: Selection;
-  private readonly committed = new Map<ChangeRecord, Committed>();
+  private readonly committed?: Map<ChangeRecord, Committed>;
   private everything?: TakenOut;
   private linesAbove?: number[];
 
@@ -59,18 +60,7 @@ export class FileView {
     if (!live || !expected?.equals(live.bytes) || isLink(live) !== (weave.now.kind === 'link'))
       weave.stepTo(textOf(live));
     if (!git) return;
-    const firstOwn = weave.texts.length;
-    const earlier = new Map<Buffer | undefined, Selection>();
-    const find = (content: Content, base: Selection, isLater = false): Selection =>
-      weave.recognize(textOf(content), base) ?? weave.align(textOf(content), base, isLater);
-    for (const [record, content] of git.earlier)
-      if (!earlier.has(content?.bytes)) earlier.set(content?.bytes, find(content, weave.before(record)));
-    const [oldest] = earlier.values();
-    const now = (this.head = find(git.content, oldest ?? weave.before(history.records[0]), oldest !== undefined));
-    for (const record of history.records) {
-      const then = git.earlier.has(record) ? earlier.get(git.earlier.get(record)?.bytes) : undefined;
-      this.committed.set(record, { now, firstOwn, then });
-    }
+    ({ head: this.head, byRecord: this.committed } = committedLines(history, git));
   }
 
   /** The file without any of the pieces, even those that could not really be taken out. */
@@ -129,7 +119,7 @@ export class FileView {
   private get shown(): TakenOut {
     if (this.everything) return this.everything;
     const all = this.takeOut(this.isInPlay, true);
-    const isOfLines = this.git?.isClean(all.content);
+    const isOfLines = !this.git?.restores && this.git?.isClean(all.content);
     const isLeft: Choice = (record, key) => (key === MODE || !!gapOf(record)) && this.isInPlay(record, key);
     return (this.everything = isOfLines ? this.takeOut(isLeft, true) : all);
   }
@@ -153,7 +143,8 @@ export class FileView {
       if (record.from !== undefined && isChosen(record, MOVE) && !git?.hasMove(record))
         add(MOVE, { obstacle: selection.kind ? undefined : 'edit' });
       for (const given of weave.hunksOf(record)) {
-        const standing = isChosen(record, given.key) && standingOf(weave, selection, given, this.committed.get(record));
+        const standing =
+          isChosen(record, given.key) && standingOf(weave, selection, given, this.committed?.get(record));
         if (!standing) continue;
         const { hunk, extent, obstacle } = standing;
         const count = (lines: number[], kind = hunk.to): number => (hasLines(kind) ? lines.length : 0);

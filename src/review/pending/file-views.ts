@@ -8,7 +8,7 @@ import type { Author, ChangeRecord } from '../journal/lines';
 import { explainGap, unreadableInGit } from '../refusals';
 import { Weave } from '../weave/weave';
 import { filesInGit, type InGit, type RecordedFile } from './commits';
-import { FileView } from './file-view';
+import { FileView, type Choice } from './file-view';
 import { historyOf, type History } from './history';
 
 const REGULAR_FILE = 0o100644;
@@ -108,22 +108,29 @@ export class FileViews {
     return { live: bytes ? { bytes, mode: found?.mode ?? REGULAR_FILE } : found };
   }
 
-  private async viewOf({ path, live, ...file }: File, scope: Scope, git?: InGit): Promise<FileView | undefined> {
+  private async viewOf(file: File, scope: Scope, git?: InGit): Promise<FileView | undefined> {
     const records = fromFirst(this.journal, git?.open ?? file.records, scope);
+    const view = await this.viewOfRecords(file, records, scope, git);
+    // What commits have settled is left out, so that its lines cannot be taken for those of later work.
+    const standing = new Set(view?.pieces.map(({ record }) => record));
+    const first = records.findIndex((record) => !git?.earlier.has(record) || standing.has(record));
+    return first === 0 ? view : this.viewOfRecords(file, first < 0 ? [] : records.slice(first), scope, git);
+  }
+
+  private async viewOfRecords(
+    file: File,
+    records: ChangeRecord[],
+    scope: Scope,
+    git?: InGit,
+  ): Promise<FileView | undefined> {
     if (records.length === 0) return undefined;
     const problem = file.problem ?? (git?.isUnreadable ? unreadableInGit() : undefined);
     const history: History = problem
       ? { weave: new Weave(), records, problems: new Map(records.map((record) => [record, problem])) }
       : await historyOf(this.checkout.blobs, this.journal.withReversals(records));
-    const isInPlay = (record: ChangeRecord, key: string): boolean =>
-      scope.hasRecord(record) && scope.hasPiece(record, key);
-    return new FileView(
-      path,
-      live,
-      history,
-      isInPlay,
-      git && (scope.restores ?? problem) ? { ...git, isClean: () => false } : git,
-    );
+    const isInPlay: Choice = (record, key) => scope.hasRecord(record) && scope.hasPiece(record, key);
+    const asSeen = git && { ...git, restores: scope.restores ?? !!problem };
+    return new FileView(file.path, file.live, history, isInPlay, asSeen);
   }
 }
 

@@ -1,5 +1,6 @@
 import { isAbsolute, join } from 'node:path';
 import { t } from '@vscode/l10n';
+import { hasWords } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
 import { holds } from '../../checkout/disk';
 import { blobIdOf, type TreeEntry } from '../../checkout/git-blobs';
@@ -7,7 +8,7 @@ import { isLink } from '../../checkout/version';
 import type { Git } from '../../files/git';
 import type { Journal } from '../journal/journal';
 import { ALL, MODE, MOVE, type Author } from '../journal/lines';
-import { ENDING, hasWords } from '../lines';
+import { ENDING } from '../lines';
 import type { FileView } from '../pending/file-view';
 import { byAuthors, FileViews } from '../pending/file-views';
 import { unreadableInGit } from '../refusals';

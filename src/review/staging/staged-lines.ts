@@ -1,5 +1,6 @@
 import { countsOf } from '../../base/diff/differences';
-import { evenly, hasWords } from '../lines';
+import { hasWords } from '../../base/text';
+import { evenly } from '../lines';
 import type { FileView } from '../pending/file-view';
 import { Selection, type LineId } from '../weave/selection';
 import { canFollow } from '../weave/take-out';

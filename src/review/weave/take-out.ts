@@ -11,6 +11,10 @@ export interface Committed {
   then?: Selection;
   /** Lines from this one on are known only from commits. */
   firstOwn: LineId;
+  /** Whether HEAD has a line, if its text tells: the file has had it only once. */
+  hasText(id: LineId): boolean | undefined;
+  /** Somebody else's lines that no commit ever had can still be brought back. */
+  restores: boolean;
 }
 
 export interface Standing {
@@ -49,13 +53,19 @@ function uncommittedPart(
   weave: Weave,
   state: Selection,
   hunk: Hunk,
-  { now, firstOwn }: Committed,
+  git: Committed,
   then: Selection,
 ): { hunk?: Hunk; isMixed?: boolean } {
+  const { now, firstOwn } = git;
   const near = weave.around([...hunk.removed, ...hunk.added], (id) => state.has(id) && now.has(id));
+  const telling = [...hunk.removed, ...hunk.added].filter((id) => git.hasText(id) !== undefined);
+  const isPending = (id: LineId): boolean =>
+    weave.addedBy[id] === hunk ? state.has(id) && !git.hasText(id) : !state.has(id) && !!git.hasText(id);
+  const isAsCommitted =
+    (telling.length > 0 && !telling.some(isPending)) ||
+    (near.length > 0 && near.every((id) => state.has(id) === now.has(id)));
   const wasNeverCommitted = (id: LineId): boolean => !then.has(id) && !weave.addedBy[id]?.record;
-  const isAsCommitted = near.length > 0 && near.every((id) => state.has(id) === now.has(id));
-  if (isAsCommitted && !hunk.removed.some(wasNeverCommitted)) return {};
+  if (isAsCommitted && !(git.restores && hunk.removed.some(wasNeverCommitted))) return {};
 
   const isInHead = ({ added }: Hunk): boolean => weave.withSuccessors(added, now).some(now.has);
   // After a reset, HEAD lacks a line of the chat's because it is older than that.
@@ -70,7 +80,7 @@ function uncommittedPart(
   const added = hunk.added.filter((id) => !now.has(id) && (state.has(id) || !weave.removedBy[id]?.record));
   if (hunk.added.length > 0 && !added.some(state.has)) return {};
   // Unless somebody else has had the file, such lines are from a state in the middle of the chat's step.
-  const isUndisturbed = weave.isUndisturbedSince(hunk.record);
+  const isUndisturbed = added.length > 0 && weave.isUndisturbedSince(hunk.record);
   const own = new Set([...hunk.removed, ...added, ...(isUndisturbed ? onlyInHead : [])]);
   const removed = near.filter((id) => now.has(id) && !state.has(id) && own.has(id));
   if (added.length + removed.length === 0) return {};

@@ -1,7 +1,8 @@
 // A file's history as one list of all the lines that it has ever had. A line that is removed keeps its place.
 import { anchoredDifferences, countsOf, sizeOf, type Difference, type Span } from '../../base/diff/differences';
+import { hasWords } from '../../base/text';
 import { ALL, type ChangeRecord } from '../journal/lines';
-import { ENDING, evenly, hasWords } from '../lines';
+import { ENDING, evenly } from '../lines';
 import { returningAmong, type Run } from './returning';
 import { Selection, type LineId } from './selection';
 import { endingOfText, hasLines, type Kind, type Text } from './text';
