@@ -86,7 +86,11 @@ function manyTurns({ root, early, late, commits }) {
   const commit = () => (gitIn(profile, 'add', '.'), gitIn(profile, 'commit', '-m', 'Work'));
   gitIn(profile, 'init');
   commit();
-  const script = (turn, { all, from, to }) => all.forEach((name) => turn.edit(name, (text) => text.replace(from, to)));
+  const script = (turn, { all, from, to }) => {
+    for (const name of all) turn.edit(name, (text) => text.replace(from, to));
+    // Or the agent would spend most of the run on storing its session.
+    turn.server.session.history = [];
+  };
   return inChat(root, async (app) => {
     const spent = [];
     for (let turn = 1; turn <= late + 2; turn++) {
