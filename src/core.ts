@@ -44,6 +44,7 @@ export interface Ports
   gitPaths(): string[];
   /** The setting, as the user wrote it. */
   worktreeRoot(): string;
+  copiesIgnoredFiles(): boolean;
 }
 
 export interface Core {
@@ -68,6 +69,8 @@ export interface Core {
   tidied: Promise<void>;
   /** Reads the stored credentials again, so that they are masked before any agent has needed them. */
   learnSecrets(): Promise<void>;
+  /** Removes the copies of ignored files that are no longer allowed. */
+  checkIgnoredCopies(): Promise<void>;
   dispose(): Promise<unknown>;
 }
 
@@ -95,7 +98,14 @@ export function createCore(ports: Ports): Core {
     () => ports.gitPaths(),
   );
   const lister = new FileLister(git, join(storage, 'empty-repository'));
-  const checkouts = new Checkouts(storage, git, lister);
+  const checkouts = new Checkouts(storage, git, lister, {
+    isOn: () => ports.copiesIgnoredFiles(),
+    hasCredential: (bytes) => redactor.isAnyIn(bytes),
+  });
+  const checkIgnoredCopies = (): Promise<void> =>
+    checkouts.blobs.ignored.applyPolicy().catch((error: unknown) => log.warn(errorMessage(error)));
+  redactor.onLearn(() => void checkIgnoredCopies());
+  if (!ports.copiesIgnoredFiles()) void checkIgnoredCopies();
   const attributors = new Attributors(checkouts);
   const store = new ChatStore(storage);
   const defaults: ChatsHost['defaults'] = () => ({
@@ -120,6 +130,7 @@ export function createCore(ports: Ports): Core {
   const shared = { ...ports, git, records, maker, chats, history, store, redactor };
   const starter = new WorktreeStarter({ ...shared, consents: new SetUpConsents(storage) });
   const worktrees = new Worktrees(shared);
+  worktrees.onChange(() => attributors.forgetRemoved());
 
   const learnSecrets = async (): Promise<void> => {
     try {
@@ -140,7 +151,7 @@ export function createCore(ports: Ports): Core {
     history,
     store,
     attributors,
-    pruner: new Pruner(chats, store, checkouts, log),
+    pruner: new Pruner(chats, store, checkouts, storage, log),
     git,
     lister,
     starter,
@@ -150,6 +161,7 @@ export function createCore(ports: Ports): Core {
     projectVerdicts,
     tidied: maker.tidy().catch((error: unknown) => log.warn(errorMessage(error))),
     learnSecrets,
+    checkIgnoredCopies,
     dispose: () => {
       starter.dispose();
       return Promise.all([chats.dispose(), providers.dispose()]);

@@ -31,7 +31,7 @@ import { ReviewActions } from './editor/review/review-actions';
 import { EditorLanguage } from './editor/tools/language';
 import { unsavedFiles } from './editor/review/unsaved-files';
 import { followUserWrites } from './editor/review/user-writes';
-import { defaultAgent, idleMs, isEnabled, launchSettings, worktreeRoot } from './editor/settings';
+import { defaultAgent, idleMs, isEnabled, launchSettings, onSettingChange, worktreeRoot } from './editor/settings';
 import { AgentSecrets } from './editor/setup/agent-secrets';
 import { Setup } from './editor/setup/setup';
 import { tickWalkthrough } from './editor/setup/walkthrough';
@@ -67,13 +67,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     saveFiles,
     language,
     offersTools: () => isEnabled('editorTools'),
+    copiesIgnoredFiles: () => isEnabled('copyIgnoredFiles'),
     currentFolder,
     gitPaths,
     worktreeRoot,
     defaultAgent,
     idleMs,
     answerTimeoutMs: 60_000,
-    patience: { silenceMs: 60_000, stopMs: 5000, questionMs: 50_000 },
+    patience: { silenceMs: 60_000, stopMs: 5000, questionMs: 50_000, aftermathMs: 2000 },
   });
   const { chats, history, store, attributors, pruner, lister } = core;
   const { log } = core.services;
@@ -132,6 +133,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     changeDocuments.register(),
     followUserWrites(chats, attributors),
     pruner.schedule(),
+    onSettingChange('copyIgnoredFiles', () => void core.checkIgnoredCopies()),
     setup.watch(context.secrets),
     targets.documents.register(),
     views.register(),

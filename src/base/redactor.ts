@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { Emitter } from './emitter';
+import { Emitter, type Subscription } from './emitter';
 import { Mask, MIN_TELLING_LENGTH } from './mask';
 
 /** Masking anything shorter would riddle ordinary text. */
@@ -22,6 +22,17 @@ export class Redactor {
     this.own = including(this.own, secret);
     this.all = including(this.all, secret);
     this.learnt.fire();
+  }
+
+  /** For a secret that has only just been made, so that nothing holds it yet, and that is worthless once disposed of. */
+  addWhileValid(secret: string): Subscription {
+    [this.own, this.all] = [including(this.own, secret), including(this.all, secret)];
+    const without = (secrets: readonly string[]): string[] => secrets.filter((other) => other !== secret);
+    return { dispose: () => void ([this.own, this.all] = [without(this.own), without(this.all)]) };
+  }
+
+  isAnyIn(bytes: Buffer): boolean {
+    return this.own.some((secret) => bytes.includes(secret) || bytes.includes(secret, 0, 'utf16le'));
   }
 
   addFromEnvironment(environment: Record<string, string | undefined>): void {

@@ -10,7 +10,8 @@ import { problemsText } from '../model/problems';
 import { compactCommand, hasBegun } from '../model/summary';
 import type { Incoming } from '../review/undo/undoer';
 import { Attention } from './attention';
-import { Changes, type ChangesHost, type KeptJournal } from './changes/changes';
+import { Changes } from './changes/changes';
+import { Desk, type ChangesHost, type KeptJournal } from './changes/desk';
 import { ProblemWatch } from './changes/problem-watch';
 import { AgentLink, type AgentSupply } from './connection/agent-link';
 import { Conversation } from './conversation/conversation';
@@ -108,8 +109,8 @@ export class Chat {
     this.clock = slices.clock;
     this.attention = new Attention(slices.attention);
     this.unsent = new UnsentInput(slices.unsent, timeline, draft);
-    this.changes = new Changes(slices.review, { timeline }, journal, host);
-    this.problems = new ProblemWatch(slices.problems, timeline, this.changes, host.language);
+    this.changes = new Changes(new Desk(slices.review, timeline, journal, host));
+    this.problems = new ProblemWatch(slices.problems, timeline, this.changes.turns, host.language);
     this.rewinds = new Rewinds(slices.rewound, {
       timeline,
       changes: this.changes,
@@ -247,6 +248,12 @@ export class Chat {
     if (this.conversation.blocker?.kind !== 'modeUnavailable') return;
     this.link.options.giveUpMode();
     this.retry();
+  }
+
+  /** Ends the agent, and resolves when its turn has ended with all its changes on record. */
+  async stopForGood(): Promise<void> {
+    this.conversation.dispatch({ type: 'close' });
+    await Promise.all([this.link.dispose(), this.underWay.turn]);
   }
 
   async restart(): Promise<void> {

@@ -184,7 +184,11 @@ export class Chats {
     if (!opened) return Promise.resolve();
     this.opened.delete(chat.id);
     if (this.activeId === chat.id) this.activeId = this.recent[0]?.id;
-    const closing = this.oneAtATime(chat.id, () => this.shutDown(opened));
+    const closing = this.oneAtATime(chat.id, async () => {
+      // Or all that changes until the chat is opened again would be listed with its last turn.
+      if (isBusy(chat.status.conversation)) await chat.stopForGood();
+      await this.shutDown(opened);
+    });
     this.announce();
     return closing;
   }

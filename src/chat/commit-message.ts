@@ -1,12 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtemp, realpath } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { realpath } from 'node:fs/promises';
 import { t } from '@vscode/l10n';
 import { fenced } from '../base/text';
 import type { Git } from '../files/git';
 import { stagedChanges } from '../files/git-diffs';
-import { remove } from '../files/held-files';
+import { inScratchFolder } from '../files/scratch';
 import type { Chat } from './chat';
 import type { Chats } from './chats';
 
@@ -35,17 +33,16 @@ export async function writeCommitMessage(
       `Follow the language, length and conventions of these recent messages:\n${fenced(log.slice(0, MAX_LOG_CHARACTERS))}`,
     fenced(diff.length > MAX_DIFF_CHARACTERS ? `${diff.slice(0, MAX_DIFF_CHARACTERS)}\n[the rest is left out]` : diff),
   ].join('\n\n');
-  const folder = await realpath(await mkdtemp(join(tmpdir(), 'cursor-acp-')));
   try {
-    const answer = await chats.withMuteChat({ agentName, folder }, (chat) => ask(chat, text, stop));
+    const answer = await inScratchFolder(async (folder) =>
+      chats.withMuteChat({ agentName, folder: await realpath(folder) }, (chat) => ask(chat, text, stop)),
+    );
     const message = (/^(`{3,})[^\n`]*\n([^]*?)\n\1\s*$/m.exec(answer)?.[2] ?? answer).trim();
     if (!message) throw new Error(t('The agent gave no answer.'));
     return stop.aborted ? undefined : message;
   } catch (error) {
     if (stop.aborted) return undefined;
     throw error;
-  } finally {
-    await remove(folder, { recursive: true }).catch(() => undefined);
   }
 }
 

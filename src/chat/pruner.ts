@@ -4,6 +4,7 @@ import type { Log } from '../base/log';
 import { errorMessage } from '../base/text';
 import type { Checkouts } from '../checkout/checkouts';
 import type { Needs } from '../checkout/prune';
+import { removeLeftovers } from '../files/leftovers';
 import type { Chats } from './chats';
 import type { ChatStore } from './store/chat-store';
 import { FORMAT } from './store/format';
@@ -12,7 +13,7 @@ import { FORMAT } from './store/format';
 const GRACE_MS = 60 * 60_000;
 const FIRST_RUN_MS = 2 * 60_000;
 
-/** Removes the copies of files that no chat needs any more. */
+/** Removes the copies of files that no chat needs any more, and what killed windows have left behind. */
 export class Pruner {
   private readonly runs = new PQueue({ concurrency: 1 });
 
@@ -20,6 +21,7 @@ export class Pruner {
     private readonly chats: Chats,
     private readonly store: ChatStore,
     private readonly checkouts: Checkouts,
+    private readonly storage: string,
     private readonly log: Log,
   ) {}
 
@@ -32,6 +34,7 @@ export class Pruner {
   async run(graceMs = GRACE_MS): Promise<void> {
     try {
       await this.runs.add(() => this.checkouts.prune(() => this.needs(), Date.now() - graceMs));
+      await removeLeftovers(this.storage, Date.now() - GRACE_MS);
     } catch (error) {
       this.log.warn(`Could not prune the snapshots: ${errorMessage(error)}`);
     }
@@ -54,6 +57,7 @@ export class Pruner {
     return {
       blobs: chats.flatMap(({ blobs }) => blobs),
       snapshots: chats.flatMap(({ snapshots }) => snapshots),
+      ignoredLists: chats.flatMap(({ ignoredLists }) => ignoredLists),
       folders: chats.flatMap(({ folder }) => folder ?? []),
       damagedAtMs: chats.reduce((last, { damagedAt }) => Math.max(last, damagedAt), 0),
     };

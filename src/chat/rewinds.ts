@@ -5,7 +5,8 @@ import { arranged, keptBy } from '../model/attached';
 import type { Attachment, UserEntry } from '../model/entries';
 import { isRewound } from '../model/status';
 import type { Outcome } from '../review/undo/undoer';
-import type { Changes, Selected } from './changes/changes';
+import type { Changes } from './changes/changes';
+import type { RewindChoice } from './changes/file-rewinds';
 import type { AgentLink } from './connection/agent-link';
 import type { Conversation } from './conversation/conversation';
 import type { Todos } from './conversation/todos';
@@ -23,8 +24,7 @@ interface Parts {
   todos: Todos;
 }
 
-export interface Rewind {
-  files: Selected[];
+export interface Rewind extends RewindChoice {
   /** The agent goes on in a new session, which is told only what came before the message. */
   conversation: boolean;
   /** Is sent in the message's place. Without it, the message goes back to the composer. */
@@ -57,7 +57,7 @@ export class Rewinds {
     const { timeline, changes, conversation, link, draft, todos } = this.parts;
     const message = timeline.original(promptId);
     if (message?.kind !== 'user') return { done: [], refused: [] };
-    const outcome = await changes.rewind(promptId, rewind.files, !rewind.conversation, onProgress);
+    const outcome = await changes.rewinds.rewind(promptId, rewind, !rewind.conversation, onProgress);
     conversation.dispatch({ type: 'rewound' });
     const [start, count] = [oneLine(timeline.mask.text(message.text), 60), outcome.done.length];
     if (rewind.conversation) {
@@ -71,13 +71,14 @@ export class Rewinds {
       todos.replace(message.todos ?? []);
       link.giveUpSession();
       // A message that is sent just now makes the list of leftovers fail, and is no reason to lose this one.
-      await Promise.all([link.stop(), changes.noteLeftovers(promptId).catch(() => undefined)]);
+      await Promise.all([link.stop(), changes.rewinds.noteLeftovers(promptId).catch(() => undefined)]);
     } else {
       timeline.notice({ level: 'info', text: t('Rewound to before "{0}". Files restored: {1}.', start, count) });
     }
     const { text = message.text, implied = [] } = rewind;
     const again = { id: randomUUID(), text, attachments: arranged(text, keptBy(text, message.attachments), implied) };
-    if (rewind.text === undefined || holdsMask(again)) draft.takeBack(again);
+    // The message was meant for the files as they were before it.
+    if (rewind.text === undefined || holdsMask(again) || outcome.refused.length > 0) draft.takeBack(again);
     else conversation.dispatch({ type: 'send', message: again });
     return outcome;
   }

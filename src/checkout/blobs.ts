@@ -3,6 +3,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import { unlessMissing } from '../files/paths';
+import { IgnoredCopies, type CopyPolicy } from './ignored/ignored-copies';
 import { Batch, hashOf } from './packs/batch';
 import { keyOf } from './packs/hash-index';
 import { PackStore } from './packs/pack-store';
@@ -16,10 +17,12 @@ export class MissingCopy extends Error {}
 /** File contents, stored once each under their hash, for all folders. */
 export class Blobs {
   readonly packs: PackStore;
+  readonly ignored: IgnoredCopies;
   /** Format 1 has a folder in here for each checkout, with a file for each copy. */
   readonly looseRoot: string;
 
-  constructor(storage: string) {
+  constructor(storage: string, policy: CopyPolicy) {
+    this.ignored = new IgnoredCopies(join(storage, 'ignored'), policy);
     this.packs = new PackStore(join(storage, 'packs'));
     this.looseRoot = join(storage, 'snapshots');
   }
@@ -37,7 +40,13 @@ export class Blobs {
     const inPacks = (): Promise<Buffer | undefined> => this.packs.read(hash);
     const afterRefresh = (): Promise<Buffer | undefined> => this.packs.refresh().then(inPacks);
     // The packs last as well, since a pruner may have just moved it there.
-    for (const source of [inPacks, afterRefresh, () => this.readLoose(hash), afterRefresh]) {
+    for (const source of [
+      inPacks,
+      () => this.ignored.read(hash),
+      afterRefresh,
+      () => this.readLoose(hash),
+      afterRefresh,
+    ]) {
       const bytes = await source();
       if (bytes && (await isHashOf(bytes, hash))) return bytes;
     }

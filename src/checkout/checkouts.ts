@@ -5,6 +5,9 @@ import { storedNameOf } from '../files/hashes';
 import { isInside, nameIn, resolveLinks } from '../files/paths';
 import { volumeAt } from '../files/spelling';
 import { Blobs } from './blobs';
+import { DiskClock } from './disk-clock';
+import type { CopyPolicy } from './ignored/ignored-copies';
+import { IgnoredFiles } from './ignored/ignored-files';
 import { Observer } from './observer';
 import { prune, type Needs } from './prune';
 import { Repositories } from './repositories';
@@ -15,11 +18,13 @@ import { Spellings } from './spellings';
 export interface Checkout {
   /** As the disk spells it. */
   folder: string;
+  clock: DiskClock;
   spellings: Spellings;
   blobs: Blobs;
   snapshots: FolderSnapshots;
   repositories: Repositories;
   observer: Observer;
+  ignored: IgnoredFiles;
 }
 
 export class Checkouts {
@@ -30,8 +35,9 @@ export class Checkouts {
     private readonly storage: string,
     private readonly git: Git,
     private readonly lister: FileLister,
+    policy: CopyPolicy,
   ) {
-    this.blobs = new Blobs(storage);
+    this.blobs = new Blobs(storage, policy);
   }
 
   /** The same for every spelling of a folder. */
@@ -40,6 +46,10 @@ export class Checkouts {
     const checkout = this.inUse.get(folder) ?? this.open(folder);
     this.inUse.set(folder, checkout);
     return checkout;
+  }
+
+  forget({ folder }: Checkout): void {
+    this.inUse.delete(folder);
   }
 
   /** What was written since `beforeMs` may be on its way into a chat, and stays. */
@@ -53,8 +63,9 @@ export class Checkouts {
     const spellings = new Spellings(volumeAt(folder), process.platform);
     // A home folder holds our own storage, whose copies must not be copied again.
     const own = isInside(folder, storage) ? nameIn(folder, storage) : undefined;
+    const clock = new DiskClock(folder);
     const latestPath = join(this.latestFolder, `${storedNameOf(folder)}.json`);
-    const snapshots = new FolderSnapshots(folder, latestPath, blobs, {
+    const snapshots = new FolderSnapshots(folder, latestPath, blobs, clock, {
       visit: (each) =>
         spellings.respell(
           (take) => lister.visit(folder, take),
@@ -63,9 +74,18 @@ export class Checkouts {
       onDisk: () => spellings.onDisk(),
       ignoredAmong: async (paths) => (await lister.ignoredAmong(folder, paths)).add(own ?? ''),
     });
-    const repositories = new Repositories(this.git, folder, spellings);
-    const observer = new Observer(snapshots, repositories, spellings);
-    return { folder, spellings, blobs, snapshots, repositories, observer };
+    const repositories = new Repositories(this.git, folder, spellings, clock);
+    const observer = new Observer(snapshots, repositories, spellings, clock);
+    return {
+      folder,
+      clock,
+      spellings,
+      blobs,
+      snapshots,
+      repositories,
+      observer,
+      ignored: new IgnoredFiles(folder, blobs, clock),
+    };
   }
 
   private get latestFolder(): string {

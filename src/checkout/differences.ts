@@ -1,7 +1,8 @@
 import { inSlices } from '../base/time-slices';
 import { look } from '../files/paths';
 import { fold } from '../files/spelling';
-import { CLOCK_LAG_MS, traceOf } from './disk';
+import { traceOf } from './disk';
+import { CLOCK_LAG_MS } from './disk-clock';
 import type { Taken } from './snapshots/folder-snapshots';
 import { parentOf } from './snapshots/snapshot';
 import type { Spellings } from './spellings';
@@ -18,13 +19,19 @@ export interface Difference {
   cameFrom?: string;
 }
 
+export interface Differences {
+  differences: Difference[];
+  /** The files that are still there and have come to be ignored, as they were last seen. */
+  hidden: Pick<Difference, 'path' | 'before'>[];
+}
+
 /** `since` is when the earlier snapshot's listing was begun, so that a file which is older did not start its life here. */
 export async function differencesIn(
   folder: string,
   taken: Taken,
   since: number,
   spellings: Spellings,
-): Promise<Difference[]> {
+): Promise<Differences> {
   const { previous, snapshot, changed } = taken;
   const onDisk = spellings.onDisk();
   const bySpelling = new Map<string, string>();
@@ -42,15 +49,17 @@ export async function differencesIn(
         ?.push(path);
   });
 
-  const found: Difference[] = [];
+  const found: Differences = { differences: [], hidden: [] };
   const sources = new Set<string>();
   await inSlices(changed, (path) => {
     const [earlier, now] = [previous.fileAt(path), snapshot.fileAt(path)];
     const stats = look(`${folder}/${path}`);
-    // It has only come to be ignored.
-    if (!now && stats && !stats.isDirectory() && onDisk(path) === path) return;
     let before = previous.versionOf(path);
-    // Or readable.
+    if (!now && stats && !stats.isDirectory() && onDisk(path) === path) {
+      found.hidden.push({ path, before });
+      return;
+    }
+    // It has only become readable.
     if (stats && before.is === 'uncaptured' && before.stamp === traceOf(stats)) return;
     const after = now?.version ?? { is: 'absent' };
     const changedAt = Math.max(
@@ -74,7 +83,7 @@ export async function differencesIn(
     const isAccountedFor = cameFrom !== undefined || !spellings.mayFold;
     if (isAccountedFor && before.is === 'uncaptured' && before.gap === 'moved') before = { is: 'absent' };
     if (!cameFrom && isOld && bornAt < since - CLOCK_LAG_MS && before.is === 'absent') before = uncaptured('moved');
-    found.push({ path, before, after, changedAt, cameFrom });
+    found.differences.push({ path, before, after, changedAt, cameFrom });
   });
   return found;
 }
@@ -84,6 +93,6 @@ function arrivalAt(folder: string, path: string, before: Version, isGone: boolea
   if (!isGone) return before.is === 'absent' && before.folder ? (look(`${folder}/${before.folder}`)?.ctimeMs ?? 0) : 0;
   for (let parent = parentOf(path); ; parent = parentOf(parent)) {
     const stats = look(`${folder}/${parent}`);
-    if (stats ?? !parent) return stats?.ctimeMs ?? Date.now();
+    if (stats ?? !parent) return stats?.ctimeMs ?? Infinity;
   }
 }

@@ -12,9 +12,6 @@ import { isLink, isSameContent, MAX_FILE_BYTES, uncaptured, type Content, type U
 /** In case the file has just been replaced by a link or a pipe. Windows has neither flag. */
 const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
-/** The disk's clock runs a little behind ours. */
-export const CLOCK_LAG_MS = 10;
-
 export function isUncaptured(found: Content | Uncaptured): found is Uncaptured {
   return found !== null && 'gap' in found;
 }

@@ -1,4 +1,5 @@
-import { differencesIn, type Difference } from './differences';
+import { differencesIn, type Difference, type Differences } from './differences';
+import type { DiskClock } from './disk-clock';
 import type { Positions, Repositories } from './repositories';
 import type { FolderSnapshots, Taken } from './snapshots/folder-snapshots';
 import type { Snapshot } from './snapshots/snapshot';
@@ -8,12 +9,12 @@ import type { Spellings } from './spellings';
 export interface Checkpoint {
   snapshot: string;
   positions: Positions;
-  /** When the folder was last listed. */
+  /** When the folder was last listed, by its disk's clock. */
   at: number;
 }
 
-export interface Look {
-  differences: Difference[];
+export interface Look extends Differences {
+  isWhole: boolean;
   /** Of a window's first look: what has changed since the last one of an earlier window. */
   unobserved?: Difference[];
   snapshot: Snapshot;
@@ -30,6 +31,7 @@ export class Observer {
     private readonly snapshots: FolderSnapshots,
     private readonly repositories: Repositories,
     private readonly spellings: Spellings,
+    private readonly clock: DiskClock,
   ) {}
 
   get checkpoint(): Checkpoint | undefined {
@@ -38,29 +40,32 @@ export class Observer {
 
   /** What has changed since the last look, anywhere or at some paths. The first of a window finds nothing. */
   async look(only?: string[]): Promise<Look> {
-    const startedAt = Date.now();
-    const taken = await this.snapshots.take(this.last && only);
-    const { snapshot, id, isWhole } = taken;
+    if (!this.last) this.clock.set();
+    const startedAt = this.clock.now();
     const earlier = this.last;
+    const atStart = earlier && !only && (await this.repositories.positions(Object.keys(earlier.positions)));
+    const taken = await this.snapshots.take(earlier && only);
+    const { snapshot, id, isWhole } = taken;
     // What git did to the other files is yet to be seen, and must then be known for its doing.
     const positions =
       earlier && !isWhole ? earlier.positions : await this.repositories.positions(this.rootsIn(snapshot));
     const to = { snapshot: id, positions, at: isWhole ? startedAt : (earlier?.at ?? startedAt) };
-    const differences = earlier ? await this.differencesIn(taken, earlier.at) : [];
+    const found = earlier ? await this.differencesIn(taken, earlier.at) : { differences: [], hidden: [] };
     const since = earlier ? undefined : taken.previousListedAt;
-    const unobserved = since ? await this.differencesIn(taken, since) : undefined;
-    this.last = to;
-    return { differences, unobserved, snapshot, from: earlier ?? to, to };
+    const unobserved = since ? (await this.differencesIn(taken, since)).differences : undefined;
+    // If git moved while the folder was being read, the next look may find more of its work.
+    this.last = atStart ? { ...to, positions: { ...positions, ...atStart } } : to;
+    return { ...found, isWhole, unobserved, snapshot, from: earlier ?? to, to };
   }
 
   /** What has changed between a checkpoint, perhaps of another window, and the last look. */
   async since(from: Checkpoint): Promise<Look> {
     const taken = await this.snapshots.since(from.snapshot);
-    const differences = await this.differencesIn(taken, from.at);
-    return { differences, snapshot: taken.snapshot, from, to: this.last ?? from };
+    const found = await this.differencesIn(taken, from.at);
+    return { ...found, isWhole: true, snapshot: taken.snapshot, from, to: this.last ?? from };
   }
 
-  private differencesIn(taken: Taken, since: number): Promise<Difference[]> {
+  private differencesIn(taken: Taken, since: number): Promise<Differences> {
     return differencesIn(this.snapshots.folder, taken, since, this.spellings);
   }
 

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { parseJson } from '../base/json';
 import { inSlices } from '../base/time-slices';
 import { remove } from '../files/held-files';
-import { resolveLinks, unlessMissing } from '../files/paths';
+import { look, resolveLinks, unlessMissing } from '../files/paths';
 import { readIfPresent } from '../files/private-files';
 import { MissingCopy, type Blobs } from './blobs';
+import { loadIgnoredList } from './ignored/ignored-files';
 import { HashIndex, keyOf } from './packs/hash-index';
 import { removeRetiredPacks, retirePacks, type PruneLimits } from './packs/repack';
 import { latestSchema } from './snapshots/folder-snapshots';
@@ -15,6 +16,8 @@ import { loadSnapshot } from './snapshots/stored';
 export interface Needs {
   blobs: string[];
   snapshots: string[];
+  /** The lists of ignored files of the turns that are open. */
+  ignoredLists: string[];
   /** Their last snapshots spare the next window the slow first one. */
   folders: string[];
   /** The last time at which a record was found damaged; 0 if none is. */
@@ -39,6 +42,7 @@ export async function prune(
   };
   const first = await survey();
   if (!first) return;
+  await blobs.ignored.prune(await ignoredNeeds(blobs, first.needs), beforeMs);
   try {
     await retirePacks(blobs.packs, first.needed, first.limits);
   } finally {
@@ -46,7 +50,7 @@ export async function prune(
     const second = await survey();
     if (second) await removeRetiredPacks(blobs.packs, second.needed, second.limits);
   }
-  await packLooseCopies(blobs, first.needs, beforeMs);
+  await packLooseCopies(blobs, first.needs);
 }
 
 /** Returns the snapshots of the folders that stay. */
@@ -63,12 +67,22 @@ async function pruneLatest(latestFolder: string, folders: string[], beforeMs: nu
   return kept;
 }
 
+async function ignoredNeeds(blobs: Blobs, needs: Needs): Promise<Set<string>> {
+  const needed = new Set(needs.blobs);
+  for (const hash of needs.ignoredLists)
+    for (const [, version] of (await loadIgnoredList(blobs, hash).catch(unlessMissingCopy)) ?? [])
+      if (version.is === 'present') needed.add(version.hash);
+  return needed;
+}
+
+function unlessMissingCopy(error: unknown): undefined {
+  if (!(error instanceof MissingCopy)) throw error;
+}
+
 async function visitNeeded(blobs: Blobs, needs: Needs, visit: (hash: string) => unknown): Promise<void> {
-  await inSlices(needs.blobs, visit);
+  await inSlices([...needs.blobs, ...needs.ignoredLists], visit);
   for (const id of new Set(needs.snapshots)) {
-    const stored = await loadSnapshot(blobs, id).catch((error: unknown) => {
-      if (!(error instanceof MissingCopy)) throw error;
-    });
+    const stored = await loadSnapshot(blobs, id).catch(unlessMissingCopy);
     visit(id);
     if (!stored) continue;
     await inSlices(stored.objects, visit);
@@ -80,14 +94,11 @@ async function visitNeeded(blobs: Blobs, needs: Needs, visit: (hash: string) => 
 }
 
 /** The copies of format 1 go once all that is needed of them is safely in packs. Until then they are read in place. */
-async function packLooseCopies(blobs: Blobs, needs: Needs, beforeMs: number): Promise<void> {
-  const names = await readdir(blobs.looseRoot).catch(unlessMissing);
-  if (!names || needs.damagedAtMs > 0) return;
-  // A window of the earlier version may still be using them.
-  for (const name of names) if (await isWrittenSince(join(blobs.looseRoot, name), beforeMs)) return;
+async function packLooseCopies(blobs: Blobs, needs: Needs): Promise<void> {
+  if (!look(blobs.looseRoot) || needs.damagedAtMs > 0) return;
   await blobs.packs.refresh();
   const unpacked = new Set<string>();
-  await visitNeeded(blobs, needs, (hash) => blobs.has(hash) || unpacked.add(hash));
+  await visitNeeded(blobs, needs, (hash) => blobs.has(hash) || blobs.ignored.has(hash) || unpacked.add(hash));
   const batch = blobs.batch();
   let isComplete = true;
   for (const hash of unpacked) {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Git } from '../files/git';
+import type { DiskClock } from './disk-clock';
 import { Repository, type Position } from './repository';
 import { parentOf } from './snapshots/snapshot';
 import type { Spellings } from './spellings';
@@ -16,12 +17,14 @@ export class Repositories {
     private readonly git: Git,
     private readonly folder: string,
     private readonly spellings: Spellings,
+    private readonly clock: DiskClock,
   ) {}
 
   at(root: string): Repository {
     const gitNameOf = (name: string): string =>
       nameUnder(root, this.spellings.gitNameOf(root ? `${root}/${name}` : name));
-    const repository = this.byRoot.get(root) ?? new Repository(this.git, join(this.folder, root), gitNameOf);
+    const repository =
+      this.byRoot.get(root) ?? new Repository(this.git, join(this.folder, root), this.clock, gitNameOf);
     this.byRoot.set(root, repository);
     return repository;
   }

@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { UntrustedRepository, type Git } from '../files/git';
 import { look } from '../files/paths';
+import type { DiskClock } from './disk-clock';
 import { GitBlobs, type TreeEntry } from './git-blobs';
 import { stampOf } from './snapshots/file-table';
 
@@ -37,6 +38,7 @@ export class Repository {
   constructor(
     private readonly git: Git,
     private readonly folder: string,
+    private readonly clock: DiskClock,
     private readonly gitNameOf: (path: string) => string,
   ) {
     this.blobs = new GitBlobs(git, folder);
@@ -57,7 +59,7 @@ export class Repository {
     if (this.known?.stamp === stamp) return this.known.position;
 
     const changedAt = Math.max(...[...files, look(join(folders.common, 'refs'))].map((stats) => stats?.ctimeMs ?? 0));
-    const isSettled = changedAt < Date.now() - SETTLING_MS;
+    const isSettled = changedAt < this.clock.now() - SETTLING_MS;
     const names = `${['HEAD', 'refs/stash', ...UNFINISHED].join('\n')}\n`;
     const output = await this.git.bytes(this.folder, ['cat-file', '--batch-check'], { input: names });
     const [head, stash, ...others] = output
@@ -84,6 +86,30 @@ export class Repository {
         [known.get(path) ?? known.get(this.gitNameOf(path)) ?? []].flat().map((entry) => [path, entry] as const),
       ),
     );
+  }
+
+  /** False for a commit that the repository lacks, or if there is no repository. */
+  async has(commit: string): Promise<boolean> {
+    return this.git.run(this.folder, 'cat-file', '-e', commit).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  /** The newest first. */
+  async stashes(): Promise<string[]> {
+    return (await this.position()).stash ? this.revisions('--walk-reflogs', 'refs/stash') : [];
+  }
+
+  /** The newest commits of HEAD and the branches that a commit does not lead back to. */
+  async commitsBeside(commit: string | undefined, count: number): Promise<string[]> {
+    if (!(await this.findFolders())) return [];
+    const others = commit ? [`^${commit}`] : [];
+    return this.revisions('--ignore-missing', `--max-count=${count}`, '--branches', 'HEAD', ...others);
+  }
+
+  private async revisions(...args: string[]): Promise<string[]> {
+    return (await this.git.run(this.folder, 'rev-list', ...args, '--')).match(/\w+/g) ?? [];
   }
 
   private async listTree(revision: string, paths: readonly string[]): Promise<Map<string, TreeEntry>> {

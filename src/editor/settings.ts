@@ -17,12 +17,20 @@ export function affectsLaunch(event: vscode.ConfigurationChangeEvent): boolean {
   return launchSettingNames.some((name) => event.affectsConfiguration(`${SECTION}.${name}`));
 }
 
+export function onSettingChange(name: string, listener: () => void): vscode.Disposable {
+  return vscode.workspace.onDidChangeConfiguration((event) => {
+    if (event.affectsConfiguration(`${SECTION}.${name}`)) listener();
+  });
+}
+
 export function defaultAgent(): string | undefined {
   const name = configuration().get('defaultAgent');
   return typeof name === 'string' && name.trim() ? name : undefined;
 }
 
-export function isEnabled(name: 'saveBeforeTurn' | 'notifyWhenDone' | 'offerActiveFile' | 'editorTools'): boolean {
+export function isEnabled(
+  name: 'saveBeforeTurn' | 'notifyWhenDone' | 'offerActiveFile' | 'editorTools' | 'copyIgnoredFiles',
+): boolean {
   return configuration().get(name) !== false;
 }
 

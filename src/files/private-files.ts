@@ -8,9 +8,9 @@ import { appendWhole, writeWhole } from './whole-file';
 export const FILE_MODE = 0o600;
 export const FOLDER_MODE = 0o700;
 
-export async function writePrivate(path: string, data: string | Buffer): Promise<void> {
+export async function writePrivate(path: string, data: string | Buffer, durable = true): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: FOLDER_MODE });
-  await writeWhole(path, data, { mode: FILE_MODE });
+  await writeWhole(path, data, { mode: FILE_MODE, durable });
 }
 
 export async function appendPrivate(path: string, text: string, durable = false): Promise<void> {

@@ -27,6 +27,11 @@ export function isUnfinishedWrite(name: string): boolean {
   return /(^|\/)\.cursor-acp-[\da-f]{12}\.tmp$/.test(name);
 }
 
+/** Not named after the file, whose name may already be as long as names can be. */
+export function draftIn(folder: string): string {
+  return join(folder, `.cursor-acp-${randomBytes(6).toString('hex')}.tmp`);
+}
+
 /** Afterwards the file holds all of the data, or is as it was. A symbolic link is replaced, not followed. */
 export async function writeWhole(path: string, data: string | Uint8Array, options: WriteOptions = {}): Promise<void> {
   const old = await stat(path).catch(() => undefined);
@@ -67,8 +72,7 @@ async function replaceWith(
   check: WriteOptions['check'],
   create: (draft: string) => Promise<void>,
 ): Promise<void> {
-  // Not named after the file, whose name may already be as long as names can be.
-  const draft = join(dirname(path), `.cursor-acp-${randomBytes(6).toString('hex')}.tmp`);
+  const draft = draftIn(dirname(path));
   try {
     await create(draft);
     await renameFile(draft, path, check);

@@ -185,6 +185,22 @@ const changesSchema = z.object({
 });
 export type ChangesEntry = z.infer<typeof changesSchema>;
 
+const lostFileSchema = z.object({
+  /** That of a folder ends in a slash. */
+  path: z.string(),
+  /** `thinned` is a folder that has fewer entries than it had. */
+  change: z.enum(['deleted', 'rewritten', 'thinned']),
+  status: z.enum(['restorable', 'restored', 'uncopied']),
+});
+export type LostFile = z.infer<typeof lostFileSchema>;
+/** `rows` are the first so many of `count`. */
+const lostFilesSchema = z.object({ rows: z.array(lostFileSchema), count: z.number(), restorable: z.number() });
+export type LostFiles = z.infer<typeof lostFilesSchema>;
+
+/** What a turn has destroyed that is not among its changes: uncommitted work, and files that git ignores. */
+const lossesSchema = z.object({ ...entry, kind: z.literal('losses'), work: lostFilesSchema, ignored: lostFilesSchema });
+export type LossesEntry = z.infer<typeof lossesSchema>;
+
 /** Closes a turn that reached the agent. */
 const endSchema = z.object({
   ...entry,
@@ -219,6 +235,7 @@ export const entrySchema = z.discriminatedUnion('kind', [
   imageSchema,
   noticeSchema,
   changesSchema,
+  lossesSchema,
   endSchema,
 ]);
 export type Entry = z.infer<typeof entrySchema>;

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Mention } from './actions';
-import type { EndEntry, ImageEntry, Todo, ToolEntry, ToolStatus } from './entries';
+import type { EndEntry, ImageEntry, LostFile, Todo, ToolEntry, ToolStatus } from './entries';
 import { CHAT_PREFIX, SYMBOL_PREFIX } from './text/trigger';
 
 export function toolStatusLabel(status: ToolStatus): string {
@@ -86,4 +86,17 @@ export function namedSources(): { kind: Mention['kind']; icon: string; label: st
 
 export function waitingLabel(count: number): string {
   return count === 1 ? t('1 request waiting') : t('{0} requests waiting', count);
+}
+
+export function lostWorkLabel(count: number): string {
+  return count === 1 ? t('1 file lost work') : t('{0} files lost work', count);
+}
+
+export function lostIgnoredLabel(count: number): string {
+  return count === 1 ? t('1 ignored file changed') : t('{0} ignored files changed', count);
+}
+
+export function lostFileLabel({ change, status }: LostFile): string {
+  const what = { deleted: t('Deleted'), rewritten: t('Rewritten'), thinned: t('Partly deleted') }[change];
+  return { restorable: what, restored: t('Restored'), uncopied: t('{0}, no copy', what) }[status];
 }

@@ -50,7 +50,7 @@ export function hasBegun(state: ChatState): boolean {
 export function hasAgentActed(state: ChatState, start = 0): boolean {
   return state.rows
     .slice(start)
-    .some((id) => !['user', 'notice', 'changes', 'end'].includes(state.get(id)?.kind ?? 'notice'));
+    .some((id) => !['user', 'notice', 'changes', 'losses', 'end'].includes(state.get(id)?.kind ?? 'notice'));
 }
 
 /** Whether the chat has had an agent in a folder, so that no other folder will do for it. */

@@ -43,7 +43,7 @@ export class ToolServer {
   async admit(user: ToolUser): Promise<ToolAccess> {
     // Streamed text is held back while it could be the start of a secret, and little ends in a tilde.
     const token = `~${randomBytes(32).toString('base64url')}`;
-    this.services.redactor.add(token);
+    const masking = this.services.redactor.addWhileValid(token);
     const authorization = `Bearer ${token}`;
     const tools = editorTools(this.language, user);
     let hasCalled = false;
@@ -56,6 +56,7 @@ export class ToolServer {
     });
     const dispose = (): void => {
       this.clients.delete(keyOf(authorization));
+      masking.dispose();
       if (this.clients.size === 0) this.close();
     };
     const port = await (this.listening ??= this.listen()).port.catch((error: unknown) => {

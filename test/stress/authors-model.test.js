@@ -285,10 +285,10 @@ class Model {
   async rewind(who) {
     const { changes, timeline } = this.app.nth(who);
     const { id } = this.pick(timeline.state.range().entries.filter(({ kind }) => kind === 'user'));
-    const { files } = await changes.previewRewind(id);
+    const { files } = await changes.rewinds.preview(id);
     await this.taking(
       (line) => this.isOwn(who, line),
-      () => changes.rewind(id, this.knownOf(files), true),
+      () => changes.rewinds.rewind(id, { files: this.knownOf(files) }, true),
     );
     for (const line of without([...this.kept], this.onDisk)) this.perhapsKept.add(line);
   }

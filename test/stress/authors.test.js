@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
-const { setImmediate: nextTurn } = require('node:timers/promises');
+const { setImmediate: nextTurn, setTimeout: delay } = require('node:timers/promises');
 const { treeOf } = require('../support/files');
 const { chatTest } = require('../support/headless');
 const { NO_BIRTH_TIME, notUnderWine } = require('../support/platform');
@@ -35,7 +35,7 @@ function repositoryTest(title, test) {
 
 async function rewindAll(app, nth = 0) {
   const { id } = app.entries('user')[nth];
-  return app.rewind(id, (await app.chat.changes.previewRewind(id)).files);
+  return app.rewind(id, (await app.chat.changes.rewinds.preview(id)).files);
 }
 
 describe('review and git', () => {
@@ -172,6 +172,21 @@ describe('review and other chats', () => {
     );
   });
 
+  repositoryTest(
+    'leaves no empty file when one chat has made it, another has added to it, and both undo',
+    async (app) => {
+      const first = app.chat;
+      await app.run((turn) => turn.edit('new', 'first\n'));
+      const second = newChat(app);
+      await app.run((turn) => turn.edit('new', 'first\nsecond\n'));
+      for (const chat of [first, second]) {
+        app.chats.activate(chat);
+        await app.undo(['new']);
+      }
+      assert.equal(app.profile.has('new'), false);
+    },
+  );
+
   repositoryTest('does not blame a chat whose lines are gone for an edit by hand', async (app) => {
     await app.run(edit, ['a', 'line 2.', 'one']);
     app.profile.write('a', LINES);
@@ -209,6 +224,25 @@ describe("review and the user's own hand", () => {
     assert.equal(app.profile.read('a'), having({ 18: 'mine' }));
   });
 
+  repositoryTest('leaves what the explorer renames and deletes while a command runs', async (app) => {
+    for (const name of ['dir/one', 'old/two']) app.profile.write(name, `${name}\n`);
+    app.start(shell, 'touch ../started; until [ -e ../done ]; do sleep 0.01; done; echo x > generated');
+    await until(() => app.profile.has('../started') && app.entries('tool').length);
+    for (const [names, act] of [
+      [['dir', 'renamed'], fs.renameSync],
+      [['a', 'a2'], fs.renameSync],
+      [['old'], (folder) => fs.rmSync(folder, { recursive: true })],
+    ]) {
+      const paths = names.map((name) => app.profile.file(name));
+      await app.attributors.beforeSave(...paths);
+      act(...paths);
+      await app.attributors.afterSave(...paths);
+    }
+    app.profile.write('../done', '');
+    await app.idle();
+    assert.deepEqual(await app.listed(), { generated: 'command' });
+  });
+
   notUnderWine(NO_BIRTH_TIME, repositoryTest)(
     'still undoes an edit after a switch to CRLF and a rename',
     async (app) => {
@@ -238,6 +272,8 @@ describe('review of commands and moves', () => {
     await until(() => app.pending.a);
     await app.choose('allow-once');
     await app.idle();
+    const { entangled } = await app.chat.changes.rewinds.preview(app.entries('user')[0].id);
+    assert.match(reasons({ refused: entangled }), /The command .*sed -i.* has changed the same lines/);
     assert.match(reasons(await app.undoEdits()), /The command .*sed -i.* has changed the same lines/);
     await app.undo();
     assert.equal(app.profile.read('a'), LINES);
@@ -341,6 +377,48 @@ describe('a change that is easily missed', () => {
     await app.run((turn) => turn.edit('logs/notes.md', 'new\n'));
     assert.deepEqual((await app.undo()).done, ['logs/notes.md']);
     assert.deepEqual(fs.readdirSync(app.profile.file('logs')), ['old.log']);
+  });
+
+  repositoryTest('is listed when it comes half a second after its command has ended', async (app) => {
+    await app.run(shell, '(sleep 0.5; echo x > late) > /dev/null 2>&1 &');
+    await until(() => app.pending.late);
+    assert.deepEqual([await app.listed(), app.entries('changes')[0].files], [{ late: 'unknown' }, 1]);
+  });
+
+  repositoryTest('is listed when it comes half a second after its command was stopped', async (app) => {
+    app.start((turn) => (turn.tool('execute', 'Build', { rawInput: { command: 'build' } }), turn.cancelled));
+    await until(() => app.entries('tool').length);
+    app.act('stop');
+    await app.idle();
+    await delay(500);
+    app.profile.write('late', 'x\n');
+    await until(() => app.pending.late);
+  });
+
+  for (const lead of [5000, -3000]) {
+    repositoryTest(`is the command's, and is undone, with the disk's clock ${lead} ms from ours`, async (app) => {
+      const { now } = Date;
+      Date.now = () => now() - lead;
+      try {
+        const before = treeOf(app.folder);
+        await app.run(shell, 'echo x >> a; rm b; echo y > new');
+        assert.deepEqual(await app.listed(), { a: 'command', b: 'command', new: 'command' });
+        assert.deepEqual([(await app.undo()).refused, treeOf(app.folder)], [[], before]);
+      } finally {
+        Date.now = now;
+      }
+    });
+  }
+
+  repositoryTest('is not one that was made after its chat was closed in mid-turn', async (app) => {
+    app.start(shell, 'echo x > early; until false; do sleep 0.05; done');
+    await until(() => app.profile.has('early') && app.entries('tool').length);
+    const { id } = app.chat;
+    await app.chats.close(app.chat);
+    replace(app, 'a', 'line 18.', 'mine');
+    await app.run(edit, ['b', 'line 2.', 'another chat']);
+    await app.chats.activate(await app.chats.load(id)).changes.settled();
+    assert.deepEqual(await app.listed(), { early: 'command' });
   });
 
   repositoryTest('is listed when it arrives after its turn', async (app) => {

@@ -163,7 +163,7 @@ describe('a chat of format 1', () => {
       await pruneFully(app);
       assert.deepEqual([app.pending, fs.existsSync(path.join(app.storage, 'snapshots'))], [format1.pending, false]);
       const { id } = app.entries('user')[0];
-      await app.rewind(id, (await app.chat.changes.previewRewind(id)).files);
+      await app.rewind(id, (await app.chat.changes.rewinds.preview(id)).files);
       assert.deepEqual(filesIn(app.folder), format1.beforeTurns[0]);
     });
   }

@@ -231,14 +231,16 @@ describe('undo', () => {
     assert.deepEqual(
       Object.fromEntries(refused.map(({ path: name, reason }) => [name, /ignored|larger|outside/.exec(reason)[0]])),
       {
-        'edited.log': 'ignored',
         'new.log': 'ignored',
-        'untracked/deep/.env': 'ignored',
         [path.join(app.profile.root, 'outside')]: 'outside',
         large: 'larger',
       },
     );
     assert.deepEqual(Object.keys(treeOf(app.folder)), Object.keys(before));
+    assert.deepEqual(
+      app.entries('losses').flatMap(({ ignored }) => ignored.rows.map(({ path: name }) => name)),
+      ['edited.log', 'untracked/deep/.env'],
+    );
   });
 
   notUnderWine(NO_BIRTH_TIME, chatTest)(
@@ -338,6 +340,8 @@ describe('undo', () => {
 
 describe('rewind', () => {
   chatTest('previews, restores what is chosen, and tells the agent', async (app) => {
+    // The edit by hand comes when no command can be writing any more.
+    app.patience.aftermathMs = 0;
     app.profile.write('a', numbered(9));
     app.git('init');
     await app.run((turn) => turn.edit('a', (text) => text.replace('line 1', 'first')));
@@ -352,7 +356,7 @@ describe('rewind', () => {
     app.git('commit', '-m', 'Mine');
 
     const { id } = app.entries('user')[1];
-    const { files, headMoved } = await app.chat.changes.previewRewind(id);
+    const { files, headMoved } = await app.chat.changes.rewinds.preview(id);
     assert.deepEqual(
       [files.map((file) => [file.path, file.parts[0].author]), headMoved],
       [
@@ -387,7 +391,7 @@ describe('rewind', () => {
     await app.run((turn) => turn.edit('a', (text) => text.replace('line 9', 'second')));
     await app.undo();
     const { id } = app.entries('user')[1];
-    await app.rewind(id, (await app.chat.changes.previewRewind(id)).files);
+    await app.rewind(id, (await app.chat.changes.rewinds.preview(id)).files);
     assert.deepEqual([app.profile.read('a'), app.pending], [numbered(9), {}]);
     await app.run((turn) => (turn.say('Half'), 'cancelled'));
     await app.run(() => {});
@@ -400,9 +404,11 @@ describe('rewind', () => {
   chatTest('has nothing to do for what has been undone already', async (app) => {
     for (const text of ['one\n', 'two\n']) await app.run((turn, given) => turn.edit('greet.js', given), text);
     await app.undo();
-    assert.deepEqual(await app.chat.changes.previewRewind(app.entries('user')[0].id), {
+    assert.deepEqual(await app.chat.changes.rewinds.preview(app.entries('user')[0].id), {
       files: [],
       refused: [],
+      lost: [],
+      entangled: [],
       headMoved: false,
     });
   });

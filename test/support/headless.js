@@ -38,7 +38,7 @@ class Headless {
   gitPaths = [];
   windows = [];
   idleMs = 0;
-  patience = { silenceMs: 60_000, stopMs: 5000, questionMs: 50_000 };
+  patience = { silenceMs: 60_000, stopMs: 5000, questionMs: 50_000, aftermathMs: 2000 };
 
   constructor(profile = Profile.create()) {
     this.profile = profile;
@@ -76,6 +76,7 @@ class Headless {
       saveFiles: async () => this.unsavable,
       currentFolder: () => this.folder,
       worktreeRoot: () => this.settings.worktreeFolder ?? '',
+      copiesIgnoredFiles: () => this.settings.copyIgnoredFiles !== false,
       gitPaths: () => this.gitPaths,
       defaultAgent: () => this.settings.defaultAgent,
       idleMs: () => this.idleMs,
@@ -185,8 +186,8 @@ class Headless {
     return this.chat.changes.undo([...this.chat.changes.pending.keys()].map((path) => ({ path, sources: ['edit'] })));
   }
 
-  rewind(id, files) {
-    return this.chat.rewinds.rewind(id, { files, conversation: false });
+  rewind(id, files, lost) {
+    return this.chat.rewinds.rewind(id, { files, lost, conversation: false });
   }
 
   decision(nth = 0) {

@@ -6,6 +6,12 @@ const { Headless } = require('./headless');
 
 /** A repository in which two chats and a user work. Their calls are put into the chats directly, which is quicker than an agent. */
 class SharedFolder extends Headless {
+  constructor(profile) {
+    super(profile);
+    // Its commands leave nothing running, so what follows one is the user's.
+    this.patience.aftermathMs = 0;
+  }
+
   /** Each file's lines or its whole content, by name. */
   async open(files) {
     fs.rmSync(this.folder, { recursive: true });

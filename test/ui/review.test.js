@@ -232,16 +232,16 @@ describe('review and undo', () => {
       .waitFor();
   });
 
-  it("lists an ignored file with the agent's diff, and does not undo it", async () => {
-    profile.write('.gitignore', '.env\n');
-    profile.write('.env', 'A=1\n');
-    await run('Change the secret', (turn) => turn.edit('.env', 'A=2\n'));
-    await listed('.env +1 −1 · Cannot be undone');
+  it("lists a file in an ignored folder with the agent's diff, and does not undo it", async () => {
+    profile.write('.gitignore', 'build/\n');
+    profile.write('build/.env', 'A=1\n');
+    await run('Change the secret', (turn) => turn.edit('build/.env', 'A=2\n'));
+    await listed('.env +1 −1 · Cannot be undone · build');
     await openRow('.env');
     await eventually(async () => assert.match(await workbench.editorText(), /-A=1\n\+A=2/));
     await workbench.command('Cursor ACP: Undo All Changes');
     await workbench.notification('It is ignored by git').waitFor();
-    assert.equal(profile.read('.env'), 'A=2\n');
+    assert.equal(profile.read('build/.env'), 'A=2\n');
   });
 
   it('takes off the list what is committed outside the editor', async () => {

@@ -23,7 +23,7 @@ describe('a second try', () => {
   chatTest('restores the files, keeps the later turns aside, and tells a new session what came before', async (app) => {
     const id = await twoTurns(app);
     app.stage.script('Better', (turn) => turn.say('Fine'));
-    const { files } = await app.chat.changes.previewRewind(id);
+    const { files } = await app.chat.changes.rewinds.preview(id);
     await app.chat.rewinds.rewind(id, { files, conversation: true, text: 'Better' });
     await until(() => app.stage.prompts.includes('Better'));
     await app.idle();

@@ -1,40 +1,56 @@
-import { basename, dirname, join, resolve } from 'node:path';
-import { look as lookAt, nameIn, resolveLinks } from '../../files/paths';
-import type { Entry, FileDiff, ToolEntry } from '../../model/entries';
+import { randomUUID } from 'node:crypto';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { nameIn } from '../../files/paths';
+import type { Entry, ToolEntry } from '../../model/entries';
 import type { Activity, Party } from '../../review/attribution/activity';
-import { LINGER_MS, type Attributor } from '../../review/attribution/attributor';
+import type { Attributor } from '../../review/attribution/attributor';
+import { CUT_OFF_GRACE_MS } from '../../review/attribution/findings';
+import { LINGER_MS } from '../../review/attribution/sequence';
+import { filesOf, isEditing, mayHaveActed, reportedBy } from './call-files';
 
-const READ_ONLY_TOOLS = ['read', 'search', 'think', 'fetch', 'switch_mode'];
-const EDITING_TOOLS = ['edit', 'delete', 'move'];
-const TICK_MS = 10;
-/** Each message ahead of a call's takes a turn of the event loop, and a busy host has one tick in each turn. */
-const TICKS_TO_HEAR = 8;
+/** A call that needs no permission can begin so long before we hear of it, and longer if the host has stalled. */
+const HEARING_MS = 250;
+/** A timer can fire a little early. */
+const TIMER_SLACK_MS = 20;
 const DROPPED = 'dropped';
 
 export interface CallListener {
   party: Party;
-  /** Undefined in a turn without a snapshot. */
-  attributor: Attributor | undefined;
+  attributor: Attributor;
+  /** Set in a turn without a snapshot. An edit has ended, of whose files there is no copy. */
+  onBlindEdit?: (activity: Activity) => void;
   look(only?: string[]): void;
-  /** An edit has ended, of whose files there is no copy. */
-  onBlindEdit(activity: Activity): void;
+  /** For how long after its end a command may still write. */
+  aftermathMs: number;
+  /** That time is over, and the turn has ended before it. */
+  onAftermath(): void;
+}
+
+interface Call {
+  activity: Activity;
+  names: Map<string, string>;
+  seen?: string;
 }
 
 /** Follows the tool calls of one turn, also past its end, and tells the attribution what each may be changing. */
 export class CallWatch {
-  private readonly calls = new Map<string, { activity: Activity; names: Map<string, string>; seen?: string }>();
-  /** A message can wait in the pipe while the host is busy, but not from before the first of these. */
-  private ticks = Array<number>(TICKS_TO_HEAR).fill(Date.now());
-  private readonly ticker = setInterval(() => (this.ticks = [...this.ticks.slice(1), Date.now()]), TICK_MS).unref();
+  private readonly calls = new Map<string, Call>();
+  private readonly stalls = monitorEventLoopDelay({ resolution: 100 });
   private readonly timers: NodeJS.Timeout[] = [];
+  private aftermath?: NodeJS.Timeout;
   private isTurnOver = false;
 
   constructor(
     private readonly turnId: string,
-    /** As the disk spells it. */
-    private readonly folder: string,
     private readonly listener: CallListener,
-  ) {}
+  ) {
+    this.stalls.enable();
+  }
+
+  /** Whether a call may have changed a file. */
+  get hasCalls(): boolean {
+    return [...this.calls.values()].some(({ seen }) => seen !== DROPPED);
+  }
 
   has(id: string): boolean {
     return this.calls.has(id);
@@ -44,134 +60,114 @@ export class CallWatch {
   follow(entry: Entry): void {
     // A subagent whose calls we see changes nothing besides, and a plan or a question takes the place of its call.
     this.drop(entry.parentId);
-    if (entry.kind !== 'tool' || READ_ONLY_TOOLS.includes(entry.toolKind) || !mayHaveActed(entry)) {
+    if (entry.kind !== 'tool' || !mayHaveActed(entry)) {
       this.drop(entry.id);
       return;
     }
+    const { listener } = this;
     const call = this.calls.get(entry.id) ?? { activity: this.open(entry.id), names: new Map<string, string>() };
     this.calls.set(entry.id, call);
     const reported = reportedBy(entry);
     const seen = [entry.status, entry.toolKind, entry.diffs.length, ...reported].join('\n');
     if (call.seen === seen || call.seen === DROPPED) return;
-    const hadEnded = call.seen !== undefined && !call.seen.startsWith('running');
     const isNewCommand = entry.toolKind === 'execute' && !call.seen?.includes('\nexecute\n');
     call.seen = seen;
-    // What is reported after all, of a call that was taken to have ended.
-    if (hadEnded) {
-      this.listener.attributor?.forget(call.activity);
-      call.activity = { ...call.activity, endedAt: undefined };
-      this.listener.attributor?.watch(call.activity);
-    }
-    const { activity } = call;
+
     const isRunning = entry.status === 'running';
-    activity.kind = reported.length > 0 || (isRunning && EDITING_TOOLS.includes(entry.toolKind)) ? 'edit' : 'command';
-    if (isRunning && isNewCommand) this.listener.look();
-    activity.files = filesOf(entry, this.folder, call.names);
-    const { attributor } = this.listener;
-    if (attributor && entry.toolKind === 'delete')
-      activity.files = new Map([...activity.files].map(([name, diffs]) => [attributor.nameOfDeleted(name), diffs]));
-    if (!isRunning) this.end(activity, Date.now(), entry);
-    else if (activity.files.size > 0) this.listener.look([...activity.files.keys()]);
+    const kind = reported.length > 0 || (isRunning && isEditing(entry)) ? 'edit' : 'command';
+    let files = filesOf(entry, listener.attributor.checkout.folder, call.names);
+    if (entry.toolKind === 'delete')
+      files = new Map([...files].map(([name, diffs]) => [listener.attributor.nameOfDeleted(name), diffs]));
+    // A call that was taken to have ended can be reported on after all.
+    call.activity = { ...call.activity, kind, files, endedAt: undefined, lingersUntil: undefined };
+    if (!isRunning) {
+      call.activity = this.end(call.activity, entry);
+      return;
+    }
+    this.report(call.activity);
+    if (isNewCommand) listener.look();
+    else if (files.size > 0) listener.look([...files.keys()]);
   }
 
   /** A call does not run while it waits for permission. */
   followRequests(awaited: readonly string[]): void {
-    for (const [id, { activity }] of this.calls) {
-      if (awaited.includes(id)) activity.since = Infinity;
-      else if (activity.since === Infinity) activity.since = Date.now();
+    for (const [id, call] of this.calls) {
+      const { since, endedAt } = call.activity;
+      if (call.seen === DROPPED || endedAt !== undefined || awaited.includes(id) === (since === Infinity)) continue;
+      this.report((call.activity = { ...call.activity, since: since === Infinity ? this.now : Infinity }));
     }
   }
 
   /** For a file that the agent has us write. */
   async writing<T>(path: string, write: () => Promise<T>): Promise<T> {
-    const name = nameIn(this.folder, path);
-    await this.listener.attributor?.look([name]).catch(() => undefined);
-    const activity = { ...this.open(''), kind: 'edit' as const, files: new Map([[name, []]]) };
-    this.listener.attributor?.watch(activity);
+    const { attributor, onBlindEdit } = this.listener;
+    const name = nameIn(attributor.checkout.folder, path);
+    if (!onBlindEdit) await attributor.look([name]).catch(() => undefined);
+    const activity: Activity = { ...this.open(''), kind: 'edit', files: new Map([[name, []]]) };
+    this.report(activity);
     try {
       const result = await write();
-      this.end(activity, Date.now());
+      this.end(activity);
       return result;
     } catch (error) {
-      this.listener.attributor?.forget(activity);
+      attributor.forget(activity);
       throw error;
     }
   }
 
   endTurn(): void {
-    clearInterval(this.ticker);
+    this.stalls.disable();
     this.isTurnOver = true;
   }
 
   dispose(): void {
-    clearInterval(this.ticker);
-    this.timers.forEach(clearTimeout);
+    this.endTurn();
+    [...this.timers, this.aftermath].forEach(clearTimeout);
+  }
+
+  private get now(): number {
+    return this.listener.attributor.checkout.clock.now();
   }
 
   private open(toolId: string): Activity {
-    const { party, attributor } = this.listener;
-    const since = (this.isTurnOver ? Date.now() - LINGER_MS : (this.ticks[0] ?? 0)) - TICK_MS;
-    const activity: Activity = { party, turnId: this.turnId, toolId, kind: 'command', files: new Map(), since };
-    if (toolId) attributor?.watch(activity);
-    return activity;
+    const since = this.now - (this.isTurnOver ? LINGER_MS : HEARING_MS + this.stalls.max / 1e6);
+    this.stalls.reset();
+    const { party } = this.listener;
+    return { id: randomUUID(), party, turnId: this.turnId, toolId, kind: 'command', files: new Map(), since };
   }
 
-  private end(activity: Activity, endedAt: number, call?: ToolEntry): void {
-    const { listener } = this;
-    activity.isCutOff = call !== undefined && call.status !== 'completed' && call.diffs.length === 0;
-    activity.endedAt = endedAt;
-    if (!listener.attributor) {
-      if (activity.kind === 'edit' && !activity.isCutOff) listener.onBlindEdit(activity);
-      return;
+  private report(activity: Activity): void {
+    if (!this.listener.onBlindEdit) this.listener.attributor.watch(activity);
+  }
+
+  private end(running: Activity, call?: ToolEntry): Activity {
+    const { listener, now } = this;
+    const isCutOff = call !== undefined && call.status !== 'completed' && call.diffs.length === 0;
+    const isEdit = running.kind === 'edit';
+    const lingersUntil = now + (isEdit ? Number(isCutOff) * LINGER_MS : listener.aftermathMs);
+    const activity = { ...running, isCutOff, endedAt: now, lingersUntil };
+    if (listener.onBlindEdit) {
+      if (isEdit && !isCutOff) listener.onBlindEdit(activity);
+      return activity;
     }
+    this.report(activity);
     // The two ends of a move are told only by looking at everything.
-    const look = (): void => listener.look(activity.kind === 'edit' && call?.toolKind !== 'move' ? [] : undefined);
+    const look = (): void => listener.look(isEdit && call?.toolKind !== 'move' ? [] : undefined);
+    const later = (ms: number, task: () => void): NodeJS.Timeout => setTimeout(task, ms + TIMER_SLACK_MS).unref();
     look();
-    if (activity.isCutOff && activity.kind === 'edit')
-      for (const share of [0.1, 0.4, 1.05]) this.timers.push(setTimeout(look, share * LINGER_MS).unref());
+    if (isEdit && isCutOff) this.timers.push(later(CUT_OFF_GRACE_MS, look), later(LINGER_MS, look));
+    if (!isEdit && listener.aftermathMs > 0) {
+      clearTimeout(this.aftermath);
+      // While the turn goes on, another look is sure to come.
+      this.aftermath = later(listener.aftermathMs, () => this.isTurnOver && listener.onAftermath());
+    }
+    return activity;
   }
 
   private drop(id: string | undefined): void {
     const call = this.calls.get(id ?? '');
     if (!call) return;
     call.seen = DROPPED;
-    this.listener.attributor?.forget(call.activity);
+    this.listener.attributor.forget(call.activity);
   }
-}
-
-/** A command that fails may still have changed files, but an edit that fails has not. */
-function mayHaveActed({ status, toolKind, subagent }: ToolEntry): boolean {
-  // Or all that the user saves, for as long as it may be running, would count as its work.
-  if (subagent?.background) return false;
-  return status !== 'rejected' && !(status === 'failed' && EDITING_TOOLS.includes(toolKind));
-}
-
-function reportedBy({ toolKind, diffs, locations }: ToolEntry): string[] {
-  const namesOnly = EDITING_TOOLS.includes(toolKind) && diffs.length === 0;
-  return [...new Set((namesOnly ? locations : diffs).map(({ path }) => path))];
-}
-
-/** By name, what a call says it did to each file. `names` remembers them from one report of the call to the next. */
-export function filesOf(
-  call: ToolEntry,
-  realFolder: string,
-  names = new Map<string, string>(),
-): Map<string, FileDiff[]> {
-  const files = new Map<string, FileDiff[]>();
-  for (const path of reportedBy(call)) {
-    const key = `${call.toolKind} ${path}`;
-    const name = names.get(key) ?? nameIn(realFolder, targetOf(call, resolve(realFolder, path)));
-    names.set(key, name);
-    files.set(
-      name,
-      call.diffs.filter((diff) => diff.path === path),
-    );
-  }
-  return files;
-}
-
-/** An edit goes through a symbolic link; a deletion takes the link itself. */
-function targetOf({ toolKind }: ToolEntry, path: string): string {
-  const isLink = toolKind === 'delete' && lookAt(path)?.isSymbolicLink();
-  return isLink ? join(resolveLinks(dirname(path)), basename(path)) : resolveLinks(path);
 }

@@ -6,7 +6,7 @@ import { newProblems } from '../../review/new-problems';
 import type { Language } from '../../tools/language';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
-import type { Changes, TurnText } from './changes';
+import type { TurnText, TurnTexts } from './turn-texts';
 
 const MAX_KEPT = 200;
 const MAX_OPEN_FILES = 20;
@@ -24,7 +24,7 @@ export class ProblemWatch {
   constructor(
     private readonly slice: Slice<'problems'>,
     private readonly timeline: Timeline,
-    private readonly changes: Changes,
+    private readonly turns: TurnTexts,
     private readonly language: Language,
   ) {}
 
@@ -32,7 +32,7 @@ export class ProblemWatch {
   beforeTurn(folder: string): (end: EndEntry) => void {
     const before = byName(folder, this.language.problems(), this.language.watchedFiles());
     return (end) => {
-      const names = this.changes.filesLeftBy(end.promptId);
+      const names = this.turns.filesLeftBy(end.promptId);
       if (!names) return;
       // True until the check ends, and for good if the window closes first.
       this.timeline.put({ ...end, problems: { fresh: [], count: 0, doubtful: 0, checked: 0, unchecked: names } });
@@ -47,7 +47,7 @@ export class ProblemWatch {
   }
 
   private async check(folder: string, promptId: string, names: string[], before: Known): Promise<Verdict> {
-    const texts = await this.changes.textsOf(promptId);
+    const texts = await this.turns.textsOf(promptId);
     const open = [...byName(folder, [], this.language.watchedFiles()).keys()];
     // A change can break a file that it does not touch.
     const others = open.filter((name) => before.has(name) && !names.includes(name)).slice(0, MAX_OPEN_FILES);

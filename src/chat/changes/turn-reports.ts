@@ -27,6 +27,10 @@ export function gitNotice(event: GitEvent, command: string): string {
       'The stash changed while the agent ran "{0}". Undo and Rewind do not touch the stash, nor take back what went into it or came out of it.',
       command,
     ),
+    removal: t(
+      'The git repository (.git) was deleted while the agent ran "{0}". Its commits, branches and stashes cannot be brought back from here. The changes to files can still be undone.',
+      command,
+    ),
   }[event];
 }
 

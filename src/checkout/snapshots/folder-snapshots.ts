@@ -8,7 +8,7 @@ import { look } from '../../files/paths';
 import { FILE_MODE, FOLDER_MODE, readIfPresent } from '../../files/private-files';
 import { writeWhole } from '../../files/whole-file';
 import type { Blobs } from '../blobs';
-import { CLOCK_LAG_MS } from '../disk';
+import { CLOCK_LAG_MS, type DiskClock } from '../disk-clock';
 import { hashSchema, isSameVersion } from '../version';
 import { Scanner, type Listing, type Reading, type Scan } from './scanner';
 import { parentOf, Snapshot } from './snapshot';
@@ -39,15 +39,16 @@ export class FolderSnapshots {
     readonly folder: string,
     private readonly latestPath: string,
     private readonly blobs: Blobs,
+    private readonly clock: DiskClock,
     listing: Listing,
   ) {
-    this.scanner = new Scanner(folder, listing);
+    this.scanner = new Scanner(folder, listing, clock);
   }
 
   /** Of the whole folder, or after a first one, of some paths only. A copy that has been lost is stored again. */
   async take(only?: string[]): Promise<Taken & { id: string; isWhole: boolean; previousListedAt?: number }> {
     const { blobs, scanner } = this;
-    const startedAt = Date.now();
+    const startedAt = this.clock.now();
     await blobs.packs.refresh();
     const { generation } = blobs.packs;
     const parent = this.stored ?? (await this.loadLatest());
@@ -90,7 +91,7 @@ export class FolderSnapshots {
   /** A file that moves while the folder is scanned can be seen at both of its names, or at neither. */
   private async scanAll(previous: Snapshot, reading: Reading): Promise<Scan> {
     for (let count = 1; ; count++) {
-      const startedAt = Date.now() - CLOCK_LAG_MS;
+      const startedAt = this.clock.now() - CLOCK_LAG_MS;
       const scan = await this.scanner.scanAll(previous, reading);
       const parents = new Set(this.stored ? this.endsOfMoves(previous, scan).map(parentOf) : []);
       const isStirring = [...parents].some((parent) => (look(`${this.folder}/${parent}`)?.ctimeMs ?? 0) >= startedAt);

@@ -4,6 +4,7 @@ import { inSlices } from '../../base/time-slices';
 import { look } from '../../files/paths';
 import { isUnfinishedWrite } from '../../files/whole-file';
 import { isUncaptured, readContent } from '../disk';
+import { TIME_STEP_MS, type DiskClock } from '../disk-clock';
 import type { Batch } from '../packs/batch';
 import { BLOCK_BYTES } from '../packs/block';
 import { isSameVersion, MAX_FILE_BYTES, type Version } from '../version';
@@ -13,8 +14,6 @@ import { SurroundingsFinder } from './surroundings';
 
 const MAX_FILES = 200_000;
 const MAX_TOTAL_BYTES = 2 * 2 ** 30;
-/** File systems keep times in steps of up to two seconds, and a second change within a step leaves no trace. */
-const TIME_STEP_MS = 2000;
 
 /** A folder as git sees it. */
 export interface Listing {
@@ -57,12 +56,13 @@ export class Scanner {
   constructor(
     private readonly folder: string,
     private readonly listing: Listing,
+    private readonly clock: DiskClock,
   ) {
     this.surroundings = new SurroundingsFinder(folder, (paths) => listing.ignoredAmong(paths));
   }
 
   async scanAll(previous: Snapshot, reading: Reading): Promise<Scan> {
-    const trustedBefore = Date.now() - TIME_STEP_MS;
+    const trustedBefore = this.clock.now() - TIME_STEP_MS;
     const [{ added, unlisted }, { stale, bytes }] = await Promise.all([
       this.compareListing(previous),
       this.restat(previous, reading),
@@ -77,7 +77,7 @@ export class Scanner {
     const spell = this.listing.onDisk();
     const isRespelled = (path: string): boolean => spell(path) !== path || isMoved(previous.versionOf(path));
     if (paths.some(isRespelled)) return undefined;
-    const trustedBefore = Date.now() - TIME_STEP_MS;
+    const trustedBefore = this.clock.now() - TIME_STEP_MS;
     const created = paths.filter(
       (path) => this.look(path)?.isDirectory() === false && previous.versionOf(path).is === 'absent',
     );

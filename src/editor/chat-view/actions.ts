@@ -96,6 +96,7 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     skipSnapshot: () => chat.changes.tracker.skip(),
     openChanges: ({ id }) => targets.changeDocuments.openTurn(chat, id),
     rewind: ({ id }) => views.borrowFocus(chat, () => targets.review.rewind(chat, id, { conversation: false })),
+    restore: (wanted) => views.borrowFocus(chat, () => targets.review.restore(chat, wanted)),
     resend: async ({ id, text }) => {
       const message = chat.timeline.original(id);
       if (message?.kind !== 'user') return;

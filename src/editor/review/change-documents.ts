@@ -180,7 +180,7 @@ export class ChangeDocuments extends ReadOnlyFiles {
     if (!source || !chat) throw vscode.FileSystemError.FileNotFound(uri);
     if (source.isBinary) return Buffer.from(t('A picture or another binary file. Open it from the Changes view.'));
     if (source.hash) return chat.changes.blobs.read(source.hash);
-    if (source.turn) return (await chat.changes.originalOfTurn(source.turn, source.path ?? '')) ?? Buffer.alloc(0);
+    if (source.turn) return (await chat.changes.turns.original(source.turn, source.path ?? '')) ?? Buffer.alloc(0);
     if (source.pending !== undefined) return (await chat.changes.original(source.pending)) ?? Buffer.alloc(0);
     const diffs = (source.toolIds ?? [])
       .map((id) => chat.timeline.state.get(id))

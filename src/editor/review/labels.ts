@@ -42,10 +42,11 @@ export function pathOf({ path, from }: PendingFile): string {
   return from === undefined ? path : `${from} → ${path}`;
 }
 
-/** "old → new" for a move, with as much of the old path as tells them apart. */
+/** "old → new" for a move, with the folders if they differ. */
 export function nameOf({ path, from }: PendingFile): string {
   if (from === undefined) return basename(path);
-  return `${dirname(from) === dirname(path) ? basename(from) : from} → ${basename(path)}`;
+  if (dirname(from) === dirname(path)) return `${basename(from)} → ${basename(path)}`;
+  return `${from} → ${path}`;
 }
 
 export function recodingOf({ encodings }: PendingFile): string | undefined {

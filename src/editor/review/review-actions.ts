@@ -3,7 +3,8 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { lengthOf } from '../../base/diff/differences';
 import type { Log } from '../../base/log';
-import type { RewindPreview, Selected } from '../../chat/changes/changes';
+import type { Selected } from '../../chat/changes/desk';
+import type { Wanted } from '../../chat/changes/restores';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import type { Rewind } from '../../chat/rewinds';
@@ -17,14 +18,14 @@ import { ChangeWalk } from './change-walk';
 import { filesOf, type ChangeNode } from './changes-tree';
 import { pendingIn, type HunkTarget } from './hunk-marks';
 import { withProgress } from './progress';
-import { pickFilesToRewind, pickRewind } from './rewind-pick';
+import { chooseForRewind, pickRewind } from './rewind-pick';
 import { stageChanges } from './to-commit';
-import { askUndoAll, agreesToPart } from './undo-dialogs';
+import { agreesToPart, askToOverwrite, askUndoAll } from './undo-dialogs';
 
 /** From a tree row or a lens. The palette passes nothing, and the editor's title its file. */
 type Subject = ChangeNode | vscode.Uri | undefined;
 
-/** Keep, Undo and Rewind as the user meets them: what they apply to, what is asked first and what is said after. */
+/** Keep, Undo, Restore and Rewind as the user meets them: what they apply to, what is asked first and what is said after. */
 export class ReviewActions {
   private readonly walk: ChangeWalk;
 
@@ -80,16 +81,34 @@ export class ReviewActions {
 
   /** Shows the files first. Resolves to whether the user went through with it. */
   async rewind(chat: Chat, promptId: string, how: Omit<Rewind, 'files'>, takesFiles = true): Promise<boolean> {
-    const preview = (): Promise<RewindPreview> =>
-      withProgress(t('Looking at the files…'), () => chat.changes.previewRewind(promptId));
-    const files = takesFiles ? await pickFilesToRewind(chat, await preview()) : [];
-    if (!files) return false;
+    const choice = takesFiles ? await chooseForRewind(chat, promptId) : { files: [] };
+    if (!choice) return false;
     this.report(
       chat,
-      await withProgress(t('Undoing…'), (show) => chat.rewinds.rewind(promptId, { ...how, files }, show)),
+      await withProgress(t('Undoing…'), (show) => chat.rewinds.rewind(promptId, { ...how, ...choice }, show)),
     );
     chat.unsent.discard(promptId);
     return true;
+  }
+
+  /** Brings back what a turn has destroyed. */
+  async restore(chat: Chat, wanted: Wanted): Promise<void> {
+    const { restores } = chat.changes;
+    const newer = await withProgress(t('Looking at the files…'), () => restores.newerAmong(wanted));
+    const overwritten = newer.length > 0 ? await askToOverwrite(newer) : [];
+    if (!overwritten) return;
+    const outcome = await withProgress(t('Restoring…'), (show) => restores.restore(wanted, overwritten, show));
+    const { done, undoId } = outcome;
+    const left = new Set(overwritten.length > 0 ? [] : newer);
+    this.report(chat, { done: [], refused: outcome.refused.filter(({ path }) => !left.has(path)) });
+    if (undoId) {
+      const text =
+        done.length === 1 ? t('Restored {0}.', plain(basename(done[0] ?? ''))) : t('Restored {0} files.', done.length);
+      const shown = vscode.window.showInformationMessage(text, t('Undo'));
+      offer(this.log, shown, async () => this.redo(await this.chats.load(chat.id), undoId));
+    } else if (outcome.refused.length === 0) {
+      void vscode.window.showInformationMessage(t('There is nothing to restore: that work is back already.'));
+    }
   }
 
   private async rewindFromCommand(chat: Chat): Promise<void> {

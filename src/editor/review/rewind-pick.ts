@@ -1,12 +1,15 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { RewindPreview, Selected } from '../../chat/changes/changes';
+import type { Selected } from '../../chat/changes/desk';
+import type { LostRow, RewindChoice, RewindPreview } from '../../chat/changes/file-rewinds';
 import type { Chat } from '../../chat/chat';
 import { EDITS, type Part, type PendingFile } from '../../review/pending/pending-file';
 import { plain } from '../ui/plain';
 import { pathOf, shareOf } from './labels';
+import { withProgress } from './progress';
+import { agreesToPart } from './undo-dialogs';
 
-type Item = vscode.QuickPickItem & { file?: Selected };
+type Item = vscode.QuickPickItem & { file?: Selected; lost?: LostRow };
 
 /** Asks to which message, and what is to go back. */
 export async function pickRewind(
@@ -47,16 +50,41 @@ export async function pickRewind(
   return way && { promptId: message.id, files: way.files, conversation: way.conversation };
 }
 
-/** Shows what a rewind would do. Resolves to the files that the user leaves ticked, or undefined if they back out. */
-export async function pickFilesToRewind(
+/** Shows what a rewind would do. Resolves to what the user has ticked and can go back, or undefined if they back out. */
+export async function chooseForRewind(chat: Chat, promptId: string): Promise<RewindChoice | undefined> {
+  const { rewinds } = chat.changes;
+  const choice = await pickFiles(chat, await withProgress(t('Looking at the files…'), () => rewinds.preview(promptId)));
+  if (!choice) return undefined;
+  const refused = await withProgress(t('Looking at the files…'), () => rewinds.check(promptId, choice));
+  const stuck = new Set(refused.map(({ path }) => path));
+  const count = new Set([...choice.files, ...choice.lost, ...refused].map(({ path }) => path)).size;
+  if (refused.length > 0 && !(await agreesToPart(refused, count, t('Go On Without Them')))) return undefined;
+  const isFree = ({ path }: { path: string }): boolean => !stuck.has(path);
+  return { files: choice.files.filter(isFree), lost: choice.lost.filter(isFree) };
+}
+
+async function pickFiles(
   chat: Chat,
-  { files, refused, headMoved }: RewindPreview,
-): Promise<Selected[] | undefined> {
+  { files, lost, refused, entangled, headMoved }: RewindPreview,
+): Promise<Required<RewindChoice> | undefined> {
   const section = (label: string, items: Item[]): Item[] =>
     items.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
+  // A file that goes back whole needs no other row, unless it has changed since.
+  const whole = new Set(lost.flatMap(({ path, isNewer }) => (isNewer ? [] : path)));
   const itemsOf = (isWanted: (part: Part) => boolean): Item[] =>
-    files.flatMap((file) => file.parts.filter(isWanted).map((part) => toItem(chat, file, part)));
-  const agents = itemsOf(({ source }) => source === EDITS);
+    files
+      .filter(({ path }) => !whole.has(path))
+      .flatMap((file) => file.parts.filter(isWanted).map((part) => toItem(chat, file, part)));
+  const obstacles = new Map(entangled.map(({ path, reason }) => [path, reason]));
+  const agents = itemsOf(({ source }) => source === EDITS).map((item) => {
+    const obstacle = obstacles.get(item.file?.path ?? '');
+    return obstacle ? { ...item, detail: plain(obstacle) } : item;
+  });
+  const losses = lost.map((row): Item => ({
+    lost: row,
+    label: plain(row.path),
+    description: row.isNewer ? t('has changed since; ticking it replaces what is newer') : t('will come back'),
+  }));
   const commands = itemsOf(({ author }) => author === 'command');
   const others = itemsOf(({ author }) => author !== 'edit' && author !== 'command');
   const stuck = refused.map(({ path, reason }) => ({
@@ -70,28 +98,41 @@ export async function pickFilesToRewind(
     ? t('Rewind. HEAD has moved since: commits, branches and stashes stay as they are')
     : t('Rewind to Before This Message');
   pick.placeholder =
-    files.length > 0
+    files.length + lost.length > 0
       ? t('The ticked files are restored. Press Enter to go on.')
       : t('No file will change. Press Enter to go on.');
   pick.canSelectMany = true;
   pick.items = [
     ...section(t('changed by the agent'), agents),
+    ...section(
+      t('lost uncommitted work'),
+      losses.filter((item) => !item.lost?.isIgnored),
+    ),
     ...section(t('changed while a command ran'), commands),
     ...section(t('may be yours'), others),
+    ...section(
+      t('ignored by git'),
+      losses.filter((item) => item.lost?.isIgnored),
+    ),
     ...section(t('cannot be restored'), stuck),
   ];
   // With another commit checked out, nothing is restored on a hasty Enter.
-  pick.selectedItems = headMoved ? [] : agents;
+  pick.selectedItems = headMoved
+    ? []
+    : [...agents.filter(({ detail }) => !detail), ...losses.filter((item) => !item.lost?.isNewer)];
   pick.onDidChangeSelection((selected) => {
-    if (selected.some(({ file }) => !file)) pick.selectedItems = selected.filter(({ file }) => file);
+    const possible = selected.filter((item) => item.file ?? item.lost);
+    if (possible.length < selected.length) pick.selectedItems = possible;
   });
-  const chosen = await new Promise<Selected[] | undefined>((resolve) => {
-    pick.onDidAccept(() => resolve(pick.selectedItems.flatMap(({ file }) => file ?? [])));
+  const chosen = await new Promise<readonly Item[] | undefined>((resolve) => {
+    pick.onDidAccept(() => resolve(pick.selectedItems));
     pick.onDidHide(() => resolve(undefined));
     pick.show();
   });
   pick.dispose();
-  return chosen;
+  return (
+    chosen && { files: chosen.flatMap((item) => item.file ?? []), lost: chosen.flatMap((item) => item.lost ?? []) }
+  );
 }
 
 function toItem(chat: Chat, file: PendingFile, { source, author }: Part): Item {

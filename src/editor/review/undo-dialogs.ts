@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Selected } from '../../chat/changes/changes';
+import type { Selected } from '../../chat/changes/desk';
 import type { Chat } from '../../chat/chat';
 import { EDITS, type Source } from '../../review/pending/pending-file';
 import type { Refusal } from '../../review/refusals';
@@ -48,12 +48,27 @@ export async function askUndoAll(chat: Chat): Promise<Selected[] | undefined> {
   )?.selected;
 }
 
-export async function agreesToPart(refused: Refusal[], count: number): Promise<boolean> {
+export async function agreesToPart(refused: Refusal[], count: number, goOn = t('Undo the Others')): Promise<boolean> {
   const question = t('{0} of the {1} files cannot be undone.', refused.length, count);
   const detail = shortened(refused.map(({ path, reason }) => `${plain(path)}: ${plain(reason)}`)).join('\n');
-  return (
-    (await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Undo the Others'))) !== undefined
-  );
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, goOn)) !== undefined;
+}
+
+/** Resolves to the files that may be replaced, or to undefined if the user backs out. Enter replaces none. */
+export async function askToOverwrite(newer: string[]): Promise<string[] | undefined> {
+  const question =
+    newer.length === 1
+      ? t('{0} has changed since. Replace it with the version from before?', plain(newer[0] ?? ''))
+      : t('{0} files have changed since. Replace them with the versions from before?', newer.length);
+  const names = newer.length > 1 ? shortened(newer.map((path) => plain(path))).join('\n') : '';
+  const detail = [names, t('What is replaced is kept, and Redo Undone Changes brings it back.')]
+    .filter(Boolean)
+    .join('\n\n');
+  const items = [
+    { title: t('Keep What Is Newer'), paths: [] },
+    { title: t('Replace'), paths: newer },
+  ];
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, ...items))?.paths;
 }
 
 export function shortened(items: string[], most = MAX_LISTED): string[] {

@@ -2,8 +2,16 @@ import { t } from '@vscode/l10n';
 import MarkdownIt from 'markdown-it';
 import { fenced } from '../../base/text';
 import { answerTo } from '../answers';
-import type { Entry, QuestionEntry, ToolEntry } from '../entries';
-import { changedFilesLabel, endLabel, sentLabel, toolStatusLabel } from '../labels';
+import type { Entry, LostFiles, QuestionEntry, ToolEntry } from '../entries';
+import {
+  changedFilesLabel,
+  endLabel,
+  lostFileLabel,
+  lostIgnoredLabel,
+  lostWorkLabel,
+  sentLabel,
+  toolStatusLabel,
+} from '../labels';
 import { MAX_ATTACHED_CHARACTERS } from '../limits';
 import { allowedByLabel } from '../rule-labels';
 
@@ -80,9 +88,16 @@ function section(entry: Entry): string {
       return `*${endLabel(entry)}*`;
     case 'changes':
       return `*${changedFilesLabel(entry.files)} +${entry.added} −${entry.removed}*`;
+    case 'losses':
+      return paragraphs(lossesAsMarkdown(entry.work, lostWorkLabel), lossesAsMarkdown(entry.ignored, lostIgnoredLabel));
     case 'notice':
       return quoted(paragraphs(entry.text, entry.detail && fenced(entry.detail)));
   }
+}
+
+function lossesAsMarkdown({ rows, count }: LostFiles, labelOf: (count: number) => string): string | undefined {
+  const lines = rows.map((row) => `${row.path}: ${lostFileLabel(row)}`);
+  return count > 0 ? paragraphs(`*${labelOf(count)}*`, fenced(lines.join('\n'))) : undefined;
 }
 
 function paragraphs(...parts: (string | undefined)[]): string {

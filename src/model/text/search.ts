@@ -72,6 +72,7 @@ function partsOf(entry: Entry, fromMarkdown: (text: string) => string): (string 
     case 'image':
       return [entry.description];
     case 'changes':
+    case 'losses':
     case 'end':
       return [];
     case 'notice':

@@ -1,5 +1,5 @@
 import type { Difference } from '../../checkout/differences';
-import type { Checkpoint } from '../../checkout/observer';
+import type { Checkpoint, Look } from '../../checkout/observer';
 import type { FileDiff } from '../../model/entries';
 import type { ChangeRecord } from '../journal/lines';
 
@@ -12,53 +12,54 @@ export type Finding = Pick<
   diffs?: FileDiff[];
 };
 
-export type GitEvent = 'commit' | 'checkout' | 'stash';
+/** Git has written over a version that its HEAD did not hold. */
+export type Overwrite = Pick<Finding, 'turnId' | 'path' | 'before' | 'after' | 'head'> & { movedTo?: string };
+
+export type GitEvent = 'commit' | 'checkout' | 'stash' | 'removal';
 
 /** A chat, as the attribution of its folder sees it. */
 export interface Party {
   isInTurn(): boolean;
-  take(findings: Finding[]): Promise<void>;
+  take(findings: Finding[], overwrites: Overwrite[]): Promise<void>;
   /** Another has moved a file. */
   followMove(from: string, to: string): void;
   /** Git's position changed while only this activity's chat ran a command. */
   noteGit(activity: Activity, event: GitEvent): void;
+  /** The user is about to write these files or folders in the editor. Returns what is to be done afterwards. */
+  aroundSave(paths: string[]): () => Promise<void>;
   /** Every change up to the checkpoint has been handed out, if there is one. */
-  afterLook(checkpoint: Checkpoint | undefined): void;
+  afterLook(checkpoint: Checkpoint | undefined, hidden: Look['hidden']): void;
 }
 
-/** A tool call that may change files. Its chat keeps it up to date. */
+/** One state of a tool call that may change files. Its times are by the clock of the folder's disk. */
 export interface Activity {
-  party: Party;
-  turnId: string;
-  toolId: string;
+  /** A later state has the same. */
+  readonly id: string;
+  readonly party: Party;
+  readonly turnId: string;
+  readonly toolId: string;
   /** An edit names its files. A command may change any. */
-  kind: 'edit' | 'command';
+  readonly kind: 'edit' | 'command';
   /** By name, what it says it did to each. */
-  files: Map<string, FileDiff[]>;
+  readonly files: ReadonlyMap<string, FileDiff[]>;
   /** The earliest that it can have begun. Infinity while it waits for permission. */
-  since: number;
-  endedAt?: number;
+  readonly since: number;
+  readonly endedAt?: number;
+  /** Until then it may still write, although it has ended. */
+  readonly lingersUntil?: number;
   /** It ended with no word of what it did, and may still do it. */
-  isCutOff?: boolean;
+  readonly isCutOff?: boolean;
 }
 
-/** A difference, with who made it unless an edit accounts for it. `nobody` is git, or an undo. */
+/** The commands that can have made a change, one for each chat. */
+export interface Suspects {
+  activities: Activity[];
+  isUnknown: boolean;
+}
+
+/** A difference, with who made it unless an edit accounts for it. `nobody` is git. */
 export interface Sighting extends Difference {
-  head?: string;
-  shelf?: string;
-  by: 'user' | 'userInEditor' | 'nobody' | { activities: Activity[]; isUnknown: boolean };
-}
-
-/** A command that has ended is still the likeliest author of what the next look finds. */
-const AFTERMATH_MS = 2000;
-
-/** The command of each chat that can have made a change at a time. */
-export function commandsAt(commands: Activity[], time: number, isRoughTime: boolean): Activity[] {
-  const begun = commands.filter(({ since }) => since <= time);
-  const running = begun.filter(({ endedAt = Infinity }) => time <= endedAt);
-  const likely =
-    running.length > 0
-      ? running
-      : begun.filter(({ endedAt = 0 }) => isRoughTime || time <= endedAt + AFTERMATH_MS).reverse();
-  return likely.filter(({ party }, index) => likely.findIndex((other) => other.party === party) === index);
+  /** The looks between which it happened. */
+  between: Pick<Look, 'from' | 'to'>;
+  by: 'user' | 'userInEditor' | 'nobody' | Suspects;
 }

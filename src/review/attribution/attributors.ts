@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Checkouts } from '../../checkout/checkouts';
 import { isInside, nameIn, resolveLinks } from '../../files/paths';
 import { Attributor } from './attributor';
@@ -12,32 +13,43 @@ export class Attributors {
   of(folder: string): Attributor {
     const known = this.byFolder.get(folder);
     if (known) return known;
+    this.forgetRemoved();
     const checkout = this.checkouts.of(folder);
     const attributor = [...this.byFolder.values()].find((one) => one.checkout === checkout) ?? new Attributor(checkout);
     this.byFolder.set(folder, attributor);
     return attributor;
   }
 
-  /** The editor is about to save a file. */
-  beforeSave(path: string): Promise<void> {
-    return this.forEachAround(path, (attributor, name) =>
-      attributor.isWatching ? attributor.beforeSave(name) : undefined,
+  /** Frees the snapshots of folders that are gone, such as removed worktrees. */
+  forgetRemoved(): void {
+    for (const [folder, { checkout, isWatching }] of this.byFolder) {
+      if (isWatching || existsSync(folder)) continue;
+      this.byFolder.delete(folder);
+      this.checkouts.forget(checkout);
+    }
+  }
+
+  /** The editor is about to save, create, rename or delete files or folders. */
+  beforeSave(...paths: string[]): Promise<void> {
+    return this.forEachAround(paths, (attributor, names) =>
+      attributor.isWatching ? attributor.beforeSave(names) : undefined,
     );
   }
 
-  afterSave(path: string): Promise<void> {
-    return this.forEachAround(path, (attributor, name) => attributor.afterSave(name));
+  afterSave(...paths: string[]): Promise<void> {
+    return this.forEachAround(paths, (attributor, names) => attributor.afterSave(names));
   }
 
   private async forEachAround(
-    path: string,
-    task: (attributor: Attributor, name: string) => Promise<void> | undefined,
+    paths: string[],
+    task: (attributor: Attributor, names: string[]) => Promise<void> | undefined,
   ): Promise<void> {
-    const real = resolveLinks(path);
+    const real = paths.map((path) => resolveLinks(path));
     for (const attributor of new Set(this.byFolder.values())) {
       const { folder } = attributor.checkout;
+      const names = real.flatMap((path) => (isInside(folder, path) ? nameIn(folder, path) : []));
       // A look that fails is made up for by the next one.
-      if (isInside(folder, real)) await task(attributor, nameIn(folder, real))?.catch(() => undefined);
+      if (names.length > 0) await task(attributor, names)?.catch(() => undefined);
     }
   }
 }

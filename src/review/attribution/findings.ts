@@ -1,38 +1,98 @@
-import { storeIn, type Blobs } from '../../checkout/blobs';
+import { isAbsolute } from 'node:path';
+import { storeIn } from '../../checkout/blobs';
+import type { Checkout } from '../../checkout/checkouts';
 import type { Batch } from '../../checkout/packs/batch';
-import { gapOf, type Version } from '../../checkout/version';
+import type { Snapshot } from '../../checkout/snapshots/snapshot';
+import { gapOf, uncaptured, type Version } from '../../checkout/version';
 import type { FileDiff } from '../../model/entries';
-import type { Activity, Finding, Party, Sighting } from './activity';
+import type { Activity, Finding, Overwrite, Party, Sighting } from './activity';
+import { gitWorkAmong, positionBefore } from './git-work';
+import type { Due } from './sequence';
 import { split, type Share } from './split';
+import { withoutTornWrites } from './torn-writes';
 
 /** What lands later than this after its call was cut off may as well be the user's. */
-const CUT_OFF_GRACE_MS = 1000;
+export const CUT_OFF_GRACE_MS = 1000;
 
-/** Gathers, for each chat, what it is to record of a look. */
+/** Turns what is due into what each chat is to record, going by the files' contents, the agents' reports and git. */
 export class Findings {
   readonly byParty = new Map<Party, Finding[]>();
+  readonly overwrites = new Map<Party, Overwrite[]>();
   /** With the chats that have a record of each. */
   readonly moves: { from: string; to: string; parties: Party[] }[] = [];
+  /** The user's changes, for which an edit may yet be reported. */
+  readonly unclaimed: Sighting[] = [];
   /** Holds the versions that lie between two authors. */
-  readonly batch: Batch;
+  private readonly batch: Batch;
 
-  constructor(private readonly blobs: Blobs) {
-    this.batch = blobs.batch();
+  constructor(private readonly checkout: Checkout) {
+    this.batch = checkout.blobs.batch();
+  }
+
+  async gather({ sightings, edits, waiting, unclaimed }: Due, snapshot: Snapshot): Promise<void> {
+    const editsOf = new Map<string, Activity[]>();
+    for (const edit of edits)
+      for (const path of edit.files.keys()) editsOf.set(path, [...(editsOf.get(path) ?? []), edit]);
+    const due = await withoutTornWrites(await this.withGit([...sightings.values()].flat()), this.checkout.blobs);
+    const seen = new Map(due.map((one) => [one.path, one]));
+    const sourceOf = ({ cameFrom }: Sighting): Sighting | undefined => seen.get(cameFrom ?? '');
+    const movedAway = new Set(due.flatMap((one) => (isMove(one, sourceOf(one)) ? sourceOf(one) : [])));
+    for (const sighting of due) {
+      if (movedAway.has(sighting)) continue;
+      const source = sourceOf(sighting);
+      const named = new Set([sighting, source].flatMap((one) => editsOf.get(one?.path ?? '') ?? []));
+      const isClaimed = await this.attribute(sighting, [...named], source);
+      if (!isClaimed && !source && sighting.by === 'user') this.unclaimed.push(sighting);
+    }
+    for (const [path, named] of editsOf) {
+      if (seen.has(path) || waiting.has(path)) continue;
+      const reported = named.filter(({ isCutOff }) => !isCutOff);
+      const earlier = unclaimed.get(path);
+      if (earlier && (await this.attribute(earlier, reported))) continue;
+      if (earlier) this.unclaimed.push(earlier);
+      const version = isAbsolute(path) ? uncaptured('outside') : snapshot.versionOf(path);
+      if (version.is === 'uncaptured' && !version.stamp)
+        this.add(reported, 'edit', { path, before: version, after: version });
+    }
+    await this.batch.commit();
+  }
+
+  /** What git has written while a command ran is not that command's work. */
+  private async withGit(sightings: Sighting[]): Promise<Sighting[]> {
+    const doubtful = sightings.filter(({ by }) => typeof by === 'object');
+    const gits = await gitWorkAmong(this.checkout, doubtful).catch(() => undefined);
+    const newNames = new Map(sightings.map(({ cameFrom, path }) => [cameFrom, path]));
+    return sightings.map((sighting) => {
+      const { path, before, after, by } = sighting;
+      const work = gits?.get(sighting);
+      if (typeof by !== 'object' || (gits && !work)) return sighting;
+      for (const { party, turnId } of work?.wasUncommitted ? by.activities : []) {
+        const all = this.overwrites.get(party) ?? [];
+        this.overwrites.set(party, all);
+        all.push({ turnId, path, before, after, head: positionBefore(sighting).head, movedTo: newNames.get(path) });
+      }
+      return { ...sighting, by: work?.isAll ? 'nobody' : { ...by, isUnknown: true } };
+    });
   }
 
   /** `edits` name the file, or the one that it came from. Returns whether any of it is theirs. */
-  async attribute(sighting: Sighting, edits: Activity[], source?: Sighting): Promise<boolean> {
+  private async attribute(sighting: Sighting, edits: Activity[], source?: Sighting): Promise<boolean> {
     const { path, by, changedAt } = sighting;
     const diffsOf = (edit: Activity): FileDiff[] => edit.files.get(path) ?? [];
     const withDiffs = edits.filter((edit) => diffsOf(edit).length > 0);
     const mayBeAnyones = by !== 'nobody' && by !== 'userInEditor';
     const without = edits.filter((edit) => !withDiffs.includes(edit) && mayBeAnyones && edit.since <= changedAt);
-    const isMove = source?.after.is === 'absent' && sighting.before.is === 'absent';
-    const whole = isMove ? { ...sighting, before: source.before, from: source.path } : sighting;
+    const hasMoved = source !== undefined && isMove(sighting, source);
+    const whole = hasMoved ? { ...sighting, before: source.before, from: source.path } : sighting;
     const newFolder = sighting.before.is === 'absent' ? sighting.before.folder : undefined;
-    const base = { ...whole, newFolder, tiedTo: source && !isMove ? [source.path] : undefined };
+    const base = {
+      ...whole,
+      ...positionBefore(sighting),
+      newFolder,
+      tiedTo: source && !hasMoved ? [source.path] : undefined,
+    };
     const movers: Party[] = [];
-    if (isMove) this.moves.push({ from: source.path, to: path, parties: movers });
+    if (hasMoved) this.moves.push({ from: source.path, to: path, parties: movers });
 
     const blind = gapOf(whole) ? [...withDiffs, ...without] : without;
     if (blind.length > 0) {
@@ -44,7 +104,7 @@ export class Findings {
     }
     const steps = withDiffs.length > 0 ? await this.stepsOf(whole, withDiffs) : [];
     // The move, and whatever no diff accounts for, is the first step.
-    if (isMove && steps[0]?.share !== 'rest' && steps.length > 0)
+    if (hasMoved && steps[0]?.share !== 'rest' && steps.length > 0)
       steps.unshift({ share: 'rest', version: whole.before });
     let step: Omit<Finding, 'turnId' | 'author' | 'toolIds'> = base;
     for (const { share, version: after } of steps.length > 0
@@ -69,7 +129,11 @@ export class Findings {
   }
 
   /** A record for each chat that has one of the activities. */
-  add(activities: Activity[], author: Finding['author'], change: Omit<Finding, 'turnId' | 'author' | 'toolIds'>): void {
+  private add(
+    activities: Activity[],
+    author: Finding['author'],
+    change: Omit<Finding, 'turnId' | 'author' | 'toolIds'>,
+  ): void {
     const { path, from, before, after, head, shelf, newFolder, tiedTo } = change;
     for (const party of partiesOf(activities)) {
       const own = activities.filter((activity) => activity.party === party);
@@ -93,7 +157,8 @@ export class Findings {
       claimant,
       diffs: edits.flatMap(({ party, files }) => (party === claimant ? (files.get(path) ?? []) : [])),
     }));
-    const contents = await Promise.all([this.blobs.load(before), this.blobs.load(after)]).catch(() => undefined);
+    const { blobs } = this.checkout;
+    const contents = await Promise.all([blobs.load(before), blobs.load(after)]).catch(() => undefined);
     // Without its copies it cannot be undone anyway, and the record is what says so.
     if (!contents)
       return [{ share: claims.length === 1 ? (claims[0]?.claimant ?? 'shared') : 'shared', version: after }];
@@ -103,6 +168,10 @@ export class Findings {
       version: index === steps.length - 1 ? after : storeIn(this.batch, content),
     }));
   }
+}
+
+function isMove({ before }: Sighting, source: Sighting | undefined): boolean {
+  return source?.after.is === 'absent' && before.is === 'absent';
 }
 
 function partiesOf(activities: Activity[]): Party[] {

@@ -1,36 +1,68 @@
 import type { Checkout } from '../../checkout/checkouts';
-import type { Difference } from '../../checkout/differences';
 import { isHeldAs, type TreeEntry } from '../../checkout/git-blobs';
-import type { Look } from '../../checkout/observer';
 import { nameUnder } from '../../checkout/repositories';
-import type { Position } from '../../checkout/repository';
+import type { Position, Repository } from '../../checkout/repository';
 import type { Version } from '../../checkout/version';
-import type { GitEvent } from './activity';
+import type { GitEvent, Sighting } from './activity';
 
-export function gitEventsBetween(from: Position, to: Position): GitEvent[] {
-  const events: GitEvent[] = from.branch !== to.branch ? ['checkout'] : [];
+/** Git's hand in a change. */
+interface GitWork {
+  isAll: boolean;
+  /** The file had bytes that HEAD did not hold. */
+  wasUncommitted: boolean;
+}
+
+export async function gitEventsBetween(repository: Repository, from: Position, to: Position): Promise<GitEvent[]> {
+  if (await isRemoved(repository, from, to)) return ['removal'];
+  const wasThere = (from.branch ?? from.head) !== undefined;
+  const events: GitEvent[] = wasThere && from.branch !== to.branch ? ['checkout'] : [];
   if (from.head !== to.head && events.length === 0) events.push('commit');
   return from.stash === to.stash ? events : [...events, 'stash'];
 }
 
-/** Those of the differences in which git has had a hand: `git` if it is all git's, and else `partly`. */
-export async function gitWorkAmong(
+/** Also if another has been made in its place. */
+async function isRemoved(repository: Repository, from: Position, to: Position): Promise<boolean> {
+  if (from.head === undefined) return from.branch !== undefined && (to.branch ?? to.head) === undefined;
+  return from.head !== to.head && !(await repository.has(from.head));
+}
+
+/** As it was before the look, since a commit may have followed the change at once. */
+export function positionBefore({ path, between: { from } }: Sighting): { head?: string; shelf?: string } {
+  const root = Object.keys(from.positions)
+    .filter((one) => !one || path.startsWith(`${one}/`))
+    .sort()
+    .at(-1);
+  const { head, branch, stash } = from.positions[root ?? ''] ?? {};
+  return { head, shelf: [branch, stash].join(' ').trim() || undefined };
+}
+
+/** Those of the sightings in which git has had a hand. */
+export async function gitWorkAmong(checkout: Checkout, sightings: Sighting[]): Promise<Map<Sighting, GitWork>> {
+  const found = new Map<Sighting, GitWork>();
+  for (const look of new Set(sightings.map(({ between }) => between))) {
+    const some = sightings.filter(({ between }) => between === look);
+    for (const [sighting, work] of await gitWorkIn(checkout, some, look)) found.set(sighting, work);
+  }
+  return found;
+}
+
+async function gitWorkIn(
   { repositories, blobs }: Checkout,
-  differences: Difference[],
-  look: Pick<Look, 'from' | 'to'>,
-): Promise<Map<Difference, 'git' | 'partly'>> {
-  const found = new Map<Difference, 'git' | 'partly'>();
+  differences: Sighting[],
+  look: Sighting['between'],
+): Promise<Map<Sighting, GitWork>> {
+  const found = new Map<Sighting, GitWork>();
   const bytesOf = async (version: Version): Promise<Buffer | undefined> =>
     version.is === 'uncaptured' ? Buffer.alloc(0) : (await blobs.load(version))?.bytes;
   for (const [root, some] of repositories.sort(differences)) {
     const [from = {}, to = {}] = [look.from.positions[root], look.to.positions[root]];
     const hasMoved = from.head !== to.head || from.stash !== to.stash || from.merging !== to.merging;
     // Applying a stash moves nothing.
-    if (!hasMoved && !to.stash) continue;
+    if ((!hasMoved && !to.stash) || (await isRemoved(repositories.at(root), from, to))) continue;
     const names = some.map(({ path }) => nameUnder(root, path));
     const at = (revision: string | undefined): Promise<Map<string, TreeEntry>> =>
       repositories.at(root).entriesAt(revision, names);
-    const [oldHead, head] = [await at(hasMoved ? from.head : undefined), await at(hasMoved ? to.head : undefined)];
+    const [oldHead, head] = [await at(from.head), await at(to.head)];
     const stashes = [];
     for (const stash of new Set([from.stash, to.stash].filter((one) => one !== undefined)))
       stashes.push({ tracked: await at(stash), base: await at(`${stash}^1`), untracked: await at(`${stash}^3`) });
@@ -47,12 +79,12 @@ export async function gitWorkAmong(
       const isMerged = !!merged && merged.get(name)?.id !== head.get(name)?.id;
       const isMovedOver = isInCommits || (from.stash !== to.stash && stashed.length > 0);
       if (!isMovedOver && !isMerged && stashed.length === 0) continue;
-      const after = await bytesOf(difference.after);
+      const [before, after] = [await bytesOf(difference.before), await bytesOf(difference.after)];
       const gits = isMovedOver ? [head.get(name), ...stashed] : stashed;
-      if (isMerged || gits.some((entry) => isHeldAs(after, entry))) found.set(difference, 'git');
+      const isAll = isMerged || gits.some((entry) => isHeldAs(after, entry));
       // A commit of the file as it was has not written it.
-      else if (isMovedOver && !(isInCommits && isHeldAs(await bytesOf(difference.before), head.get(name))))
-        found.set(difference, 'partly');
+      if (isAll || (isMovedOver && !(isInCommits && isHeldAs(before, head.get(name)))))
+        found.set(difference, { isAll, wasUncommitted: before !== undefined && !isHeldAs(before, oldHead.get(name)) });
     }
   }
   return found;

@@ -1,10 +1,13 @@
+import { LRUCache } from 'lru-cache';
 import type { Difference } from '../../checkout/differences';
+
+const REMEMBERED = 10_000;
 
 /** Where the files of a checkout have gone, for a chat that was not there to hear of it. */
 export class Moves {
-  private readonly next = new Map<string, string>();
+  private readonly next = new LRUCache<string, string>({ max: REMEMBERED });
   /** By the path of a file that has gone, those that came at the same time, by their hashes. */
-  private readonly successors = new Map<string, Map<string, string>>();
+  private readonly successors = new LRUCache<string, Map<string, string>>({ max: REMEMBERED });
 
   note(differences: Difference[]): void {
     const gone = new Set(differences.flatMap(({ path, after }) => (after.is === 'absent' ? path : [])));

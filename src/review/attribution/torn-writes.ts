@@ -2,13 +2,18 @@ import type { Blobs } from '../../checkout/blobs';
 import type { Sighting } from './activity';
 
 /**
- * Adds a sighting to those of its file. Programs empty a file and then fill it, and a look can come in between. An
- * edit's diff explains neither half alone, so one that found just the start of the next is joined to it.
+ * Programs empty a file and then fill it, and a look can come in between. An edit's diff explains neither half alone,
+ * so a sighting of just the start of the next is joined to it. Those of one file follow each other.
  */
-export async function withSighting(held: Sighting[], later: Sighting, blobs: Blobs): Promise<Sighting[]> {
-  const earlier = held.at(-1);
-  if (!earlier || !(await isStartOf(earlier, later, blobs))) return [...held, later];
-  return held.with(-1, { ...later, before: earlier.before, head: earlier.head, shelf: earlier.shelf });
+export async function withoutTornWrites(sightings: Sighting[], blobs: Blobs): Promise<Sighting[]> {
+  const whole: Sighting[] = [];
+  for (const later of sightings) {
+    const earlier = whole.at(-1);
+    if (earlier?.path === later.path && (await isStartOf(earlier, later, blobs)))
+      whole.splice(-1, 1, { ...later, before: earlier.before, between: earlier.between });
+    else whole.push(later);
+  }
+  return whole;
 }
 
 async function isStartOf(earlier: Sighting, later: Sighting, blobs: Blobs): Promise<boolean> {
@@ -25,7 +30,6 @@ function mayBeAnAgents({ by }: Sighting): boolean {
 
 function isSameAuthor({ by: a }: Sighting, { by: b }: Sighting): boolean {
   if (typeof a !== 'object' || typeof b !== 'object') return a === b;
-  const { activities } = a;
-  const isSameRun = activities.length === b.activities.length && b.activities.every((one) => activities.includes(one));
-  return isSameRun && a.isUnknown === b.isUnknown;
+  const [first, second] = [a, b].map(({ activities }) => activities.map(({ id }) => id).join());
+  return first === second && a.isUnknown === b.isUnknown;
 }

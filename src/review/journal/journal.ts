@@ -2,6 +2,7 @@ import { Emitter } from '../../base/emitter';
 import type { Checkpoint } from '../../checkout/observer';
 import type { Version } from '../../checkout/version';
 import { ALL, type ChangeRecord, type Line, type PieceId, type Write } from './lines';
+import { LossBook } from './loss-book';
 
 export type Verdict = 'kept' | 'undone';
 
@@ -37,6 +38,7 @@ export class Journal {
   readonly undos = new Map<string, Undo>();
   /** By undo, what the agent has yet to be told. */
   readonly notes = new Map<string, string[]>();
+  readonly losses = new LossBook();
   private readonly added = new Emitter<Line>();
   readonly onLine = this.added.on;
   private readonly byId = new Map<number, ChangeRecord>();
@@ -64,12 +66,13 @@ export class Journal {
   }
 
   /** The copies and snapshots that it names. */
-  get needed(): { blobs: string[]; snapshots: string[] } {
+  get needed(): { blobs: string[]; snapshots: string[]; ignoredLists: string[] } {
     const changes = [...this.byId.values(), ...[...this.undos.values()].flatMap(({ writes }) => writes)];
-    const versions = changes.flatMap(({ before, after }) => [before, after]);
+    const versions = [...changes.flatMap(({ before, after }) => [before, after]), ...this.losses.versions];
     return {
       blobs: versions.flatMap((version) => (version.is === 'present' ? version.hash : [])),
       snapshots: [...this.turns.values()].flatMap(({ open }) => open?.checkpoint?.snapshot ?? []),
+      ignoredLists: [...this.losses.ignoredLists.values()],
     };
   }
 
@@ -159,6 +162,9 @@ export class Journal {
         return;
       case 'told':
         this.notes.clear();
+        return;
+      default:
+        this.losses.fold(line);
     }
   }
 

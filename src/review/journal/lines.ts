@@ -57,6 +57,10 @@ const writeSchema = z.object({
   /** Those with the same number are made together or not at all. */
   group: z.int(),
   emptiedFolder: z.string().optional(),
+  /** Its versions are among the copies of ignored files. */
+  isIgnored: z.boolean().optional(),
+  /** The turn in which the file lost what this brings back. */
+  restores: z.string().optional(),
 });
 export type Write = z.infer<typeof writeSchema>;
 
@@ -65,6 +69,23 @@ const checkpointSchema = z.object({
   positions: z.record(z.string(), positionSchema),
   at: z.number(),
 });
+
+/** A version of a file that a turn has destroyed, and what it left in its place. */
+const lossSchema = z.object({
+  path: z.string(),
+  before: versionSchema,
+  after: versionSchema,
+  /** The commit that was checked out, and the journal's last record at the time. */
+  head: z.string().optional(),
+  afterId: z.int(),
+  isIgnored: z.boolean().optional(),
+});
+export type Loss = z.infer<typeof lossSchema>;
+/** Perhaps a loss, which the turn's end will tell. Without `after`, the file has only come to be ignored. */
+const takenSchema = lossSchema.partial({ after: true }).extend({ movedTo: z.string().optional() });
+export type Taken = z.infer<typeof takenSchema>;
+const stashedSchema = lossSchema.extend({ stash: z.string() });
+export type Stashed = z.infer<typeof stashedSchema>;
 
 const lineSchema = z.discriminatedUnion('is', [
   z.object({ is: z.literal('turn'), id: z.string(), promptId: z.string(), head: z.string().optional() }),
@@ -82,6 +103,13 @@ const lineSchema = z.discriminatedUnion('is', [
   /** What the agent is to be told of an undo. */
   z.object({ is: z.literal('notes'), undoId: z.string(), notes: z.array(z.string()) }),
   z.object({ is: z.literal('told') }),
+  /** The hash of the list of ignored files with which a turn's end is compared. */
+  z.object({ is: z.literal('ignored'), turnId: z.string(), list: hashSchema }),
+  z.object({ is: z.literal('taken'), turnId: z.string(), files: z.array(takenSchema) }),
+  /** The verdict on a turn's `ignored` and `taken` lines. */
+  z.object({ is: z.literal('lost'), turnId: z.string(), files: z.array(lossSchema) }),
+  /** All that stashes hold of the work that the chat's commands took away. It replaces the last such line. */
+  z.object({ is: z.literal('stashed'), files: z.array(stashedSchema) }),
 ]);
 export type Line = z.infer<typeof lineSchema>;
 

@@ -72,13 +72,16 @@ export class ChangeList {
     this.changed.fire();
   }
 
-  private async outdatedAmong(paths: Set<string>, { folder, repositories }: Checkout): Promise<Map<string, Derived>> {
+  private async outdatedAmong(
+    paths: Set<string>,
+    { folder, clock, repositories }: Checkout,
+  ): Promise<Map<string, Derived>> {
     const outdated = new Map<string, Derived>();
     for (const [root, files] of repositories.sort([...paths].map((path) => ({ path })))) {
       const { head } = (await repositories.positions([root]))[root] ?? {};
       await inSlices(files, ({ path }) => {
         const stats = look(resolve(folder, path));
-        const isSettled = (stats?.ctimeMs ?? 0) < Date.now() - SETTLING_MS;
+        const isSettled = (stats?.ctimeMs ?? 0) < clock.now() - SETTLING_MS;
         const basis = isSettled ? [this.journal.revisionOf(path), head, stats && stampOf(stats)].join() : undefined;
         if (!basis || basis !== this.derived.get(path)?.basis)
           outdated.set(path, { basis, wasThere: stats !== undefined });

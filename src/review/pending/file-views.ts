@@ -98,6 +98,13 @@ export class FileViews {
     return new FileView(path, left, await historyOf(blobs, records), () => true);
   }
 
+  /** A content that a file had, without the work of some records that led up to it. */
+  async without(path: string, content: Content, records: ChangeRecord[]): Promise<Content> {
+    if (records.length === 0) return content;
+    const history = await historyOf(this.checkout.blobs, this.journal.withReversals(records));
+    return new FileView(path, content, history, () => true).without(() => true).content;
+  }
+
   /** Where the file cannot be read, it is taken to be absent, with the problem. */
   async read(path: string, unsaved?: UnsavedFiles): Promise<{ live: Content; problem?: string }> {
     const absolute = resolve(this.checkout.folder, path);

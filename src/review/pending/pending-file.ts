@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import { gapOf, isSameContent, type Gap } from '../../checkout/version';
 import { MODE, MOVE, type Author, type ChangeRecord } from '../journal/lines';
 import { encodingNameOf } from '../lines';
@@ -71,11 +72,13 @@ export function summarize(view: FileView): PendingFile | undefined {
     };
   });
   const hasSameBytes = original !== null && live !== null && original.bytes.equals(live.bytes);
+  // A file without a copy has no original either.
+  const isDeleted = !live && (!!original || (!!gap && !isAbsolute(path) && !pieces.some(({ problem }) => problem)));
   const isReadable = !pieces.some((piece) => piece.gap ?? piece.problem);
   return {
     path,
     from: isMoved ? from : undefined,
-    kind: !original && live ? 'created' : original && !live ? 'deleted' : 'modified',
+    kind: !original && live ? 'created' : isDeleted ? 'deleted' : 'modified',
     only: hasSameBytes && isReadable ? (original.mode === live.mode ? 'name' : 'mode') : undefined,
     encodings: encodingsOf(view),
     gap,

@@ -16,6 +16,8 @@ export interface Step {
   /** The files that it is done together with, or not at all. */
   tiedTo: string[];
   emptiedFolder?: string;
+  isIgnored?: boolean;
+  restores?: string;
 }
 
 export interface Plan {
@@ -25,8 +27,9 @@ export interface Plan {
 }
 
 /** Leaves out what is tied to a file that is refused, and a move to a name that is taken. */
-export function settle(folder: string, wanted: Step[], refusals: Refusal[]): Plan {
-  const refused = [...refusals];
+export function settle(folder: string, outcomes: (Step | Refusal)[]): Plan {
+  const wanted = outcomes.filter((outcome) => 'pieces' in outcome);
+  const refused = outcomes.filter((outcome) => 'reason' in outcome);
   const groupOf = groupsOf(wanted);
   let steps = wanted;
   for (let count = -1; count !== steps.length;) {

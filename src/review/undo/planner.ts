@@ -5,6 +5,7 @@ import type { Checkout } from '../../checkout/checkouts';
 import { isSameContent, isSameVersion } from '../../checkout/version';
 import type { Journal, Undo } from '../journal/journal';
 import { MOVE, type ChangeRecord, type Write } from '../journal/lines';
+import { Restorer, type Restoration } from '../losses/restorer';
 import { FileView, type Choice, type Piece } from '../pending/file-view';
 import { byAuthors, FileViews, type Scope, type UnsavedFiles } from '../pending/file-views';
 import { historyOfWrite } from '../pending/history';
@@ -15,6 +16,8 @@ import { settle, type Plan, type Step } from './plan';
 export interface Request {
   scope: Scope;
   files: ReadonlyMap<string, Choice>;
+  /** These files are brought back whole instead. */
+  restorations?: Restoration[];
 }
 
 /** Who else is known to change files. */
@@ -40,12 +43,16 @@ export class Planner {
     this.views = new FileViews(checkout, journal);
   }
 
-  async undo({ scope, files }: Request): Promise<Plan> {
-    const outcomes: (Step | Refusal)[] = [];
+  async undo({ scope, files, restorations = [] }: Request): Promise<Plan> {
+    const outcomes = await new Restorer(this.checkout, this.journal, this.neighbours.unsaved).plan(
+      restorations,
+      this.purpose,
+    );
     const ties = this.tiesIn(scope);
     const all = new Map(files);
-    const seen = new Set<string>();
-    for (let paths = [...all.keys()]; paths.length > 0; paths = [...all.keys()].filter((path) => !seen.has(path))) {
+    const seen = new Set(restorations.map(({ loss }) => loss.path));
+    const unseen = (): string[] => [...all.keys()].filter((path) => !seen.has(path));
+    for (let paths = unseen(); paths.length > 0; paths = unseen()) {
       for (const path of paths) seen.add(path);
       for await (const view of this.views.of(paths, scope, this.neighbours.unsaved)) {
         const isChosen = all.get(view.path) ?? (() => true);
@@ -62,7 +69,7 @@ export class Planner {
         }
       }
     }
-    return this.planOf(outcomes);
+    return settle(this.checkout.folder, outcomes);
   }
 
   async redo({ writes }: Undo): Promise<Plan> {
@@ -82,16 +89,7 @@ export class Planner {
       const outcome = await this.onDisk(write.to ?? write.path, await redo(this.neighbours.unsaved), redo);
       if (outcome) outcomes.push(outcome);
     }
-    return this.planOf(outcomes);
-  }
-
-  private planOf(outcomes: (Step | Refusal)[]): Plan {
-    const steps = outcomes.filter((outcome) => 'pieces' in outcome);
-    return settle(
-      this.checkout.folder,
-      steps,
-      outcomes.filter((outcome) => 'reason' in outcome),
-    );
+    return settle(this.checkout.folder, outcomes);
   }
 
   /** Unsaved text is saved first if it holds the change. Text that lacks it is older than the disk, and is left to the editor. */
@@ -120,7 +118,7 @@ export class Planner {
     const stuck = copied.findLast(({ obstacle }) => obstacle);
     if (stuck) return this.explain(view, stuck, isChosen);
     if (copied.length === 0) return undefined;
-    const content = left?.bytes.length === 0 && this.isOnUndoneCreation(path, copied) ? null : left;
+    const content = left?.bytes.length === 0 && (await this.isOnUndoneCreation(path, copied)) ? null : left;
     const first = copied.findLast(({ record, key }) => key === MOVE || record.before.is === 'absent')?.record;
     const to = content ? copied.findLast(({ key }) => key === MOVE)?.record.from : undefined;
     return {
@@ -135,12 +133,20 @@ export class Planner {
     };
   }
 
-  /** The file's creation has been undone, and it stayed only for the sake of these pieces. */
-  private isOnUndoneCreation(path: string, pieces: Piece[]): boolean {
+  /** A chat has undone the file's creation, and it stayed only for the sake of these pieces. */
+  private async isOnUndoneCreation(path: string, pieces: Piece[]): Promise<boolean> {
     const oldest = pieces.at(-1)?.record;
-    const created = this.journal.recordsAt(path).findLast(({ id }) => id < (oldest?.id ?? 0));
-    if (!oldest || created?.before.is !== 'absent') return false;
-    return this.journal.isSettled(created, 'undone') && isSameVersion(created.after, oldest.before);
+    if (!oldest) return false;
+    const others = await (this.others ??= this.neighbours.otherChats());
+    return [this.journal, ...others.map(({ journal }) => journal)].some((journal) => {
+      const records = journal.recordsAt(path).filter(({ id }) => journal !== this.journal || id < oldest.id);
+      const created = records.findLastIndex(({ before }) => before.is === 'absent');
+      const since = created < 0 ? [] : records.slice(created);
+      return (
+        since.some(({ after }) => isSameVersion(after, oldest.before)) &&
+        since.every((record) => journal.isSettled(record, 'undone'))
+      );
+    });
   }
 
   private async redoWrite(
@@ -157,7 +163,15 @@ export class Planner {
       const { content: after, pieces } = view.without(() => true);
       const stuck = pieces.find(({ obstacle }) => obstacle);
       if (stuck) return editedSince(path, view.placeOf(stuck)?.start);
-      return { path, to: write.to && write.path, before: live, after, pieces: write.pieces, tiedTo };
+      return {
+        path,
+        to: write.to && write.path,
+        before: live,
+        after,
+        pieces: write.pieces,
+        tiedTo,
+        isIgnored: write.isIgnored,
+      };
     } catch (error) {
       return { path, reason: errorMessage(error) };
     }

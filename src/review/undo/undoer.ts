@@ -3,7 +3,7 @@ import { t } from '@vscode/l10n';
 import { errorMessage } from '../../base/text';
 import { storeIn } from '../../checkout/blobs';
 import { missingFolderOf } from '../../checkout/disk';
-import { isSameContent } from '../../checkout/version';
+import { isSameContent, type Content, type Version } from '../../checkout/version';
 import type { Finding, Party } from '../attribution/activity';
 import type { Attributor } from '../attribution/attributor';
 import { Recorder } from '../attribution/recorder';
@@ -29,7 +29,7 @@ export interface Outcome {
 export type Incoming = Pick<Step, 'path' | 'before' | 'after' | 'emptiedFolder'>;
 
 export interface UndoParts extends Neighbours {
-  party: Party;
+  party?: Party;
   /** Resolves when the journal is on the disk, and fails if it cannot be put there. */
   persist(): Promise<void>;
   onProgress?(share: number): void;
@@ -164,15 +164,20 @@ export class Undoer {
     if (steps.length === 0) return { done: [], refused };
     const { folder, blobs } = this.attributor.checkout;
     const id = randomUUID();
-    let writes: Write[];
+    const writes: Write[] = [];
     try {
       await blobs.packs.refresh();
       const batch = blobs.batch();
-      writes = steps.map(({ path, to, pieces, group, emptiedFolder, before, after }) => ({
-        ...{ path, to, pieces, group, emptiedFolder },
-        before: storeIn(batch, before),
-        after: storeIn(batch, after),
-      }));
+      const keep = async (content: Content, isIgnored?: boolean): Promise<Version> => {
+        if (!content || !isIgnored) return storeIn(batch, content);
+        const hash = await blobs.ignored.add(content.bytes, true);
+        if (!hash) throw new Error(blobs.ignored.obstacleTo(content.bytes));
+        return { is: 'present', hash, mode: content.mode };
+      };
+      for (const { path, to, pieces, group, emptiedFolder, isIgnored, restores, before, after } of steps) {
+        const versions = { before: await keep(before, isIgnored), after: await keep(after, isIgnored) };
+        writes.push({ path, to, pieces, group, emptiedFolder, isIgnored, restores, ...versions });
+      }
       await batch.commit();
       // What is about to be overwritten must really be on the disk.
       await blobs.packs.sync();

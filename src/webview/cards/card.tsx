@@ -6,6 +6,7 @@ import { Markdown } from '../markdown/markdown';
 import { ChangesCard } from './changes';
 import { EndCard } from './end';
 import { ImageCard, SentCard } from './image';
+import { LossesCard } from './losses';
 import { NoticeCard } from './notice';
 import { PlanCard } from './plan';
 import { QuestionCard } from './question';
@@ -56,6 +57,8 @@ function Content({ id }: { id: string }): VNode | null {
       return entry.sent ? <SentCard image={entry} sent={entry.sent} /> : <ImageCard image={entry} />;
     case 'changes':
       return <ChangesCard changes={entry} />;
+    case 'losses':
+      return <LossesCard losses={entry} />;
     case 'end':
       return <EndCard end={entry} />;
     case 'notice':

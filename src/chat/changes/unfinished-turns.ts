@@ -1,0 +1,49 @@
+import { isOutOfRoom } from '../../files/whole-file';
+import type { Membership } from './membership';
+
+const RETRY_MS = 1000;
+
+/** Finds the last changes of a turn. */
+type CatchUp = (member: Membership) => Promise<void>;
+
+/** The turns whose changes are not all on record, because their window went away or the disk was full. */
+export class UnfinishedTurns {
+  private readonly turns = new Map<string, CatchUp>();
+  private retry?: NodeJS.Timeout;
+
+  /** `member` gives none unless the window has the chat and its folder. */
+  constructor(
+    private readonly member: () => Membership | undefined,
+    private readonly onFailure: (error: unknown) => void,
+  ) {}
+
+  add(turnId: string, catchUp: CatchUp): void {
+    this.turns.set(turnId, catchUp);
+  }
+
+  /** On a full disk it tries again by itself, and less often if an attempt takes long. */
+  async finish(): Promise<void> {
+    const member = this.member();
+    if (!member) return;
+    for (const [turnId, catchUp] of [...this.turns]) {
+      if (!this.turns.delete(turnId)) continue;
+      const startedAt = performance.now();
+      try {
+        await catchUp(member);
+      } catch (error) {
+        this.onFailure(error);
+        if (isOutOfRoom(error)) {
+          this.turns.set(turnId, catchUp);
+          this.finishLater(10 * (performance.now() - startedAt));
+          return;
+        }
+      }
+      await member.finish(turnId, true);
+    }
+  }
+
+  finishLater(ms = 0): void {
+    clearTimeout(this.retry);
+    this.retry = setTimeout(() => void this.finish().catch(this.onFailure), Math.max(RETRY_MS, ms)).unref();
+  }
+}

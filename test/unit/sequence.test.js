@@ -1,0 +1,176 @@
+// Attribution alone, on made-up events and a made-up clock.
+const assert = require('node:assert/strict');
+const fc = require('fast-check');
+const { Snapshot } = require('../../src/checkout/snapshots/snapshot');
+const { Sequence } = require('../../src/review/attribution/sequence');
+const { SEED } = require('../support/properties');
+
+const AFTERMATH = 2000;
+const [chat, path] = [fc.constantFrom('A', 'B'), fc.constantFrom('a', 'b', 'dir/c')];
+const step = fc.record({
+  act: fc.constantFrom('command', 'edit', 'end', 'end', 'write', 'write', 'userWrite', 'save', 'look', 'failedLook'),
+  chat,
+  path,
+  pause: fc.constantFrom(1, 1, 40, 900, 3000),
+});
+
+/** Plays steps, and knows who really wrote what. Each chat has one call at a time. */
+class World {
+  sequence = new Sequence();
+  /** By version, its true author. */
+  authors = [];
+  disk = new Map();
+  seen = new Map();
+  calls = new Map();
+  handedOut = [];
+  count = 0;
+
+  constructor(epoch) {
+    this.epoch = this.time = epoch;
+    this.from = { at: epoch, positions: {} };
+  }
+
+  play(steps) {
+    for (const { act, pause, ...rest } of steps) {
+      this.time += pause;
+      this[act](rest);
+    }
+    for (const name of [...this.calls.keys()]) this.end({ chat: name });
+    this.time += AFTERMATH + 1;
+    this.look();
+    return this;
+  }
+
+  command({ chat: party }, files = new Map()) {
+    if (this.calls.has(party)) return;
+    const kind = files.size > 0 ? 'edit' : 'command';
+    this.calls.set(party, { id: `${this.count++}`, party, kind, files, since: this.time });
+    this.sequence.apply({ is: 'call', activity: this.calls.get(party) });
+  }
+
+  edit(given) {
+    this.command(given, new Map([[given.path, []]]));
+  }
+
+  end({ chat: party }) {
+    const call = this.calls.get(party);
+    if (!this.calls.delete(party)) return;
+    const lingersUntil = this.time + (call.kind === 'command' ? AFTERMATH : 0);
+    this.sequence.apply({ is: 'call', activity: { ...call, endedAt: this.time, lingersUntil } });
+    if (call.kind === 'command') this.lingersUntil = lingersUntil;
+    this.look();
+  }
+
+  write({ chat: party, path: name }) {
+    const call = this.calls.get(party);
+    if (call) this.put([...call.files.keys()][0] ?? name, call);
+  }
+
+  userWrite({ path: name }) {
+    const isQuiet =
+      ![...this.calls.values()].some(({ kind }) => kind === 'command') && !(this.time <= this.lingersUntil);
+    this.put(name, { kind: isQuiet ? 'userAlone' : 'user' });
+  }
+
+  save({ path: name }) {
+    const saved = name.split('/')[0];
+    this.look();
+    this.sequence.apply({ is: 'saving', path: saved, at: this.time });
+    this.put(name, { kind: 'save' });
+    this.look();
+    this.sequence.apply({ is: 'saved', path: saved });
+  }
+
+  put(name, author) {
+    this.disk.set(name, { version: this.authors.push(author) - 1, changedAt: this.time });
+  }
+
+  /** The disk is full, so nothing of it goes on record. */
+  failedLook() {
+    const { sequence, from, time } = this;
+    sequence.apply({ is: 'lookBegan', at: time });
+    const differences = [...this.disk]
+      .filter(([name, { version }]) => this.seen.get(name) !== version)
+      .map(([name, { version, changedAt }]) => ({
+        path: name,
+        before: { is: 'present', hash: this.seen.get(name) },
+        after: { is: 'present', hash: version },
+        changedAt,
+      }));
+    for (const { path: name, after } of differences) this.seen.set(name, after.hash);
+    this.from = { at: time, positions: {} };
+    const look = { differences, from, to: this.from, snapshot: new Snapshot(), isWhole: true };
+    return sequence.apply({ is: 'looked', look, at: time });
+  }
+
+  look() {
+    const { sightings, edits } = this.failedLook();
+    for (const { path: name, before, after, by, changedAt } of [...sightings.values()].flat()) {
+      const named = edits.filter(({ files }) => files.has(name)).map(({ id }) => id);
+      const suspects = by.activities?.map(({ id }) => id) ?? [];
+      const verdict = by.activities ? (by.isUnknown ? 'unknown' : 'command') : by;
+      const versions = { before: before.hash, after: after.hash };
+      this.handedOut.push({ name, ...versions, verdict, suspects, named, at: changedAt - this.epoch });
+    }
+    this.sequence.apply({ is: 'recorded', unclaimed: [] });
+  }
+}
+
+function forAllStories(check) {
+  const property = fc.property(fc.array(step, { maxLength: 40, size: 'max' }), (steps) => {
+    check(new World(0).play(steps), steps);
+  });
+  fc.assert(property, { ...SEED, numRuns: 500 });
+}
+
+describe('the sequence of events in a folder', () => {
+  it("hands out each file's versions once and in order, and keeps nothing", () => {
+    forAllStories(({ handedOut, disk, sequence }) => {
+      const last = new Map();
+      for (const { name, before, after } of handedOut) {
+        assert.equal(before, last.get(name));
+        last.set(name, after);
+      }
+      assert.deepEqual(last, new Map([...disk].map(([name, { version }]) => [name, version])));
+      assert.deepEqual([sequence.hasCalls, sequence.isHolding], [false, false]);
+    });
+  });
+
+  it("never hides a call's write, nor gives it to another chat alone", () => {
+    forAllStories(({ handedOut, authors }) => {
+      for (const { after, suspects, named } of handedOut) {
+        const { kind, id } = authors[after];
+        if (kind === 'command') assert.ok(suspects.includes(id));
+        if (kind === 'edit') assert.ok(named.includes(id));
+      }
+    });
+  });
+
+  it('leaves to the user what is saved in the editor, or written while no command can be', () => {
+    forAllStories(({ handedOut, authors }) => {
+      for (const { after, verdict } of handedOut) {
+        const wanted = { save: 'userInEditor', userAlone: 'user' }[authors[after].kind];
+        assert.equal(verdict, wanted ?? verdict);
+      }
+    });
+  });
+
+  it('gives the same answers wherever the clock stands', () => {
+    forAllStories(({ handedOut }, steps) => assert.deepEqual(new World(1.7e12).play(steps).handedOut, handedOut));
+  });
+
+  it("calls a write in a command's aftermath unknown, and a later one the user's", () => {
+    const acts = [
+      ['command', 1],
+      ['end', 1],
+      ['userWrite', 900],
+      ['look', 1],
+      ['userWrite', 3000],
+    ];
+    const { handedOut } = new World(0).play(acts.map(([act, pause]) => ({ act, pause, chat: 'A', path: 'a' })));
+    assert.deepEqual(
+      handedOut.map(({ verdict }) => verdict),
+      ['unknown', 'user'],
+    );
+  });
+});
