@@ -103,7 +103,10 @@ export function createCore(ports: Ports): Core {
     hasCredential: (bytes) => redactor.isAnyIn(bytes),
   });
   const checkIgnoredCopies = (): Promise<void> =>
-    checkouts.blobs.ignored.applyPolicy().catch((error: unknown) => log.warn(errorMessage(error)));
+    checkouts.blobs.ignored
+      .applyPolicy()
+      .then(() => chats.all.forEach(({ changes }) => changes.restores.refresh()))
+      .catch((error: unknown) => log.warn(errorMessage(error)));
   redactor.onLearn(() => void checkIgnoredCopies());
   if (!ports.copiesIgnoredFiles()) void checkIgnoredCopies();
   const attributors = new Attributors(checkouts);

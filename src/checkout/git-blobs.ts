@@ -61,6 +61,10 @@ export class GitBlobs {
     return contents;
   }
 
+  async sizeOf({ id }: TreeEntry): Promise<number> {
+    return Number(await this.git.run(this.folder, 'cat-file', '-s', id));
+  }
+
   /** The files that git converts on their way into the repository. Asking runs no filter. */
   async convertedAmong(names: string[]): Promise<Set<string>> {
     if (names.length === 0) return new Set();

@@ -9,6 +9,7 @@ import { GitBlobs, type TreeEntry } from './git-blobs';
 import { stampOf } from './snapshots/file-table';
 
 const UNFINISHED = ['MERGE_HEAD', 'REBASE_HEAD', 'CHERRY_PICK_HEAD'];
+const AUTOSTASHES = ['rebase-merge/autostash', 'rebase-apply/autostash', 'MERGE_AUTOSTASH'];
 /** More paths than this are picked out of the whole tree, since a command line has its limits. */
 const MAX_NAMED_PATHS = 50;
 /** A second change within one step of the clock may leave no trace. */
@@ -96,9 +97,12 @@ export class Repository {
     );
   }
 
-  /** The newest first. */
+  /** Those of the list, and the one that an unfinished rebase or merge has made for itself. */
   async stashes(): Promise<string[]> {
-    return (await this.position()).stash ? this.revisions('--walk-reflogs', 'refs/stash') : [];
+    const folders = await this.findFolders();
+    if (!folders) return [];
+    const own = AUTOSTASHES.flatMap((name) => textOf(join(folders.own, name)).match(/^[\da-f]+/) ?? []);
+    return [...own, ...((await this.position()).stash ? await this.revisions('--walk-reflogs', 'refs/stash') : [])];
   }
 
   /** The newest commits of HEAD and the branches that a commit does not lead back to. */

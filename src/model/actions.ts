@@ -111,7 +111,7 @@ export const actionSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('judgeProjectRules'), rules: z.array(text), accepted: z.boolean() }),
   /** Of a card of losses: one file, or else one of its two groups. */
-  z.object({ type: z.literal('restore'), id, path: text.optional(), isIgnored: z.boolean().optional() }),
+  z.object({ type: z.literal('restore'), id, rowId: id.optional(), isIgnored: z.boolean().optional() }),
   z.object({ type: z.literal('moveQueued'), id, by: z.literal([-1, 1]) }),
   z.object({ type: z.literal('keepUnsent'), unsent: unsentSchema }),
   z.object({ type: z.enum(['rejectPlan', 'rejectWithReason', 'resend']), id, text }),

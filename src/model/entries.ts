@@ -186,10 +186,11 @@ const changesSchema = z.object({
 export type ChangesEntry = z.infer<typeof changesSchema>;
 
 const lostFileSchema = z.object({
+  id: z.string(),
   /** That of a folder ends in a slash. */
   path: z.string(),
-  /** `thinned` is a folder that has fewer entries than it had. */
-  change: z.enum(['deleted', 'rewritten', 'thinned']),
+  /** `thinned` is a folder from which something was deleted, and `unstashed` a version whose stash was dropped. */
+  change: z.enum(['deleted', 'rewritten', 'thinned', 'unstashed']),
   status: z.enum(['restorable', 'restored', 'uncopied']),
 });
 export type LostFile = z.infer<typeof lostFileSchema>;

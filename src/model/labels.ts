@@ -97,6 +97,11 @@ export function lostIgnoredLabel(count: number): string {
 }
 
 export function lostFileLabel({ change, status }: LostFile): string {
-  const what = { deleted: t('Deleted'), rewritten: t('Rewritten'), thinned: t('Partly deleted') }[change];
+  const what = {
+    deleted: t('Deleted'),
+    rewritten: t('Rewritten'),
+    thinned: t('Partly deleted'),
+    unstashed: t('Its stash was dropped'),
+  }[change];
   return { restorable: what, restored: t('Restored'), uncopied: t('{0}, no copy', what) }[status];
 }

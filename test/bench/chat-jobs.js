@@ -74,6 +74,27 @@ async function roundTrip({ root, count, by }) {
   return { ...costs, checkout: await cost(() => gitIn(profile, 'checkout', '--', '.')) };
 }
 
+/** What a command adds to a turn, if it changes one file and the agent thinks for longer than a scan takes before each. */
+function commands({ root, count, thinkingMs }) {
+  const profile = new Profile(root);
+  const script = async (turn, given) => {
+    const think = () => new Promise((resolve) => setTimeout(resolve, given.thinkingMs));
+    for (let nth = 0; nth < given.count; nth++) {
+      await think();
+      await turn.shell(`echo // >> ${given.name}`, { ask: false });
+    }
+    await think();
+  };
+  return inChat(root, async (app) => {
+    const turnOf = async (some) =>
+      (await cost(() => run(app, script, { count: some, thinkingMs, name: nameOf(1) }))).cpu;
+    app.patience.aftermathMs = 0;
+    await turnOf(1);
+    const [none, some] = [await turnOf(0), await turnOf(count)];
+    return { command: (some - none) / count, status: (await cost(() => gitIn(profile, 'status'), count)).cpu };
+  });
+}
+
 const CODE_FILES = 10;
 const code = (name) => `function ${name}() {\n  log();\n  return 0;\n}\n\n`;
 
@@ -137,4 +158,4 @@ function hugeEdit({ root, bytes }) {
   });
 }
 
-module.exports = { hugeEdit, manyTurns, oneEdit, roundTrip, staging };
+module.exports = { commands, hugeEdit, manyTurns, oneEdit, roundTrip, staging };

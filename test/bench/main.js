@@ -3,12 +3,13 @@ const os = require('node:os');
 const { benchLongReview } = require('./long-review');
 const { benchMentions } = require('./mentions');
 const { benchReview } = require('./review');
-const { benchSnapshots } = require('./snapshots');
+const { benchCommands, benchSnapshots } = require('./snapshots');
 const { benchWorktrees } = require('./worktrees');
 
 const PARTS = {
   ...require('./editor'),
   snapshots: benchSnapshots,
+  commands: benchCommands,
   review: benchReview,
   turns: benchLongReview,
   mentions: benchMentions,

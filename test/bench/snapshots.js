@@ -50,6 +50,21 @@ async function benchTree(profile, count) {
   row(`peak memory over ${TURNS} turns`, life.memory / MB, 'MB', 150);
 }
 
+async function benchCommands() {
+  const profile = Profile.create();
+  try {
+    const chat = await apart('chat-jobs', profile.root);
+    await plantTree(profile, 50_000);
+    const { command, status } = await medians(() =>
+      chat('commands', { root: profile.root, count: 5, thinkingMs: 1500 }),
+    );
+    report('50,000 files: git status', status, 'ms');
+    report('50,000 files: a command, with all its scans', command, 'ms', 1.5 * status);
+  } finally {
+    profile.remove();
+  }
+}
+
 async function benchSnapshots() {
   for (const count of [10_000, 100_000]) {
     const profile = Profile.create();
@@ -61,4 +76,4 @@ async function benchSnapshots() {
   }
 }
 
-module.exports = { benchSnapshots };
+module.exports = { benchCommands, benchSnapshots };

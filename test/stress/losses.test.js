@@ -134,6 +134,90 @@ describe('uncommitted work that a command destroys', () => {
     assert.equal(card(app), undefined);
   });
 
+  workTest('is not claimed when it is popped from a stash and reworked, or formatted and committed', async (app) => {
+    await runInTurn(app, ['git stash -u', 'git stash pop', 'sed -i s/mine/ours/ a.js', 'git commit -am Work']);
+    assert.equal(card(app), undefined);
+  });
+
+  for (const commands of [
+    ['git merge other', 'git merge --abort'],
+    ['git rebase other', 'git rebase --abort'],
+    ['git merge other', 'git checkout --theirs a.js && git commit -am Merged'],
+  ]) {
+    workTest(`is not claimed of a conflict after ${commands.join(', then ')}`, async (app) => {
+      app.git('commit', '-am', 'Mine');
+      app.git('checkout', 'other');
+      app.profile.write('a.js', CODE.replace('f1()', 'theirs()'));
+      app.git('commit', '-am', 'Theirs');
+      app.git('checkout', 'main');
+      await runInTurn(app, commands);
+      assert.equal(card(app), undefined);
+    });
+  }
+
+  workTest('is not claimed while a rebase has it in its own stash', async (app) => {
+    app.git('stash');
+    app.git('checkout', 'other');
+    app.profile.write('a.js', `${CODE}// Theirs\n`);
+    app.git('commit', '-am', 'Theirs');
+    app.git('checkout', 'main');
+    app.git('stash', 'pop');
+    await runInTurn(app, ['git rebase --autostash other', 'true']);
+    await runInTurn(app, 'git rebase --abort');
+    assert.deepEqual([card(app), app.profile.read('b 中.js')], [undefined, MINE]);
+  });
+
+  workTest('is not claimed of a large file that a commit holds', async (app) => {
+    app.profile.write('large', Buffer.alloc(10 * 2 ** 20 + 1));
+    app.git('add', '.');
+    app.git('commit', '-m', 'Large');
+    await runInTurn(app, 'git checkout other');
+    assert.equal(card(app), undefined);
+  });
+
+  workTest('comes back by Rewind after it was rewritten in one turn and committed in another', async (app) => {
+    await app.run((turn) => turn.edit('b 中.js', (text) => text.replace('mine()', 'agent()')));
+    await runInTurn(app, 'git commit -am Work');
+    await rewindAll(app);
+    assert.deepEqual(filesOf(app, 'b 中.js', 'a.js'), [MINE, `${MINE}// Second\n`]);
+  });
+
+  for (const [what, change, commands] of [
+    ['only a change of order', (app) => app.profile.write('a.js', `// Second\n${CODE}`), 'git checkout -f other'],
+    ['a change of mode beside it', (app) => fs.chmodSync(app.profile.file('a.js'), 0o444), 'git checkout -- .'],
+    ['a repository that is then deleted', () => {}, ['git stash', 'rm -rf .git']],
+  ]) {
+    workTest(`is restored with ${what}`, async (app) => {
+      change(app);
+      const before = app.profile.read('a.js');
+      await runInTurn(app, commands);
+      await restore(app, false);
+      assert.equal(app.profile.read('a.js'), before);
+    });
+  }
+
+  workTest('has a row for each version of a file that is lost', async (app) => {
+    await runInTurn(app, 'git stash');
+    app.profile.write('a.js', 'later\n');
+    await runInTurn(app, 'git stash clear; git reset --hard');
+    await restore(app, false);
+    assert.equal(app.profile.read('a.js'), 'later\n');
+    const [{ id: rowId, change }] = card(app).work.rows.filter(({ status }) => status === 'restorable');
+    await app.chat.changes.restores.restore({ id: card(app).id, rowId }, ['a.js']);
+    assert.deepEqual([change, app.profile.read('a.js')], ['unstashed', `${MINE}// Second\n`]);
+  });
+
+  workTest('is named in the chat that stashed it when another drops the stash', async (app) => {
+    const first = app.chat;
+    await runInTurn(app, 'git stash');
+    app.chats.create();
+    await runInTurn(app, 'git stash drop');
+    app.chats.activate(first);
+    await until(() => card(app));
+    await restore(app, false);
+    assert.equal(app.profile.read('b 中.js'), MINE);
+  });
+
   workTest('is named when an edit takes the file back to HEAD', async (app) => {
     await app.run((turn, text) => turn.edit('b 中.js', text), CODE);
     await restore(app, false);
@@ -200,6 +284,13 @@ describe('ignored files', () => {
     ['rm -rf svc', shell, 'rm -rf svc', { 'svc/.env': deleted, 'svc/node_modules/': 'deleted uncopied' }],
     ['echo > .env', shell, 'echo > .env', { '.env': 'rewritten restorable' }],
     ['emptying a folder', shell, 'rm -rf svc/node_modules/*', { 'svc/node_modules/': 'thinned uncopied' }],
+    ['a deletion deep in a folder', shell, 'rm svc/node_modules/x/*', { 'svc/node_modules/': 'thinned uncopied' }],
+    [
+      'a write through the editor',
+      (turn, content) => turn.client('fs/write_text_file', { path: `${process.cwd()}/.env`, content }),
+      'A=1\n',
+      { '.env': 'rewritten restorable' },
+    ],
     ['an edit', (turn) => turn.edit('.env', 'A=1\n'), undefined, { '.env': 'rewritten restorable' }],
     ['a deletion', (turn) => turn.remove('.env'), undefined, { '.env': deleted }],
   ]) {
@@ -243,6 +334,17 @@ describe('ignored files', () => {
     app.stage.open('go');
     await app.idle();
     assert.equal(card(app), undefined);
+  });
+
+  workTest("are not rewound unasked over the user's change between two turns", async (app) => {
+    await app.run(shell, 'echo A=1 >> .env');
+    fs.appendFileSync(app.profile.file('.env'), 'MINE=1\n');
+    await app.run(shell, 'echo B=1 >> .env');
+    const { lost } = await app.chat.changes.rewinds.preview(app.entries('user')[0].id);
+    assert.deepEqual(
+      lost.map(({ path: name, isNewer }) => [name, isNewer]),
+      [['.env', true]],
+    );
   });
 
   workTest('come back as the user last saved them in the editor', async (app) => {

@@ -20,6 +20,7 @@ export interface CallListener {
   /** Set in a turn without a snapshot. An edit has ended, of whose files there is no copy. */
   onBlindEdit?: (activity: Activity) => void;
   look(only?: string[]): void;
+  lookBeforeCommand(): void;
   /** For how long after its end a command may still write. */
   aftermathMs: number;
   /** That time is over, and the turn has ended before it. */
@@ -47,9 +48,10 @@ export class CallWatch {
     this.stalls.enable();
   }
 
-  /** Whether a call may have changed a file. */
-  get hasCalls(): boolean {
-    return [...this.calls.values()].some(({ seen }) => seen !== DROPPED);
+  /** Whether a call may have changed any file, and not only those that it has reported. */
+  get hasRunCommands(): boolean {
+    const calls = [...this.calls.values()].filter(({ seen }) => seen !== DROPPED);
+    return calls.some(({ activity }) => activity.kind === 'command' || activity.isCutOff !== false);
   }
 
   has(id: string): boolean {
@@ -85,7 +87,7 @@ export class CallWatch {
       return;
     }
     this.report(call.activity);
-    if (isNewCommand) listener.look();
+    if (isNewCommand) listener.lookBeforeCommand();
     else if (files.size > 0) listener.look([...files.keys()]);
   }
 

@@ -7,7 +7,7 @@ import { isOutOfRoom } from '../../files/whole-file';
 import type { Activity } from '../../review/attribution/activity';
 import type { Attributor } from '../../review/attribution/attributor';
 import { CallWatch } from './call-watch';
-import { recordCutOffTurn, withoutCopies } from './cut-off-turn';
+import { mayHaveWritten, recordCutOffTurn, withoutCopies } from './cut-off-turn';
 import { Membership, type MemberParts } from './membership';
 import type { SnapshotProgress } from './snapshot-progress';
 import { UnfinishedTurns } from './unfinished-turns';
@@ -42,7 +42,8 @@ export class ChangeTracker {
   constructor(private readonly parts: TrackerParts) {
     const { timeline, journal } = parts;
     for (const turn of journal.turns.values())
-      if (turn.open) this.unfinished.add(turn.id, (member) => recordCutOffTurn(turn, member, parts));
+      if (turn.open)
+        this.unfinished.add(turn.id, (member) => recordCutOffTurn(turn, member, parts), mayHaveWritten(turn, timeline));
     timeline.onEvent((event) => {
       if (event.type === 'status') {
         const awaited = event.change.decisions?.pending?.map(({ entryId }) => entryId);
@@ -107,10 +108,11 @@ export class ChangeTracker {
       attributor,
       aftermathMs: patience.aftermathMs,
       look: (only) => void attributor.look(only).catch(log),
+      lookBeforeCommand: () => void attributor.lookUnlessLooking().catch(log),
       onAftermath: () =>
         void attributor
           .look()
-          .then(() => member.judgeLosses(id))
+          .then(() => member.judgeLosses(id, true))
           .catch(log),
       onBlindEdit: blindEdits && ((activity) => blindEdits.push(activity)),
     });
@@ -122,7 +124,7 @@ export class ChangeTracker {
 
   /** Sees the folder as it is before a command that the user has allowed runs. */
   async beforeAllowing(): Promise<void> {
-    const look = this.joined?.isInTurn() ? this.joined.attributor.look() : undefined;
+    const look = this.joined?.isInTurn() ? this.joined.attributor.lookUnlessLooking() : undefined;
     await Promise.race([look?.catch(() => undefined), delay(PATIENCE_MS, undefined, { ref: false })]);
   }
 
@@ -136,20 +138,21 @@ export class ChangeTracker {
     if (!running || !member) return;
     const { attributor } = member;
     watches[0]?.endTurn();
+    const hasRunCommands = watches[0]?.hasRunCommands ?? true;
     try {
       if (running.blindEdits) await member.take(running.blindEdits.flatMap(withoutCopies));
       else await this.parts.progress.during(attributor.checkout.snapshots, attributor.look());
     } catch (error) {
       this.warnOfEnd(error);
       if (isOutOfRoom(error)) {
-        this.unfinished.add(running.id, () => attributor.look());
+        this.unfinished.add(running.id, () => attributor.look(), hasRunCommands);
         this.unfinished.finishLater();
         return;
       }
     } finally {
       this.running = member.turnId = undefined;
     }
-    await member.finish(running.id, watches[0]?.hasCalls ?? true).catch((error: unknown) => this.warnOfEnd(error));
+    await member.finish(running.id, hasRunCommands).catch((error: unknown) => this.warnOfEnd(error));
   }
 
   dispose(): void {

@@ -81,6 +81,7 @@ export class Changes {
           if (made < of) this.desk.timeline.notice({ level: 'warning', text });
         }
         await this.tracker.unfinished.finish();
+        this.desk.showLosses();
       }
       await this.list.refresh();
     };

@@ -128,7 +128,7 @@ export class Desk {
       if (this.timeline.status.storage.elsewhere) throw new Error(t('This chat was opened in another window'));
       if (this.closed) throw new Error(t('This chat has been closed. Open it from Chat History, and try again.'));
       const result = await (this.reviewing = task());
-      showLosses(this.timeline, this.journal, this.journal.losses.lost.keys());
+      this.showLosses();
       await this.list.refresh();
       return result;
     });
@@ -150,6 +150,12 @@ export class Desk {
       .stillStaged(outcome.done)
       .catch(() => []);
     return stillStaged.length > 0 ? { ...outcome, stillStaged } : outcome;
+  }
+
+  /** Brings the cards of losses up to date with what has been restored, and with the copies that there are. */
+  showLosses(): void {
+    const { lost } = this.journal.losses;
+    if (this.isOurs) showLosses(this.timeline, this.journal, this.attributor.checkout.blobs, lost.keys());
   }
 
   /** Lets a Keep or an Undo that is under way finish, and refuses later ones, which could not be recorded. */

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { MASK } from '../../base/mask';
 import { oneLine } from '../../base/text';
+import { isSameVersion } from '../../checkout/version';
 import type { Turn } from '../../review/journal/journal';
+import { LostWork } from '../../review/losses/lost-work';
 import { Restorer, type Restoration } from '../../review/losses/restorer';
 import { ofTurns, type Scope } from '../../review/pending/file-views';
 import { EDITS, summarize, type PendingFile } from '../../review/pending/pending-file';
@@ -9,12 +11,13 @@ import type { Refusal } from '../../review/refusals';
 import type { Request } from '../../review/undo/planner';
 import type { Outcome } from '../../review/undo/undoer';
 import type { Desk, Progress, Selected } from './desk';
-import { restorableIn } from './loss-card';
+import { lossesOf } from './loss-card';
 
 /** A file that has lost work, and goes back whole. One that `isNewer` has changed again since. */
 export interface LostRow {
   path: string;
   isIgnored: boolean;
+  isDeleted: boolean;
   isNewer: boolean;
 }
 
@@ -54,11 +57,12 @@ export class FileRewinds {
 
       const restorer = new Restorer(attributor.checkout, journal, host.unsaved);
       const lost: LostRow[] = [];
-      for (const restoration of this.restorationsOf(turns)) {
-        const { path, isIgnored = false } = restoration.loss;
+      for (const restoration of await this.restorationsOf(turns)) {
+        const { path, after, isIgnored = false } = restoration.loss;
         const prospect = await restorer.prospectOf(restoration);
         if (typeof prospect === 'object') refused.push(prospect);
-        else if (prospect !== 'back') lost.push({ path, isIgnored, isNewer: prospect === 'newer' });
+        else if (prospect !== 'back')
+          lost.push({ path, isIgnored, isDeleted: after.is === 'absent', isNewer: prospect === 'newer' });
       }
       const { head } = await attributor.checkout.repositories.at('').position();
       const whole = new Set(lost.map(({ path }) => path));
@@ -84,7 +88,7 @@ export class FileRewinds {
       const note = `I rewound to before my message "${quote === start ? start : `${quote}…`}". Disregard it and all that followed.`;
       const describe = (paths: string[]): string[] =>
         remembers ? [note, ...paths.map((path) => `I restored ${path} to how it was before that message.`)] : [];
-      return this.desk.takeOut(this.requestFor(this.turnsFrom(promptId), choice), describe, onProgress);
+      return this.desk.takeOut(await this.requestFor(this.turnsFrom(promptId), choice), describe, onProgress);
     });
   }
 
@@ -98,29 +102,36 @@ export class FileRewinds {
   }
 
   private async refusalsOf(turns: Turn[], choice: RewindChoice): Promise<Refusal[]> {
-    return (await this.desk.undoer().preview(this.requestFor(turns, choice))).refused;
+    return (await this.desk.undoer().preview(await this.requestFor(turns, choice))).refused;
   }
 
-  private requestFor(turns: Turn[], { files, lost = [] }: RewindChoice): Request {
+  private async requestFor(turns: Turn[], { files, lost = [] }: RewindChoice): Promise<Request> {
     const rows = new Map(lost.map((row) => [row.path, row]));
-    const restorations = this.restorationsOf(turns).flatMap((one) => {
+    const restorations = (rows.size > 0 ? await this.restorationsOf(turns) : []).flatMap((one) => {
       const row = rows.get(one.loss.path);
       return row ? { ...one, overwrites: row.isNewer } : [];
     });
     return { ...this.desk.requestFor(files, this.scopeOf(turns)), restorations };
   }
 
-  /** A file that has lost work in several turns goes back to before the first, from how the last left it. */
-  private restorationsOf(turns: Turn[]): Restoration[] {
-    const { journal } = this.desk;
+  /** A file that has lost work several times goes back to before the first. */
+  private async restorationsOf(turns: Turn[]): Promise<Restoration[]> {
+    const { journal, attributor } = this.desk;
+    const { checkout } = attributor;
     const scope = this.scopeOf(turns);
+    const named = turns.flatMap(({ id }) => lossesOf(journal, checkout.blobs, id));
+    const all: Restoration[] = [
+      ...named.filter(({ status }) => status === 'restorable'),
+      ...(await new LostWork(checkout, journal).beyondRewind(scope)).map((loss) => ({ loss })),
+    ];
     const byPath = new Map<string, Restoration>();
-    for (const { id: turnId } of turns) {
-      for (const loss of restorableIn(journal, turnId)) {
-        const records = journal.recordsAt(loss.path).filter((record) => scope.hasRecord(record));
-        const first = byPath.get(loss.path) ?? { turnId, loss, records };
-        byPath.set(loss.path, { ...first, loss: { ...first.loss, after: loss.after } });
-      }
+    for (const one of all) {
+      const { path, before, after } = one.loss;
+      const first = byPath.get(path);
+      // Otherwise somebody has changed the file in between, which is replaced only if the user says so.
+      if (first && isSameVersion(first.loss.after, before)) first.loss = { ...first.loss, after };
+      if (!first)
+        byPath.set(path, { ...one, records: journal.recordsAt(path).filter((record) => scope.hasRecord(record)) });
     }
     return [...byPath.values()].sort((a, b) => (a.loss.path < b.loss.path ? -1 : 1));
   }

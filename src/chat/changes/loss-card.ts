@@ -1,5 +1,6 @@
 // What the chat says of the work that a turn has destroyed.
 import { isDeepStrictEqual } from 'node:util';
+import type { Blobs } from '../../checkout/blobs';
 import type { LossesEntry, LostFile, LostFiles } from '../../model/entries';
 import type { Journal } from '../../review/journal/journal';
 import type { Loss } from '../../review/journal/lines';
@@ -7,35 +8,39 @@ import type { Timeline } from '../timeline';
 
 const MAX_ROWS = 200;
 
-/** Those of a turn that have a copy and have not been brought back. */
-export function restorableIn(journal: Journal, turnId: string): Loss[] {
+interface Standing {
+  /** The turn's id, a space, and its place among that turn's losses. */
+  id: string;
+  loss: Loss;
+  status: LostFile['status'];
+}
+
+/** A turn's losses, each with whether it can be or has been made good. */
+export function lossesOf(journal: Journal, blobs: Blobs, turnId: string): Standing[] {
+  const all = journal.losses.lost.get(turnId);
+  if (!all) return [];
   const writes = [...journal.undos.values()].flatMap((undo) => (undo.isDone ? undo.writes : []));
-  const restored = new Set(writes.flatMap(({ path, restores }) => (restores === turnId ? path : [])));
-  const all = journal.losses.lost.get(turnId) ?? [];
-  return all.filter(({ path, before }) => before.is === 'present' && !restored.has(path));
+  const restored = new Set(writes.map(({ restores }) => restores));
+  // The copy of an ignored file can have been removed since.
+  const hasCopy = ({ path, before, isIgnored }: Loss): boolean =>
+    before.is === 'present' && (!isIgnored || journal.losses.hidden.has(path) || blobs.ignored.has(before.hash));
+  return all.map((loss, nth) => {
+    const id = `${turnId} ${nth}`;
+    return { id, loss, status: restored.has(id) ? 'restored' : hasCopy(loss) ? 'restorable' : 'uncopied' };
+  });
 }
 
 /** Adds the card of each turn that has lost something, or brings it up to date. */
-export function showLosses(timeline: Timeline, journal: Journal, turnIds: Iterable<string>): void {
+export function showLosses(timeline: Timeline, journal: Journal, blobs: Blobs, turnIds: Iterable<string>): void {
   for (const turnId of turnIds) {
-    const all = journal.losses.lost.get(turnId);
-    if (!all) continue;
-    const restorable = new Set(restorableIn(journal, turnId));
-    const groupOf = (losses: Loss[]): LostFiles => ({
-      rows: losses
-        .toSorted((a, b) => a.path.split('/').length - b.path.split('/').length || (a.path < b.path ? -1 : 1))
-        .slice(0, MAX_ROWS)
-        .map((loss) => rowOf(loss, restorable.has(loss))),
-      count: losses.length,
-      restorable: losses.filter((loss) => restorable.has(loss)).length,
-    });
+    const all = lossesOf(journal, blobs, turnId);
     const entry: LossesEntry = {
       id: `${turnId}-losses`,
       kind: 'losses',
-      work: groupOf(all.filter(({ isIgnored }) => !isIgnored)),
-      ignored: groupOf(all.filter(({ isIgnored }) => isIgnored)),
+      work: groupOf(all.filter(({ loss }) => !loss.isIgnored)),
+      ignored: groupOf(all.filter(({ loss }) => loss.isIgnored)),
     };
-    if (!isDeepStrictEqual(entry, timeline.original(entry.id))) timeline.put(entry);
+    if (all.length > 0 && !isDeepStrictEqual(entry, timeline.original(entry.id))) timeline.put(entry);
   }
 }
 
@@ -43,10 +48,21 @@ export function turnOfCard(id: string): string {
   return id.replace(/-losses$/, '');
 }
 
-function rowOf({ path, before, after }: Loss, isRestorable: boolean): LostFile {
-  return {
-    path,
-    change: after.is === 'absent' ? 'deleted' : path.endsWith('/') ? 'thinned' : 'rewritten',
-    status: before.is !== 'present' ? 'uncopied' : isRestorable ? 'restorable' : 'restored',
-  };
+/** Where not all have a row, those that cannot be brought back come first, since the row is all that there is of them. */
+function groupOf(all: Standing[]): LostFiles {
+  const rows = all
+    .map(rowOf)
+    .sort((a, b) => depthOf(a) - depthOf(b) || Number(a.path > b.path) - Number(a.path < b.path));
+  if (rows.length > MAX_ROWS) rows.sort((a, b) => Number(b.status === 'uncopied') - Number(a.status === 'uncopied'));
+  const restorable = rows.filter(({ status }) => status === 'restorable').length;
+  return { rows: rows.slice(0, MAX_ROWS), count: rows.length, restorable };
+}
+
+function depthOf({ path }: LostFile): number {
+  return path.split('/').length;
+}
+
+function rowOf({ id, status, loss: { path, after, wasStashed } }: Standing): LostFile {
+  const change = after.is === 'absent' ? 'deleted' : path.endsWith('/') ? 'thinned' : 'rewritten';
+  return { id, path, change: wasStashed ? 'unstashed' : change, status };
 }

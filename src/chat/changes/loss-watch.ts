@@ -8,14 +8,13 @@ import type { Overwrite } from '../../review/attribution/activity';
 import type { Journal } from '../../review/journal/journal';
 import type { Loss, Taken } from '../../review/journal/lines';
 import { LostWork } from '../../review/losses/lost-work';
-import type { PendingFile } from '../../review/pending/pending-file';
 import type { Timeline } from '../timeline';
 import { showLosses } from './loss-card';
 
 /** Finds what a chat's turns destroy that its list of changes cannot bring back. */
 export class LossWatch {
   /** The ignored files as the last turn found them, but for what the user has saved since. */
-  private last?: { turnId: string; list: IgnoredList };
+  private last?: { turnId: string; list: IgnoredList; edited: Set<string> };
 
   constructor(
     private readonly checkout: Checkout,
@@ -33,12 +32,15 @@ export class LossWatch {
     return (turnId) => {
       if (held.length < journal.losses.stashed.length) journal.add({ is: 'stashed', files: held });
       if (hash) journal.add({ is: 'ignored', turnId, list: hash });
-      this.last = { turnId, list };
+      this.last = { turnId, list, edited: new Set() };
     };
   }
 
-  hasCopy(turnId: string, path: string): boolean {
-    return this.journal.losses.ignoredLists.has(turnId) && this.last?.list.get(path)?.is === 'present';
+  /** Whether an edit of an ignored file can be brought back from here. */
+  takesEdit(turnId: string, path: string): boolean {
+    const hasCopy = this.journal.losses.ignoredLists.has(turnId) && this.last?.list.get(path)?.is === 'present';
+    if (hasCopy) this.last?.edited.add(path);
+    return hasCopy;
   }
 
   noteOverwrites(overwrites: Overwrite[]): void {
@@ -46,7 +48,7 @@ export class LossWatch {
       const own = overwrites.filter((one) => one.turnId === turnId);
       this.noteTaken(
         turnId,
-        own.map(({ path, before, after, head, movedTo }) => ({ path, before, after, head, movedTo })),
+        own.map(({ path, before, after, head, merging, movedTo }) => ({ path, before, after, head, merging, movedTo })),
       );
     }
   }
@@ -69,6 +71,11 @@ export class LossWatch {
     const isAround = (path: string): boolean => path.endsWith('/') && paths.some((saved) => saved.startsWith(path));
     const touched = [...(last?.list ?? [])].filter(([path]) => isSaved(path) || isAround(path));
     if (!last || touched.length === 0) return () => Promise.resolve();
+    if (!journal.losses.ignoredLists.has(last.turnId)) {
+      // The turn is over, and only a late write of its commands is still looked for.
+      last.list = new Map([...last.list].filter(([path]) => !isSaved(path) && !isAround(path)));
+      return () => Promise.resolve();
+    }
     this.noteTaken(
       last.turnId,
       touched.flatMap(([path, before]) => this.ignoredLoss(path, before) ?? []),
@@ -82,49 +89,48 @@ export class LossWatch {
     };
   }
 
-  /** For a turn in which no call may have changed a file, and others may have. */
-  dismiss(turnId: string): void {
-    const { ignoredLists, taken } = this.journal.losses;
-    if (ignoredLists.has(turnId) || taken.has(turnId)) this.journal.add({ is: 'lost', turnId, files: [] });
-  }
-
   /** Says in the chat what a turn has destroyed. It can be asked again, for what has come later. */
-  async judge(turnId: string, pending: Iterable<PendingFile>): Promise<void> {
+  async judge(turnId: string, hasRunCommands: boolean): Promise<void> {
     const { journal, checkout } = this;
-    const listed = new Set([...pending].flatMap(({ path, from = path, tiedTo }) => [path, from, ...tiedTo]));
-    const ignored = await this.ignoredLosses(turnId);
-    const { lost, stashed } = await new LostWork(checkout, journal).ofTurn(turnId, listed);
-    const named = new Set((journal.losses.lost.get(turnId) ?? []).map(({ path }) => path));
-    const files = [...lost, ...ignored].filter(({ path }) => !named.has(path) && named.add(path));
-    if (files.length > 0) journal.add({ is: 'lost', turnId, files });
-    else this.dismiss(turnId);
-    if (JSON.stringify(stashed) !== JSON.stringify(journal.losses.stashed))
-      journal.add({ is: 'stashed', files: stashed });
-    showLosses(this.timeline, journal, [turnId]);
+    const { losses } = journal;
+    const ignored = await this.ignoredLosses(turnId, hasRunCommands);
+    const { lost, stashed } = await new LostWork(checkout, journal).discardedIn(turnId);
+    // A file can lose several versions, but is ignored as a whole.
+    const keyOf = ({ path, before, isIgnored }: Loss): string =>
+      before.is === 'present' && !isIgnored ? `${before.hash} ${path}` : path;
+    const named = new Set(losses.lost.get(turnId)?.map(keyOf));
+    const files = [...lost, ...ignored].filter((loss) => !named.has(keyOf(loss)) && named.add(keyOf(loss)));
+    if (files.length > 0 || losses.ignoredLists.has(turnId) || losses.taken.has(turnId))
+      journal.add({ is: 'lost', turnId, files });
+    if (JSON.stringify(stashed) !== JSON.stringify(losses.stashed)) journal.add({ is: 'stashed', files: stashed });
+    showLosses(this.timeline, journal, checkout.blobs, [turnId]);
   }
 
-  private async ignoredLosses(turnId: string): Promise<Loss[]> {
+  /** Without a command, all that the turn can have changed is what its edits have named. */
+  private async ignoredLosses(turnId: string, hasRunCommands: boolean): Promise<Loss[]> {
     const { ignoredLists, taken } = this.journal.losses;
-    const [own, stored] = [this.last?.turnId === turnId ? this.last.list : undefined, ignoredLists.get(turnId)];
-    const list = own ?? (stored ? await loadIgnoredList(this.checkout.blobs, stored) : []);
-    const noted = (taken.get(turnId) ?? []).filter(({ isIgnored }) => isIgnored);
+    const [own, stored] = [this.last?.turnId === turnId ? this.last : undefined, ignoredLists.get(turnId)];
+    const list = own?.list ?? (stored ? await loadIgnoredList(this.checkout.blobs, stored) : []);
     const all: Pick<Taken, 'path' | 'before' | 'after'>[] = [
-      ...noted,
+      ...(taken.get(turnId) ?? []).filter(({ isIgnored }) => isIgnored),
       ...[...list].map(([path, before]) => ({ path, before })),
     ];
     const losses: Loss[] = [];
     await inSlices(all, ({ path, before, after }) => {
-      const loss = this.ignoredLoss(path, before);
+      const loss = hasRunCommands || own?.edited.has(path) ? this.ignoredLoss(path, before) : undefined;
       // After a window has gone, what is there may be the user's later work, so it is not replaced unasked.
       const isDoubtful = !own && loss?.after.is === 'present';
       if (loss) losses.push({ ...loss, after: after ?? (isDoubtful ? uncaptured('noSnapshot') : loss.after) });
     });
+    own?.edited.clear();
     return losses;
   }
 
   private ignoredLoss(path: string, before: Version): Loss | undefined {
     const after = this.checkout.ignored.changeOf(path, before);
-    return after && { path, before, after, afterId: this.journal.nextId - 1, isIgnored: true };
+    // What is known of a folder is of no more use.
+    const versions = after && (path.endsWith('/') ? { before: uncaptured('ignored'), after } : { before, after });
+    return versions && { path, ...versions, afterId: this.journal.nextId - 1, isIgnored: true };
   }
 
   private noteTaken(turnId: string, files: Omit<Taken, 'afterId'>[]): void {

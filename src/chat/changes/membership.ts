@@ -52,7 +52,7 @@ export class Membership implements Party {
     losses.noteOverwrites(overwrites);
     // An ignored file that has a copy is brought back from that, and is not among the changes.
     await this.recorder.take(
-      findings.filter((one) => gapOf(one) !== 'ignored' || !losses.hasCopy(one.turnId, one.path)),
+      findings.filter((one) => gapOf(one) !== 'ignored' || !losses.takesEdit(one.turnId, one.path)),
     );
     for (const id of new Set(findings.map(({ turnId }) => turnId)))
       if (!this.parts.journal.turns.get(id)?.open) await this.sumUp(id);
@@ -79,6 +79,13 @@ export class Membership implements Party {
     this.parts.timeline.notice({ level: event === 'removal' ? 'warning' : 'info', text });
   }
 
+  followStash(): void {
+    const { turns, losses } = this.parts.journal;
+    const last = [...turns.values()].at(-1);
+    if (last && !last.open && losses.stashed.length > 0)
+      this.judgeLosses(last.id, false).catch((error: unknown) => this.log(error));
+  }
+
   aroundSave(paths: string[]): () => Promise<void> {
     return this.losses.aroundSave(paths);
   }
@@ -96,19 +103,15 @@ export class Membership implements Party {
   }
 
   /** Closes a turn whose changes have all been found, and says in the chat what it did. */
-  async finish(turnId: string, hasActed: boolean): Promise<void> {
+  async finish(turnId: string, hasRunCommands: boolean): Promise<void> {
     if (this.isClosed) return;
     await this.sumUp(turnId);
-    if (!hasActed) this.losses.dismiss(turnId);
-    await (hasActed ? this.judgeLosses(turnId) : this.parts.list.refresh()).finally(() =>
-      this.parts.journal.add({ is: 'turnEnd', turnId }),
-    );
+    await this.judgeLosses(turnId, hasRunCommands).finally(() => this.parts.journal.add({ is: 'turnEnd', turnId }));
   }
 
-  async judgeLosses(turnId: string): Promise<void> {
-    const { list } = this.parts;
-    await list.refresh();
-    if (!this.isClosed) await this.losses.judge(turnId, list.files.values());
+  async judgeLosses(turnId: string, hasRunCommands: boolean): Promise<void> {
+    await this.parts.list.refresh();
+    if (!this.isClosed) await this.losses.judge(turnId, hasRunCommands);
   }
 
   log(error: unknown): void {

@@ -1,18 +1,23 @@
 import { Restorer, type Restoration } from '../../review/losses/restorer';
 import type { Outcome } from '../../review/undo/undoer';
 import type { Desk, Progress } from './desk';
-import { restorableIn, turnOfCard } from './loss-card';
+import { lossesOf, turnOfCard } from './loss-card';
 
 /** Of a turn's card of losses: one file, or else one of its two groups. */
 export interface Wanted {
   id: string;
-  path?: string;
+  rowId?: string;
   isIgnored?: boolean;
 }
 
 /** Brings back what a turn has destroyed. */
 export class Restores {
   constructor(private readonly desk: Desk) {}
+
+  /** For when copies have been removed. */
+  refresh(): void {
+    this.desk.showLosses();
+  }
 
   /** The files that have changed again, and are replaced only if the user agrees. */
   newerAmong(wanted: Wanted): Promise<string[]> {
@@ -40,10 +45,12 @@ export class Restores {
     });
   }
 
-  private restorationsFor({ id, path, isIgnored = false }: Wanted): Restoration[] {
-    const turnId = turnOfCard(id);
-    return restorableIn(this.desk.journal, turnId)
-      .filter((loss) => (path === undefined ? !!loss.isIgnored === isIgnored : loss.path === path))
-      .map((loss) => ({ turnId, loss }));
+  /** Of several versions of a file, the first is the one that the turn began with. */
+  private restorationsFor({ id, rowId, isIgnored = false }: Wanted): Restoration[] {
+    const { journal, attributor } = this.desk;
+    const paths = new Set<string>();
+    return lossesOf(journal, attributor.checkout.blobs, turnOfCard(id))
+      .filter((one) => one.status === 'restorable' && (rowId ? one.id === rowId : !!one.loss.isIgnored === isIgnored))
+      .filter(({ loss }) => !paths.has(loss.path) && paths.add(loss.path));
   }
 }

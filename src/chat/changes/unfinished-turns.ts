@@ -8,7 +8,7 @@ type CatchUp = (member: Membership) => Promise<void>;
 
 /** The turns whose changes are not all on record, because their window went away or the disk was full. */
 export class UnfinishedTurns {
-  private readonly turns = new Map<string, CatchUp>();
+  private readonly turns = new Map<string, { catchUp: CatchUp; hasRunCommands: boolean }>();
   private retry?: NodeJS.Timeout;
 
   /** `member` gives none unless the window has the chat and its folder. */
@@ -17,28 +17,28 @@ export class UnfinishedTurns {
     private readonly onFailure: (error: unknown) => void,
   ) {}
 
-  add(turnId: string, catchUp: CatchUp): void {
-    this.turns.set(turnId, catchUp);
+  add(turnId: string, catchUp: CatchUp, hasRunCommands: boolean): void {
+    this.turns.set(turnId, { catchUp, hasRunCommands });
   }
 
   /** On a full disk it tries again by itself, and less often if an attempt takes long. */
   async finish(): Promise<void> {
     const member = this.member();
     if (!member) return;
-    for (const [turnId, catchUp] of [...this.turns]) {
+    for (const [turnId, turn] of [...this.turns]) {
       if (!this.turns.delete(turnId)) continue;
       const startedAt = performance.now();
       try {
-        await catchUp(member);
+        await turn.catchUp(member);
       } catch (error) {
         this.onFailure(error);
         if (isOutOfRoom(error)) {
-          this.turns.set(turnId, catchUp);
+          this.turns.set(turnId, turn);
           this.finishLater(10 * (performance.now() - startedAt));
           return;
         }
       }
-      await member.finish(turnId, true);
+      await member.finish(turnId, turn.hasRunCommands);
     }
   }
 

@@ -1,3 +1,4 @@
+import { utimesSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
@@ -31,11 +32,21 @@ export class IgnoredCopies {
     return look(join(this.folder, hash)) !== undefined;
   }
 
+  /** Whether there is the copy, which is then as safe from pruning as a new one. */
+  renew(hash: string): boolean {
+    try {
+      utimesSync(join(this.folder, hash), new Date(), new Date());
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
   /** Resolves to the hash to read them by, or to undefined if there is an obstacle. */
   async add(bytes: Buffer, durable = false): Promise<string | undefined> {
     if (this.obstacleTo(bytes)) return undefined;
     const hash = hashOf(bytes);
-    if (durable || !this.has(hash)) await writePrivate(join(this.folder, hash), bytes, durable);
+    if (durable || !this.renew(hash)) await writePrivate(join(this.folder, hash), bytes, durable);
     // The setting may have been turned off meanwhile.
     if (!this.policy.isOn()) await remove(join(this.folder, hash));
     return hash;

@@ -1,5 +1,5 @@
-import { readdirSync, type Stats } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, type Dirent, type Stats } from 'node:fs';
+import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { inSlices } from '../../base/time-slices';
 import { look } from '../../files/paths';
@@ -9,16 +9,17 @@ import { isUncaptured, readContent, traceOf } from '../disk';
 import { TIME_STEP_MS, type DiskClock } from '../disk-clock';
 import { hashOf } from '../packs/batch';
 import type { Snapshot } from '../snapshots/snapshot';
-import { isSameVersion, uncaptured, versionSchema, type Version } from '../version';
+import { isSameVersion, uncaptured, versionSchema, type Uncaptured, type Version } from '../version';
 
 const MAX_COPY_BYTES = 2 ** 20;
 const MAX_TOTAL_BYTES = 50 * 2 ** 20;
 export const MAX_COPIES = 2000;
 const MAX_NAMED = 20_000;
+/** So many of the entries in a wholly ignored folder are watched for deletion. */
+const NAMES_IN_FOLDER = 100;
 
 /**
- * What a folder holds that git ignores. A wholly ignored folder is not entered: its path ends in a slash, and its stamp
- * is the number of its entries.
+ * What a folder holds that git ignores. The path of a wholly ignored folder ends in a slash, and nothing in it is copied.
  */
 export type IgnoredList = ReadonlyMap<string, Version>;
 const listSchema = z.array(z.tuple([z.string(), versionSchema]));
@@ -35,10 +36,10 @@ export class IgnoredFiles {
   ) {}
 
   /** `others` are files to be copied although they lie in an ignored folder. */
-  async list({ surroundings }: Snapshot, others: Iterable<string>): Promise<IgnoredList> {
-    const outside = [...surroundings].flatMap(([path, kind]) => (kind === 'other' ? path : []));
+  async list(snapshot: Snapshot, others: Iterable<string>): Promise<IgnoredList> {
+    const outside = [...snapshot.surroundings].flatMap(([path, kind]) => (kind === 'other' ? path : []));
     const paths = [...new Set([...outside, ...others])].filter(
-      (path) => path !== '' && path !== '.git' && !isUnfinishedWrite(path),
+      (path) => path !== '' && path !== '.git' && !isUnfinishedWrite(path) && !snapshot.hasFile(path),
     );
     // Where not all fit, a project's own settings come before what its builds leave deep in the tree.
     const found: { path: string; stats: Stats }[] = [];
@@ -52,10 +53,10 @@ export class IgnoredFiles {
     const room = { bytes: MAX_TOTAL_BYTES, files: MAX_COPIES };
     for (const { path, stats } of found) {
       if (stats.isDirectory()) {
-        list.set(`${path}/`, this.versionNow(`${path}/`));
+        list.set(`${path}/`, await this.copy(`${path}/`));
       } else if (stats.isFile() || stats.isSymbolicLink()) {
         const fits = stats.size <= Math.min(MAX_COPY_BYTES, room.bytes) && room.files > 0;
-        list.set(path, fits ? await this.copy(path) : uncaptured('ignored', traceOf(stats)));
+        list.set(path, fits ? await this.copy(path) : withoutCopy(stats));
         if (fits) [room.bytes, room.files] = [room.bytes - stats.size, room.files - 1];
       }
     }
@@ -66,30 +67,34 @@ export class IgnoredFiles {
   /** A file as it is now, with a copy if there can be one. */
   async copy(path: string): Promise<Version> {
     const stats = look(join(this.folder, path));
-    if (!stats || path.endsWith('/')) return this.versionNow(path);
+    if (!stats) return { is: 'absent' };
+    if (path.endsWith('/')) return uncaptured('ignored', stampOfFolder(join(this.folder, path)));
     const [trace, known] = [traceOf(stats), this.known.get(path)];
     const copies = this.blobs.ignored;
-    if (known?.trace === trace && known.version.is === 'present' && copies.has(known.version.hash))
+    if (known?.trace === trace && known.version.is === 'present' && copies.renew(known.version.hash))
       return known.version;
     const content = stats.size <= MAX_COPY_BYTES ? readContent(join(this.folder, path)) : null;
     const hash = content && !isUncaptured(content) ? await copies.add(content.bytes) : undefined;
-    const version: Version = hash ? { is: 'present', hash, mode: stats.mode } : uncaptured('ignored', trace);
+    const version: Version = hash ? { is: 'present', hash, mode: stats.mode } : withoutCopy(stats);
     if (stats.ctimeMs < this.clock.now() - TIME_STEP_MS) this.known.set(path, { trace, version });
     return version;
   }
 
   /** What is at a path, if that has lost something of how it was listed. Nothing is copied. */
   changeOf(path: string, before: Version): Version | undefined {
-    const stats = look(join(this.folder, path));
-    const trace = stats && traceOf(stats);
+    const absolute = join(this.folder, path);
+    const stats = look(absolute);
+    if (!stats || stats.isDirectory() !== path.endsWith('/')) return { is: 'absent' };
+    if (before.is === 'uncaptured') {
+      const isKept = stats.isDirectory() ? hasAllOf(absolute, before.stamp) : before.stamp === withoutCopy(stats).stamp;
+      return isKept ? undefined : uncaptured('ignored');
+    }
     const known = this.known.get(path);
-    if (known && known.trace === trace && isSameVersion(known.version, before)) return undefined;
-    const isFolder = path.endsWith('/');
-    if (before.is === 'uncaptured' && !isFolder && before.stamp === trace) return undefined;
-    const now = this.versionNow(path);
-    const countOf = (version: Version): number => (version.is === 'uncaptured' ? Number(version.stamp) : 0);
-    const isSameBytes = before.is === 'present' && now.is === 'present' && before.hash === now.hash;
-    return (isFolder ? countOf(now) >= countOf(before) : isSameBytes) ? undefined : now;
+    if (known?.trace === traceOf(stats) && isSameVersion(known.version, before)) return undefined;
+    const content = readContent(absolute);
+    if (!content || isUncaptured(content)) return content ?? { is: 'absent' };
+    const hash = hashOf(content.bytes);
+    return before.is === 'present' && before.hash === hash ? undefined : { is: 'present', hash, mode: content.mode };
   }
 
   /** Resolves to the hash to load it by. */
@@ -98,15 +103,6 @@ export class IgnoredFiles {
     const hash = batch.add(Buffer.from(JSON.stringify([...list])));
     await batch.commit();
     return hash;
-  }
-
-  private versionNow(path: string): Version {
-    const absolute = join(this.folder, path);
-    if (path.endsWith('/'))
-      return look(absolute)?.isDirectory() ? uncaptured('ignored', String(countEntries(absolute))) : { is: 'absent' };
-    const content = readContent(absolute);
-    if (!content) return { is: 'absent' };
-    return isUncaptured(content) ? content : { is: 'present', hash: hashOf(content.bytes), mode: content.mode };
   }
 }
 
@@ -118,10 +114,33 @@ function depthOf(path: string): number {
   return path.split('/').length;
 }
 
-function countEntries(folder: string): number {
+/** A change of mode leaves its stamp as it is. */
+function withoutCopy({ size, mtimeMs }: Stats): Uncaptured {
+  return uncaptured('ignored', `${size} ${mtimeMs}`);
+}
+
+/** The number of entries at a folder's top, and the first of those at any depth. A repository changes its own as it likes. */
+function stampOfFolder(folder: string): string {
+  if (basename(folder) === '.git') return '0';
+  const top = entriesOf(folder);
+  const found = top.slice(0, NAMES_IN_FOLDER).map((entry) => ({ entry, path: entry.name }));
+  for (const { entry, path } of found) {
+    const inside = entry.isDirectory() && found.length < NAMES_IN_FOLDER ? entriesOf(join(folder, path)) : [];
+    for (const one of inside.slice(0, NAMES_IN_FOLDER - found.length))
+      found.push({ entry: one, path: `${path}/${one.name}` });
+  }
+  return [top.length, ...found.map(({ path }) => path)].join('\0');
+}
+
+function hasAllOf(folder: string, stamp = ''): boolean {
+  const [count, ...names] = stamp.split('\0');
+  return entriesOf(folder).length >= Number(count) && names.every((name) => look(join(folder, name)));
+}
+
+function entriesOf(folder: string): Dirent[] {
   try {
-    return readdirSync(folder).length;
+    return readdirSync(folder, { withFileTypes: true });
   } catch {
-    return 0;
+    return [];
   }
 }

@@ -119,7 +119,7 @@ async function pickFiles(
   // With another commit checked out, nothing is restored on a hasty Enter.
   pick.selectedItems = headMoved
     ? []
-    : [...agents.filter(({ detail }) => !detail), ...losses.filter((item) => !item.lost?.isNewer)];
+    : [...agents.filter(({ detail }) => !detail), ...losses.filter((item) => item.lost && isTicked(item.lost))];
   pick.onDidChangeSelection((selected) => {
     const possible = selected.filter((item) => item.file ?? item.lost);
     if (possible.length < selected.length) pick.selectedItems = possible;
@@ -133,6 +133,11 @@ async function pickFiles(
   return (
     chosen && { files: chosen.flatMap((item) => item.file ?? []), lost: chosen.flatMap((item) => item.lost ?? []) }
   );
+}
+
+/** An ignored file that was rewritten may be a running program's, such as a database. */
+function isTicked({ isNewer, isIgnored, isDeleted }: LostRow): boolean {
+  return !isNewer && (isDeleted || !isIgnored);
 }
 
 function toItem(chat: Chat, file: PendingFile, { source, author }: Part): Item {

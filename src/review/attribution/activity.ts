@@ -6,14 +6,27 @@ import type { ChangeRecord } from '../journal/lines';
 /** A change with its author, for a chat's journal. */
 export type Finding = Pick<
   ChangeRecord,
-  'turnId' | 'path' | 'before' | 'after' | 'author' | 'toolIds' | 'head' | 'shelf' | 'from' | 'newFolder' | 'tiedTo'
+  | 'turnId'
+  | 'path'
+  | 'before'
+  | 'after'
+  | 'author'
+  | 'toolIds'
+  | 'head'
+  | 'merging'
+  | 'shelf'
+  | 'from'
+  | 'newFolder'
+  | 'tiedTo'
 > & {
   /** The agent's own, for a file that has no copy. */
   diffs?: FileDiff[];
 };
 
 /** Git has written over a version that its HEAD did not hold. */
-export type Overwrite = Pick<Finding, 'turnId' | 'path' | 'before' | 'after' | 'head'> & { movedTo?: string };
+export type Overwrite = Pick<Finding, 'turnId' | 'path' | 'before' | 'after' | 'head' | 'merging'> & {
+  movedTo?: string;
+};
 
 export type GitEvent = 'commit' | 'checkout' | 'stash' | 'removal';
 
@@ -25,6 +38,8 @@ export interface Party {
   followMove(from: string, to: string): void;
   /** Git's position changed while only this activity's chat ran a command. */
   noteGit(activity: Activity, event: GitEvent): void;
+  /** Another chat's command has changed the stash. */
+  followStash(): void;
   /** The user is about to write these files or folders in the editor. Returns what is to be done afterwards. */
   aroundSave(paths: string[]): () => Promise<void>;
   /** Every change up to the checkpoint has been handed out, if there is one. */

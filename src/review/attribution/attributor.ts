@@ -24,6 +24,8 @@ export class Attributor {
   /** The look that has yet to start, which later wishes join. Without paths it is of everything. */
   private next?: { paths?: Set<string>; done: Promise<void> };
 
+  private wholeLook?: Promise<void>;
+
   constructor(readonly checkout: Checkout) {}
 
   get snapshot(): Snapshot {
@@ -65,13 +67,22 @@ export class Attributor {
   look(only?: string[]): Promise<void> {
     if (!this.next || this.work.size === 0) {
       const wish: Pick<NonNullable<Attributor['next']>, 'paths'> = { paths: only && new Set(only) };
-      this.next = Object.assign(wish, { done: this.work.add(() => this.lookNow(wish.paths && [...wish.paths])) });
+      const start = (): Promise<void> =>
+        wish.paths
+          ? this.lookNow([...wish.paths])
+          : (this.wholeLook = this.lookNow().finally(() => (this.wholeLook = undefined)));
+      this.next = Object.assign(wish, { done: this.work.add(start) });
     } else if (only) {
       for (const path of only) this.next.paths?.add(path);
     } else {
       this.next.paths = undefined;
     }
     return this.next.done;
+  }
+
+  /** For how the folder is before a command runs, a look at everything that is under way will do. */
+  lookUnlessLooking(): Promise<void> {
+    return this.wholeLook ?? this.look();
   }
 
   /** What changes at or under the paths until `afterSave` is the user's, whichever command runs. */
@@ -159,8 +170,11 @@ export class Attributor {
       const repository = this.checkout.repositories.at(root);
       const suspects = this.sequence.suspectsAt(Math.max(repository.changedAt, from.at));
       const [command] = suspects?.isUnknown === false ? suspects.activities : [];
-      for (const event of command ? await gitEventsBetween(repository, from.positions[root] ?? position, position) : [])
-        command?.party.noteGit(command, event);
+      if (!command) continue;
+      const events = await gitEventsBetween(repository, from.positions[root] ?? position, position);
+      for (const event of events) command.party.noteGit(command, event);
+      if (events.includes('stash') || events.includes('removal'))
+        for (const party of this.parties) if (party !== command.party) party.followStash();
     }
   }
 

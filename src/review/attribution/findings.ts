@@ -66,10 +66,11 @@ export class Findings {
       const { path, before, after, by } = sighting;
       const work = gits?.get(sighting);
       if (typeof by !== 'object' || (gits && !work)) return sighting;
+      const { head, merging } = positionBefore(sighting);
       for (const { party, turnId } of work?.wasUncommitted ? by.activities : []) {
         const all = this.overwrites.get(party) ?? [];
         this.overwrites.set(party, all);
-        all.push({ turnId, path, before, after, head: positionBefore(sighting).head, movedTo: newNames.get(path) });
+        all.push({ turnId, path, before, after, head, merging, movedTo: newNames.get(path) });
       }
       return { ...sighting, by: work?.isAll ? 'nobody' : { ...by, isUnknown: true } };
     });
@@ -123,7 +124,7 @@ export class Findings {
           'edit',
           change,
         );
-      step = { path, head: base.head, shelf: base.shelf, before: after, after };
+      step = { path, head: base.head, merging: base.merging, shelf: base.shelf, before: after, after };
     }
     return steps.some(({ share }) => share !== 'rest');
   }
@@ -134,11 +135,11 @@ export class Findings {
     author: Finding['author'],
     change: Omit<Finding, 'turnId' | 'author' | 'toolIds'>,
   ): void {
-    const { path, from, before, after, head, shelf, newFolder, tiedTo } = change;
+    const { path, from, before, after, head, merging, shelf, newFolder, tiedTo } = change;
     for (const party of partiesOf(activities)) {
       const own = activities.filter((activity) => activity.party === party);
       const diffs = own.flatMap(({ files }) => files.get(path) ?? []);
-      const finding = { path, from, before, after, head, shelf, newFolder, tiedTo, author, diffs };
+      const finding = { path, from, before, after, head, merging, shelf, newFolder, tiedTo, author, diffs };
       const findings = this.byParty.get(party) ?? [];
       this.byParty.set(party, findings);
       findings.push({

@@ -27,13 +27,17 @@ async function isRemoved(repository: Repository, from: Position, to: Position): 
 }
 
 /** As it was before the look, since a commit may have followed the change at once. */
-export function positionBefore({ path, between: { from } }: Sighting): { head?: string; shelf?: string } {
+export function positionBefore({ path, between: { from } }: Sighting): {
+  head?: string;
+  merging?: string;
+  shelf?: string;
+} {
   const root = Object.keys(from.positions)
     .filter((one) => !one || path.startsWith(`${one}/`))
     .sort()
     .at(-1);
-  const { head, branch, stash } = from.positions[root ?? ''] ?? {};
-  return { head, shelf: [branch, stash].join(' ').trim() || undefined };
+  const { head, merging, branch, stash } = from.positions[root ?? ''] ?? {};
+  return { head, merging, shelf: [branch, stash].join(' ').trim() || undefined };
 }
 
 /** Those of the sightings in which git has had a hand. */

@@ -27,6 +27,8 @@ const recordSchema = z.object({
   toolIds: z.array(z.string()),
   /** The commit that was checked out. */
   head: z.string().optional(),
+  /** The commit that an unfinished merge, rebase or pick was bringing in. */
+  merging: z.string().optional(),
   /** The branch and the stash at the time. While they stay the same, git has put no work away. */
   shelf: z.string().optional(),
   /** Of an edit of text: where each hunk starts in the old lines and how many it removes, and the same for the new. */
@@ -59,7 +61,7 @@ const writeSchema = z.object({
   emptiedFolder: z.string().optional(),
   /** Its versions are among the copies of ignored files. */
   isIgnored: z.boolean().optional(),
-  /** The turn in which the file lost what this brings back. */
+  /** The loss that it makes good: the turn's id, a space, and its place among that turn's. */
   restores: z.string().optional(),
 });
 export type Write = z.infer<typeof writeSchema>;
@@ -75,9 +77,13 @@ const lossSchema = z.object({
   path: z.string(),
   before: versionSchema,
   after: versionSchema,
-  /** The commit that was checked out, and the journal's last record at the time. */
+  /** As in a record. */
   head: z.string().optional(),
+  merging: z.string().optional(),
+  /** The journal's last record at the time. */
   afterId: z.int(),
+  /** It was in a stash when the turn began. */
+  wasStashed: z.boolean().optional(),
   isIgnored: z.boolean().optional(),
 });
 export type Loss = z.infer<typeof lossSchema>;

@@ -1,32 +1,30 @@
-// Finds the uncommitted work that a turn has left in no file, commit or stash, and that Undo would not bring back.
+// Finds the uncommitted work that is in no file, commit or stash, and that an undo would not bring back.
 import { isAbsolute } from 'node:path';
 import type { Checkout } from '../../checkout/checkouts';
 import { isHeldAs, type TreeEntry } from '../../checkout/git-blobs';
-import { nameUnder } from '../../checkout/repositories';
-import type { Content } from '../../checkout/version';
+import type { Content, Version } from '../../checkout/version';
 import type { Journal } from '../journal/journal';
 import type { ChangeRecord, Loss, Stashed, Taken } from '../journal/lines';
-import { FileViews } from '../pending/file-views';
-import { changesOfTurn } from '../pending/turn-changes';
-import { isSameText, survives } from './survival';
+import { FileViews, unreviewed, type Scope } from '../pending/file-views';
+import { GitHoldings, type Work } from './git-holdings';
+import { hasMoreThan, survives } from './survival';
 
-/** A command can commit work on one branch and leave for another. It is looked for in so many commits. */
-const LIKELY_COMMITS = 10;
-
+/** A version that has been replaced. */
 interface Candidate {
   /** Where the file is now. */
   path: string;
   loss: Loss;
-  /** The turn's records of it, if it is those that took it away and not git. */
-  records?: ChangeRecord[];
+  /** The records whose work in it is the chat's own to change. */
+  own: ChangeRecord[];
+  /** If the file had the work again when one of these began, it was not lost here. */
+  later: ChangeRecord[];
+  /** It is a loss only if what replaced it is no file, or HEAD's. */
+  mustBeDiscarded?: boolean;
 }
 
-/** One that HEAD did not hold at the time. */
-interface Uncommitted extends Candidate {
-  name: string;
-  base: Content;
-  /** The file with the work that is in question. */
-  work: Content;
+interface Verdict {
+  lost: Loss[];
+  stashed: Stashed[];
 }
 
 export class LostWork {
@@ -50,113 +48,154 @@ export class LostWork {
     return found;
   }
 
-  /** `listed` are the paths that await review. `stashed` is all that stashes now hold, of this turn and earlier ones. */
-  async ofTurn(turnId: string, listed: ReadonlySet<string>): Promise<{ lost: Loss[]; stashed: Stashed[] }> {
-    const { journal, checkout } = this;
+  /** What a turn has thrown away. `stashed` is all that stashes now hold, of this turn and earlier ones. */
+  async discardedIn(turnId: string): Promise<Verdict> {
+    const { journal } = this;
     const { held, dropped } = await this.checkStashes();
-    const taken: Taken[] = [
-      ...dropped,
-      ...(journal.losses.taken.get(turnId) ?? []).filter(({ isIgnored }) => !isIgnored),
+    const taken = (journal.losses.taken.get(turnId) ?? []).filter(({ isIgnored }) => !isIgnored);
+    const inTurn = [
+      ...taken.map((one) => this.takenByGit(one)),
+      ...journal.paths.flatMap((path) => this.replacedIn(turnId, path)),
     ];
-    const candidates = taken.map(({ path, before, after = before, head, afterId, movedTo }): Candidate => ({
-      path: movedTo ?? path,
-      loss: { path, before, after, head, afterId },
-    }));
-    const takenPaths = new Set(taken.map(({ path }) => path));
-    for (const { path, records } of changesOfTurn(journal, turnId)) {
-      const isReviewed = records.some((record) => record.tiedTo ?? journal.hasVerdicts(record));
-      if (listed.has(path) || takenPaths.has(path) || isReviewed || isAbsolute(path) || !records[0]) continue;
-      candidates.push({ path, loss: lossBy(records[0]), records });
-    }
+    const { lost, stashed } = await this.judge(
+      [
+        ...inTurn.sort((a, b) => a.loss.afterId - b.loss.afterId),
+        ...dropped.map((one) => this.takenByGit({ ...one, wasStashed: true })),
+      ],
+      unreviewed(journal),
+    );
+    const isNew = ({ stash, path }: Stashed): boolean => !held.some((one) => one.stash === stash && one.path === path);
+    return { lost, stashed: [...held, ...stashed.filter(isNew)] };
+  }
 
-    const found = { lost: [] as Loss[], stashed: [...held] };
-    for (const [root, some] of checkout.repositories.sort(candidates)) {
-      found.lost.push(...some.flatMap(({ loss }) => (isTooLarge(loss) ? loss : [])));
-      const copied = some.filter(({ loss }) => loss.before.is === 'present');
-      for (const head of new Set(copied.map(({ loss }) => loss.head))) {
-        const ofHead = copied.filter(({ loss }) => loss.head === head);
-        const gone = await this.inNoCommit(root, head, await this.goneAmong(root, head, ofHead));
-        const stashOf = await this.stashesHolding(root, gone);
-        for (const one of gone) {
-          const stash = stashOf.get(one);
-          if (!stash) found.lost.push(one.loss);
-          else if (!held.some((other) => other.stash === stash && other.path === one.loss.path))
-            found.stashed.push({ ...one.loss, stash });
+  /** The user's lines that some turns have rewritten, and that a commit since keeps a rewind from bringing back. */
+  async beyondRewind(scope: Scope): Promise<Loss[]> {
+    const { journal } = this;
+    const candidates = journal.paths.flatMap((path): Candidate[] => {
+      const all = journal.recordsAt(path);
+      const records = all.filter((record) => scope.hasRecord(record));
+      const [first, last] = [records[0], records.at(-1)];
+      if (!first || !last || isAbsolute(path) || records.some((one) => one.path !== path || (one.from ?? one.tiedTo)))
+        return [];
+      const own = all.filter(({ id, head }) => id < first.id && head === first.head);
+      return first.before.is === 'present'
+        ? [{ path, loss: { ...lossBy(first), after: last.after }, own, later: [] }]
+        : [];
+    });
+    const moved: Candidate[] = [];
+    for (const [root, some] of this.checkout.repositories.sort(candidates)) {
+      const { head } = (await this.checkout.repositories.positions([root]))[root] ?? {};
+      moved.push(...some.filter(({ loss }) => loss.head !== head));
+    }
+    return (await this.judge(moved, scope)).lost;
+  }
+
+  private takenByGit({
+    path,
+    before,
+    after = before,
+    head,
+    merging,
+    afterId,
+    wasStashed,
+    movedTo = path,
+  }: Taken): Candidate {
+    const later = this.journal.recordsAt(movedTo).filter(({ id }) => id > afterId);
+    return { path: movedTo, loss: { path, before, after, head, merging, afterId, wasStashed }, own: [], later };
+  }
+
+  /** An edit may take back anything that the chat wrote, and a command what it wrote in the same turn. */
+  private replacedIn(turnId: string, path: string): Candidate[] {
+    const { journal } = this;
+    const all = isAbsolute(path) ? [] : journal.recordsAt(path);
+    return all.flatMap((record, index) => {
+      const { from, tiedTo, author, head } = record;
+      if (record.turnId !== turnId || (from ?? tiedTo) || journal.hasVerdicts(record)) return [];
+      const own = all
+        .slice(0, index)
+        .filter((one) => one.head === head && (author === 'edit' || one.turnId === turnId));
+      return { path, loss: lossBy(record), own, later: all.slice(index + 1), mustBeDiscarded: true };
+    });
+  }
+
+  /** `undoable` is what would be undone to bring work back in the usual way. */
+  private async judge(candidates: Candidate[], undoable: Scope): Promise<Verdict> {
+    const verdict: Verdict = { lost: [], stashed: [] };
+    for (const [root, some] of this.checkout.repositories.sort(candidates)) {
+      const git = new GitHoldings(
+        this.checkout,
+        root,
+        some.map(({ loss }) => loss.path),
+      );
+      for (const head of new Set(some.map(({ loss }) => loss.head))) {
+        const inHead = await git.at(head);
+        const uncommitted: Candidate[] = [];
+        for (const candidate of some.filter(({ loss }) => loss.head === head)) {
+          const { loss, mustBeDiscarded } = candidate;
+          const size = largeSizeOf(loss.before);
+          // A large file that is on record is named in the list of changes.
+          if (size && !mustBeDiscarded && !(await git.mayHoldSize(inHead(loss.path), size))) verdict.lost.push(loss);
+          else if (await this.workOf(candidate, inHead(loss.path))) uncommitted.push(candidate);
+        }
+        const left = await git.inNoCommit(head, await this.inNoFile(git, uncommitted, inHead, undoable));
+        const stashOf = await git.stashesHolding(left);
+        for (const work of left) {
+          const stash = stashOf.get(work);
+          if (stash) verdict.stashed.push({ ...work.loss, stash });
+          else verdict.lost.push(work.loss);
         }
       }
     }
-    return found;
+    return verdict;
   }
 
-  /** Those with uncommitted work that the file no longer has. */
-  private async goneAmong(root: string, head: string | undefined, candidates: Candidate[]): Promise<Uncommitted[]> {
-    const repository = this.checkout.repositories.at(root);
-    const nameOf = ({ loss }: Candidate): string => nameUnder(root, loss.path);
-    const inHead = await repository.entriesAt(head, candidates.map(nameOf));
-    const gone: Uncommitted[] = [];
+  /** The version without the chat's own part. Null if HEAD had that, or the version is not in question. */
+  private async workOf({ path, loss, own, mustBeDiscarded }: Candidate, inHead?: TreeEntry): Promise<Content> {
+    if (loss.before.is !== 'present') return null;
+    if (mustBeDiscarded && loss.after.is !== 'absent') {
+      const after = inHead && (await this.load(loss.after));
+      if (!after || !isHeldAs(after.bytes, inHead)) return null;
+    }
+    const before = await this.load(loss.before);
+    const work = before && !isHeldAs(before.bytes, inHead) ? await this.views.without(path, before, own) : null;
+    return work && !isHeldAs(work.bytes, inHead) ? work : null;
+  }
+
+  /** Those whose work the file has not got, would not get by an undo, and has not had since. */
+  private async inNoFile(
+    git: GitHoldings,
+    candidates: Candidate[],
+    inHead: (path: string) => TreeEntry | undefined,
+    undoable: Scope,
+  ): Promise<(Work & { loss: Loss })[]> {
+    const undone = new Map<string, Content>();
+    for await (const view of this.views.of(new Set(candidates.map(({ path }) => path)), undoable))
+      undone.set(view.path, view.original);
+    const found = [];
     for (const candidate of candidates) {
-      const [name, { path, records }] = [nameOf(candidate), candidate];
-      const before = await this.checkout.blobs.load(candidate.loss.before).catch(() => null);
-      const { live } = await this.views.read(path);
-      const entry = inHead.get(name);
-      if (!before || isHeldAs(before.bytes, entry) || isSameText(before, live)) continue;
-      // What the chat wrote in earlier turns is its own to change, but not to throw away with a command.
-      const isReverted = isHeldAs(live?.bytes, entry) && records?.at(-1)?.author !== 'edit';
-      const earlier = this.journal
-        .recordsAt(path)
-        .filter((record) => record.id <= candidate.loss.afterId && record.head === head);
-      const work = !records || isReverted ? before : await this.views.without(path, before, earlier);
-      if (!work || isHeldAs(work.bytes, entry)) continue;
-      const base = await this.contentOf(root, entry, work);
-      if (!survives(base, work, live)) gone.push({ ...candidate, name, base, work });
-    }
-    return gone;
-  }
-
-  private async inNoCommit(root: string, head: string | undefined, given: Uncommitted[]): Promise<Uncommitted[]> {
-    const repository = this.checkout.repositories.at(root);
-    let left = given;
-    for (const commit of given.length > 0 ? await repository.commitsBeside(head, LIKELY_COMMITS) : []) {
-      const entries = await repository.entriesAt(commit, namesOf(left));
-      left = left.filter(({ name, work }) => !isHeldAs(work?.bytes, entries.get(name)));
-    }
-    return left;
-  }
-
-  private async stashesHolding(root: string, all: Uncommitted[]): Promise<Map<Uncommitted, string>> {
-    const repository = this.checkout.repositories.at(root);
-    const found = new Map<Uncommitted, string>();
-    for (const stash of all.length > 0 ? await repository.stashes() : []) {
-      const left = all.filter((one) => !found.has(one));
-      const at = (revision: string): Promise<Map<string, TreeEntry>> => repository.entriesAt(revision, namesOf(left));
-      const [tracked, start, untracked] = [await at(stash), await at(`${stash}^1`), await at(`${stash}^3`)];
-      for (const one of left) {
-        const { name, base, work } = one;
-        const entry = untracked.get(name) ?? tracked.get(name);
-        if (!entry || entry.id === start.get(name)?.id) continue;
-        if (isHeldAs(work?.bytes, entry) || survives(base, work, await this.contentOf(root, entry, work)))
-          found.set(one, stash);
-      }
+      const { path, loss, later } = candidate;
+      const content = await this.workOf(candidate, inHead(loss.path));
+      const base = await git.contentOf(inHead(loss.path), content);
+      // In the middle of a merge, the file is git's own making unless somebody has added to it.
+      const theirs = loss.merging && (await git.contentOf((await git.at(loss.merging))(loss.path), content));
+      if (theirs && !hasMoreThan(content, [base, theirs])) continue;
+      const states = [(await this.views.read(path)).live, undone.get(path) ?? null];
+      for (const { before } of later) states.push(await this.load(before));
+      if (!states.some((state) => survives(base, content, state))) found.push({ path: loss.path, loss, content, base });
     }
     return found;
   }
 
-  /** As it would be in the folder, also if git stores it through a filter. */
-  private async contentOf(root: string, entry: TreeEntry | undefined, likely: Content): Promise<Content> {
-    if (!entry) return null;
-    const { blobs } = this.checkout.repositories.at(root);
-    return (await blobs.inFolder([{ entry, likely: () => Promise.resolve([likely]) }])).get(entry) ?? null;
+  private load(version: Version): Promise<Content> {
+    return this.checkout.blobs.load(version).catch(() => null);
   }
 }
 
-function lossBy({ path, from = path, before, after, head, id }: ChangeRecord): Loss {
-  return { path: from, before, after: from === path ? after : { is: 'absent' }, head, afterId: id - 1 };
+function lossBy({ path, before, after, head, merging, id }: ChangeRecord): Loss {
+  return { path, before, after, head, merging, afterId: id - 1 };
 }
 
-function isTooLarge({ before }: Loss): boolean {
-  return before.is === 'uncaptured' && before.gap === 'large';
-}
-
-function namesOf(all: Uncommitted[]): string[] {
-  return all.map(({ name }) => name);
+/** A stamp starts with the size. */
+function largeSizeOf(version: Version): number | undefined {
+  return version.is === 'uncaptured' && version.gap === 'large' ? parseInt(version.stamp ?? '') : undefined;
 }

@@ -1,10 +1,12 @@
 // Works out the writes that bring back what has been lost.
+import { readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
 import { errorMessage } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
 import { hashOf } from '../../checkout/packs/batch';
 import { isSameContent, type Content, type Version } from '../../checkout/version';
+import { look } from '../../files/paths';
 import type { Journal } from '../journal/journal';
 import { ALL, type ChangeRecord, type Loss } from '../journal/lines';
 import { FileViews, type UnsavedFiles } from '../pending/file-views';
@@ -12,7 +14,8 @@ import type { Refusal } from '../refusals';
 import type { Step } from '../undo/plan';
 
 export interface Restoration {
-  turnId: string;
+  /** That of its row in the chat, if it has one. */
+  id?: string;
   loss: Loss;
   /** In a rewind, the file's records that are undone with it. */
   records?: ChangeRecord[];
@@ -61,13 +64,15 @@ export class Restorer {
   }
 
   /** Undefined if the file is back already. */
-  private async stepFor({ turnId, loss, records = [] }: Restoration): Promise<Step | Refusal | undefined> {
+  private async stepFor({ id: restores, loss, records = [] }: Restoration): Promise<Step | Refusal | undefined> {
     const { blobs } = this.checkout;
     const { path, isIgnored, afterId } = loss;
     try {
       const earlier = records.filter(({ id }) => id <= afterId);
       const after = await this.views.without(path, await blobs.load(loss.before), earlier);
       const { live, problem } = await this.views.read(path, this.unsaved);
+      if (isFullFolder(resolve(this.checkout.folder, path)))
+        return { path, reason: t('A folder has taken its place. Move that away, and try again.') };
       const reason = problem ?? (isIgnored && live ? blobs.ignored.obstacleTo(live.bytes) : undefined);
       if (isSameContent(live, after) && !problem) return undefined;
       if (reason) return { path, reason };
@@ -78,12 +83,16 @@ export class Restorer {
         pieces: records.map(({ id }) => [id, ALL]),
         tiedTo: [],
         isIgnored,
-        restores: turnId,
+        restores,
       };
     } catch (error) {
       return { path, reason: errorMessage(error) };
     }
   }
+}
+
+function isFullFolder(path: string): boolean {
+  return look(path)?.isDirectory() === true && readdirSync(path).length > 0;
 }
 
 /** Where there is no file, there is nothing to overwrite. */

@@ -44,14 +44,14 @@ function Group({ id, files, isIgnored }: { id: string; files: LostFiles; isIgnor
       {open && (
         <ul>
           {rows.map((row) => (
-            <li key={row.path}>
+            <li key={row.id}>
               <span class="name">{row.path}</span>
               <span class="fate">{lostFileLabel(row)}</span>
               {row.status === 'restorable' && count > 1 && (
                 <IconButton
                   icon="discard"
                   label={t('Restore {0}', row.path)}
-                  onClick={() => chat.act({ type: 'restore', id, path: row.path })}
+                  onClick={() => chat.act({ type: 'restore', id, rowId: row.id })}
                 />
               )}
             </li>
