@@ -10,7 +10,9 @@ const { gitIn, nameOf } = require('./tree');
 
 function snapshotsOf({ project, storage, env }) {
   const git = new Git(() => ({ platform: process.platform, home: env.HOME, env }));
-  return new Checkouts(storage, git, new FileLister(git, path.join(storage, 'empty-repository'))).of(project).snapshots;
+  return new Checkouts(storage, git, new FileLister(git, path.join(storage, 'empty-repository')), {
+    isOn: () => true,
+  }).of(project).snapshots;
 }
 
 function first(place) {
