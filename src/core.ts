@@ -10,6 +10,7 @@ import { Chats, type ChatsHost } from './chat/chats';
 import { History } from './chat/history';
 import { Pruner } from './chat/pruner';
 import { ProjectRules } from './chat/requests/rules/project-rules';
+import { CheckCommands } from './chat/runs/check-commands';
 import { ChatStore } from './chat/store/chat-store';
 import { Attempts } from './chat/worktrees/attempts';
 import { SetUpConsents } from './chat/worktrees/set-up';
@@ -31,7 +32,15 @@ export interface Ports
     Pick<Services, 'files' | 'version' | 'answerTimeoutMs'>,
     Pick<
       ChatsHost,
-      'workspaceId' | 'hasFolder' | 'language' | 'offersTools' | 'saveFiles' | 'unsaved' | 'idleMs' | 'patience'
+      | 'workspaceId'
+      | 'hasFolder'
+      | 'language'
+      | 'offersTools'
+      | 'saveFiles'
+      | 'unsaved'
+      | 'idleMs'
+      | 'patience'
+      | 'runLimits'
     > {
   /** The folder for chats and snapshots, which all windows share. */
   storage: string;
@@ -54,6 +63,7 @@ export interface Core {
   chats: Chats;
   history: History;
   store: ChatStore;
+  checkCommands: CheckCommands;
   attributors: Attributors;
   pruner: Pruner;
   git: Git;
@@ -153,6 +163,7 @@ export function createCore(ports: Ports): Core {
     chats,
     history,
     store,
+    checkCommands: new CheckCommands(storage),
     attributors,
     pruner: new Pruner(chats, store, checkouts, storage, log),
     git,

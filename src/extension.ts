@@ -6,7 +6,8 @@ import { perform, type ActionTargets } from './editor/chat-view/actions';
 import { ActivityItem } from './editor/chat-view/activity-item';
 import { ChatDocuments } from './editor/chat-view/chat-documents';
 import { ChatViews } from './editor/chat-view/chat-views';
-import { announceFinishedChats } from './editor/chat-view/finished-chats';
+import { offerToContinue } from './editor/chat-view/cut-off-chats';
+import { announceFinishedChats, soundForHiddenChats } from './editor/chat-view/finished-chats';
 import { answer } from './editor/chat-view/queries';
 import { TodosTree } from './editor/chat-view/todos-tree';
 import { registerCommands } from './editor/commands';
@@ -75,6 +76,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
     idleMs,
     answerTimeoutMs: 60_000,
     patience: { silenceMs: 60_000, stopMs: 5000, questionMs: 50_000, aftermathMs: 2000 },
+    runLimits: { rounds: 5, ms: 60 * 60_000 },
   });
   const { chats, history, store, attributors, pruner, lister } = core;
   const { log } = core.services;
@@ -115,6 +117,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   const showFolders = (): void => views.surround({ multiRoot: folders().length > 1 });
   showFolders();
   announceFinishedChats(chats, views, log);
+  soundForHiddenChats(chats, views);
+  offerToContinue(chats, log);
   tickWalkthrough(chats);
 
   context.subscriptions.push(

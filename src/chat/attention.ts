@@ -4,7 +4,7 @@ import type { Slice } from './status-board';
 export class Attention {
   constructor(private readonly slice: Slice<'attention'>) {}
 
-  mark(unseen: 'finished' | 'failed'): void {
+  mark(unseen: 'finished' | 'failed' | 'cutOff'): void {
     this.slice.set({ unseen });
   }
 

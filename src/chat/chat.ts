@@ -3,7 +3,6 @@ import { setImmediate } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import { Blocked, Dismissed } from '../agent/problems';
 import { Emitter } from '../base/emitter';
-import type { Machine } from '../files/executables';
 import type { Attachment, Prompt, Question } from '../model/entries';
 import { isBusy, type ChatStatus } from '../model/status';
 import { problemsText } from '../model/problems';
@@ -14,6 +13,7 @@ import { Changes } from './changes/changes';
 import { Desk, type ChangesHost, type KeptJournal } from './changes/desk';
 import { ProblemWatch } from './changes/problem-watch';
 import { AgentLink, type AgentSupply } from './connection/agent-link';
+import { continuationOf } from './continuation';
 import { Conversation } from './conversation/conversation';
 import { failureNotice, outcomeOfError } from './conversation/outcomes';
 import { Plans } from './conversation/plans';
@@ -33,10 +33,11 @@ import type { ProjectRules } from './requests/rules/project-rules';
 import { Rules } from './requests/rules/rules';
 import { UnsentInput } from './requests/unsent-input';
 import { Rewinds } from './rewinds';
+import { Runs, type RunHost } from './runs/runs';
 import type { Slices } from './status-board';
 import type { Timeline } from './timeline';
 
-export type ChatHost = AgentSupply & TurnHost & ChangesHost & { projectRules: ProjectRules; machine(): Machine };
+export type ChatHost = AgentSupply & TurnHost & ChangesHost & RunHost & { projectRules: ProjectRules };
 
 type Handlers = { [Type in Effect['type']]: (effect: Effect & { type: Type }) => unknown };
 
@@ -55,6 +56,9 @@ export class Chat {
   readonly comments: Comments;
   readonly plans: Plans;
   readonly signIn: SignIn;
+  readonly runs: Runs;
+  /** The window that had it last went away in the middle of its turn. */
+  wasJustCutOff = false;
   private readonly finished = new Emitter<Outcome>();
   /** A turn has ended by itself, and no other follows it. */
   readonly onFinished = this.finished.on;
@@ -62,6 +66,8 @@ export class Chat {
   private readonly clock: Slices['clock'];
   private readonly problems: ProblemWatch;
   private turn?: Turn;
+  /** The message that takes up a turn which was cut off. */
+  private continuationId?: string;
   /** The last of each, until it has reported its end. */
   private readonly underWay: { turn?: Promise<void>; connect?: Promise<void> } = {};
 
@@ -79,6 +85,7 @@ export class Chat {
     }));
     const decisions = (this.decisions = new Decisions(slices.decisions, timeline, this.rules, {
       beforeCommand: () => this.changes.tracker.beforeAllowing(),
+      onWaiting: (entryId, isWaiting) => this.changes.tracker.noteWaiting(entryId, isWaiting),
       isEditorTool: (server, tool) => this.link.tools.serves(server, tool),
     }));
     const draft = (this.draft = new Draft(slices.draft, timeline));
@@ -105,11 +112,14 @@ export class Chat {
         ),
     };
     this.link = new AgentLink({ connection: slices.connection, options: slices.options }, timeline, listener, host);
+    this.link.onOpen(() => this.rules.forgetShell());
     const { buildMode } = this.link.provider.dialect;
     this.clock = slices.clock;
     this.attention = new Attention(slices.attention);
     this.unsent = new UnsentInput(slices.unsent, timeline, draft);
-    this.changes = new Changes(new Desk(slices.review, timeline, journal, host));
+    this.changes = new Changes(
+      new Desk(slices.review, { timeline, onlyReads: (call) => this.rules.onlyReads(call) }, journal, host),
+    );
     this.problems = new ProblemWatch(slices.problems, timeline, this.changes.turns, host.language);
     this.rewinds = new Rewinds(slices.rewound, {
       timeline,
@@ -121,6 +131,7 @@ export class Chat {
     });
     this.comments = new Comments(slices.comments, host.files);
     this.plans = new Plans(slices.plans, { timeline, decisions, todos, conversation, buildMode });
+    this.runs = new Runs(slices.run, { timeline, conversation, draft, changes: this.changes }, host);
     this.signIn = new SignIn(timeline, this.link, conversation);
     timeline.onEvent((event) => {
       if (event.type !== 'status' || !event.change.decisions) return;
@@ -221,9 +232,25 @@ export class Chat {
 
   stop(): void {
     this.conversation.dispatch({ type: 'stop' });
+    if (!this.turn) this.runs.stop();
+  }
+
+  markCutOff(isNew: boolean): void {
+    this.wasJustCutOff = isNew;
+    this.attention.mark('cutOff');
+  }
+
+  /** Has the agent carry on with a turn that was cut off, and a run go on from where it stood. */
+  continueTurn(): void {
+    const message = continuationOf(this.timeline);
+    if (!message) return;
+    this.continuationId = message.id;
+    this.runs.resume();
+    this.send(message);
   }
 
   retry(): void {
+    if (this.status.conversation.phase === 'failed') this.runs.resume();
     this.conversation.dispatch({ type: 'retry' });
   }
 
@@ -286,6 +313,7 @@ export class Chat {
 
   dispose(): Promise<void> {
     this.changes.tracker.dispose();
+    this.runs.dispose();
     this.conversation.dispatch({ type: 'close' });
     return this.link.dispose();
   }
@@ -323,6 +351,7 @@ export class Chat {
     const { timeline, link, changes, plans, conversation } = this;
     this.decisions.stopRefusing();
     this.attention.clear();
+    this.runs.beforeTurn();
     plans.onLeaving(message);
     const turn = new Turn(
       message,
@@ -333,6 +362,7 @@ export class Chat {
         changes,
         problems: this.problems,
         briefings: () => [changes.briefing, plans.briefingFor(message), link.briefingFor(message.id)],
+        check: (stop) => this.runs.check(message.id, stop),
         report: (report) => conversation.dispatch(report),
       },
       this.host,
@@ -341,7 +371,11 @@ export class Chat {
     const outcome = await turn.run();
     this.turn = undefined;
     if (outcome.kind === 'failed' && !turn.isHeard) plans.onWithdrawn(message);
+    const needsNewSession =
+      message.id === this.continuationId && outcome.kind === 'blocked' && outcome.blocker.kind === 'loadFailed';
+    if (!needsNewSession) this.runs.afterTurn(message.id, outcome);
     conversation.dispatch({ type: 'ended', outcome: this.signIn.explain(outcome) });
+    if (needsNewSession) this.continueInNewSession();
   }
 
   private async startAgent(): Promise<void> {

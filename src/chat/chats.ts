@@ -81,8 +81,8 @@ export class Chats {
   private disposed = false;
 
   constructor(private readonly host: ChatsHost) {
-    host.projectRules.onAdd(() => {
-      for (const { decisions } of this.all) void decisions.applyRules();
+    host.projectRules.onChange(() => {
+      for (const { rules, decisions } of this.all) void rules.followProject().then(() => decisions.applyRules());
     });
     host.services.redactor.onLearn(() => {
       for (const { timeline } of this.all) timeline.maskAgain();

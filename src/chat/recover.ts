@@ -20,6 +20,9 @@ export function recover(chat: Chat, left: LeftOpen, damages: Notice[]): void {
   const first = timeline.state.undeferred().find(({ kind }) => kind === 'user');
   if (first?.kind === 'user') chat.identity.nameAfterFirst(first);
   offerRetry(chat, noticeId);
+  const notice = timeline.original(noticeId ?? '');
+  if (notice?.kind === 'notice' && notice.isCutOff) chat.markCutOff(left.promptId !== null);
+  else chat.runs.beforeTurn();
   if (timeline.status.identity.folder === null && hasWorked(timeline.state))
     conversation.dispatch({ type: 'blocked', blocker: { kind: 'folderUnknown' } });
 }
@@ -44,5 +47,5 @@ function closeTurn({ timeline }: Chat, promptId: string, phase: LeftOpen['phase'
   // The stored phase can be a moment old, so only a blocker proves that nothing was sent.
   const unbegun = phase === 'blocked' ? t('This message was not sent.') : t('This message was not answered.');
   const text = hasBegun ? t('This turn was cut off before it finished.') : unbegun;
-  return timeline.notice({ level: 'warning', text, promptId });
+  return timeline.notice({ level: 'warning', text, promptId, isCutOff: hasBegun || undefined });
 }

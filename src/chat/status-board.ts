@@ -25,6 +25,7 @@ const MASKED: { [Name in SliceName]?: { [Field in keyof ChatStatus[Name]]?: Mask
   options: { current: deep },
   decisions: { pending: deep },
   rules: { allowed: deep },
+  run: { current: deep },
   todos: { agreed: deep, proposed: deep },
   storage: { saveProblem: deep },
 };

@@ -7,8 +7,10 @@ import { titleOf } from '../model/summary';
 import { perform, type ActionTargets } from './chat-view/actions';
 import { mostUrgent } from './chat-view/activity-item';
 import { changeOption, cycleMode } from './chat-view/option-pick';
+import { runUntilPassing } from './chat-view/run-input';
 import type { AddToChat } from './context/add-to-chat';
 import { HistoryPick } from './history/history-pick';
+import { pickLevel } from './requests/level-pick';
 import type { PendingRequests } from './requests/pending-requests';
 import type { CommentThreads } from './review/comment-threads';
 import { fillCommitMessage, stageChanges } from './review/to-commit';
@@ -83,6 +85,11 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     continueInNewChat: () => views.reveal(chats.continueFrom(chats.active)),
     changeMode: () => changeOption(chats.active, 'mode', views),
     changeModel: () => changeOption(chats.active, 'model', views),
+    changeApprovals: () => pickLevel(chats.active),
+    runUntilPassing: async () => {
+      const chat = chats.active;
+      if (await runUntilPassing(chat, core, targets.mentions)) await views.reveal(chat);
+    },
     cycleMode: () => cycleMode(chats.active),
     showActivity: () => {
       const chat = mostUrgent(chats);

@@ -29,7 +29,7 @@ export function defaultAgent(): string | undefined {
 }
 
 export function isEnabled(
-  name: 'saveBeforeTurn' | 'notifyWhenDone' | 'offerActiveFile' | 'editorTools' | 'copyIgnoredFiles',
+  name: 'saveBeforeTurn' | 'notifyWhenDone' | 'offerActiveFile' | 'editorTools' | 'copyIgnoredFiles' | 'playSound',
 ): boolean {
   return configuration().get(name) !== false;
 }

@@ -31,6 +31,8 @@ export const actionSchema = z.discriminatedUnion('type', [
     type: z.enum([
       'stop',
       'retry',
+      'continueTurn',
+      'pickLevel',
       'restart',
       'showLogs',
       'openSettings',

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { problemSchema } from './problems';
+import { allowanceSchema } from './rules';
 
 export const todoSchema = z.object({
   id: z.string(),
@@ -84,6 +85,8 @@ const toolSchema = z.object({
   /** The end of an output that had terminal codes, as a terminal would leave it, with those for colour. */
   screen: z.string().optional(),
   exitCode: z.number().optional(),
+  /** We ran it, as the check of a run, and not the agent. */
+  isCheck: z.boolean().optional(),
   diffs: z.array(fileDiffSchema),
   /** Lines count from 1. */
   locations: z.array(z.object({ path: z.string(), line: z.number().optional() })),
@@ -91,7 +94,7 @@ const toolSchema = z.object({
     .object({
       label: z.string(),
       allowed: z.boolean(),
-      rule: z.object({ scope: z.enum(['chat', 'project', 'editor']), text: z.string() }).optional(),
+      rule: allowanceSchema.optional(),
     })
     .optional(),
   subagent: z
@@ -168,6 +171,8 @@ const noticeSchema = z.object({
   remedy: z.enum(['signIn', 'openSettings', 'showLogs', 'mcpServers']).optional(),
   /** The message whose turn this notice ended. */
   promptId: z.string().optional(),
+  /** That turn had begun when its window went away, and can be continued. */
+  isCutOff: z.boolean().optional(),
   /** The conversation was taken back to before this message. What lies between no longer counts. */
   rewoundId: z.string().optional(),
 });

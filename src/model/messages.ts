@@ -68,4 +68,4 @@ export type HostMessage =
   | { type: 'find'; text?: string }
   /** Only the page knows whether the user has removed the offered file. */
   | { type: 'askForAttempts' }
-  | { type: 'probeFocus' | 'focusComposer' };
+  | { type: 'probeFocus' | 'focusComposer' | 'chime' };

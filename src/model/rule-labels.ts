@@ -1,11 +1,13 @@
 import { t } from '@vscode/l10n';
 import { commandLine } from '../base/text';
-import type { Rule, Scope } from './rules';
+import type { Allowance, Kind, Level, Risk, Rule, Scope } from './rules';
 
 export function ruleLabel(rule: Rule): string {
   switch (rule.kind) {
     case 'program':
       return commandLine(rule.words);
+    case 'reading':
+      return t('{0} in each new chat', levelLabel('read'));
     case 'exact':
       return rule.folder ? t('exactly {0}, in {1}', rule.line, rule.folder) : t('exactly {0}', rule.line);
     case 'mcp':
@@ -25,25 +27,51 @@ export function grantLabel(rules: readonly Rule[]): string {
 
 /** What the user should know before making these rules. */
 export function grantNote([rule]: readonly Rule[]): string {
-  const notes: Record<Rule['kind'], string> = {
-    program: t('Any arguments. Scripts run what project files say; the agent can edit them.'),
+  const notes: Partial<Record<Rule['kind'], string>> = {
+    program: t('Any arguments that are no riskier. Scripts run what project files say; the agent can edit them.'),
     exact: t('Only this line. Scripts run what project files say; the agent can edit them.'),
     mcp: t('Covers any arguments.'),
     host: t('Covers any address there. An address can carry data out.'),
     edits: t('Never covers deleting, .git, or files that configure agents, hooks or tasks.'),
   };
-  return rule ? notes[rule.kind] : '';
+  return (rule && notes[rule.kind]) ?? '';
 }
 
 export function allowLabel(scope: Scope): string {
   return scope === 'chat' ? t('Allow for this chat') : t('Allow for this project');
 }
 
-export function allowedByLabel({ scope, text }: { scope: Scope | 'editor'; text: string }): string {
+export function allowedByLabel({ scope, text }: Allowance): string {
+  if (scope === 'level') return t('Allowed by the level {0}', levelLabel(text === 'work' ? text : 'read'));
   if (scope === 'editor') return t("Allowed as one of the editor's read-only tools");
   return scope === 'chat'
     ? t("Allowed by this chat's rule: {0}", text)
     : t("Allowed by this project's rule: {0}", text);
+}
+
+export function levelLabel(level: Level): string {
+  return { ask: t('Ask Every Time'), read: t('Allow Reading'), work: t('Allow Project Work') }[level];
+}
+
+/** Why a command is asked for. */
+export function whyLabel(why: Kind | Risk): string {
+  return {
+    reads: t('It only reads inside the folder. Allow Reading would run it unasked.'),
+    works: t('It works inside the folder. Allow Project Work would run it unasked.'),
+    other: t('It does more than read or work on files, as a commit does, and no rule covers it.'),
+    unknown: t('It runs a program that is not known here.'),
+    unreadable: t('What it does cannot be told from the line.'),
+    tree: t('It deletes a whole tree.'),
+    discards: t('It can discard work.'),
+    history: t("It rewrites git's history."),
+    publishes: t('It pushes or publishes.'),
+    network: t('It uses the network.'),
+    system: t('It acts on the machine, beyond the folder.'),
+    farReaching: t('Its name suggests that it deploys, publishes, installs or deletes.'),
+    outside: t('It names a path outside the folder.'),
+    guarded: t('It can change .git, or what configures agents and hooks.'),
+    astray: t("An earlier command may have left the folder, and the agent's shell has not been seen to return."),
+  }[why];
 }
 
 export function reasonNote(): string {

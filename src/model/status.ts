@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Unsent } from './actions';
 import type { Blocker } from './blocker';
 import type { Attachment, QueuedMessage, Todo, ToolEntry } from './entries';
-import type { Rule, RuleOffer } from './rules';
+import type { Kind, Level, Risk, Rule, RuleOffer } from './rules';
 
 const text = z.string();
 const choiceSchema = z.object({ value: text, name: text, description: text.optional(), group: text.optional() });
@@ -38,6 +38,8 @@ export interface PermissionDecision {
   options: PermissionOption[];
   /** Absent if no rule can allow it. */
   offer?: RuleOffer;
+  /** Of a command: why no level allows it. */
+  why?: Kind | Risk;
 }
 
 export type Decision = PermissionDecision | { kind: 'plan' | 'question'; id: string; entryId: string };
@@ -63,6 +65,20 @@ export const commentSchema = z.object({
   text,
 });
 export type ReviewComment = z.infer<typeof commentSchema>;
+
+/** The agent goes on until a command passes. */
+export const runSchema = z.object({
+  command: text,
+  round: z.int(),
+  rounds: z.int(),
+  /** In the rounds that have ended. */
+  spentMs: z.number(),
+  /** The tests, and the files that configure the check, which the agent has changed. */
+  edited: z.array(text),
+  /** A hash of how the command last failed. */
+  lastFailure: text.nullable(),
+});
+export type Run = z.infer<typeof runSchema>;
 
 export interface SlashCommand {
   name: string;
@@ -140,9 +156,11 @@ interface Slices {
     setAside: Composed | null;
   };
   unsent: { cards: readonly Unsent[] };
-  decisions: { pending: readonly Decision[] };
+  /** The first so many of those that wait. */
+  decisions: { pending: readonly Decision[]; more: number };
   /** What the user has allowed for this chat. */
-  rules: { allowed: readonly Rule[] };
+  rules: { allowed: readonly Rule[]; level: Level; isLevelChosen: boolean };
+  run: { current: Run | null };
   /** The approved plans that the user has edited without the agent knowing yet. */
   plans: { untoldEdits: readonly string[] };
   /** Those of a plan that awaits approval are shown in place of the others. */
@@ -157,7 +175,7 @@ interface Slices {
   /** `elsewhere` says that another window has the chat, so that here it can only be read. */
   storage: { elsewhere: boolean; saveProblem: string | null };
   /** How the last turn ended, if the user has not looked since. */
-  attention: { unseen: 'finished' | 'failed' | null };
+  attention: { unseen: 'finished' | 'failed' | 'cutOff' | null };
 }
 
 export type SliceName = keyof Slices;
@@ -194,8 +212,9 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
     options: { current: [], chosen: {} },
     draft: { text: '', attachments: [], problem: null, setAside: null },
     unsent: { cards: [] },
-    decisions: { pending: [] },
-    rules: { allowed: [] },
+    decisions: { pending: [], more: 0 },
+    rules: { allowed: [], level: 'ask', isLevelChosen: false },
+    run: { current: null },
     plans: { untoldEdits: [] },
     todos: { agreed: [], proposed: null },
     problems: { checking: [] },

@@ -5,7 +5,7 @@ import { isBusy, type ChatStatus, type SlashCommand } from './status';
 
 export const TITLE_LENGTH = 60;
 
-export type Activity = 'idle' | 'working' | 'waiting' | 'finished' | 'failed';
+export type Activity = 'idle' | 'working' | 'waiting' | 'finished' | 'failed' | 'cutOff';
 
 /** A chat as the switcher shows it. */
 export interface ChatSummary {
@@ -38,6 +38,7 @@ export function describeActivity(activity: Activity): { label: string; icon: str
     waiting: { label: t('Needs your answer'), icon: 'bell-dot' },
     finished: { label: t('Finished'), icon: 'circle-filled' },
     failed: { label: t('Failed'), icon: 'error' },
+    cutOff: { label: t('Cut off'), icon: 'debug-disconnect' },
   }[activity];
 }
 

@@ -4,6 +4,7 @@ import type { HostMessage } from '../model/messages';
 import { Announcer } from './announcer';
 import { ChatContext, ChatView } from './chat-view';
 import { acceptDroppedFiles } from './file-transfer';
+import { chime } from './chime';
 import { FindBar, openFind } from './find/find-bar';
 import { currentOffer } from './footer/draft-attachments';
 import { Footer } from './footer/footer';
@@ -73,6 +74,9 @@ function receive(message: HostMessage): void {
       break;
     case 'askForAttempts':
       chat?.act({ type: 'trySeveralModels', offerId: currentOffer(chat)?.id });
+      break;
+    case 'chime':
+      chime();
       break;
     case 'focusComposer':
       focusComposer();

@@ -40,6 +40,8 @@ class Headless {
   idleMs = 0;
   patience = { silenceMs: 60_000, stopMs: 5000, questionMs: 50_000, aftermathMs: 2000 };
 
+  runLimits = { rounds: 5, ms: 600_000 };
+
   constructor(profile = Profile.create()) {
     this.profile = profile;
     this.stage = this.profile.stage;
@@ -82,6 +84,7 @@ class Headless {
       idleMs: () => this.idleMs,
       answerTimeoutMs: 15_000,
       patience: this.patience,
+      runLimits: this.runLimits,
     });
     const { services, store, attributors, history, pruner } = core;
     Object.assign(this, { core, services, store, attributors, history, pruner });

@@ -8,7 +8,7 @@ const { mcpCallIn } = require('../../src/agent/cursor/tools');
 const { deedOf } = require('../../src/agent/tool-calls/deed');
 const { readDeed } = require('../../src/chat/requests/rules/read-deed');
 const { covering } = require('../../src/chat/requests/rules/reading');
-const { plainCommands } = require('../../src/chat/requests/rules/shell-line');
+const { flowOf } = require('../../src/chat/requests/rules/shell-line');
 const { grantLabel } = require('../../src/model/rule-labels');
 const { NO_LINKS, NO_POSIX_SHELL, notUnderWine } = require('../support/platform');
 const { SEED } = require('../support/properties');
@@ -25,7 +25,7 @@ describe('permission rules', () => {
   });
   after(() => fs.rmSync(root, { recursive: true }));
 
-  const read = (line, machine = POSIX) => readDeed({ kind: 'command', line, folder: root }, root, machine);
+  const read = (line, machine = POSIX) => readDeed({ kind: 'command', line, folder: root }, { root, machine });
   const allows = (rules, line, machine) => covering(read(line, machine), rules) !== undefined;
   const usual = ({ grants, usual }) => grantLabel(grants[usual]);
   const npmTest = [program('npm test')];
@@ -41,6 +41,10 @@ describe('permission rules', () => {
     '  npm  "test"\n',
     'npm test -- test/*.js',
     'npm test -- --reporter dot --color',
+    'npm test -- *',
+    'npm test <<E\nx\nE',
+    'time npm test',
+    '(npm test)',
   ];
   const ASKS = [
     ...[
@@ -51,7 +55,7 @@ describe('permission rules', () => {
       '--script-sh ./x',
       '-prefix x',
       '-C /tmp',
-      '"--pre"fix x',
+      '"--pre"fix /tmp',
     ],
     ...['; rm x', '&& rm x', '|| rm x', '| sh', '| tail', '\nrm x', '& rm x', '&', '|& cat', '\rrm x'],
     ...[
@@ -65,11 +69,11 @@ describe('permission rules', () => {
       '$((1))',
       "$'x'",
       '{a,b}',
-      '*',
+      '/*',
       '~',
       '=ls',
     ],
-    ...['> x', '>> x', '2> x', '&> x', '>&x', '< x', '<<< x', '<<E\nx\nE', '{x}>&1'],
+    ...['> x', '>> x', '2> x', '&> x', '>&x', '< /x', '<<< $x', '<<E\n$(x)\nE', '{x}>&1'],
     ...['"open', "'open", '&&', '|', ')', '(', '# $(rm x)', 'a/*(e:x:)', '\u202e'],
   ].map((rest) => `npm test ${rest}`);
   ASKS.push(
@@ -82,24 +86,8 @@ describe('permission rules', () => {
       'cd ~ && npm test',
       'cd sub',
     ],
-    ...[
-      './npm test',
-      '/tmp/npm test',
-      'npm tests',
-      'npm',
-      'npm run test',
-      'NPM test',
-      'sudo npm test',
-      'time npm test',
-    ],
-    ...[
-      '(npm test)',
-      '{ npm test; }',
-      '! npm test',
-      'npm() { rm x; }; npm test',
-      'if npm test; then npm test; fi',
-      '; npm test;;',
-    ],
+    ...['./npm test', '/tmp/npm test', 'npm tests', 'npm', 'npm run test', 'NPM test', 'sudo npm test'],
+    ...['{ npm test; }', '! npm test', 'npm() { rm x; }; npm test', 'if npm test; then npm test; fi', '; npm test;;'],
   );
 
   it('run what a rule says, and ask for all else', () => {
@@ -125,6 +113,7 @@ describe('permission rules', () => {
       'git branch -D x',
       'npm exec x',
       'make test SHELL=x',
+      'npm run publish',
       'go test -exec x',
       'go build -o /x',
       'rg --pre x y',
@@ -135,7 +124,6 @@ describe('permission rules', () => {
       'git log --oneline -5',
       'go test -count=1 ./...',
       'rg -o x',
-      'npm run publish',
       './gradlew test',
     ];
     assert.deepEqual(
@@ -152,22 +140,17 @@ describe('permission rules', () => {
     const offers = {
       'npm test -- x': 'npm test',
       'git status --short': 'git status',
-      'git --no-pager log -3': 'git --no-pager log',
+      'git --no-pager log -3': 'git log',
       'npm run build --silent': 'npm run build',
       'ls src': 'ls',
       'pytest tests/a.py': 'pytest',
       'npm test 2>&1 | tail -20': 'npm test, tail',
+      '/usr/bin/python3.12 a.py': 'python3.12 a.py',
+      'ls | xargs cat': 'ls, xargs cat',
+      'sh -c ls': 'ls',
+      'npx tsc': 'npx tsc',
     };
-    for (const line of [
-      'python a.py',
-      '/usr/bin/python3.12 a.py',
-      'sh -c ls',
-      'sudo ls',
-      'ls | xargs cat',
-      'npx tsc',
-      'rm x',
-      'ls > x',
-    ])
+    for (const line of ['python -c 1', 'sudo ls', 'cat x | xargs cat', 'npx left-pad', 'rm -r x', 'ls > x'])
       offers[line] = `exactly ${line}`;
     assert.deepEqual(Object.fromEntries(Object.keys(offers).map((line) => [line, usual(read(line))])), offers);
     assert.deepEqual(read('npm run build -- a').grants.map(grantLabel), [
@@ -242,8 +225,9 @@ describe('permission rules', () => {
   });
 
   notUnderWine(NO_POSIX_SHELL)('read a line as bash runs it', () => {
+    const commandsOf = (flow) => (flow.is === 'command' ? [flow] : flow.parts.flatMap(commandsOf));
     const plain = [...new Set(fc.sample(lines, { ...SEED, numRuns: 20_000 }))].filter(
-      (line) => allows(npmTest, line) && !line.includes('||'),
+      (line) => allows(npmTest, line) && !/\|\||</.test(line),
     );
     assert.ok(plain.length > 200);
     // With no PATH, nothing but this function can run.
@@ -251,13 +235,13 @@ describe('permission rules', () => {
     const script = plain.map((line) => `eval '${line.replaceAll("'", "'\\''")}' 2>&3; printf '\\3'`).join('\n');
     const ran = execFileSync('bash', [], { input: prelude + script, cwd: root, encoding: 'utf8' }).split('\x03');
     plain.forEach((line, index) => {
-      const expected = plainCommands(line).map((words) => words.join('\x01'));
+      const expected = commandsOf(flowOf(line)).map(({ words }) => words.map(({ value }) => value).join('\x01'));
       assert.deepEqual(ran[index].split('\x02').slice(0, -1).sort(), expected.sort(), JSON.stringify(line));
     });
     assert.deepEqual(fs.readdirSync(root).sort(), ['.git', 'sub']);
   });
 
-  const edit = (name) => readDeed({ kind: 'edit', paths: [path.resolve(root, name)] }, root, POSIX);
+  const edit = (name) => readDeed({ kind: 'edit', paths: [path.resolve(root, name)] }, { root, machine: POSIX });
 
   it('cover edits inside the folder, but not of what configures git, agents or tasks', () => {
     assert.deepEqual(edit('src/a.ts').grants.map(grantLabel), [
@@ -299,7 +283,7 @@ describe('permission rules', () => {
     const run = { toolKind: 'execute', command: 'npm test' };
     const fetch = (title, input) => deed({ toolKind: 'fetch', title }, input);
     assert.equal(deed(run, { command: 'npm test', cwd: 'sub', timeout: 5 }).folder, path.join(root, 'sub'));
-    assert.equal(readDeed(deed(run, { command: 'npm test', cwd: '..' }), root, POSIX), undefined);
+    assert.equal(readDeed(deed(run, { command: 'npm test', cwd: '..' }), { root, machine: POSIX }), undefined);
     assert.deepEqual(fetch('Fetch `https://Example.test/a`').hosts, ['example.test']);
     assert.deepEqual(fetch('', { prompt: 'Read https://a.test and http://b.test:8080/x' }).hosts, [
       'a.test',

@@ -1,4 +1,4 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -11,6 +11,9 @@ import { treeKiller } from './windows';
 const KILL_AFTER_MS = 2000;
 /** A grandchild can hold the pipes open for ever, so the last output is awaited only this long. */
 const DRAIN_MS = 250;
+
+/** Reads a pipe from us, which ends only if we do. Its argument is the group's id. */
+const GUARD = 'read -r _; kill -s TERM -- "-$1" && sleep 1; kill -s KILL -- "-$1"';
 
 export interface Exit {
   code: number | null;
@@ -27,6 +30,8 @@ export class ProcessGroup {
   /** Resolves when the process has gone and its output has been read. */
   readonly exited: Promise<Exit>;
   private readonly child: ChildProcess;
+  /** Ends the group if the window is killed. On Windows, Node's job object does that for the child itself. */
+  private readonly guard?: ChildProcess;
   private stopping?: Promise<void>;
 
   constructor({ command, args, env, shell }: Command, cwd: string) {
@@ -36,6 +41,16 @@ export class ProcessGroup {
     const { stdin, stdout, stderr } = child;
     if (!stdin || !stdout || !stderr) throw new Error(`Could not open pipes to ${command}`);
     this.child = child;
+    if (options.detached && child.pid !== undefined) {
+      const stdio: StdioOptions = ['pipe', 'ignore', 'ignore'];
+      this.guard = spawn('/bin/sh', ['-c', GUARD, 'guard', String(child.pid)], {
+        cwd: '/',
+        env: { PATH: process.env.PATH },
+        detached: true,
+        stdio,
+      });
+      this.guard.on('error', () => undefined);
+    }
     // A broken pipe means that the process has gone, which `exited` reports.
     this.stdin = stdin.on('error', () => undefined);
     this.stdout = stdout;
@@ -55,7 +70,7 @@ export class ProcessGroup {
   }
 
   stop(): Promise<void> {
-    this.stopping ??= this.endTree();
+    this.stopping ??= this.endTree().finally(() => this.guard?.kill('SIGKILL'));
     return this.stopping;
   }
 

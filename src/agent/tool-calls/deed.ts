@@ -29,7 +29,7 @@ function commandOf({ command: line }: ToolEntry, input: Record<string, unknown>,
   if (others.length > 0 || !FOLDER_KEYS.includes(key) || typeof place !== 'string' || place.startsWith('~'))
     return undefined;
   if (input.args !== undefined && !z.array(z.string()).safeParse(input.args).success) return undefined;
-  return { kind: 'command', line, folder: resolve(folder, place) };
+  return { kind: 'command', line, folder: resolve(folder, place), hasOwnFolder: extras.length > 0 };
 }
 
 function fetchOf({ title }: ToolEntry, input: Record<string, unknown>): Deed | undefined {

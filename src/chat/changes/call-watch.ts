@@ -13,6 +13,8 @@ const HEARING_MS = 250;
 /** A timer can fire a little early. */
 const TIMER_SLACK_MS = 20;
 const DROPPED = 'dropped';
+/** Unlike one that is dropped, it counts again if its command turns out to be longer. */
+const READING = 'reading';
 
 export interface CallListener {
   party: Party;
@@ -21,6 +23,7 @@ export interface CallListener {
   onBlindEdit?: (activity: Activity) => void;
   look(only?: string[]): void;
   lookBeforeCommand(): void;
+  onlyReads(call: ToolEntry): boolean;
   /** For how long after its end a command may still write. */
   aftermathMs: number;
   /** That time is over, and the turn has ended before it. */
@@ -50,7 +53,7 @@ export class CallWatch {
 
   /** Whether a call may have changed any file, and not only those that it has reported. */
   get hasRunCommands(): boolean {
-    const calls = [...this.calls.values()].filter(({ seen }) => seen !== DROPPED);
+    const calls = [...this.calls.values()].filter(({ seen }) => seen !== DROPPED && seen !== READING);
     return calls.some(({ activity }) => activity.kind === 'command' || activity.isCutOff !== false);
   }
 
@@ -70,9 +73,15 @@ export class CallWatch {
     const call = this.calls.get(entry.id) ?? { activity: this.open(entry.id), names: new Map<string, string>() };
     this.calls.set(entry.id, call);
     const reported = reportedBy(entry);
-    const seen = [entry.status, entry.toolKind, entry.diffs.length, ...reported].join('\n');
+    if (call.seen !== DROPPED && reported.length === 0 && listener.onlyReads(entry)) {
+      call.seen = READING;
+      listener.attributor.forget(call.activity);
+      return;
+    }
+    const isCommand = entry.toolKind === 'execute' && entry.command !== undefined;
+    const seen = [entry.status, entry.toolKind, isCommand, entry.diffs.length, ...reported].join('\n');
     if (call.seen === seen || call.seen === DROPPED) return;
-    const isNewCommand = entry.toolKind === 'execute' && !call.seen?.includes('\nexecute\n');
+    const isNewCommand = isCommand && !call.seen?.includes('\nexecute\ntrue\n');
     call.seen = seen;
 
     const isRunning = entry.status === 'running';
@@ -91,13 +100,10 @@ export class CallWatch {
     else if (files.size > 0) listener.look([...files.keys()]);
   }
 
-  /** A call does not run while it waits for permission. */
-  followRequests(awaited: readonly string[]): void {
-    for (const [id, call] of this.calls) {
-      const { since, endedAt } = call.activity;
-      if (call.seen === DROPPED || endedAt !== undefined || awaited.includes(id) === (since === Infinity)) continue;
-      this.report((call.activity = { ...call.activity, since: since === Infinity ? this.now : Infinity }));
-    }
+  noteWaiting(id: string, isWaiting: boolean): void {
+    const call = this.calls.get(id);
+    if (!call || call.seen === DROPPED || call.seen === READING || call.activity.endedAt !== undefined) return;
+    this.report((call.activity = { ...call.activity, since: isWaiting ? Infinity : this.now }));
   }
 
   /** For a file that the agent has us write. */

@@ -4,6 +4,7 @@ import { t } from '@vscode/l10n';
 import { isAborted } from '../../base/abort';
 import { errorMessage } from '../../base/text';
 import { isOutOfRoom } from '../../files/whole-file';
+import type { ToolEntry } from '../../model/entries';
 import type { Activity } from '../../review/attribution/activity';
 import type { Attributor } from '../../review/attribution/attributor';
 import { CallWatch } from './call-watch';
@@ -15,7 +16,8 @@ import { UnfinishedTurns } from './unfinished-turns';
 /** The agent is kept waiting no longer than this, for the sake of an exacter record. */
 const PATIENCE_MS = 500;
 
-interface TrackerParts extends MemberParts {
+export interface TrackerParts extends MemberParts {
+  onlyReads: (call: ToolEntry) => boolean;
   progress: SnapshotProgress;
   /** Undefined unless the window has the chat and its folder. */
   attributor: () => Attributor | undefined;
@@ -45,10 +47,7 @@ export class ChangeTracker {
       if (turn.open)
         this.unfinished.add(turn.id, (member) => recordCutOffTurn(turn, member, parts), mayHaveWritten(turn, timeline));
     timeline.onEvent((event) => {
-      if (event.type === 'status') {
-        const awaited = event.change.decisions?.pending?.map(({ entryId }) => entryId);
-        for (const watch of awaited ? this.watches : []) watch.followRequests(awaited ?? []);
-      } else if (event.type !== 'append') {
+      if ('entry' in event) {
         const entry = timeline.original(event.entry.id) ?? event.entry;
         (event.type === 'add' ? this.watches[0] : this.watches.find((watch) => watch.has(entry.id)))?.follow(entry);
       }
@@ -84,7 +83,7 @@ export class ChangeTracker {
   async begin(promptId: string, stopped: AbortSignal, settled: Promise<void>): Promise<void> {
     const { member } = this;
     if (!member || isAborted(stopped)) return;
-    const { journal, persist, patience } = this.parts;
+    const { journal, persist, patience, onlyReads } = this.parts;
     const { attributor } = member;
     const { observer, repositories } = attributor.checkout;
     const onBegin = await this.takeSnapshot(member, stopped, settled);
@@ -105,6 +104,7 @@ export class ChangeTracker {
     const log = (error: unknown): void => member.log(error);
     const watch = new CallWatch(id, {
       party: member,
+      onlyReads,
       attributor,
       aftermathMs: patience.aftermathMs,
       look: (only) => void attributor.look(only).catch(log),
@@ -126,6 +126,11 @@ export class ChangeTracker {
   async beforeAllowing(): Promise<void> {
     const look = this.joined?.isInTurn() ? this.joined.attributor.lookUnlessLooking() : undefined;
     await Promise.race([look?.catch(() => undefined), delay(PATIENCE_MS, undefined, { ref: false })]);
+  }
+
+  /** A call does not run while it waits for permission. */
+  noteWaiting(entryId: string, isWaiting: boolean): void {
+    for (const watch of this.watches) watch.noteWaiting(entryId, isWaiting);
   }
 
   writing<T>(path: string, write: () => Promise<T>): Promise<T> {

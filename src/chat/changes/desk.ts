@@ -15,7 +15,7 @@ import type { Neighbours, Request } from '../../review/undo/planner';
 import { Undoer, type Outcome } from '../../review/undo/undoer';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
-import { ChangeTracker } from './change-tracker';
+import { ChangeTracker, type TrackerParts } from './change-tracker';
 import { showLosses } from './loss-card';
 import { SnapshotProgress } from './snapshot-progress';
 import { commandOf } from './turn-reports';
@@ -46,6 +46,7 @@ export type Progress = (share: number) => void;
 
 /** What the ways of reviewing a chat's changes share: its folder's parts, and the queue in which they take turns. */
 export class Desk {
+  readonly timeline: Timeline;
   readonly journal: Journal;
   readonly list: ChangeList;
   readonly tracker: ChangeTracker;
@@ -55,11 +56,12 @@ export class Desk {
 
   constructor(
     slice: Slice<'review'>,
-    readonly timeline: Timeline,
+    { timeline, onlyReads }: Pick<TrackerParts, 'timeline' | 'onlyReads'>,
     private readonly kept: KeptJournal,
     readonly host: ChangesHost,
   ) {
     const { journal, persist } = kept;
+    this.timeline = timeline;
     this.journal = journal;
     this.list = new ChangeList(
       journal,
@@ -67,7 +69,7 @@ export class Desk {
       async (paths) => this.tracker.member?.findMoves(paths),
     );
     this.tracker = new ChangeTracker({
-      ...{ timeline, journal, persist },
+      ...{ timeline, journal, persist, onlyReads },
       list: this.list,
       progress: new SnapshotProgress(slice),
       log: host.services.log,

@@ -30,6 +30,12 @@ export class TurnTexts {
     return changes.length > 0 ? changes.flatMap(({ path, after }) => (after.is === 'absent' ? [] : path)) : undefined;
   }
 
+  /** The files that the last turn for a message changed, other than through one of its calls. */
+  changedBy(promptId: string, exceptToolId = ''): string[] {
+    const isOwn = ({ records }: TurnChange): boolean => records.some(({ toolIds }) => !toolIds.includes(exceptToolId));
+    return this.changesFor(promptId).flatMap((change) => (isOwn(change) ? change.path : []));
+  }
+
   async textsOf(promptId: string): Promise<Map<string, TurnText>> {
     const texts = new Map<string, TurnText>();
     for (const change of this.changesFor(promptId).slice(0, MAX_TEXTS)) {

@@ -30,6 +30,8 @@ interface TurnParts {
   link: AgentLink;
   changes: Changes;
   problems: ProblemWatch;
+  /** Runs after the agent has finished, as the last part of its turn. */
+  check(stop: AbortSignal): Promise<void>;
   briefings: () => Briefing[];
   report: (report: Report) => void;
 }
@@ -105,7 +107,14 @@ export class Turn {
     try {
       const agent = await Promise.race([this.prepare(), stopped]);
       stopReason = agent && (await this.prompt(agent));
-      return signal.aborted || stopReason === undefined ? { kind: 'stopped' } : outcomeOfStopReason(stopReason);
+      if (signal.aborted || stopReason === undefined) return { kind: 'stopped' };
+      const outcome = outcomeOfStopReason(stopReason);
+      if (outcome.kind === 'done' && this.sent && hasAgentActed(timeline.state, this.sent.row)) {
+        clearTimeout(this.watchdog);
+        this.watchdog = undefined;
+        await this.parts.check(signal);
+      }
+      return outcome;
     } catch (error) {
       isRefused = error instanceof Blocked;
       return signal.aborted ? { kind: 'stopped' } : outcomeOfError(error);

@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import type { Asker, PermissionQuestion, PermissionVerdict, PlanVerdict, QuestionVerdict } from '../../agent/sink';
 import { abridgeTool } from '../../model/abridge';
 import type { PlanEntry, QuestionEntry, ToolEntry } from '../../model/entries';
 import { allowLabel, grantLabel } from '../../model/rule-labels';
-import type { Scope } from '../../model/rules';
+import type { Deed, Level, Scope } from '../../model/rules';
 import type { Decision, PermissionOption } from '../../model/status';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
-import type { Reading } from './rules/reading';
 import type { Rules } from './rules/rules';
+
+/** The others come into view as these are answered, so that each request costs the same however many wait. */
+const MAX_PUBLISHED = 25;
 
 interface Verdicts {
   permission: PermissionVerdict;
@@ -21,23 +22,27 @@ interface Pending {
   decision: Decision;
   /** The whole of what `decision` shows abridged. */
   subject?: ToolEntry;
-  /** Set if a rule can allow it, with the option that the agent is then told of. */
-  ruling?: { reading: Reading; once: PermissionOption };
-  /** It is shown only once the rules have been found not to allow it. */
-  isHidden: boolean;
+  /** Set if a rule or a level may allow it, with the option that the agent is then told of. */
+  ruling?: { deed: Deed; once: PermissionOption };
   settle(verdict: Verdicts[keyof Verdicts] | undefined): void;
 }
 
 /** The only holder of the requests that wait for the user. Each is settled once, and never by default. */
 export class Decisions implements Asker {
   private readonly pending = new Map<string, Pending>();
+  /** Those that the rules have been found not to allow. */
+  private readonly shown = new Map<string, Decision>();
   private refusing = false;
 
   constructor(
     private readonly slice: Slice<'decisions'>,
     private readonly timeline: Timeline,
     private readonly rules: Rules,
-    private readonly chat: { beforeCommand(): Promise<void>; isEditorTool(server: string, tool: string): boolean },
+    private readonly chat: {
+      beforeCommand(): Promise<void>;
+      onWaiting(entryId: string, isWaiting: boolean): void;
+      isEditorTool(server: string, tool: string): boolean;
+    },
   ) {}
 
   get awaitedEntries(): string[] {
@@ -63,12 +68,13 @@ export class Decisions implements Asker {
     const [once, another] = question.options.filter(({ allows, always }) => allows && !always);
     if (once && !another && !this.refusing && deed?.kind === 'mcp' && this.chat.isEditorTool(deed.server, deed.tool))
       return { ...once, rule: { scope: 'editor', text: deed.tool } };
-    const reading = deed && once && !another ? this.rules.read(deed) : undefined;
-    const offer = reading?.grants.length ? { grants: reading.grants, usual: reading.usual } : undefined;
-    const decision = { id: randomUUID(), entryId: subject.id, subject: shown, offer, ...question };
-    const ruling = reading && once && { reading, once };
+    const decision = { id: randomUUID(), entryId: subject.id, subject: shown, ...question };
+    const ruling = deed && once && !another ? { deed, once } : undefined;
     const chosen = await this.ask({ kind: 'permission', ...decision }, withdrawn, { subject, ruling });
     if (!chosen?.allows || subject.toolKind !== 'execute') return chosen;
+    const onlyReads = this.rules.onlyReads(subject);
+    this.rules.noteAllowed(deed);
+    if (onlyReads) return chosen;
     await this.chat.beforeCommand();
     return this.refusing ? undefined : chosen;
   }
@@ -94,15 +100,22 @@ export class Decisions implements Asker {
 
   /** Makes the `nth` of the sets of rules that a request offers, and allows all that waits and is then covered. */
   async allowByRule(id: string, scope: Scope, nth: number): Promise<void> {
-    const { ruling } = this.pending.get(id) ?? {};
-    const grant = ruling?.reading.grants[nth];
-    if (!ruling || !grant) return;
+    const { ruling, decision } = this.pending.get(id) ?? {};
+    const offer = decision?.kind === 'permission' ? decision.offer : undefined;
+    const grant = offer?.grants[nth];
+    if (!ruling || !grant || (scope === 'project' && offer.isForChatOnly)) return;
     await this.rules.add(scope, grant);
     this.settle('permission', id, {
       ...ruling.once,
       label: allowLabel(scope),
       rule: { scope, text: grantLabel(grant) },
     });
+    await this.applyRules();
+  }
+
+  /** Also allows all that waits and is then covered. */
+  async setLevel(level: Level, isRemembered?: boolean): Promise<void> {
+    await this.rules.setLevel(level, isRemembered);
     await this.applyRules();
   }
 
@@ -124,7 +137,7 @@ export class Decisions implements Asker {
   settle<K extends keyof Verdicts>(kind: K, id: string, verdict: Verdicts[K]): boolean {
     const pending = this.pending.get(id);
     if (pending?.decision.kind !== kind) return false;
-    this.pending.delete(id);
+    this.remove(pending.decision);
     this.publish();
     pending.settle(verdict);
     return true;
@@ -137,7 +150,7 @@ export class Decisions implements Asker {
   cancel(...ids: string[]): void {
     const cancelled = ids.flatMap((id) => this.pending.get(id) ?? []);
     if (cancelled.length === 0) return;
-    for (const id of ids) this.pending.delete(id);
+    for (const { decision } of cancelled) this.remove(decision);
     this.publish();
     for (const pending of cancelled) {
       const entry = this.timeline.original(pending.decision.entryId);
@@ -152,29 +165,48 @@ export class Decisions implements Asker {
     about: Pick<Pending, 'subject' | 'ruling'> = {},
   ): Promise<Verdicts[K] | undefined> {
     return new Promise((resolve) => {
-      const settle = resolve as Pending['settle'];
-      const pending = { decision, ...about, isHidden: about.ruling !== undefined, settle };
+      const pending = { decision, ...about, settle: resolve as Pending['settle'] };
       this.pending.set(decision.id, pending);
       withdrawn.addEventListener('abort', () => this.cancel(decision.id));
       if (this.refusing || withdrawn.aborted) this.cancel(decision.id);
-      else if (pending.isHidden) void this.judge(pending);
-      else this.publish();
+      else if (pending.ruling) void this.judge(pending);
+      else this.show(pending);
     });
   }
 
   private async judge(pending: Pending): Promise<void> {
     const { decision, ruling } = pending;
-    const rule = ruling && (await this.rules.allowing(ruling.reading));
+    const rule = ruling && (await this.rules.allowing(ruling.deed));
     if (rule) {
-      this.settle('permission', decision.id, { ...ruling.once, label: allowLabel(rule.scope), rule });
-    } else if (pending.isHidden) {
-      pending.isHidden = false;
-      this.publish();
+      const label = rule.scope === 'chat' || rule.scope === 'project' ? allowLabel(rule.scope) : ruling.once.label;
+      this.settle('permission', decision.id, { ...ruling.once, label, rule });
+    } else if (this.pending.has(decision.id)) {
+      this.show(pending);
     }
   }
 
+  /** What it offers is fixed from then on, so that a click means what was on screen. */
+  private show(pending: Pending): void {
+    const { decision, ruling } = pending;
+    if (this.shown.has(decision.id)) return;
+    const { grants = [], usual = 0, isForChatOnly, why } = (ruling && this.rules.read(ruling.deed)) ?? {};
+    const offer = grants.length > 0 ? { grants, usual, isForChatOnly } : undefined;
+    if (decision.kind === 'permission') pending.decision = { ...decision, offer, why };
+    this.shown.set(decision.id, pending.decision);
+    this.chat.onWaiting(decision.entryId, true);
+    this.publish();
+  }
+
+  private remove({ id, entryId }: Decision): void {
+    this.pending.delete(id);
+    if (this.shown.delete(id)) this.chat.onWaiting(entryId, false);
+  }
+
   private publish(): void {
-    const pending = [...this.pending.values()].flatMap(({ decision, isHidden }) => (isHidden ? [] : decision));
-    if (!isDeepStrictEqual(pending, this.slice.value.pending)) this.slice.set({ pending });
+    const pending: Decision[] = [];
+    for (const decision of this.shown.values()) if (pending.push(decision) === MAX_PUBLISHED) break;
+    const published = this.slice.value.pending;
+    const isSame = pending.length === published.length && pending.every((one, nth) => one === published[nth]);
+    this.slice.set({ pending: isSame ? published : pending, more: this.shown.size - pending.length });
   }
 }

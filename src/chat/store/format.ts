@@ -5,11 +5,12 @@ import type { Mask } from '../../base/mask';
 import { oneLine } from '../../base/text';
 import { unsentSchema } from '../../model/actions';
 import { attachmentSchema, entrySchema, queuedSchema, todoSchema } from '../../model/entries';
-import { ruleSchema } from '../../model/rules';
+import { levelSchema, ruleSchema } from '../../model/rules';
 import {
   commentSchema,
   configOptionSchema,
   initialStatus,
+  runSchema,
   usageSchema,
   withChange,
   type ChatStatus,
@@ -80,6 +81,9 @@ const stateSchema = z.object({
   todos: whateverParses(todoSchema),
   untoldEdits: whateverParses(z.string()),
   rules: whateverParses(ruleSchema),
+  /** Null unless the user has chosen one for the chat. */
+  level: levelSchema.nullable().catch(null),
+  run: runSchema.nullable().catch(null),
   comments: whateverParses(commentSchema),
   options: whateverParses(configOptionSchema),
   chosen: z.record(z.string(), z.string()).catch({}),
@@ -129,6 +133,8 @@ export function stateJson(
     unsent: mask.deep(status.unsent.cards),
     todos: todos.agreed,
     rules: status.rules.allowed,
+    level: status.rules.isLevelChosen ? status.rules.level : null,
+    run: status.run.current,
     comments: mask.deep(status.comments.waiting),
     options: options.current,
     chosen: options.chosen,
@@ -177,7 +183,8 @@ export function storedStatus(meta: Meta, state: StoredState): ChatStatus {
     unsent: { cards: state.unsent },
     plans: { untoldEdits: state.untoldEdits },
     todos: { agreed: state.todos },
-    rules: { allowed: state.rules },
+    rules: { allowed: state.rules, level: state.level ?? 'ask', isLevelChosen: state.level !== null },
+    run: { current: state.run },
     comments: { waiting: state.comments },
   });
 }

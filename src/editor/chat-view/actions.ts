@@ -11,6 +11,7 @@ import type { Mentions } from '../context/mentions';
 import type { EditorOffer } from '../context/offer';
 import type { ProjectFiles } from '../context/project-files';
 import type { ChatManagement } from '../history/chat-management';
+import { pickLevel } from '../requests/level-pick';
 import type { ChangeDocuments } from '../review/change-documents';
 import type { ReviewActions } from '../review/review-actions';
 import { openSettings } from '../settings';
@@ -72,6 +73,8 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     send: ({ text, offerId }) => mentions.send(chat, text, offer.take(offerId)),
     stop: () => chat.stop(),
     retry: () => chat.retry(),
+    continueTurn: () => chat.continueTurn(),
+    pickLevel: () => views.borrowFocus(chat, () => pickLevel(chat)),
     restart: () => chat.restart(),
     continueInNewSession: () => chat.continueInNewSession(),
     continueWithoutMode: () => chat.continueWithoutMode(),

@@ -6,7 +6,7 @@ import { waitingLabel } from '../../model/labels';
 import { activityOf, describeActivity, titleOf, type Activity } from '../../model/summary';
 import { plain } from '../ui/plain';
 
-const BY_URGENCY: Activity[] = ['waiting', 'failed', 'finished', 'working'];
+const BY_URGENCY: Activity[] = ['waiting', 'failed', 'cutOff', 'finished', 'working'];
 
 function byUrgency(chats: Chats): Chat[] {
   return BY_URGENCY.flatMap((activity) => chats.recent.filter(({ status }) => activityOf(status) === activity));
@@ -40,10 +40,11 @@ export class ActivityItem implements vscode.Disposable {
     // A message that a blocker holds up waits for the user too.
     const waiting = statuses
       .filter((status) => activityOf(status) === 'waiting')
-      .reduce((sum, { decisions }) => sum + Math.max(1, decisions.pending.length), 0);
+      .reduce((sum, { decisions }) => sum + Math.max(1, decisions.pending.length + decisions.more), 0);
     const parts = [
       waiting > 0 && `$(bell-dot) ${waitingLabel(waiting)}`,
       count('failed') > 0 && `$(error) ${t('{0} failed', count('failed'))}`,
+      count('cutOff') > 0 && `$(debug-disconnect) ${t('{0} cut off', count('cutOff'))}`,
       count('finished') > 0 && `$(check) ${t('{0} finished', count('finished'))}`,
       // A spinner would repaint the window for as long as the turn lasts.
       count('working') > 0 && `$(comment-discussion) ${t('{0} working', count('working'))}`,

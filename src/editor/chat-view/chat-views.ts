@@ -106,6 +106,11 @@ export class ChatViews {
     this.placeOf(chat)?.page.post(message);
   }
 
+  /** Any page can play it, also a hidden one. */
+  chime(): void {
+    (this.sidebar ?? [...this.tabs.values()][0])?.page.post({ type: 'chime' });
+  }
+
   surround(patch: Partial<Surroundings>): void {
     this.surroundings = { ...this.surroundings, ...patch };
     for (const place of [this.sidebar, ...this.tabs.values()]) place?.page.surround(patch);

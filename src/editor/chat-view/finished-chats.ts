@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Log } from '../../base/log';
+import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
 import { titleOf } from '../../model/summary';
 import { isEnabled } from '../settings';
@@ -23,5 +24,19 @@ export function announceFinishedChats(chats: Chats, views: ChatViews, log: Log):
       ? vscode.window.showErrorMessage(t('"{0}" could not finish.', title), t('Show'))
       : vscode.window.showInformationMessage(t('"{0}" has finished.', title), t('Show'));
     offer(log, shown, async () => views.reveal(await chats.load(chat.id)));
+  });
+}
+
+/** Plays a sound when a chat that is out of sight comes to need the user, or ends. */
+export function soundForHiddenChats(chats: Chats, views: ChatViews): void {
+  const waiting = new WeakSet<Chat>();
+  const play = (chat: Chat): void => {
+    if (isEnabled('playSound') && !(views.isVisible(chat) && vscode.window.state.focused)) views.chime();
+  };
+  chats.onFinished(({ chat }) => play(chat));
+  chats.onStatus(({ chat, change }) => {
+    if (!change.decisions) return;
+    if (chat.status.decisions.pending.length === 0) waiting.delete(chat);
+    else if (!waiting.has(chat) && waiting.add(chat)) play(chat);
   });
 }

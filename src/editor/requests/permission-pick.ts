@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import { oneLine, revealHidden, withoutFolder } from '../../base/text';
 import { ACCEPT_DELAY_MS } from '../../model/guard';
 import { toolIcon } from '../../model/labels';
-import { allowLabel, grantLabel, grantNote, reasonNote } from '../../model/rule-labels';
-import { scopeSchema, type Rule, type Scope } from '../../model/rules';
+import { allowLabel, grantLabel, grantNote, reasonNote, whyLabel } from '../../model/rule-labels';
+import { scopesOf, type RuleOffer, type Scope } from '../../model/rules';
 import type { ChatStatus, PermissionDecision } from '../../model/status';
 import { plain } from '../ui/plain';
 
@@ -82,7 +82,8 @@ export class PermissionPick {
 }
 
 function rowsFor(decision: PermissionDecision, folder: string | null, nthRule: number): Item[] {
-  const { subject, reason, options } = decision;
+  const { subject, options, why } = decision;
+  const reason = why ? whyLabel(why) : decision.reason;
   const whole = revealHidden(subjectLine(decision, folder)).trim();
   const shown = oneLine(whole, /[^ -~]/.test(whole) ? VISIBLE_COLUMNS / 2 : VISIBLE_COLUMNS);
   // What comes with a command, such as its folder, matters more than the agent's reason.
@@ -115,18 +116,20 @@ function rowsFor(decision: PermissionDecision, folder: string | null, nthRule: n
     iconPath: new vscode.ThemeIcon('comment'),
     result: { kind: 'giveReason' },
   };
-  const byRule = ruleRows(decision.offer?.grants ?? [], nthRule, inert, (nth) => rowsFor(decision, folder, nth));
+  const byRule = ruleRows(decision.offer, nthRule, inert, (nth) => rowsFor(decision, folder, nth));
   const groups = [[...answers, withReason], byRule, hasMore ? [inFull] : []];
   return [inert, ...groups.flatMap((group) => (group.length > 0 ? [separator, ...group] : []))];
 }
 
-function ruleRows(grants: Rule[][], nth: number, inert: Item, withRule: (nth: number) => Item[]): Item[] {
-  const grant = grants[nth];
+function ruleRows(offer: RuleOffer | undefined, nth: number, inert: Item, withRule: (nth: number) => Item[]): Item[] {
+  const grant = offer?.grants[nth];
   if (!grant) return [];
-  const allowing = scopeSchema.options.map((scope): Item => ({
+  const { grants } = offer;
+  const scopes = scopesOf(offer);
+  const allowing = scopes.map((scope): Item => ({
     label: allowLabel(scope),
     description: plain(grantLabel(grant)),
-    detail: scope === 'project' ? grantNote(grant) : undefined,
+    detail: scope === scopes.at(-1) ? grantNote(grant) : undefined,
     iconPath: new vscode.ThemeIcon('check-all'),
     result: { kind: 'allowByRule', scope, nth },
   }));

@@ -4,7 +4,7 @@ import type { NoticeEntry } from '../../model/entries';
 import { useChat } from '../chat-view';
 import { Button, Icon } from '../controls';
 
-export function NoticeCard({ notice: { id, level, text, detail, remedy } }: { notice: NoticeEntry }): VNode {
+export function NoticeCard({ notice: { id, level, text, detail, remedy, isCutOff } }: { notice: NoticeEntry }): VNode {
   const chat = useChat();
   const canRetry = chat.status('conversation', 'retryId') === id && !chat.status('storage', 'elsewhere');
   const remedies = {
@@ -21,7 +21,10 @@ export function NoticeCard({ notice: { id, level, text, detail, remedy } }: { no
         {detail && <pre tabIndex={0}>{detail}</pre>}
         {(canRetry || remedy === 'mcpServers') && (
           <div class="buttons">
-            {canRetry && <Button primary label={t('Retry')} onClick={() => chat.act({ type: 'retry' })} />}
+            {canRetry && isCutOff && (
+              <Button primary label={t('Continue')} onClick={() => chat.act({ type: 'continueTurn' })} />
+            )}
+            {canRetry && <Button primary={!isCutOff} label={t('Retry')} onClick={() => chat.act({ type: 'retry' })} />}
             {remedy && <Button label={remedies[remedy]} onClick={() => chat.act({ type: remedy })} />}
           </div>
         )}

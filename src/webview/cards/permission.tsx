@@ -2,7 +2,8 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { oneLine, revealHidden, withoutFolder } from '../../base/text';
 import type { Action } from '../../model/actions';
-import { allowLabel, grantLabel, grantNote, reasonNote } from '../../model/rule-labels';
+import { allowLabel, grantLabel, grantNote, reasonNote, whyLabel } from '../../model/rule-labels';
+import { scopesOf } from '../../model/rules';
 import type { PermissionDecision } from '../../model/status';
 import { useChat } from '../chat-view';
 import { Button, Icon, Link } from '../controls';
@@ -18,7 +19,7 @@ const ROOM_FOR_RULE_PIXELS = 450;
 
 export function PermissionCard({ decision }: { decision: PermissionDecision }): VNode {
   const chat = useChat();
-  const { id, entryId, subject, reason } = decision;
+  const { id, entryId, subject, reason, why } = decision;
   const title = subject.mcp
     ? t('MCP tool {0}', subject.mcp)
     : withoutFolder(subject.title, chat.status('identity', 'folder')).replaceAll('`', '') || t('Use a tool');
@@ -30,6 +31,7 @@ export function PermissionCard({ decision }: { decision: PermissionDecision }): 
       </header>
       <ToolDetails tool={subject} fullId={id} />
       {reason && <p class="reason">{revealHidden(reason.replace(/^```\w*\n|\n```\s*$/g, ''))}</p>}
+      {why && <p class="facts">{whyLabel(why)}</p>}
       {chat.unsent(entryId).rejecting ? (
         <>
           <p class="facts">{reasonNote()}</p>
@@ -90,7 +92,7 @@ function Choices({ decision: { id, entryId, options, offer } }: { decision: Perm
             </select>
           </label>
           <div class="buttons">
-            {(['chat', 'project'] as const).map((scope) => (
+            {scopesOf(offer).map((scope) => (
               <Button
                 label={allowLabel(scope)}
                 inert={inert}

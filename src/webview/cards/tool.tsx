@@ -85,7 +85,7 @@ function Headline({ tool, open }: { tool: AbridgedTool; open: boolean }): VNode 
 function Title({ tool, open }: { tool: AbridgedTool; open: boolean }): VNode {
   const folder = useChat().status('identity', 'folder');
   const { command, diffs, status } = tool;
-  if (open && command) return <span class="title">{t('Command')}</span>;
+  if (open && command) return <span class="title">{tool.isCheck ? t('Check') : t('Command')}</span>;
   const isEdited = !open && status === 'completed' && command === undefined;
   if (isEdited && diffs[0] && diffs.length === 1) return <EditedFile {...diffs[0]} />;
   const title = titleOf(tool, folder);
@@ -105,8 +105,9 @@ function titleOf({ title, command }: AbridgedTool, folder: string | null): strin
   return revealHidden(text.slice(0, 300)) || t('Use a tool');
 }
 
-function Facts({ tool: { decision, exitCode, subagent, status } }: { tool: AbridgedTool }): VNode | null {
+function Facts({ tool: { decision, exitCode, subagent, status, isCheck } }: { tool: AbridgedTool }): VNode | null {
   const facts = [
+    isCheck && t('Run by the editor'),
     decision &&
       (decision.rule
         ? revealHidden(oneLine(allowedByLabel(decision.rule), 200))

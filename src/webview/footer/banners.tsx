@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { oneLine } from '../../base/text';
 import { chosenName } from '../../model/status';
 import { useChat } from '../chat-view';
 import { Icon, Link } from '../controls';
@@ -47,6 +48,7 @@ export function Banners(): VNode {
           </p>
         </div>
       )}
+      <RunBanner />
       <WaitingChoices />
       <FullContext />
       {stall && (
@@ -66,6 +68,20 @@ export function Banners(): VNode {
         />
       )}
     </>
+  );
+}
+
+function RunBanner(): VNode | null {
+  const chat = useChat();
+  const run = chat.status('run', 'current');
+  if (!run) return null;
+  return (
+    <div class="notice info banner" role="status" title={run.command}>
+      <Icon name={chat.isBusy ? 'sync' : 'debug-pause'} />
+      <p>
+        {t('Round {0} of {1}', run.round, run.rounds)} · <code>{oneLine(run.command, 40)}</code>
+      </p>
+    </div>
   );
 }
 

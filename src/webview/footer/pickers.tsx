@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { lastName } from '../../base/text';
+import { levelLabel } from '../../model/rule-labels';
 import { chosenName, withChoices } from '../../model/status';
 import { useChat } from '../chat-view';
 import { Icon } from '../controls';
@@ -37,7 +38,27 @@ export function Pickers(): VNode {
           </button>
         );
       })}
+      <LevelPicker />
     </div>
+  );
+}
+
+function LevelPicker(): VNode {
+  const chat = useChat();
+  const level = chat.status('rules', 'level');
+  const label = t('Approvals: {0}', levelLabel(level));
+  const short = { ask: t('Asks'), read: t('Reads'), work: t('Works') }[level];
+  return (
+    <button
+      class="picker level"
+      aria-label={label}
+      aria-haspopup="listbox"
+      title={label}
+      onClick={() => chat.act({ type: 'pickLevel' })}
+    >
+      <Icon name={{ ask: 'shield', read: 'eye', work: 'tools' }[level]} />
+      <span class="title">{short}</span>
+    </button>
   );
 }
 

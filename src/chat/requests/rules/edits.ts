@@ -21,18 +21,24 @@ function isGuarded(name: string): boolean {
   return /~\d/.test(plain) || GUARDED.some((pattern) => pattern.test(plain));
 }
 
+/** Takes a path inside the folder, with forward slashes. */
+export function isGuardedPath(path: string): boolean {
+  return path.split('/').some(isGuarded);
+}
+
 export function readEdit(paths: string[], root: string): Reading | undefined {
   const names = distinct(paths.map((path) => nameOnDisk(root, path)));
   const written = paths.map((path) => nameIn(root, path)).filter((name) => !isAbsolute(name));
   if (names.some((name) => name === '' || isAbsolute(name))) return undefined;
-  if ([...names, ...written].some((name) => name.split('/').some(isGuarded))) return undefined;
+  if ([...names, ...written].some(isGuardedPath)) return undefined;
   const rulesFor = (places: string[]): Rule[] => distinct(places).map((path) => ({ kind: 'edits', path }));
   const folders = names.map((name) => posix.dirname(name));
   const grants = [names, ...(folders.includes('.') ? [] : [folders]), ['']].map(rulesFor);
   return {
-    parts: names.map(
-      (name) => (rule) => rule.kind === 'edits' && (rule.path === '' || `${name}/`.startsWith(`${rule.path}/`)),
-    ),
+    parts: names.map((name) => ({
+      level: 'work',
+      isCoveredBy: (rule) => rule.kind === 'edits' && (rule.path === '' || `${name}/`.startsWith(`${rule.path}/`)),
+    })),
     grants,
     usual: grants.length - 1,
   };

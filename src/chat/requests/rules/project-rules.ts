@@ -15,8 +15,8 @@ const fileOf = (rule: Rule): string => `${storedNameOf(JSON.stringify(ruleSchema
  * need no lock and a revoked rule ends at once in all of them.
  */
 export class ProjectRules {
-  private readonly added = new Emitter<void>();
-  readonly onAdd = this.added.on;
+  private readonly changed = new Emitter<void>();
+  readonly onChange = this.changed.on;
 
   constructor(private readonly storage: string) {}
 
@@ -35,11 +35,12 @@ export class ProjectRules {
 
   async add(project: string, rules: readonly Rule[]): Promise<void> {
     for (const rule of rules) await writePrivate(join(this.folderOf(project), fileOf(rule)), JSON.stringify(rule));
-    this.added.fire();
+    this.changed.fire();
   }
 
-  revoke(project: string, rule: Rule): Promise<void> {
-    return remove(join(this.folderOf(project), fileOf(rule)));
+  async revoke(project: string, rule: Rule): Promise<void> {
+    await remove(join(this.folderOf(project), fileOf(rule)));
+    this.changed.fire();
   }
 
   private folderOf(project: string): string {

@@ -1,28 +1,49 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Machine } from '../../../files/executables';
+import type { ToolEntry } from '../../../model/entries';
 import { grantLabel } from '../../../model/rule-labels';
-import type { Deed, Rule, Scope } from '../../../model/rules';
+import type { Allowance, Deed, Level, Rule, Scope } from '../../../model/rules';
 import { projectOf } from '../../../model/status';
 import type { Slice } from '../../status-board';
 import type { Timeline } from '../../timeline';
 import type { ProjectRules } from './project-rules';
+import { hasParsedShell, judgeCommand, type Setting } from './read-command';
 import { readDeed } from './read-deed';
 import { covering, distinct, type Reading } from './reading';
 
-/** The rules that apply in one chat: its own, and its project's. */
+/** A project that has this starts its chats at Allow Reading. */
+const READING: Rule = { kind: 'reading' };
+const NEVER_RAN: ToolEntry['status'][] = ['running', 'rejected', 'denied'];
+
+/** What runs unasked in one chat: its level, its own rules, and its project's. */
 export class Rules {
+  /** An agent's shell can keep its folder from one command to the next. */
+  private isAstray = false;
+  private readonly followed = new Set<string>();
+
   constructor(
     private readonly slice: Slice<'rules'>,
     private readonly timeline: Timeline,
     private readonly projectRules: ProjectRules,
     /** As the agent sees it. */
     private readonly machine: () => Machine,
-  ) {}
+  ) {
+    void this.followProject();
+    timeline.onEvent((event) => {
+      if (event.type === 'status' && event.change.identity?.folder) void this.followProject();
+      // Also those that the agent runs without asking.
+      if ('entry' in event && event.entry.kind === 'tool') this.followShell(event.entry);
+    });
+  }
+
+  /** Otherwise no level covers a command. */
+  get understandsShell(): boolean {
+    return hasParsedShell(this.machine());
+  }
 
   /** It offers no rule with a secret in it, since rules are stored. */
   read(deed: Deed): Reading | undefined {
-    const { folder } = this.timeline.status.identity;
-    const reading = folder === null ? undefined : readDeed(deed, folder, this.machine());
+    const reading = this.setting && readDeed(deed, this.setting);
     if (!reading) return undefined;
     const grants = reading.grants.filter((grant) => this.timeline.mask.deep(grant) === grant);
     const usual = grants.indexOf(reading.grants[reading.usual] ?? []);
@@ -30,12 +51,45 @@ export class Rules {
   }
 
   /** What allows a request, as its card names it. */
-  async allowing(reading: Reading): Promise<{ scope: Scope; text: string } | undefined> {
-    const ofProject = await this.of('project').catch((): readonly Rule[] => []);
-    const used = covering(reading, [...ofProject, ...this.slice.value.allowed]);
-    return (
-      used && { scope: used.every((rule) => ofProject.includes(rule)) ? 'project' : 'chat', text: grantLabel(used) }
-    );
+  async allowing(deed: Deed): Promise<Allowance | undefined> {
+    const ofProject = await this.followProject();
+    const { level, allowed } = this.slice.value;
+    const reading = this.read(deed);
+    const used = reading && covering(reading, [...ofProject, ...allowed], level);
+    if (!used) return undefined;
+    if (used.length === 0) return { scope: 'level', text: level };
+    return { scope: used.every((rule) => ofProject.includes(rule)) ? 'project' : 'chat', text: grantLabel(used) };
+  }
+
+  /** The requests that follow one which may leave the folder can come before it has ended. */
+  noteAllowed(deed: Deed | undefined): void {
+    if (deed?.kind === 'command' && this.setting) this.isAstray ||= !judgeCommand(deed, this.setting).endsInside;
+  }
+
+  /** A new process of the agent starts in the chat's folder. */
+  forgetShell(): void {
+    this.isAstray = false;
+  }
+
+  /** Whether a call is sure to change no file. */
+  onlyReads(call: ToolEntry): boolean {
+    const judgement = call.input === undefined && !/(…|\.{3})$/.test(call.command ?? '') ? this.judge(call) : undefined;
+    return judgement?.steps.every(({ does }) => does === 'reads') ?? false;
+  }
+
+  /** Only Allow Reading can be remembered for the project. */
+  async setLevel(level: Level, isRemembered?: boolean): Promise<void> {
+    this.slice.set({ level, isLevelChosen: true });
+    if (isRemembered) await this.add('project', [READING]);
+    else if (isRemembered === false) await this.revoke('project', READING);
+  }
+
+  /** Resolves to the project's rules. They give the level of a chat in which the user has chosen none. */
+  async followProject(): Promise<readonly Rule[]> {
+    const rules = await this.of('project').catch((): readonly Rule[] => []);
+    const level = rules.some(({ kind }) => kind === 'reading') ? 'read' : 'ask';
+    if (!this.slice.value.isLevelChosen) this.slice.set({ level });
+    return rules;
   }
 
   async of(scope: Scope): Promise<readonly Rule[]> {
@@ -52,6 +106,36 @@ export class Rules {
     if (scope === 'chat')
       this.slice.set({ allowed: this.slice.value.allowed.filter((other) => !isDeepStrictEqual(other, rule)) });
     else if (this.project !== null) await this.projectRules.revoke(this.project, rule);
+  }
+
+  private followShell(call: ToolEntry): void {
+    if (
+      call.isCheck ||
+      NEVER_RAN.includes(call.status) ||
+      call.decision?.allowed === false ||
+      this.followed.has(call.id)
+    )
+      return;
+    const judgement = /\b(cd|pushd|popd|chdir|source|eval)\b|\.\s/.test(call.command ?? '') && this.judge(call);
+    if (!judgement) return;
+    this.followed.add(call.id);
+    // One that did not finish, or that ran in a folder of its own, shows nothing of a return.
+    const isSeenWhole = call.status === 'completed' && call.input === undefined;
+    this.isAstray = !judgement.endsInside || (this.isAstray && !isSeenWhole);
+  }
+
+  private judge({ toolKind, command }: ToolEntry): ReturnType<typeof judgeCommand> | undefined {
+    const { setting } = this;
+    if (toolKind !== 'execute' || !command || !setting) return undefined;
+    return judgeCommand({ kind: 'command', line: command, folder: setting.root }, setting);
+  }
+
+  private get setting(): Setting | undefined {
+    const { folder } = this.timeline.status.identity;
+    const { isAstray } = this;
+    return folder === null
+      ? undefined
+      : { root: folder, machine: this.machine(), level: this.slice.value.level, isAstray };
   }
 
   private get project(): string | null {

@@ -1,0 +1,89 @@
+// Where the paths on a command line lead.
+import { readdirSync } from 'node:fs';
+import { basename, isAbsolute, join } from 'node:path';
+import { asPattern } from '../../../../base/text';
+import { isInside, look, nameIn, resolveLinks } from '../../../../files/paths';
+import type { Risk } from '../../../../model/rules';
+import { isGuardedPath } from '../edits';
+import type { Argument } from '../shell-line';
+
+const MAX_MATCHES = 5000;
+
+/** A shell's folder. Null if it is not known. */
+export type Place = string | null;
+
+/** The paths of one command line, as seen from the chat's folder. */
+export class Places {
+  readonly root: string;
+
+  constructor(root: string) {
+    this.root = resolveLinks(root);
+  }
+
+  /** Follows each link before the next name, as the system does, since ".." behind one leads elsewhere than it seems to. */
+  resolve(from: Place, path: string): Place {
+    const start = isAbsolute(path) ? '/' : from;
+    if (start === null) return null;
+    return path.split('/').reduce((place, name) => resolveLinks(join(place, name)), start);
+  }
+
+  isInside(place: Place): place is string {
+    return place !== null && isInside(this.root, place);
+  }
+
+  /** Why a command may not work in a folder. */
+  riskOfFolder(place: Place): Risk | undefined {
+    if (place === null) return 'astray';
+    return this.isInside(place) ? undefined : 'outside';
+  }
+
+  /** With `writes`, also what configures git, agents and hooks is out of bounds. */
+  riskOf(from: Place, word: Argument, writes: boolean): Risk | undefined {
+    if (word.value === '/dev/null' || word.value === '') return undefined;
+    if (/^[a-z][a-z\d+.-]*:\/\//i.test(word.value)) return 'network';
+    const matches = word.isPattern ? this.matches(from, word.value) : [];
+    // It could be taken for an option.
+    if (!matches || matches.some((path) => path.startsWith('-'))) return 'unreadable';
+    for (const path of [word.value, ...matches]) {
+      const place = this.resolve(from, path);
+      const risk = this.riskOfFolder(place);
+      if (risk) return risk;
+      if (writes && [nameIn(this.root, place ?? ''), basename(path)].some(isGuardedPath)) return 'guarded';
+    }
+    return undefined;
+  }
+
+  exists(from: Place, path: string): boolean {
+    const place = this.resolve(from, path);
+    return place !== null && look(place) !== undefined;
+  }
+
+  /** All that a pattern may stand for, and perhaps more. Undefined if that is too many. */
+  private matches(from: Place, pattern: string): string[] | undefined {
+    let found = [''];
+    const names = pattern.split('/');
+    for (const [nth, name] of names.entries()) {
+      const end = nth < names.length - 1 ? '/' : '';
+      const pieces = name.replace(/\[.*\]|[?[]/gs, '*').split(/\*+/);
+      const matcher = new RegExp(`^${pieces.map(asPattern).join('.*')}$`, 'is');
+      if (pieces.length > 6) return undefined;
+      found = found.flatMap((start) => {
+        const folder = pieces.length > 1 ? this.resolve(from, start) : null;
+        if (!this.isInside(folder)) return `${start}${name}${end}`;
+        // Some shells let a pattern that starts with a dot stand for the folder above.
+        const entries = ['..', ...entriesOf(folder)].filter((entry) => name.startsWith('.') || !entry.startsWith('.'));
+        return entries.flatMap((entry) => (matcher.test(entry) ? `${start}${entry}${end}` : []));
+      });
+      if (found.length > MAX_MATCHES) return undefined;
+    }
+    return found;
+  }
+}
+
+function entriesOf(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,74 @@
+// Runs the user's command in the chat's folder, as a card with live output.
+import { randomUUID } from 'node:crypto';
+import { ProcessGroup } from '../../agent/launch/process';
+import { findExecutable, type Machine } from '../../files/executables';
+import type { ToolEntry } from '../../model/entries';
+import { plainOutput } from '../../model/text/terminal-output';
+import type { Timeline } from '../timeline';
+
+const KEPT_CHARACTERS = 20_000;
+/** Each update is stored whole, so one that runs for long is shown less often. */
+const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [100, 3000];
+
+export interface CheckResult {
+  /** That of its card. */
+  id: string;
+  /** Null if it was ended, or could not start. */
+  exitCode: number | null;
+  /** The end of it, masked. */
+  output: string;
+}
+
+/** It gets the machine's own variables, among which there is no stored credential. */
+export async function runCheck(
+  command: string,
+  { timeline, machine, stop }: { timeline: Timeline; machine: Machine; stop: AbortSignal },
+): Promise<CheckResult> {
+  const shell = machine.platform === 'win32' ? true : ((await findExecutable(machine, 'bash')) ?? '/bin/sh');
+  const id = randomUUID();
+  const card: ToolEntry = {
+    id,
+    kind: 'tool',
+    toolKind: 'execute',
+    title: command,
+    command,
+    status: 'running',
+    isCheck: true,
+    diffs: [],
+    locations: [],
+  };
+  timeline.put(card);
+  const process = new ProcessGroup(
+    { command, args: [], env: machine.env, shell },
+    timeline.status.identity.folder ?? '',
+  );
+  const end = (): void => void process.stop();
+  stop.addEventListener('abort', end);
+  if (stop.aborted) end();
+  process.stdin.end();
+
+  let [output, pauseMs] = ['', FIRST_PAUSE_MS];
+  let timer: NodeJS.Timeout | undefined;
+  const show = (): void => {
+    [timer, pauseMs] = [undefined, Math.min(1.2 * pauseMs, LONGEST_PAUSE_MS)];
+    timeline.put({ ...card, output: plainOutput(output) });
+  };
+  const take = (text: string): void => {
+    output = (output + text).slice(-KEPT_CHARACTERS);
+    timer ??= setTimeout(show, pauseMs);
+  };
+  for (const stream of [process.stdout, process.stderr]) {
+    const masked = timeline.mask.stream();
+    stream.setEncoding('utf8').on('data', (text: string) => take(masked.write(text)));
+    stream.on('end', () => take(masked.end()));
+  }
+  const { code, signal, error } = await process.exited;
+  await process.stop();
+  stop.removeEventListener('abort', end);
+  clearTimeout(timer);
+  const whole = [plainOutput(output), error?.message ?? (stop.aborted ? null : signal)].filter(Boolean).join('\n');
+  const exitCode = stop.aborted ? null : code;
+  const status = stop.aborted ? 'stopped' : code === 0 ? 'completed' : 'failed';
+  timeline.put({ ...card, status, output: whole, exitCode: exitCode ?? undefined });
+  return { id, exitCode, output: whole };
+}
