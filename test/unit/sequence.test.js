@@ -159,6 +159,16 @@ describe('the sequence of events in a folder', () => {
     forAllStories(({ handedOut }, steps) => assert.deepEqual(new World(1.7e12).play(steps).handedOut, handedOut));
   });
 
+  it('gives a command what the look after its end finds, though the disk dates that a little later', () => {
+    const world = new World(0);
+    world.command({ chat: 'A' });
+    world.time = 2030;
+    world.write({ chat: 'A', path: 'a' });
+    world.sequence.apply({ is: 'call', activity: { ...world.calls.get('A'), endedAt: 2000, lingersUntil: 2000 } });
+    world.look();
+    assert.equal(world.handedOut[0].verdict, 'command');
+  });
+
   it("calls a write in a command's aftermath unknown, and a later one the user's", () => {
     const acts = [
       ['command', 1],

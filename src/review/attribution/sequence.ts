@@ -1,4 +1,5 @@
 // Who made each change, as a function of one folder's events in their order. It reads no clock, disk or repository.
+import { TIME_STEP_MS } from '../../checkout/disk-clock';
 import type { Look } from '../../checkout/observer';
 import { Snapshot } from '../../checkout/snapshots/snapshot';
 import type { Activity, Party, Sighting, Suspects } from './activity';
@@ -112,11 +113,15 @@ export class Sequence {
       ({ activity }) => activity.kind === 'command' && activity.since <= time,
     );
     const unseen = begun.filter(({ afterEnd }) => afterEnd !== 'looked');
-    const lingers = ({ activity: { lingersUntil = 0 } }: Call): boolean => time <= lingersUntil;
+    const lingers = ({ activity: { lingersUntil = 0 } }: Call, doubt = 0): boolean => time <= lingersUntil + doubt;
     const running = unseen.filter(({ activity: { endedAt = Infinity } }) => time <= endedAt);
-    const likely = running.length > 0 ? running : unseen.filter((call) => isLatest || lingers(call)).reverse();
+    // Until a look has followed its end, order outweighs the disk's times, which are good only to a step.
+    const likely =
+      running.length > 0 ? running : unseen.filter((call) => isLatest || lingers(call, TIME_STEP_MS)).reverse();
     // What comes after the look that followed a command may be a late write of its own, or anybody's.
-    const all = (likely.length > 0 ? likely : begun.filter(lingers).reverse()).map(({ activity }) => activity);
+    const all = (likely.length > 0 ? likely : begun.filter((call) => lingers(call)).reverse()).map(
+      ({ activity }) => activity,
+    );
     const activities = all.filter(({ party }, index) => all.findIndex((other) => other.party === party) === index);
     return activities.length > 0 ? { activities, isUnknown: activities.length > 1 || likely.length === 0 } : undefined;
   }
