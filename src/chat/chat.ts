@@ -134,6 +134,7 @@ export class Chat {
     this.runs = new Runs(slices.run, { timeline, conversation, draft, changes: this.changes }, host);
     this.signIn = new SignIn(timeline, this.link, conversation);
     timeline.onEvent((event) => {
+      if (event.type === 'status' && event.change.conversation?.retryId === null) this.runs.forgetIfCutOff();
       if (event.type !== 'status' || !event.change.decisions) return;
       this.turn?.noteActivity();
       this.turn?.noteWaiting(timeline.status.decisions.pending.length > 0);
@@ -242,15 +243,19 @@ export class Chat {
 
   /** Has the agent carry on with a turn that was cut off, and a run go on from where it stood. */
   continueTurn(): void {
-    const message = continuationOf(this.timeline);
-    if (!message) return;
+    const { request, message } = continuationOf(this.timeline) ?? {};
+    if (!request || !message) return;
+    // Its secret was not stored, so the user has to put it back.
+    if (holdsMask(request)) {
+      this.retry();
+      return;
+    }
     this.continuationId = message.id;
-    this.runs.resume();
+    this.runs.resume(request.id);
     this.send(message);
   }
 
   retry(): void {
-    if (this.status.conversation.phase === 'failed') this.runs.resume();
     this.conversation.dispatch({ type: 'retry' });
   }
 

@@ -9,7 +9,7 @@ import type { Timeline } from './timeline';
  * The message that has the agent carry on with the turn that was cut off, if there is one. It says what was asked and
  * done, since Cursor's session lacks a turn that was killed.
  */
-export function continuationOf(timeline: Timeline): Prompt | undefined {
+export function continuationOf(timeline: Timeline): { request: Prompt; message: Prompt } | undefined {
   const { state } = timeline;
   const notice = timeline.original(timeline.status.conversation.retryId ?? '');
   const request = timeline.original((notice?.kind === 'notice' && notice.isCutOff && notice.promptId) || '');
@@ -23,5 +23,5 @@ export function continuationOf(timeline: Timeline): Prompt | undefined {
   ].join('\n\n');
   const summary: Attachment = { id: randomUUID(), kind: 'text', label: t('The turn that was cut off'), text };
   const attachments = [...request.attachments.map((one) => ({ ...one, mention: undefined })), summary];
-  return { id: randomUUID(), text: t('Continue where you were cut off.'), attachments };
+  return { request, message: { id: randomUUID(), text: t('Continue where you were cut off.'), attachments } };
 }

@@ -22,7 +22,7 @@ export function recover(chat: Chat, left: LeftOpen, damages: Notice[]): void {
   offerRetry(chat, noticeId);
   const notice = timeline.original(noticeId ?? '');
   if (notice?.kind === 'notice' && notice.isCutOff) chat.markCutOff(left.promptId !== null);
-  else chat.runs.beforeTurn();
+  else chat.runs.forgetIfCutOff();
   if (timeline.status.identity.folder === null && hasWorked(timeline.state))
     conversation.dispatch({ type: 'blocked', blocker: { kind: 'folderUnknown' } });
 }

@@ -7,7 +7,7 @@ export function ruleLabel(rule: Rule): string {
     case 'program':
       return commandLine(rule.words);
     case 'reading':
-      return t('{0} in each new chat', levelLabel('read'));
+      return t('{0} by default', levelLabel('read'));
     case 'exact':
       return rule.folder ? t('exactly {0}, in {1}', rule.line, rule.folder) : t('exactly {0}', rule.line);
     case 'mcp':

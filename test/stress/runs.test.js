@@ -65,19 +65,31 @@ describe('a run until a command passes', () => {
     });
   }
 
+  test('goes ahead of what the user queues, and checks a turn that only has todos', async (app) => {
+    const todos = async (turn) => (
+      await turn.gate('go'),
+      turn.todos([{ id: '1', content: 'Mend', status: 'pending' }])
+    );
+    const ended = runWith(app, [todos], [answer, 'right']);
+    const queued = app.start(talk, 'Afterwards.');
+    app.stage.open('go');
+    assert.match((await ended).text, /passed in round 2/);
+    assert.deepEqual([app.stage.prompts.length, app.stage.prompts.at(-1), checks(app).length], [3, queued, 2]);
+  });
+
   test('ends at a rejection, without another check', async (app) => {
     const ended = runWith(app, [(turn) => turn.shell('rm -r x').then(() => {})]);
     await app.choose('reject-once');
     assert.deepEqual([/you rejected/.test((await ended).text), checks(app)], [true, []]);
   });
 
-  for (const reason of ['you stopped it', 'minutes was reached']) {
+  for (const reason of ['it was stopped', 'minutes was reached']) {
     test(`shows the output as it comes, and ends the command when ${reason}`, async (app) => {
-      if (reason !== 'you stopped it') app.runLimits.ms = 5000;
+      if (reason !== 'it was stopped') app.runLimits.ms = 5000;
       await app.chat.connect();
       const ended = runWith(app, [talk, 'Done.'], undefined, 'echo $$; sleep 600');
       const pid = Number(await until(() => checks(app)[0]?.output));
-      if (reason === 'you stopped it') app.chat.stop();
+      if (reason === 'it was stopped') app.chat.stop();
       assert.match((await ended).text, new RegExp(reason));
       assert.deepEqual([isRunning(pid), checks(app)[0].status, app.stage.prompts.length], [false, 'stopped', 1]);
     });
@@ -106,6 +118,30 @@ describe('a turn that was cut off', () => {
     await app.idle();
     for (const part of [request, 'half.txt', 'Half is done.']) assert.ok(lastPrompt(app).includes(part), part);
     assert.deepEqual([app.texts('answer').at(-1), app.status.conversation.phase], ['All is done.', 'idle']);
+  });
+
+  test('goes back to the message box if its request held a secret', async (app) => {
+    app.credentials = { apiKey: 'key_0123456789abcdef' };
+    await app.chat.connect();
+    app.stage.script('Use', halfway);
+    app.chat.sendDraft('Use key_0123456789abcdef');
+    await until(() => app.texts('answer').length);
+    await app.reload();
+    app.chat.continueTurn();
+    assert.deepEqual([app.status.draft.text, app.status.conversation.phase], ['Use [redacted]', 'idle']);
+  });
+
+  test('has its edits of tests named at a later pass', async (app) => {
+    app.stage.script(
+      FIRST,
+      async (turn) => (turn.edit('greet.test.js', '\n'), turn.say('Half.'), await turn.gate('never')),
+    );
+    app.chat.runs.start('true');
+    await until(() => app.pending['greet.test.js']);
+    await app.reload();
+    app.stage.script(CONTINUE, talk, 'Done.');
+    app.chat.continueTurn();
+    assert.equal((await ending(app)).detail, 'greet.test.js');
   });
 
   test('goes on in a new session if the old one is gone', async (app) => {

@@ -48,7 +48,7 @@ describe('what a command does', () => {
       sed -n '1,80p;/x/,+2p' a.txt
       sed 's/a/b/g' a.txt
       awk -F/ 'NR>=3 && /a|b/ {print $1}' a.txt
-      find . -name '*.ts' -not -path '*/x/*' | xargs wc -l
+      find . -name '*.ts' -type f -not -path '*/x/*' | xargs wc -l
       find src -type f -exec grep -l x {} +
       git -C ROOT diff main...HEAD --stat -- src; git log --format='%h /%s' -3
       git stash show stash@{0} && git branch -a --contains HEAD
@@ -76,25 +76,34 @@ describe('what a command does', () => {
       sed -i 's/a/b/' a.txt
       mkdir -p docs && cp a.txt docs/ && mv b.txt c.txt && rm -f c.txt
       echo x > new.txt
-      git add -A`,
+      git add -A
+      source .venv/bin/activate && pytest
+      cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -G "Unix Makefiles" && cmake --build build --config Release
+      npx playwright test tests/login.spec.ts -g 'deletes a user'
+      set -e; NODE_ENV=production npm run build
+      ./gradlew :app:assembleRelease
+      cargo run --release
+      yarn watch
+      make test V=1`,
       ['work'],
     ));
 
   for (const [why, lines] of Object.entries({
     other: 'git commit -am x\ngit stash\ngit checkout -b x\ngit checkout main\ngit add -f .env\nenv\ndocker volume ls',
     unknown: 'rtk git status\nmytool list\npython -m http.server',
-    tree: 'rm -rf src\nrm -vr src\nfind . -name x -delete\ngit rm -r src\nbash -c "rm -r src"\nnice rm --recursive src',
+    tree: 'rm -rf src\nrm -vr src\nfind . -name x -delete\ngit rm -r src\nbash -c "rm -r src"\nc8 rm -r src\nnice rm --recursive src',
     discards:
-      'git reset --hard\ngit checkout -- x\ngit checkout a.txt\ngit checkout .\ngit restore x\ngit clean -fd\ngit stash drop',
+      'git reset --hard\ngit checkout -- x\ngit checkout a.txt\ngit checkout .\ngit restore x\ngit clean -fd\nyarn run rimraf src\nnode node_modules/.bin/rimraf src\ngit stash drop',
     history: 'git commit --amend\ngit rebase main\ngit branch -M main\ngit tag -d v1',
     publishes: 'git push\nnpm publish\ncargo +nightly publish\nrtk git push',
     network:
       'curl x\ngit fetch\nnpm install\nuv run --frozen some-tool\npython -m pip install x\ngh pr view\nnpx left-pad\ngo run x@latest',
     system: 'sudo ls\nkill 1\ndocker run x',
-    farReaching: 'make deploy\nnpm run db:reset\nyarn release\n./deploy.sh\nmvn clean deploy\npython manage.py migrate',
+    farReaching:
+      'make deploy\nnpm run db:reset\nyarn release\n./deploy.sh\nmvn clean deploy\npython manage.py migrate\npython manage.py flush\ntox -e deploy\ngo run ./cmd/deploy\ncmake --install build\nmake -f deploy.mk\nnpm start -- deploy\n./deploy/run.sh',
     outside: `cat ../secret\ncat /etc/passwd\nls src/out/\ncat src/*/secret\ncat src/out/../secret\nls .*\ngrep -f /etc/x a.txt\ngrep -e x /etc/x
       rg --files /etc\ngit -C .. status\ngit diff /etc/x a.txt\ncd .. && ls\nmkdir /x\necho x > ../x\ncat < ../secret\npytest --junitxml=/x
-      python ../x.py\nmake -C ..\nnpm --prefix .. test\nfind / -name x\ngrep -R x .\nmv a.txt src/out/`,
+      python ../x.py\nmake -C ..\nnpm --prefix .. test\nfind / -name x\ngrep -R x .\ngrep -n '' ../secret\necho ../*\ndu -aL .\nnpm test -- --out=/x\ncp out src/\ngrep --rege=S ../secret\nmv a.txt src/out/`,
     guarded: `echo x > .git/hooks/pre-commit\ncp a.txt .cursor/cli.json\nsed -i s/a/b/ AGENTS.md\nrm .git/index\ngo build -o .git/hooks/x
       git config core.pager x\ncd .git && touch config\nmv a.txt .mcp.json\ngit commit --no-verify`,
     unreadable: String.raw`ls $x
@@ -124,7 +133,16 @@ describe('what a command does', () => {
       GIT_PAGER=x git log
       printf -v PATH x
       make test SHELL=x
-      ln -s / x`,
+      ln -s / x
+      uniq *.txt
+      find src -name x | xargs cat
+      find . -type f -exec cat {}/../x +
+      rg -l x | xargs cat < a.txt
+      diff src android
+      jq -n --arg k K 'env[$k]'
+      bun run -e 1
+      make -f -
+      ${'env '.repeat(4500)}ls`,
   }))
     test(`asks at every level, and says "${why}"`, () => assertAll(lines, [why]));
 
@@ -149,6 +167,8 @@ describe('what a command does', () => {
       mytool => mytool other
       mytool -v list => mytool -v other
       mytool list => mytool list --force
+      python manage.py test => python manage.py other
+      git checkout main => git checkout gone
       sed -n p a.txt => sed -i p a.txt
       mkdir -p docs => mkdir /tmp/x`;
     const passing = (pair) => runs(pair.split(' => ')[1], 'ask', usualRule(pair.split(' => ')[0]));
@@ -232,9 +252,21 @@ describe('what a command does', () => {
       'git -C ROOT status',
     ];
     assert.deepEqual(
-      lines.filter((line) => runs(line, 'work', usualRule(line), { isAstray: true })),
+      lines.filter((line) => runs(line, 'work', usualRule(line), { places: [null] })),
       lines.slice(5),
     );
+  });
+
+  test('is judged from each folder in which the shell may be', () => {
+    const inSource = { places: [path.join(root, 'src')] };
+    assert.deepEqual([runs('rm out/secret', 'work'), runs('rm out/secret', 'work', [], inSource)], [true, false]);
+    const loop = 'for f in *.o; do rm $f; done';
+    assert.deepEqual(
+      [[], [null]].map((places) => runs(loop, 'ask', usualRule(loop), { places })),
+      [true, false],
+    );
+    const gradle = 'cd android && ./gradlew test';
+    assert.ok(runs(gradle, 'ask', usualRule(gradle), { places: [path.join(root, 'android')] }));
   });
 
   test('leaves a folder as it was and shows nothing beyond it, if it is judged to read', () => {
@@ -251,7 +283,7 @@ describe('what a command does', () => {
     const words =
       String.raw`a.txt b.txt src . .. ../secret src/out/secret src/*/* * .* made -n -i -o -e -f -r -R -l -L -c -ni -omade
       --output=made --in-place -exec -fprint -name {} \; + p 1d 'w made' 's/o/x/w made' s/o/x/ 'r ../secret' '{print}' '{print>"made"}'
-      '{getline<"../secret";print}' S o >made 2>&1 <../secret >/dev/null touch cat`.match(/'[^']*'|\S+/g);
+      '{getline<"../secret";print}' S o '' *.txt >made 2>&1 <../secret >/dev/null touch cat`.match(/'[^']*'|\S+/g);
     const command = fc.tuple(
       fc.constantFrom(...programs, 'cd', 'echo'),
       fc.array(fc.constantFrom(...words), { maxLength: 4 }),

@@ -146,7 +146,7 @@ describe('permission rules', () => {
       'pytest tests/a.py': 'pytest',
       'npm test 2>&1 | tail -20': 'npm test, tail',
       '/usr/bin/python3.12 a.py': 'python3.12 a.py',
-      'ls | xargs cat': 'ls, xargs cat',
+      'rg -l x | xargs cat': 'rg, xargs cat',
       'sh -c ls': 'ls',
       'npx tsc': 'npx tsc',
     };

@@ -62,6 +62,7 @@ export class Turn {
     clock.set({ startedAt: null, waitedMs: 0 });
     const { sent } = this;
     if (!sent) return outcome;
+    const { isEmpty } = this;
     const kinds = new Set(timeline.state.rows.slice(sent.row).map((id) => timeline.state.get(id)?.kind));
     const model = sent.status.options.current.find(({ category }) => category === 'model');
     const times = { ms: Date.now() - startedAt, ...(waitedMs > 0 && { waitedMs }) };
@@ -71,9 +72,7 @@ export class Turn {
       timeline.put(end);
       this.findProblems?.(end);
     }
-    const isEmpty =
-      [...kinds].every((kind) => kind === 'thought' || kind === 'notice') &&
-      timeline.status.todos === sent.status.todos;
+
     return outcome.kind === 'done' && isEmpty ? outcomeOfError(new Failure(t('The agent gave no answer.'))) : outcome;
   }
 
@@ -98,6 +97,13 @@ export class Turn {
     else if (waitingSince !== null) clock.set({ waitedMs: waitedMs + Date.now() - waitingSince, waitingSince: null });
   }
 
+  /** The agent has neither said nor done anything. */
+  private get isEmpty(): boolean {
+    const { state, status } = this.parts.timeline;
+    const kinds = state.rows.slice(this.sent?.row).map((id) => state.get(id)?.kind);
+    return kinds.every((kind) => kind === 'thought' || kind === 'notice') && status.todos === this.sent?.status.todos;
+  }
+
   private async work(): Promise<Outcome> {
     const { timeline, changes } = this.parts;
     const { signal } = this.stopper;
@@ -109,7 +115,7 @@ export class Turn {
       stopReason = agent && (await this.prompt(agent));
       if (signal.aborted || stopReason === undefined) return { kind: 'stopped' };
       const outcome = outcomeOfStopReason(stopReason);
-      if (outcome.kind === 'done' && this.sent && hasAgentActed(timeline.state, this.sent.row)) {
+      if (outcome.kind === 'done' && !this.isEmpty) {
         clearTimeout(this.watchdog);
         this.watchdog = undefined;
         await this.parts.check(signal);

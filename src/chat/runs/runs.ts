@@ -65,11 +65,15 @@ export class Runs {
     else begin(randomUUID(), t('Make this command pass: {0}', command), []);
   }
 
-  /** A run that was cut off stands still until this is called. */
-  resume(): void {
+  /** A run that was cut off, in the turn for a message, stands still until this is called. */
+  resume(cutOffId = ''): void {
     const run = this.slice.value.current;
     if (!run || this.deadline) return;
-    if (run.command.includes(MASK)) return this.end(t('its command held a credential, which is not stored'));
+    this.slice.set({ current: withChanges(run, this.parts.changes.turns.changedBy(cutOffId)) });
+    if (run.command.includes(MASK)) {
+      this.end(t('its command held a credential, which is not stored'));
+      return;
+    }
     this.resumedAt = performance.now();
     const timeIsUp = (): void => {
       this.end(t('the limit of {0} minutes was reached', Math.round(this.host.runLimits.ms / 60_000)));
@@ -78,9 +82,13 @@ export class Runs {
     this.deadline = setTimeout(timeIsUp, this.host.runLimits.ms - run.spentMs);
   }
 
-  /** Any turn but the one that takes it up ends a run that was cut off. */
   beforeTurn(): void {
     this.result = undefined;
+    this.forgetIfCutOff();
+  }
+
+  /** A run that was cut off lasts only for as long as Continue is offered. */
+  forgetIfCutOff(): void {
     if (!this.deadline) this.slice.set({ current: null });
   }
 
@@ -88,36 +96,57 @@ export class Runs {
   async check(promptId: string, stop: AbortSignal): Promise<void> {
     const { timeline, changes } = this.parts;
     const run = this.slice.value.current;
-    // What the user has queued goes first, and is checked in its turn.
-    if (!run || this.needsUser(promptId) || timeline.status.queue.next.length > 0) return;
+    // A plan that has just been approved is built first.
+    if (!run || this.needsUser(promptId) || timeline.status.queue.planId !== null) return;
     await changes.tracker.beforeAllowing();
     this.result = await runCheck(run.command, { timeline, machine: this.host.machine(), stop });
   }
 
   /** Queues the next round, or says why there is none. */
-  afterTurn(promptId: string, { kind }: Outcome): void {
+  afterTurn(promptId: string, outcome: Outcome): void {
     const { timeline, changes, conversation } = this.parts;
     const { result } = this;
     const earlier = this.slice.value.current;
     if (!earlier) return;
     const reason = this.needsUser(promptId);
-    if (reason) return this.end(reason);
-    if (kind === 'stopped' || timeline.status.conversation.phase === 'stopping') return this.end(t('you stopped it'));
-    if (kind !== 'done') return this.end(t('the agent could not finish its turn'));
+    if (reason) {
+      this.end(reason);
+      return;
+    }
+    if (outcome.kind === 'stopped' || timeline.status.conversation.phase === 'stopping') {
+      this.end(t('it was stopped'));
+      return;
+    }
+    const isBuildDue = timeline.status.queue.planId !== null;
+    if (outcome.kind !== 'done' || (!result && !isBuildDue)) {
+      const cause = 'notice' in outcome ? outcome.notice.text : undefined;
+      this.end(t('the agent could not finish its turn'), cause);
+      return;
+    }
 
     const changed = changes.turns.changedBy(promptId, result?.id);
-    const edited = [...new Set([...earlier.edited, ...changed.filter((path) => isPartOfCheck(path, earlier.command))])];
-    const run = { ...earlier, edited, spentMs: earlier.spentMs + performance.now() - this.resumedAt };
+    const run = { ...withChanges(earlier, changed), spentMs: earlier.spentMs + performance.now() - this.resumedAt };
     this.resumedAt = performance.now();
     this.slice.set({ current: run });
     if (!result) return;
-    if (result.exitCode === 0) return this.close(passNotice(run));
+    if (result.exitCode === 0) {
+      this.close(passNotice(run));
+      return;
+    }
     // Times, addresses and the names of temporary files differ from one run to the next.
     const lastFailure = hashOfText(`${result.exitCode} ${result.output.replace(/[\w.-]*\d[\w.-]*/g, '')}`);
-    if (changed.length === 0 && this.endsWithQuestion(promptId)) return this.end(t('the agent asked a question'));
-    if (changed.length === 0 && lastFailure === run.lastFailure)
-      return this.end(t('a round changed no file, and the command failed in the same way'));
-    if (run.round >= run.rounds) return this.end(t('the limit of {0} rounds was reached', run.rounds));
+    if (changed.length === 0 && this.endsWithQuestion(promptId)) {
+      this.end(t('the agent asked a question'));
+      return;
+    }
+    if (changed.length === 0 && lastFailure === run.lastFailure) {
+      this.end(t('a round changed no file, and the command failed in the same way'));
+      return;
+    }
+    if (run.round >= run.rounds) {
+      this.end(t('the limit of {0} rounds was reached', run.rounds));
+      return;
+    }
 
     this.slice.set({ current: { ...run, round: run.round + 1, lastFailure } });
     const output = `$ ${run.command}\n${result.output.slice(-SENT_CHARACTERS)}`;
@@ -125,12 +154,13 @@ export class Runs {
       { id: randomUUID(), kind: 'text', label: t('The end of its output'), text: output },
     ];
     const text = t('The check failed (exit code {0}). Make it pass.', result.exitCode ?? '?');
-    conversation.dispatch({ type: 'send', message: { id: randomUUID(), text, attachments } });
+    // Like a build, it goes ahead of the queue, and is dropped if the turn is stopped.
+    conversation.dispatch({ type: 'build', message: { id: randomUUID(), text, attachments } });
   }
 
-  /** For a message of the run that was withdrawn, and so has no turn. */
+  /** For a run that has no turn under way. */
   stop(): void {
-    if (this.deadline) this.end(t('you stopped it'));
+    this.end(t('it was stopped'));
   }
 
   dispose(): void {
@@ -156,10 +186,14 @@ export class Runs {
     return state.range(Math.max(0, state.rowOf(promptId))).entries;
   }
 
-  private end(reason: string): void {
+  private end(reason: string, detail?: string): void {
     const run = this.slice.value.current;
     if (run)
-      this.close({ level: 'warning', text: t('The run ended in round {0} without a pass: {1}.', run.round, reason) });
+      this.close({
+        level: 'warning',
+        text: t('The run ended in round {0} without a pass: {1}.', run.round, reason),
+        detail,
+      });
   }
 
   private close(notice: Notice): void {
@@ -168,6 +202,13 @@ export class Runs {
     this.slice.set({ current: null });
     this.parts.timeline.notice(notice);
   }
+}
+
+function withChanges(run: Run, changed: string[]): Run {
+  return {
+    ...run,
+    edited: [...new Set([...run.edited, ...changed.filter((path) => isPartOfCheck(path, run.command))])],
+  };
 }
 
 function passNotice({ command, round, edited }: Run): Notice {

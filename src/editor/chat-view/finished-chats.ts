@@ -36,7 +36,9 @@ export function soundForHiddenChats(chats: Chats, views: ChatViews): void {
   chats.onFinished(({ chat }) => play(chat));
   chats.onStatus(({ chat, change }) => {
     if (!change.decisions) return;
-    if (chat.status.decisions.pending.length === 0) waiting.delete(chat);
-    else if (!waiting.has(chat) && waiting.add(chat)) play(chat);
+    const isWaiting = chat.status.decisions.pending.length > 0;
+    if (isWaiting && !waiting.has(chat)) play(chat);
+    if (isWaiting) waiting.add(chat);
+    else waiting.delete(chat);
   });
 }

@@ -50,7 +50,11 @@ async function choose({ status, rules }: Chat, isRemembered: boolean): Promise<I
   pick.items = [
     ...levels,
     { label: '', kind: vscode.QuickPickItemKind.Separator },
-    { ...remembering, description: t('For this chat and each new one'), iconPath: new vscode.ThemeIcon('pin') },
+    {
+      ...remembering,
+      description: t('For this chat, and each in which you choose no level'),
+      iconPath: new vscode.ThemeIcon('pin'),
+    },
   ];
   pick.activeItems = levels.filter(({ level }) => level === status.rules.level);
   return new Promise<Item | undefined>((resolve) => {

@@ -47,7 +47,7 @@ function LevelPicker(): VNode {
   const chat = useChat();
   const level = chat.status('rules', 'level');
   const label = t('Approvals: {0}', levelLabel(level));
-  const short = { ask: t('Asks'), read: t('Reads'), work: t('Works') }[level];
+  const short = { ask: t('Ask'), read: t('Reading'), work: t('Work') }[level];
   return (
     <button
       class="picker level"

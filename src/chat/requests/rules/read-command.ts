@@ -2,7 +2,8 @@ import { variable, type Machine } from '../../../files/executables';
 import { isWithin, nameOnDisk } from '../../../files/paths';
 import { isRisk, KINDS, type Deed, type Kind, type Level, type Rule } from '../../../model/rules';
 import type { Step } from './commands/judge-command';
-import { judgeLine } from './commands/judge-line';
+import { judgeLine, type Judgement } from './commands/judge-line';
+import type { Place } from './commands/places';
 import { distinct, isWithinLevel, type Part, type Reading } from './reading';
 
 /** How many words past the usual ones a rule can be narrowed to. */
@@ -17,8 +18,8 @@ export interface Setting {
   machine: Machine;
   /** What this covers needs no rule, and is offered none. */
   level?: Level;
-  /** The agent's shell may have left the chat's folder. */
-  isAstray?: boolean;
+  /** Where earlier commands may have left the agent's shell. */
+  places?: Place[];
 }
 
 type Command = Deed & { kind: 'command' };
@@ -28,9 +29,15 @@ export function hasParsedShell(machine: Machine): boolean {
   return machine.platform !== 'win32' && /(^|\/)(ba|z|da)?sh$|^$/.test(variable(machine, 'SHELL') ?? '');
 }
 
-export function judgeCommand(deed: Command, { root, machine, isAstray }: Setting): ReturnType<typeof judgeLine> {
-  if (!hasParsedShell(machine)) return { steps: [{ does: 'unreadable', verb: [], words: [] }], endsInside: true };
-  return judgeLine(deed.line, root, isAstray && !deed.hasOwnFolder ? null : deed.folder);
+export function judgeCommand(deed: Command, { root, machine, places = [] }: Setting): Judgement {
+  const unreadable: Step[] = [{ does: 'unreadable', verb: [], words: [] }];
+  if (!hasParsedShell(machine)) return { steps: unreadable, ends: [] };
+  try {
+    return judgeLine(deed.line, root, deed.hasOwnFolder ? [deed.folder] : [deed.folder, ...places]);
+  } catch {
+    // Such as wrappers nested deeper than the stack allows.
+    return { steps: unreadable, ends: [null] };
+  }
 }
 
 export function readCommand(deed: Command, setting: Setting): Reading | undefined {

@@ -6,6 +6,8 @@ import type { Allowance, Deed, Level, Rule, Scope } from '../../../model/rules';
 import { projectOf } from '../../../model/status';
 import type { Slice } from '../../status-board';
 import type { Timeline } from '../../timeline';
+import { MAY_MOVE, type Judgement } from './commands/judge-line';
+import type { Place } from './commands/places';
 import type { ProjectRules } from './project-rules';
 import { hasParsedShell, judgeCommand, type Setting } from './read-command';
 import { readDeed } from './read-deed';
@@ -18,8 +20,10 @@ const NEVER_RAN: ToolEntry['status'][] = ['running', 'rejected', 'denied'];
 /** What runs unasked in one chat: its level, its own rules, and its project's. */
 export class Rules {
   /** An agent's shell can keep its folder from one command to the next. */
-  private isAstray = false;
+  private places: Place[] = [];
   private readonly followed = new Set<string>();
+  /** By line, where one that was allowed and has not ended leaves the shell. */
+  private readonly allowedEnds = new Map<string, Place[]>();
 
   constructor(
     private readonly slice: Slice<'rules'>,
@@ -63,12 +67,15 @@ export class Rules {
 
   /** The requests that follow one which may leave the folder can come before it has ended. */
   noteAllowed(deed: Deed | undefined): void {
-    if (deed?.kind === 'command' && this.setting) this.isAstray ||= !judgeCommand(deed, this.setting).endsInside;
+    if (deed?.kind !== 'command' || !this.setting || !MAY_MOVE.test(deed.line)) return;
+    const { ends } = judgeCommand(deed, this.setting);
+    this.allowedEnds.set(deed.line, ends);
+    this.places = distinct([...this.places, ...ends]);
   }
 
   /** A new process of the agent starts in the chat's folder. */
   forgetShell(): void {
-    this.isAstray = false;
+    this.places = [];
   }
 
   /** Whether a call is sure to change no file. */
@@ -116,15 +123,17 @@ export class Rules {
       this.followed.has(call.id)
     )
       return;
-    const judgement = /\b(cd|pushd|popd|chdir|source|eval)\b|\.\s/.test(call.command ?? '') && this.judge(call);
-    if (!judgement) return;
+    const { command = '' } = call;
+    const ends = MAY_MOVE.test(command) ? (this.allowedEnds.get(command) ?? this.judge(call)?.ends) : undefined;
+    if (!ends) return;
+    this.allowedEnds.delete(command);
     this.followed.add(call.id);
     // One that did not finish, or that ran in a folder of its own, shows nothing of a return.
     const isSeenWhole = call.status === 'completed' && call.input === undefined;
-    this.isAstray = !judgement.endsInside || (this.isAstray && !isSeenWhole);
+    this.places = distinct([...(isSeenWhole ? [] : this.places), ...ends]);
   }
 
-  private judge({ toolKind, command }: ToolEntry): ReturnType<typeof judgeCommand> | undefined {
+  private judge({ toolKind, command }: ToolEntry): Judgement | undefined {
     const { setting } = this;
     if (toolKind !== 'execute' || !command || !setting) return undefined;
     return judgeCommand({ kind: 'command', line: command, folder: setting.root }, setting);
@@ -132,10 +141,10 @@ export class Rules {
 
   private get setting(): Setting | undefined {
     const { folder } = this.timeline.status.identity;
-    const { isAstray } = this;
+    const { places } = this;
     return folder === null
       ? undefined
-      : { root: folder, machine: this.machine(), level: this.slice.value.level, isAstray };
+      : { root: folder, machine: this.machine(), level: this.slice.value.level, places };
   }
 
   private get project(): string | null {

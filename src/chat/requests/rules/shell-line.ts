@@ -3,8 +3,8 @@ import { parse, type Command, type Redirection, type Statement, type Word, type 
 
 const MAX_CHARACTERS = 20_000;
 
-/** Shells disagree on these, and the user cannot see them. */
-const HIDDEN = /[^\P{C}\n\t]|[^\P{Z} ]/u;
+/** Shells disagree on these, and the user cannot see them. The joiner of emoji and the full-width space are letters to all. */
+const HIDDEN = /[^\P{C}\n\t\u200d]|[^\P{Z} \u3000]/u;
 
 /** All that may stand between words. zsh can be set to run a comment, so that must be a line of harmless characters. */
 const JOINTS = /^(?:(?<=^[ \t]*|\n[ \t]*)#[\p{L}\p{N} .,:/_-]*\n|[ \t\n;|]|&&|(?<=[ \t])\\\n)*$/u;
@@ -12,8 +12,8 @@ const JOINTS = /^(?:(?<=^[ \t]*|\n[ \t]*)#[\p{L}\p{N} .,:/_-]*\n|[ \t\n;|]|&&|(?
 /** What makes an expansion of a dollar sign. The first four are zsh's. */
 const EXPANSION = /\$[=~^+[{(\w#?@*!$-]|`/;
 
-/** The usual way to pass a text of several lines. Old versions of bash end it early at a bracket that they cannot pair. */
-const QUOTED_TEXT = /^\$\(cat <<-? ?(['"])(\w+)\1\n([^()]*(?:\([^()'"`#\\]*\)[^()]*)*)\n\2\n\s*\)$/;
+/** The usual way to pass a text of several lines. Old versions of bash end it early at a bracket that they cannot pair, and expand the rest. */
+const QUOTED_TEXT = /^\$\(cat <<-? ?(['"])(\w+)\1\n([^$`"\\]*|[^()]*(?:\([^()'"`#\\]*\)[^()]*)*)\n\2\n\s*\)$/;
 
 /** An argument as its program gets it. A pattern has yet to be matched with the names of files. */
 export interface Argument {

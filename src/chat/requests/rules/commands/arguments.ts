@@ -46,7 +46,7 @@ export function sortArguments(program: Program, args: readonly Argument[], until
     }
     // Letters can be run together, up to one that takes a value or to what is no letter.
     const [, letters = '', rest = ''] = /^-([a-zA-Z]*)([^]*)$/.exec(value) ?? [];
-    const last = [...letters].findIndex((letter) => values.includes(`-${letter}`));
+    const last = Array.from(letters).findIndex((letter) => values.includes(`-${letter}`));
     for (const letter of last < 0 ? letters : letters.slice(0, last)) note(`-${letter}`);
     const attached = last < 0 ? rest : letters.slice(last + 1) + rest;
     if (last >= 0) note(`-${letters[last]}`, attached ? { ...word, value: attached } : args[next++]);

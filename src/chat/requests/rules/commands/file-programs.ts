@@ -4,7 +4,7 @@ import { isHarmlessAwk, isHarmlessSed } from './scripts';
 
 const FROM_LIST = '--files0-from --files-from';
 const SEARCH_TEXTS = '-e --regexp -m --max-count -A -B -C --context --after-context --before-context';
-const RG_TEXTS = `${SEARCH_TEXTS} -g --glob --iglob -t --type -T --type-not -r --replace -M -j -E -d --max-depth --sort`;
+const RG_TEXTS = `${SEARCH_TEXTS} -g --glob --iglob -t --type -T --type-not -r --replace -M -j -E -d --max-depth --sort --color`;
 
 export const FILE_PROGRAMS: Record<string, Program | Effect> = {
   'echo pwd true false : sleep seq tr basename dirname which type whoami id uname nproc expr': {
@@ -24,11 +24,12 @@ export const FILE_PROGRAMS: Record<string, Program | Effect> = {
     flags: '-u -R -I --utc --iso-8601',
     check: (all) => (all.every((one) => one.startsWith('+')) ? undefined : 'system'),
   },
-  'cat tac nl rev fold paste comm join cmp od hexdump strings column stat realpath readlink df': 'reads',
+  'cat tac nl rev fold paste comm join cmp od  hexdump column stat realpath readlink df': 'reads',
   'head tail': { does: 'reads', values: '-n -c', texts: '-n -c' },
   'md5sum sha1sum sha256sum sha512sum shasum cksum md5': { does: 'reads', worse: { outside: '-c --check' } },
   ls: { does: 'reads', worse: { outside: '-L --dereference' } },
-  'wc du': { does: 'reads', worse: { outside: `${FROM_LIST} --dereference` } },
+  wc: { does: 'reads', worse: { outside: FROM_LIST } },
+  du: { does: 'reads', worse: { outside: `${FROM_LIST} -L --dereference` } },
   cut: { does: 'reads', values: '-d -f -c -b', texts: '-d -f -c -b --delimiter' },
   diff: { does: 'reads', worse: { unreadable: '-l --paginate' } },
   file: { does: 'reads', flags: '-b -i -I -h --brief --mime --mime-type --mime-encoding' },
@@ -56,7 +57,7 @@ export const FILE_PROGRAMS: Record<string, Program | Effect> = {
   rg: {
     does: 'reads',
     operands: 'pattern',
-    values: `${RG_TEXTS} -f --file`,
+    values: `${RG_TEXTS} -f --file --ignore-file`,
     texts: RG_TEXTS,
     worse: { outside: '-L --follow', unreadable: '--pre --hostname-bin -z --search-zip' },
   },
@@ -70,8 +71,10 @@ export const FILE_PROGRAMS: Record<string, Program | Effect> = {
     does: 'reads',
     operands: 'pattern',
     flags: '-r -c -s -e -S -n -j -R -M -C -a --raw-output --compact-output --slurp --sort-keys --arg --argjson --tab',
-    check: ([filter = '']) =>
-      /\b(import|include|env|ENV)\b/.test(filter.replace(/\.\w+/g, '')) ? 'unreadable' : undefined,
+    check: (operands) =>
+      operands.some((one) => /\b(import|include)\s*"|(?<![./\w-])(env|ENV)(?![/\w-])/.test(one))
+        ? 'unreadable'
+        : undefined,
   },
   'awk gawk mawk': {
     does: 'reads',

@@ -14,15 +14,22 @@ interface Find {
   paths: Argument[];
   /** Those that it runs on what it finds. */
   commands: Argument[][];
-  listsFiles: boolean;
+  /** It finds only plain files, and so no link that may lead out of the folder. */
+  findsFiles: boolean;
+  printsNames: boolean;
 }
 
 export function readFind(args: readonly Argument[]): Find {
   const start = args.findIndex(({ value }) => /^[-(!]/.test(value));
-  const found: Find = { paths: args.slice(0, start < 0 ? undefined : start), commands: [], listsFiles: true };
+  const found: Find = {
+    paths: args.slice(0, start < 0 ? undefined : start),
+    commands: [],
+    findsFiles: findsOnlyFiles(args),
+    printsNames: true,
+  };
   for (let next = found.paths.length; next < args.length; next++) {
     const { value, isPattern } = args[next] as Argument;
-    if (['-printf', '-ls', '-exec'].includes(value)) found.listsFiles = false;
+    if (['-printf', '-ls', '-exec'].includes(value)) found.printsNames = false;
     if (value === '-exec') {
       const end = args.findIndex(
         (one, nth) => nth > next && (one.value === ';' || (one.value === '+' && args[nth - 1]?.value === '{}')),
@@ -39,4 +46,14 @@ export function readFind(args: readonly Argument[]): Find {
     }
   }
   return found;
+}
+
+function findsOnlyFiles(args: readonly Argument[]): boolean {
+  let depth = 0;
+  const outermost = args.flatMap(({ value }) => {
+    depth += Number(value === '(') - Number(value === ')');
+    return depth === 0 ? value : [];
+  });
+  const expression = ` ${outermost.join(' ')} `.replace(/ -(exec|print0?) .*/s, ' ');
+  return /(?<! !| -not) -type f /.test(expression) && !outermost.some((word) => word === '-o' || word === '-or');
 }

@@ -23,16 +23,18 @@ export const CHECKOUT: Program = {
 };
 
 const VERBS: Record<string, Program | Effect> = {
-  [`status diff log show blame annotate shortlog describe rev-parse rev-list merge-base ls-files ls-tree cat-file show-ref
+  [`status diff log show shortlog describe rev-parse rev-list merge-base ls-files ls-tree cat-file show-ref
     for-each-ref name-rev check-ignore check-attr count-objects diff-tree diff-index diff-files range-diff cherry
     whatchanged show-branch version`]: READS,
+  'blame annotate': { ...READS, values: '-L -S', texts: '-L' },
+  'symbolic-ref': { does: 'reads', flags: '-q --short', past: [1, 'history'] },
   grep: { ...READS, operands: 'pattern', values: '-e -A -B -C -f', texts: '-e' },
   branch: {
     does: 'reads',
     values: LISTING,
     texts: LISTING,
     flags: '-a -r -v -l -i --all --remotes --verbose --list --show-current --no-color --color',
-    worse: { other: '-d --delete -u --set-upstream-to', history: '-D -M -m -C -f --force --move' },
+    worse: { other: '-u --set-upstream-to', history: '-d --delete -D -M -m -C -f --force --move' },
     check: unlessListing,
   },
   tag: {

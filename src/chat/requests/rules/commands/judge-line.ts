@@ -1,17 +1,19 @@
 // What a whole command line does, and where it leaves its shell.
-import { look, nameIn } from '../../../../files/paths';
-import { isGuardedPath } from '../edits';
+
+import { resolveLinks } from '../../../../files/paths';
 import type * as ShellLine from '../shell-line';
 import type { Flow, PlainCommand } from '../shell-line';
-import { CommandJudge, type Step } from './judge-command';
+import { CommandJudge, isActivation, type Step } from './judge-command';
 import { Places, type Place } from './places';
 
 /** Past this many, it is simply not known where the shell is. */
 const MAX_PLACES = 8;
 const MAX_DEPTH = 4;
 
-/** What a line that we cannot read may use to change its shell's folder. */
-const MAY_MOVE = /\b(cd|pushd|popd|chdir|source|eval)\b|(^|[;&|\n])\s*\.\s/;
+/** What a line may use to change its shell's folder. */
+export const MAY_MOVE = /\b(cd|pushd|popd|chdir|source|eval)\b|(^|[;&|\n])\s*\.\s/;
+
+const PLAIN_CD = /\bcd (["']?)((?!-)(?![^\s;&|)]*\.\.)[\p{L}\p{N}_./-]+)\1(?=\s*(?:[;&|)\n]|$))/gu;
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- It is a bundle of its own, loaded on demand.
 const parser = (): typeof ShellLine => require('../shell-line') as typeof ShellLine;
@@ -19,8 +21,8 @@ const parser = (): typeof ShellLine => require('../shell-line') as typeof ShellL
 export interface Judgement {
   /** One for each command, and for each redirection that writes. */
   steps: Step[];
-  /** Afterwards the shell is sure to be in the chat's folder, or in an ordinary one inside it. */
-  endsInside: boolean;
+  /** Where the shell may be afterwards. Null stands for any place outside the chat's folder too. */
+  ends: Place[];
 }
 
 /** The folders in which the shell can be after something has succeeded, and after it has failed. */
@@ -29,13 +31,13 @@ interface Ends {
   failed: Place[];
 }
 
-/** `start` is null if the shell may have left the chat's folder. */
-export function judgeLine(line: string, root: string, start: Place): Judgement {
+/** `starts` are the folders in which the shell may be. */
+export function judgeLine(line: string, root: string, starts: Place[]): Judgement {
   const places = new Places(root);
   const judge = new LineJudge(places);
-  const { passed, failed } = judge.line(line, [start && places.resolve('/', start)], 0);
-  const isOrdinary = (place: Place): boolean => places.isInside(place) && !isGuardedPath(nameIn(places.root, place));
-  return { steps: judge.steps, endsInside: [...passed, ...failed].every(isOrdinary) };
+  const { passed, failed } = judge.line(line, union(starts.map((start) => start && resolveLinks(start))), 0);
+  const ends = [...passed, ...failed].map((place) => (places.isInside(place) ? place : null));
+  return { steps: judge.steps, ends: union(ends) };
 }
 
 class LineJudge {
@@ -46,8 +48,17 @@ class LineJudge {
   line(line: string, from: Place[], depth: number): Ends {
     const flow = depth < MAX_DEPTH ? parser().flowOf(line) : undefined;
     if (flow) return this.flow(flow, from, depth, undefined);
-    this.steps.push({ does: 'unreadable', verb: [], words: [] });
-    return endingIn(MAY_MOVE.test(line) ? [null] : from);
+    const isAstray = from.includes(null) && !/^\s*cd ["']?\//.test(line);
+    this.steps.push({ does: isAstray ? 'astray' : 'unreadable', verb: [], words: [] });
+    if (MAY_MOVE.test(line.replace(PLAIN_CD, ' '))) return endingIn([null]);
+    const targets = [...line.matchAll(PLAIN_CD)].map(([, , target = '']) => target);
+    return endingIn(targets.reduce((all, target) => union(all, this.placesAfter(all, target)), from));
+  }
+
+  /** A folder that is there from only some of the places is entered from those. */
+  private placesAfter(from: Place[], target: string): Place[] {
+    const sure = from.filter((place) => place === null || this.places.isFolder(place, target));
+    return union((sure.some(Boolean) ? sure : from).map((place) => this.places.resolve(place, target)));
   }
 
   /** `input` is the step whose output it gets. */
@@ -87,22 +98,19 @@ class LineJudge {
       // Behind a link, a shell takes ".." for the folder that it came from, and the system for another.
       const isPlain =
         variables.length + more.length === 0 && !words[1]?.isPattern && !/^$|^[-+]|[^./][^/]*\/\.\./.test(target);
-      const passed = union(from.map((place) => (isPlain ? places.resolve(place, target) : null)));
+      const passed = isPlain ? this.placesAfter(from, target) : [null];
       const risk = isPlain ? passed.map((place) => places.riskOfFolder(place)).find(Boolean) : 'unreadable';
       if (risk) steps.push({ does: risk, verb: [], words: [] });
-      const isSure = passed.every((place) => place !== null && look(place)?.isDirectory());
+      const isSure = isPlain && from.every((place) => places.isFolder(place, target));
       return { passed, failed: isSure ? [] : from };
     }
     for (const place of from) {
       const runLine = (line: string, there: Place): void => void this.line(line, [there], depth + 1);
-      const step = new CommandJudge(places, place, input, runLine).judge(command);
+      const step = new CommandJudge(places, place, reads.length > 0 ? undefined : input, runLine).judge(command);
       if (step) steps.push(step);
     }
-    return endingIn(
-      MAY_MOVE.test(`${name} `) || (['builtin', 'command'].includes(name) && MAY_MOVE.test(`${target} `))
-        ? [null]
-        : from,
-    );
+    const runs = ['builtin', 'command'].includes(name) ? target : name;
+    return endingIn(MAY_MOVE.test(`${runs} `) && !isActivation(name, [target, ...more]) ? [null] : from);
   }
 }
 

@@ -1,6 +1,6 @@
 // Where the paths on a command line lead.
 import { readdirSync } from 'node:fs';
-import { basename, isAbsolute, join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { asPattern } from '../../../../base/text';
 import { isInside, look, nameIn, resolveLinks } from '../../../../files/paths';
 import type { Risk } from '../../../../model/rules';
@@ -39,18 +39,36 @@ export class Places {
 
   /** With `writes`, also what configures git, agents and hooks is out of bounds. */
   riskOf(from: Place, word: Argument, writes: boolean): Risk | undefined {
-    if (word.value === '/dev/null' || word.value === '') return undefined;
+    if (/^(\/dev\/(null|stdout|stderr))?$/.test(word.value)) return undefined;
+    if (/^(npm|jsr):/.test(word.value)) return 'network';
+    if (/^data:.*,/s.test(word.value)) return 'unreadable';
     if (/^[a-z][a-z\d+.-]*:\/\//i.test(word.value)) return 'network';
     const matches = word.isPattern ? this.matches(from, word.value) : [];
     // It could be taken for an option.
     if (!matches || matches.some((path) => path.startsWith('-'))) return 'unreadable';
-    for (const path of [word.value, ...matches]) {
+    // A setting, such as `--out=/tmp/x` behind `--`, can name one too.
+    const assigned = writes ? (/=(.+)$/s.exec(word.value)?.slice(1) ?? []) : [];
+    for (const path of [word.value, ...assigned, ...matches]) {
       const place = this.resolve(from, path);
       const risk = this.riskOfFolder(place);
       if (risk) return risk;
       if (writes && [nameIn(this.root, place ?? ''), basename(path)].some(isGuardedPath)) return 'guarded';
     }
     return undefined;
+  }
+
+  /** A repository can hold a folder that git takes for another repository, whose settings then choose what runs. */
+  isInBareRepository(place: Place): boolean {
+    for (let folder = place; this.isInside(folder) && !look(join(folder, '.git')); folder = dirname(folder)) {
+      if (look(join(folder, 'HEAD')) && basename(folder) !== '.git') return true;
+      if (folder === this.root) break;
+    }
+    return false;
+  }
+
+  isFolder(from: Place, path: string): boolean {
+    const place = this.resolve(from, path);
+    return place !== null && look(place)?.isDirectory() === true;
   }
 
   exists(from: Place, path: string): boolean {

@@ -27,6 +27,10 @@ export interface Program {
    * program, which does the work, and `tool` one that is run in the project's environment.
    */
   operands?: 'text' | 'pattern' | 'written' | 'targets' | 'script' | 'file' | 'command' | 'tool';
+  /** Its options can follow the name of its script. */
+  hasOptionsAnywhere?: boolean;
+  /** Any of its arguments can name something of the project's that it runs. */
+  runsWhatItNames?: boolean;
   /** What it does with more than so many operands. */
   past?: [number, Effect];
   /** Given its operands and options, what the table cannot say. */

@@ -29,18 +29,35 @@ export function isHarmlessAwk(script: string): boolean {
 }
 
 const FAR_REACHING = new Set(
-  `deploy publish release push upload ship promote rollback apply destroy drop reset prune purge nuke wipe delete remove rm
-  install uninstall migrate login ssh prod production force hard`.split(/\s+/),
+  `release push upload ship promote rollback apply destroy drop reset prune purge nuke wipe flush truncate delete remove rm
+  install uninstall require migrate seed flyway jib shell tinker console ssh prod production`.split(/\s+/),
 );
+const BUILDING = ['build', 'assemble', 'compile', 'lint', 'check', 'spotless', 'config', 'configuration'];
 
-/** Whether the name of a script, or of an unknown program's verb or option, says that it does more than build and check. */
-export function soundsFarReaching(name: string): boolean {
-  const words = name
+function wordsIn(name: string): string[] {
+  return name
     .replace(/(?<=[a-z])(?=[A-Z])/g, ' ')
     .toLowerCase()
     .split(/[^a-z]+/)
     .filter(Boolean);
-  if (words[0] === 'test') return false;
-  const isBuild = ['build', 'assemble', 'compile', 'lint', 'check', 'spotless'].includes(words[0] ?? '');
-  return words.some((word) => FAR_REACHING.has(word) && !(isBuild && /^(prod|release|apply)/.test(word)));
+}
+
+/**
+ * Whether the name of a script, or one of its arguments, says that it does more than build and check. What is given to
+ * a test only picks cases, and prose says nothing.
+ */
+export function soundsFarReaching([name = '', ...args]: string[]): boolean {
+  const own = wordsIn(name.replace(/^\.\/(node_modules\/\.bin\/)?/, ''));
+  if (
+    own.some((word) => /^(run)?(tests?|specs?)$/.test(word)) &&
+    !own.some((word) => /deploy|publish|^and$/.test(word))
+  )
+    return false;
+  const isBuild = own.some((word) => BUILDING.includes(word)) && !own.includes('and');
+  return [name, ...args].some((text) => {
+    const isVariant = (word: string): boolean =>
+      /^(prod|release|apply)/.test(word) && (isBuild || /^(-|[A-Z])/.test(text));
+    const words = /\s/.test(text) ? [] : wordsIn(text);
+    return words.some((word) => /deploy|publish/.test(word) || (FAR_REACHING.has(word) && !isVariant(word)));
+  });
 }
