@@ -8,6 +8,7 @@ export function correctionsFor<Message extends QueuedMessage>(
   planId: string | undefined,
   { next, paused }: { next: readonly Message[]; paused: readonly Message[] },
 ): Message[] {
+  if (planId === undefined) return [];
   return [
     ...next.filter(({ correctsPlan }) => correctsPlan !== undefined),
     ...paused.filter(({ correctsPlan }) => correctsPlan === planId),

@@ -77,6 +77,18 @@ describe('a run until a command passes', () => {
     assert.deepEqual([app.stage.prompts.length, app.stage.prompts.at(-1), checks(app).length], [3, queued, 2]);
   });
 
+  test('leaves a paused message paused', async (app) => {
+    app.start((turn) => turn.cancelled);
+    const paused = app.start(talk, 'Paused.');
+    app.chat.stop();
+    await app.idle();
+    await runWith(app, [answer, 'wrong'], [answer, 'right']);
+    assert.deepEqual(
+      app.status.queue.paused.map(({ text }) => text),
+      [paused],
+    );
+  });
+
   test('ends at a rejection, without another check', async (app) => {
     const ended = runWith(app, [(turn) => turn.shell('rm -r x').then(() => {})]);
     await app.choose('reject-once');

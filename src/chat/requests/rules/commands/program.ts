@@ -37,8 +37,12 @@ export interface Program {
   check?: (operands: string[], options: ReadonlyMap<string, string[]>) => Effect | undefined;
 }
 
-export function namesIn(list = ''): string[] {
-  return list.split(/\s+/).filter(Boolean);
+const splitLists = new Map<string, readonly string[]>();
+
+export function namesIn(list = ''): readonly string[] {
+  const names = splitLists.get(list) ?? list.split(/\s+/).filter(Boolean);
+  splitLists.set(list, names);
+  return names;
 }
 
 /** The entry under a key that lists the name. */
