@@ -8,7 +8,7 @@ import type { ToolEntry } from '../../model/entries';
 import type { Activity } from '../../review/attribution/activity';
 import type { Attributor } from '../../review/attribution/attributor';
 import { CallWatch } from './call-watch';
-import { mayHaveWritten, recordCutOffTurn, withoutCopies } from './cut-off-turn';
+import { recordCutOffTurn, withoutCopies } from './cut-off-turn';
 import { Membership, type MemberParts } from './membership';
 import type { SnapshotProgress } from './snapshot-progress';
 import { UnfinishedTurns } from './unfinished-turns';
@@ -43,9 +43,9 @@ export class ChangeTracker {
 
   constructor(private readonly parts: TrackerParts) {
     const { timeline, journal } = parts;
+    // A window that went away may not have stored a turn's last command.
     for (const turn of journal.turns.values())
-      if (turn.open)
-        this.unfinished.add(turn.id, (member) => recordCutOffTurn(turn, member, parts), mayHaveWritten(turn, timeline));
+      if (turn.open) this.unfinished.add(turn.id, (member) => recordCutOffTurn(turn, member, parts), true);
     timeline.onEvent((event) => {
       if ('entry' in event) {
         const entry = timeline.original(event.entry.id) ?? event.entry;

@@ -5,8 +5,7 @@ import { look } from '../../files/paths';
 import type { Activity, Finding } from '../../review/attribution/activity';
 import type { Turn } from '../../review/journal/journal';
 import { changesOfTurn } from '../../review/pending/turn-changes';
-import type { Timeline } from '../timeline';
-import { filesOf, mayHaveActed } from './call-files';
+import { filesOf } from './call-files';
 import type { MemberParts, Membership } from './membership';
 
 /** What no edit accounts for may be the user's, and has no known author. */
@@ -33,12 +32,6 @@ export async function recordCutOffTurn(turn: Turn, party: Membership, parts: Mem
   };
   if (checkpoint) await attributor.recover(command, edits, checkpoint, (path) => since?.get(path));
   else await party.take(edits.filter(({ isCutOff }) => !isCutOff).flatMap(withoutCopies));
-}
-
-/** Whether it had a call that can change files. */
-export function mayHaveWritten({ promptId }: Turn, { state }: Timeline): boolean {
-  const { entries } = state.range(Math.max(0, state.rowOf(promptId)));
-  return entries.some((entry) => entry.kind === 'tool' && mayHaveActed(entry));
 }
 
 /** For an edit in a turn that has no snapshot. */
