@@ -34,6 +34,7 @@ interface Call {
   activity: Activity;
   names: Map<string, string>;
   seen?: string;
+  judged?: { line: string; onlyReads: boolean };
 }
 
 /** Follows the tool calls of one turn, also past its end, and tells the attribution what each may be changing. */
@@ -70,10 +71,12 @@ export class CallWatch {
       return;
     }
     const { listener } = this;
-    const call = this.calls.get(entry.id) ?? { activity: this.open(entry.id), names: new Map<string, string>() };
+    const call: Call = this.calls.get(entry.id) ?? { activity: this.open(entry.id), names: new Map<string, string>() };
     this.calls.set(entry.id, call);
     const reported = reportedBy(entry);
-    if (call.seen !== DROPPED && reported.length === 0 && listener.onlyReads(entry)) {
+    const line = [entry.toolKind, entry.command, entry.input].join('\n');
+    if (call.judged?.line !== line) call.judged = { line, onlyReads: listener.onlyReads(entry) };
+    if (call.seen !== DROPPED && reported.length === 0 && call.judged.onlyReads) {
       call.seen = READING;
       listener.attributor.forget(call.activity);
       return;

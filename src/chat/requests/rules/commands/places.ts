@@ -24,7 +24,10 @@ export class Places {
   resolve(from: Place, path: string): Place {
     const start = isAbsolute(path) ? '/' : from;
     if (start === null) return null;
-    return path.split('/').reduce((place, name) => resolveLinks(join(place, name)), start);
+    return path.split('/').reduce((place, name) => {
+      const next = join(place, name);
+      return look(next)?.isSymbolicLink() ? resolveLinks(next) : next;
+    }, start);
   }
 
   isInside(place: Place): place is string {
