@@ -4,7 +4,7 @@ const path = require('node:path');
 const { setImmediate: nextTurn, setTimeout: delay } = require('node:timers/promises');
 const { treeOf } = require('../support/files');
 const { chatTest } = require('../support/headless');
-const { NO_BIRTH_TIME, notUnderWine } = require('../support/platform');
+const { NO_BIRTH_TIME, NO_TREE_KILL, notUnderWine } = require('../support/platform');
 const { until } = require('../support/until');
 
 const LINES = Array.from({ length: 20 }, (_, index) => `line ${index + 1}.\n`).join('');
@@ -410,16 +410,19 @@ describe('a change that is easily missed', () => {
     });
   }
 
-  repositoryTest('is not one that was made after its chat was closed in mid-turn', async (app) => {
-    app.start(shell, 'echo x > early; until false; do sleep 0.05; done');
-    await until(() => app.profile.has('early') && app.entries('tool').length);
-    const { id } = app.chat;
-    await app.chats.close(app.chat);
-    replace(app, 'a', 'line 18.', 'mine');
-    await app.run(edit, ['b', 'line 2.', 'another chat']);
-    await app.chats.activate(await app.chats.load(id)).changes.settled();
-    assert.deepEqual(await app.listed(), { early: 'command' });
-  });
+  notUnderWine(NO_TREE_KILL, repositoryTest)(
+    'is not one that was made after its chat was closed in mid-turn',
+    async (app) => {
+      app.start(shell, 'echo x > early; until false; do sleep 0.05; done');
+      await until(() => app.profile.has('early') && app.entries('tool').length);
+      const { id } = app.chat;
+      await app.chats.close(app.chat);
+      replace(app, 'a', 'line 18.', 'mine');
+      await app.run(edit, ['b', 'line 2.', 'another chat']);
+      await app.chats.activate(await app.chats.load(id)).changes.settled();
+      assert.deepEqual(await app.listed(), { early: 'command' });
+    },
+  );
 
   repositoryTest('is listed when it arrives after its turn', async (app) => {
     await app.run((turn) => void turn.gate('late').then(() => turn.edit('a', (text) => `late\n${text}`)));

@@ -404,3 +404,17 @@ describe('an edit that reports more text than is compared', () => {
     assert.equal(status(app), '');
   });
 });
+
+describe('a file that is moved to a name which the chat has once deleted', () => {
+  folderTest('is listed, and moved back', async (app) => {
+    await app.open({});
+    for (const files of [{ second: ['old'] }, { second: null }, { first: ['one', 'two'] }]) {
+      await app.turn(files);
+      app.commit();
+    }
+    await app.turn({ first: null, second: ['one', 'two'] });
+    assert.deepEqual(await app.listed(), { 'first → second': 'edit' });
+    await app.undo();
+    assert.deepEqual(app.files, { first: 'one\ntwo\n' });
+  });
+});

@@ -67,7 +67,8 @@ export class Membership implements Party {
     await this.attributor.look().catch((error: unknown) => this.log(error));
     for (const path of paths) {
       const left = this.parts.journal.recordsAt(path).at(-1)?.after;
-      const to = this.attributor.moves.whereIs(path, left?.is === 'present' ? left.hash : undefined);
+      // The look may just have put its removal on record.
+      const to = left?.is === 'present' ? this.attributor.moves.whereIs(path, left.hash) : undefined;
       if (to !== undefined) this.followMove(path, to);
     }
   }
