@@ -406,7 +406,7 @@ describe('an edit that reports more text than is compared', () => {
 });
 
 describe('a file that is moved to a name which the chat has once deleted', () => {
-  folderTest('is listed, and moved back', async (app) => {
+  folderTest('is listed, moved back, and settled by a commit', async (app) => {
     await app.open({});
     for (const files of [{ second: ['old'] }, { second: null }, { first: ['one', 'two'] }]) {
       await app.turn(files);
@@ -416,5 +416,8 @@ describe('a file that is moved to a name which the chat has once deleted', () =>
     assert.deepEqual(await app.listed(), { 'first → second': 'edit' });
     await app.undo();
     assert.deepEqual(app.files, { first: 'one\ntwo\n' });
+    await app.chat.changes.redo();
+    app.commit();
+    assert.deepEqual(await app.listed(), {});
   });
 });

@@ -66,7 +66,7 @@ export class Membership implements Party {
   async findMoves(paths: string[]): Promise<void> {
     await this.attributor.look().catch((error: unknown) => this.log(error));
     for (const path of paths) {
-      const left = this.parts.journal.recordsAt(path).at(-1)?.after;
+      const left = this.parts.journal.leftAt(path);
       // The look may just have put its removal on record.
       const to = left?.is === 'present' ? this.attributor.moves.whereIs(path, left.hash) : undefined;
       if (to !== undefined) this.followMove(path, to);

@@ -86,6 +86,11 @@ export class Journal {
     return [...(this.threads.get(path) ?? [])].sort((a, b) => a - b).flatMap((id) => this.byId.get(id) ?? []);
   }
 
+  /** The file at a path as the last of its records that stands left it. */
+  leftAt(path: string): Version | undefined {
+    return this.recordsAt(path).findLast((record) => !this.isSettled(record, 'undone'))?.after;
+  }
+
   /** The names that the file at a path is known to have had, the newest first. */
   namesOf(path: string): string[] {
     const records = this.recordsAt(path).filter((record) => !this.isSettled(record, 'undone'));

@@ -52,7 +52,7 @@ export class ChangeList {
     const hasGone = (path: string): boolean =>
       outdated.get(path)?.wasThere === false &&
       derived.get(path)?.wasThere !== false &&
-      journal.recordsAt(path).at(-1)?.after.is === 'present';
+      journal.leftAt(path)?.is === 'present';
     const missing = [...outdated.keys()].filter(hasGone);
     if (missing.length > 0) {
       await this.findMoves(missing);

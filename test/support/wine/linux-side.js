@@ -26,7 +26,8 @@ function serveLinuxPrograms(spool, driveC) {
         stderr,
       }),
     );
-    child.stdin.on('error', () => {}).end(input, 'base64');
+    const bytes = Buffer.from(input ?? '', 'base64');
+    child.stdin.on('error', () => {}).end(args.includes('--stdin-paths') ? toLinux(bytes.toString()) : bytes);
   });
 }
 
