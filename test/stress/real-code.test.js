@@ -421,3 +421,17 @@ describe('a file that is moved to a name which the chat has once deleted', () =>
     assert.deepEqual(await app.listed(), {});
   });
 });
+
+describe('a file that is edited, and in a later turn written anew under another name', () => {
+  for (const by of ['an edit', 'a command']) {
+    folderTest(`goes back to before the first turn, if ${by} has moved it`, async (app) => {
+      const lines = ['one', 'two', 'three', 'four'];
+      await app.open({ old: lines });
+      await app.turn({ old: [...lines, 'five'] });
+      const move = { new: [...lines, 'five', 'six'], old: null };
+      await app.turn(by === 'an edit' ? move : (chat) => app.command(chat, () => app.writeAll(move)));
+      await app.undo();
+      assert.deepEqual([app.files, await app.listed()], [{ old: `${lines.join('\n')}\n` }, {}]);
+    });
+  }
+});

@@ -128,12 +128,7 @@ export class Changes {
   }
 
   keep(selected: Selected[]): Promise<void> {
-    // The other end of a move has no row of its own.
-    const ends = selected.flatMap(({ path, sources }) => {
-      const { from, tiedTo = [] } = this.pending.get(path) ?? {};
-      return from !== undefined && tiedTo.includes(from) ? { path: from, sources } : [];
-    });
-    return this.keepPieces(this.desk.requestFor([...selected, ...ends]));
+    return this.keepPieces(this.requestFor(selected));
   }
 
   keepHunk(path: string, id: string): Promise<void> {
@@ -142,12 +137,12 @@ export class Changes {
 
   /** The files that an undo would leave as they are. */
   async previewUndo(selected: Selected[]): Promise<Refusal[]> {
-    return (await this.desk.preview(() => this.desk.undoer().preview(this.desk.requestFor(selected)))).refused;
+    return (await this.desk.preview(() => this.desk.undoer().preview(this.requestFor(selected)))).refused;
   }
 
   undo(selected: Selected[], onProgress?: Progress): Promise<Outcome> {
     return this.desk.write(() =>
-      this.desk.takeOut(this.desk.requestFor(selected), (paths) => paths.map(undoNote), onProgress),
+      this.desk.takeOut(this.requestFor(selected), (paths) => paths.map(undoNote), onProgress),
     );
   }
 
@@ -171,6 +166,15 @@ export class Changes {
 
   close(): Promise<void> {
     return this.desk.close();
+  }
+
+  /** The other end of a move has no row of its own. */
+  private requestFor(selected: Selected[]): Request {
+    const ends = selected.flatMap(({ path, sources }) => {
+      const { from, tiedTo = [] } = this.pending.get(path) ?? {};
+      return from !== undefined && tiedTo.includes(from) ? { path: from, sources } : [];
+    });
+    return this.desk.requestFor([...selected, ...ends]);
   }
 
   private requestForHunk(path: string, id: string): Request {

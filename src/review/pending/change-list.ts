@@ -91,13 +91,15 @@ export class ChangeList {
   }
 }
 
-/** A file that was written anew under another name, and then deleted. */
+/** A file that was written anew under another name, and then deleted. Work of another source on the old one keeps its own row. */
 function withMovesAsOneRow(all: PendingFile[]): Map<string, PendingFile> {
   const files = new Map(all.map((file) => [file.path, file]));
   for (const file of all) {
     for (const other of file.tiedTo.flatMap((path) => files.get(path) ?? [])) {
       const [gone, come] = file.kind === 'deleted' ? [file, other] : [other, file];
+      const isSameWork = gone.parts.every((part) => come.parts.some(({ source }) => source === part.source));
       if (
+        !isSameWork ||
         gone.kind !== 'deleted' ||
         come.kind !== 'created' ||
         files.get(come.path) !== come ||
