@@ -435,3 +435,14 @@ describe('a file that is edited, and in a later turn written anew under another 
     });
   }
 });
+
+describe('a file that is moved, and in a later turn deleted', () => {
+  folderTest('comes back under its first name, and goes again with Redo', async (app) => {
+    await app.open({ old: ['one'] });
+    await app.turn({ old: null, new: ['one'] });
+    await app.turn({ new: null });
+    await app.undo();
+    assert.deepEqual(app.files, { old: 'one\n' });
+    assert.deepEqual([(await app.chat.changes.redo()).refused, app.files], [[], {}]);
+  });
+});

@@ -55,7 +55,8 @@ export async function makeWrites(
     after ? to === undefined && sources.has(path) : sizes.get(group) !== 1 && !isInTheWay(path);
   await rewrite(writes.filter((write) => !write.after && !isLast(write)));
   await rewrite(writes.filter((write) => write.after && !isLast(write)));
-  for (const write of inMovingOrder(writes)) {
+  // A file that was moved and then deleted has nothing left to move.
+  for (const write of inMovingOrder(writes.filter(({ after }) => after))) {
     await attempt(write, moved, () => moveFile(folder, write.path, write.to ?? '', write.after));
     if (moved.has(write) && write.emptiedFolder) await removeEmptyFolders(folder, write.path, write.emptiedFolder);
   }
