@@ -24,6 +24,8 @@ export class Attributor {
   /** The look that has yet to start, which later wishes join. Without paths it is of everything. */
   private next?: { paths?: Set<string>; done: Promise<void> };
 
+  /** A look can go on from an earlier position than the last one found, and what has been said is not said again. */
+  private noted?: Checkpoint['positions'];
   private wholeLook?: Promise<void>;
 
   constructor(readonly checkout: Checkout) {}
@@ -165,13 +167,15 @@ export class Attributor {
     for (const party of this.parties) party.afterLook(sequence.isHolding ? undefined : look.to, look.hidden);
   }
 
-  private async noteGit({ from, to }: Look): Promise<void> {
-    for (const [root, position] of Object.entries(to.positions)) {
+  private async noteGit({ from, to, isWhole }: Look): Promise<void> {
+    const earlier = this.noted ?? from.positions;
+    if (isWhole) this.noted = to.positions;
+    for (const [root, position] of isWhole ? Object.entries(to.positions) : []) {
       const repository = this.checkout.repositories.at(root);
       const suspects = this.sequence.suspectsAt(Math.max(repository.changedAt, from.at));
       const [command] = suspects?.isUnknown === false ? suspects.activities : [];
       if (!command) continue;
-      const events = await gitEventsBetween(repository, from.positions[root] ?? position, position);
+      const events = await gitEventsBetween(repository, earlier[root] ?? position, position);
       for (const event of events) command.party.noteGit(command, event);
       if (events.includes('stash') || events.includes('removal'))
         for (const party of this.parties) if (party !== command.party) party.followStash();
