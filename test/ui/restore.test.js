@@ -27,6 +27,9 @@ describe('what the agent destroys', () => {
     for (const name of ['one.txt', '<b>二.txt', 'dir/spare.txt']) profile.write(name, 'committed\n');
     profile.write('.gitignore', '.env\nnode_modules/\n');
     git('init', '--quiet');
+    // Other suites leave their files in the shared project.
+    git('clean', '-fdXq');
+    fs.rmSync(profile.file('generated.txt'), { force: true });
     git('add', '.');
     git('commit', '--allow-empty', '--message', 'Start');
     chat = await session.freshChat();
