@@ -92,3 +92,8 @@ export function startsWithMark(line: string): boolean {
 function encodingOf(units: Lines['units']): BufferEncoding {
   return units === 'bytes' ? 'latin1' : 'utf16le';
 }
+
+/** For comparing: git may store LF where the folder has CRLF. */
+export function withLf(content: Content): string | undefined {
+  return content?.bytes.toString('latin1').replaceAll('\r\n', '\n');
+}

@@ -1,8 +1,9 @@
 // What a worktree holds, for a user who may remove it.
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Git } from '../../files/git';
+import { entriesOf } from '../../files/paths';
 import { copiesIn } from './included';
 import { gitDirOf, type Worktree } from './records';
 import { Trees } from './trees';
@@ -63,12 +64,4 @@ export async function sizeOf({ path }: Worktree, stop: AbortSignal): Promise<num
     }
   }
   return size;
-}
-
-function entriesOf(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

@@ -1,7 +1,7 @@
 import { countsOf } from '../../base/diff/differences';
 import { hasWords } from '../../base/text';
 import type { Content } from '../../checkout/version';
-import { textLines, toLines } from '../lines';
+import { textLines, toLines, withLf } from '../lines';
 
 const CONFLICT_MARKER = /^([<=>|])\1{6}( |$)/;
 
@@ -32,8 +32,6 @@ export function hasMoreThan(work: Content, others: Content[]): boolean {
   return textLines(work).some((line) => !known.has(line) && !CONFLICT_MARKER.test(line));
 }
 
-/** Git may store LF where the folder has CRLF. */
 function isSameText(a: Content, b: Content): boolean {
-  const [first, second] = [a, b].map((content) => content?.bytes.toString('latin1').replaceAll('\r\n', '\n'));
-  return first === second;
+  return withLf(a) === withLf(b);
 }

@@ -6,6 +6,7 @@ import type { TreeEntry, Wanted } from '../../checkout/git-blobs';
 import { gapOf, type Content, type Version } from '../../checkout/version';
 import type { Journal } from '../journal/journal';
 import type { ChangeRecord } from '../journal/lines';
+import { withLf } from '../lines';
 import { changesMode } from './history';
 
 const EXECUTABLE = 0o100;
@@ -159,10 +160,6 @@ function leadsUpTo(journal: Journal, record: ChangeRecord, { record: last, until
 function hashesOf(content: Content): string[] {
   const withCrlf = Buffer.from(withLf(content)?.replaceAll('\n', '\r\n') ?? '', 'latin1');
   return content ? [content.bytes, withCrlf].map(hashOf) : [];
-}
-
-function withLf(content: Content): string | undefined {
-  return content?.bytes.toString('latin1').replaceAll('\r\n', '\n');
 }
 
 /** That is all that git knows of a mode. */

@@ -1,8 +1,7 @@
 // Where the paths on a command line lead.
-import { readdirSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { asPattern } from '../../../../base/text';
-import { isInside, look, nameIn, resolveLinks } from '../../../../files/paths';
+import { entriesOf, isInside, look, nameIn, resolveLinks } from '../../../../files/paths';
 import type { Risk } from '../../../../model/rules';
 import { isGuardedPath } from '../edits';
 import type { Argument } from '../shell-line';
@@ -98,13 +97,5 @@ export class Places {
       if (found.length > MAX_MATCHES) return undefined;
     }
     return found;
-  }
-}
-
-function entriesOf(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
   }
 }
