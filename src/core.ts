@@ -13,7 +13,8 @@ import { ProjectRules } from './chat/requests/rules/project-rules';
 import { CheckCommands } from './chat/runs/check-commands';
 import { ChatStore } from './chat/store/chat-store';
 import { Attempts } from './chat/worktrees/attempts';
-import { SetUpConsents } from './chat/worktrees/set-up';
+import { SetUpConsents } from './chat/worktrees/set-up/consents';
+import { SetUps } from './chat/worktrees/set-up/set-ups';
 import { WorktreeStarter } from './chat/worktrees/starter';
 import { Worktrees } from './chat/worktrees/worktrees';
 import { Checkouts } from './checkout/checkouts';
@@ -140,8 +141,10 @@ export function createCore(ports: Ports): Core {
   });
   const history = new History(chats, store, redactor, providers);
   const maker = new WorktreeMaker({ ...ports, git, records });
-  const shared = { ...ports, git, records, maker, chats, history, store, redactor };
-  const starter = new WorktreeStarter({ ...shared, consents: new SetUpConsents(storage) });
+  const closing = new AbortController();
+  const setUps = new SetUps({ ...ports, redactor, consents: new SetUpConsents(storage) });
+  const shared = { ...ports, git, records, maker, setUps, chats, history, store, closed: closing.signal };
+  const starter = new WorktreeStarter(shared);
   const worktrees = new Worktrees(shared);
   worktrees.onChange(() => attributors.forgetRemoved());
 
@@ -177,7 +180,7 @@ export function createCore(ports: Ports): Core {
     learnSecrets,
     checkIgnoredCopies,
     dispose: () => {
-      starter.dispose();
+      closing.abort();
       return Promise.all([chats.dispose(), providers.dispose()]);
     },
   };

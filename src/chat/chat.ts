@@ -7,7 +7,7 @@ import type { Attachment, Prompt, Question } from '../model/entries';
 import { isBusy, type ChatStatus } from '../model/status';
 import { problemsText } from '../model/problems';
 import { compactCommand, hasBegun } from '../model/summary';
-import type { Incoming } from '../review/undo/undoer';
+import type { Incoming, Outcome as Written } from '../review/undo/undoer';
 import { Attention } from './attention';
 import { Changes } from './changes/changes';
 import { Desk, type ChangesHost, type KeptJournal } from './changes/desk';
@@ -216,10 +216,10 @@ export class Chat {
   }
 
   /** Makes changes that come from a worktree as a turn, whose problems are listed like any other's. */
-  async bringIn(files: Incoming[], beforeWriting: () => Promise<unknown>): ReturnType<Changes['bringIn']> {
+  async bringIn(files: Incoming[], beforeWriting: (turnId: string) => Promise<unknown>): Promise<Written> {
     const [promptId, startedAt] = [randomUUID(), Date.now()];
     const findProblems = this.problems.beforeTurn(this.status.identity.folder ?? '');
-    const outcome = await this.changes.bringIn(promptId, files, beforeWriting);
+    const outcome = await this.changes.applies.bringIn(promptId, files, () => beforeWriting(promptId));
     if (outcome.done.length > 0)
       findProblems({ id: randomUUID(), kind: 'end', promptId, ms: Date.now() - startedAt, hasAnswer: false });
     return outcome;

@@ -25,6 +25,8 @@ export function recover(chat: Chat, left: LeftOpen, damages: Notice[]): void {
   else chat.runs.forgetIfCutOff();
   if (timeline.status.identity.folder === null && hasWorked(timeline.state))
     conversation.dispatch({ type: 'blocked', blocker: { kind: 'folderUnknown' } });
+  const blocker = timeline.status.identity.projectRoot === null ? undefined : chat.link.folderBlocker;
+  if (blocker) conversation.dispatch({ type: 'blocked', blocker });
 }
 
 function offerRetry({ timeline, conversation }: Chat, noticeId: string | null): void {

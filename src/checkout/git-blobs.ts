@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { Git } from '../files/git';
+import type { Git, GitOptions } from '../files/git';
 import { isLink, MAX_FILE_BYTES, type Content } from './version';
 
 /** The attributes with which git stores other bytes than the folder has, line endings aside. */
@@ -65,13 +65,8 @@ export class GitBlobs {
     return Number(await this.git.run(this.folder, 'cat-file', '-s', id));
   }
 
-  /** The files that git converts on their way into the repository. Asking runs no filter. */
-  async convertedAmong(names: string[]): Promise<Set<string>> {
-    if (names.length === 0) return new Set();
-    const input = `${names.join('\0')}\0`;
-    const output = await this.git.bytes(this.folder, ['check-attr', '-z', '--stdin', ...CONVERSIONS], { input });
-    const rows = [...output.toString().matchAll(/([^\0]*)\0[^\0]*\0([^\0]*)\0/g)];
-    return new Set(rows.flatMap(([, name = '', value]) => (value === 'unspecified' || value === 'unset' ? [] : name)));
+  convertedAmong(names: string[]): Promise<Set<string>> {
+    return convertedAmong(names, (args, options) => this.git.bytes(this.folder, args, options));
   }
 
   /** A filter can drop what a checkout does not bring back, so a content that gives the blob is preferred. */
@@ -84,6 +79,11 @@ export class GitBlobs {
     return this.git.bytes(this.folder, ['cat-file', '--filters', `--path=${prefix}${name}`, id]);
   }
 
+  private async presentAmong(ids: string[]): Promise<string[]> {
+    const args = ['rev-list', '--objects', '--missing=allow-any', '--ignore-missing', '--stdin'];
+    return String(await this.git.bytes(this.folder, args, { input: `${ids.join('\n')}\n` })).match(/^\w+/gm) ?? [];
+  }
+
   private async read(ids: string[]): Promise<Map<string, Buffer>> {
     const contents = new Map(
       ids.flatMap((id) => [this.known.get(id) ?? []].flat().map((bytes) => [id, bytes] as const)),
@@ -92,12 +92,11 @@ export class GitBlobs {
       some.length > 0
         ? this.git.bytes(this.folder, ['cat-file', how], { input: `${some.join('\n')}\n` })
         : Buffer.alloc(0);
-    const sizes = (
-      await batch(
-        '--batch-check',
-        [...new Set(ids)].filter((id) => !contents.has(id)),
-      )
-    ).toString();
+    const unknown = [...new Set(ids)].filter((id) => !contents.has(id));
+    // In a partial clone, some versions of git fail on the first blob that is not there.
+    const sizes = String(
+      await batch('--batch-check', unknown).catch(async () => batch('--batch-check', await this.presentAmong(unknown))),
+    );
     const small = [...sizes.matchAll(/^(\w+) blob (\d+)$/gm)].flatMap(([, id = '', size]) =>
       Number(size) <= MAX_FILE_BYTES ? id : [],
     );
@@ -112,6 +111,18 @@ export class GitBlobs {
     }
     return contents;
   }
+}
+
+/** The files that git converts on their way into the repository. Asking runs no filter. */
+export async function convertedAmong(
+  names: string[],
+  run: (args: string[], options: GitOptions) => Promise<Buffer>,
+): Promise<Set<string>> {
+  if (names.length === 0) return new Set();
+  const input = `${names.join('\0')}\0`;
+  const output = await run(['check-attr', '-z', '--stdin', ...CONVERSIONS], { input });
+  const rows = [...output.toString().matchAll(/([^\0]*)\0[^\0]*\0([^\0]*)\0/g)];
+  return new Set(rows.flatMap(([, name = '', value]) => (value === 'unspecified' || value === 'unset' ? [] : name)));
 }
 
 /** The id that git gives these bytes, in a repository whose ids are like this one. */

@@ -2,14 +2,16 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
-import { UntrustedRepository, type Git } from '../files/git';
+import type { Git } from '../files/git';
+import { unlessNoneFound, UntrustedRepository } from '../files/git-failures';
 import { look } from '../files/paths';
 import type { DiskClock } from './disk-clock';
 import { GitBlobs, type TreeEntry } from './git-blobs';
 import { stampOf } from './snapshots/file-table';
 
 const UNFINISHED = ['MERGE_HEAD', 'REBASE_HEAD', 'CHERRY_PICK_HEAD'];
-const AUTOSTASHES = ['rebase-merge/autostash', 'rebase-apply/autostash', 'MERGE_AUTOSTASH'];
+/** No command tells of these. */
+const REBASE_STASHES = ['rebase-merge/autostash', 'rebase-apply/autostash'];
 /** More paths than this are picked out of the whole tree, since a command line has its limits. */
 const MAX_NAMED_PATHS = 50;
 /** A second change within one step of the clock may leave no trace. */
@@ -34,7 +36,8 @@ export class Repository {
   /** A file under review is compared with HEAD after each keystroke, and what a commit holds never changes. */
   private readonly trees = new LRUCache<string, Map<string, TreeEntry | undefined>>({ max: REMEMBERED_COMMITS });
   private folders?: { own: string; common: string; prefix: string };
-  private known?: { stamp: string; position: Position };
+  /** Without a stamp, it may be out of date. */
+  private known?: { stamp?: string; position: Position };
 
   constructor(
     private readonly git: Git,
@@ -49,10 +52,10 @@ export class Repository {
   async position(): Promise<Position> {
     const folders = await this.findFolders();
     if (!folders) return {};
-    const branch = /^ref: (.+)/.exec(textOf(join(folders.own, 'HEAD')))?.[1];
+    const lastBranch = this.known?.position.branch;
     const files = [
       ...['HEAD', 'logs/HEAD', 'reftable/tables.list', ...UNFINISHED].map((name) => join(folders.own, name)),
-      ...['refs/stash', 'logs/refs/stash', 'packed-refs', 'reftable/tables.list', branch ?? 'HEAD'].map((name) =>
+      ...['refs/stash', 'logs/refs/stash', 'packed-refs', 'reftable/tables.list', lastBranch ?? 'HEAD'].map((name) =>
         join(folders.common, name),
       ),
     ].map(look);
@@ -61,15 +64,13 @@ export class Repository {
 
     const changedAt = Math.max(...[...files, look(join(folders.common, 'refs'))].map((stats) => stats?.ctimeMs ?? 0));
     const isSettled = changedAt < this.clock.now() - SETTLING_MS;
-    const names = `${['HEAD', 'refs/stash', ...UNFINISHED].join('\n')}\n`;
-    const output = await this.git.bytes(this.folder, ['cat-file', '--batch-check'], { input: names });
-    const [head, stash, ...others] = output
-      .toString()
-      .split('\n')
-      .map((line) => /^([\da-f]+) commit /.exec(line)?.[1]);
-    const position = { head, stash, branch, merging: others.find(Boolean) };
+    const [[head, stash, ...others], branch] = await Promise.all([
+      this.commitsNamed(['HEAD', 'refs/stash', ...UNFINISHED]),
+      this.git.run(this.folder, 'symbolic-ref', '--quiet', 'HEAD').catch(unlessNoneFound),
+    ]);
+    const position = { head, stash, branch: branch?.trim(), merging: others.find(Boolean) };
     this.changedAt = changedAt;
-    this.known = isSettled ? { stamp, position } : undefined;
+    this.known = { stamp: isSettled && position.branch === lastBranch ? stamp : undefined, position };
     return position;
   }
 
@@ -101,7 +102,10 @@ export class Repository {
   async stashes(): Promise<string[]> {
     const folders = await this.findFolders();
     if (!folders) return [];
-    const own = AUTOSTASHES.flatMap((name) => textOf(join(folders.own, name)).match(/^[\da-f]+/) ?? []);
+    const own = [
+      ...REBASE_STASHES.flatMap((name) => textOf(join(folders.own, name)).match(/^[\da-f]+/) ?? []),
+      ...(await this.commitsNamed(['MERGE_AUTOSTASH'])).flatMap((id) => id ?? []),
+    ];
     return [...own, ...((await this.position()).stash ? await this.revisions('--walk-reflogs', 'refs/stash') : [])];
   }
 
@@ -110,6 +114,14 @@ export class Repository {
     if (!(await this.findFolders())) return [];
     const others = commit ? [`^${commit}`] : [];
     return this.revisions('--ignore-missing', `--max-count=${count}`, '--branches', 'HEAD', ...others);
+  }
+
+  private async commitsNamed(names: string[]): Promise<(string | undefined)[]> {
+    const output = await this.git.bytes(this.folder, ['cat-file', '--batch-check'], { input: `${names.join('\n')}\n` });
+    return output
+      .toString()
+      .split('\n')
+      .map((line) => /^([\da-f]+) commit /.exec(line)?.[1]);
   }
 
   private async revisions(...args: string[]): Promise<string[]> {

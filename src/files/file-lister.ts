@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { lstat, mkdir } from 'node:fs/promises';
 import { join, posix, relative } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
-import { GitFailure, type Git } from './git';
+import type { Git } from './git';
+import { GitFailure } from './git-failures';
 import { writeWhole } from './whole-file';
 
 const SUBMODULE_MODE = '160000';

@@ -2,17 +2,21 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { t } from '@vscode/l10n';
 import { variable, type Machine } from './executables';
 import { findGit, GitMissing } from './find-git';
+import { failureOf, UntrustedRepository } from './git-failures';
 
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 const MAX_ERROR_CHARACTERS = 2000;
 const TIMEOUT_MS = 60_000;
 const LEAVING_MS = 2000;
-/** Nothing can lie under a file, so no hook is found there, and Git LFS cannot install one. */
-const NO_HOOKS = `core.hooksPath=${process.execPath}`;
-const HARMLESS = ['core.fsmonitor=false', 'core.quotePath=false', 'core.longpaths=true', NO_HOOKS].flatMap((one) => [
+const NO_HOOKS = [
+  // Nothing can lie under a file, so no hook is found there, and Git LFS cannot install one.
+  `core.hooksPath=${process.execPath}`,
+  // The configuration can name hooks too. These are the events that our commands cause.
+  ...['post-checkout', 'post-index-change', 'reference-transaction'].map((event) => `hook.${event}.enabled=false`),
+];
+const HARMLESS = ['core.fsmonitor=false', 'core.quotePath=false', 'core.longpaths=true', ...NO_HOOKS].flatMap((one) => [
   '-c',
   one,
 ]);
@@ -28,20 +32,6 @@ export interface GitOptions {
   /** For work that grows with the repository. It takes the place of the usual time limit. */
   stop?: AbortSignal;
 }
-
-export class GitFailure extends Error {
-  constructor(
-    message: string,
-    readonly exitCode: number | null,
-    /** Git's own words. */
-    readonly problem = message,
-  ) {
-    super(message);
-  }
-}
-
-/** The repository belongs to another user, as on a shared or a FAT drive. */
-export class UntrustedRepository extends GitFailure {}
 
 /** Runs git commands. Only a command of ours whose name says so may run one that writes. */
 export class Git {
@@ -73,11 +63,12 @@ export class Git {
     const machine = this.machine();
     const git = await this.find(machine);
     const inherited = Object.fromEntries(Object.entries(machine.env).filter(([name]) => !NOT_INHERITED.test(name)));
-    // A partial clone would go to the network for a file that it lacks. Failures are told apart by their English.
     const env = {
       ...inherited,
       GIT_OPTIONAL_LOCKS: '0',
+      // A partial clone would go to the network for a file that it lacks. An old git knows only the second.
       GIT_NO_LAZY_FETCH: '1',
+      GIT_ALLOW_PROTOCOL: 'none',
       LANGUAGE: 'en',
       ...(index && { GIT_INDEX_FILE: index }),
     };
@@ -106,9 +97,7 @@ export class Git {
       throw error;
     })) as [number | null, string | null];
     problem ||= signal ?? '';
-    if (code !== 0 && /dubious ownership|unsafe repository/.test(problem)) throw untrusted(problem, code);
-    if (code !== 0 || size > MAX_OUTPUT_BYTES)
-      throw new GitFailure(`git ${args.join(' ')}: ${problem.trim()}`, code, problem.trim());
+    if (code !== 0 || size > MAX_OUTPUT_BYTES) throw failureOf(args, problem.trim(), code);
   }
 
   /** Throws if git is missing, or will not say. */
@@ -127,10 +116,4 @@ export class Git {
       this.found = { among, file: await findGit(machine, told) };
     return this.found.file;
   }
-}
-
-function untrusted(problem: string, code: number | null): UntrustedRepository {
-  const remedy = /git config --global --add safe\.directory .*/.exec(problem)?.[0].trim() ?? problem.trim();
-  const text = t('Git does not trust this repository, which belongs to another user. If you do, run: {0}', remedy);
-  return new UntrustedRepository(text, code);
 }

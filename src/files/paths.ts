@@ -20,6 +20,11 @@ export function nameIn(folder: string, path: string): string {
   return isInside(folder, path) ? relative(folder, path).replaceAll(sep, '/') : path;
 }
 
+/** The folders of a name with forward slashes, the topmost first. */
+export function foldersOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
+
 /** The name under which review knows a file that the editor or an agent has spelled in its own way. */
 export function nameOnDisk(folder: string, path: string): string {
   return nameIn(resolveLinks(folder), resolveLinks(path));

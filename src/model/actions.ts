@@ -57,6 +57,8 @@ export const actionSchema = z.discriminatedUnion('type', [
       'takeOver',
       'applyWorktree',
       'worktreeMenu',
+      'runSetUp',
+      'startFromHead',
       'skipSnapshot',
       'openChatFolder',
       'pickFolder',

@@ -28,7 +28,7 @@ export interface Comparison {
 
 export const compareActionSchema = z.union([
   z.object({ type: z.literal('ready') }),
-  z.object({ type: z.enum(['openChat', 'diff', 'apply']), id: z.string() }),
+  z.object({ type: z.enum(['openChat', 'diff', 'apply', 'remove']), id: z.string() }),
   z.object({ type: z.literal('diffBetween'), id: z.string(), otherId: z.string() }),
 ]);
 export type CompareAction = z.infer<typeof compareActionSchema>;

@@ -168,7 +168,7 @@ const noticeSchema = z.object({
   level: z.enum(['info', 'warning', 'error']),
   text: z.string(),
   detail: z.string().optional(),
-  remedy: z.enum(['signIn', 'openSettings', 'showLogs', 'mcpServers']).optional(),
+  remedy: z.enum(['signIn', 'openSettings', 'showLogs', 'mcpServers', 'runSetUp', 'startFromHead']).optional(),
   /** The message whose turn this notice ended. */
   promptId: z.string().optional(),
   /** That turn had begun when its window went away, and can be continued. */

@@ -1,7 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isLink, isSameContent, type Content } from '../checkout/version';
-import { GitFailure, type Git } from '../files/git';
+import type { Git } from '../files/git';
+import { GitFailure } from '../files/git-failures';
 import { inScratchFolder } from '../files/scratch';
 import { ENDING, endingOf, evenly, toBytes, toLines, type Lines } from './lines';
 

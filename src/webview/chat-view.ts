@@ -73,6 +73,11 @@ export class ChatView {
     return value.value as ChatStatus[Name][Field];
   }
 
+  /** Another window has it, or its worktree has gone, so nothing in the transcript can act. */
+  get isReadOnly(): boolean {
+    return this.status('storage', 'elsewhere') || this.status('conversation', 'blocker')?.kind === 'worktreeGone';
+  }
+
   get isBusy(): boolean {
     return isBusy({ phase: this.status('conversation', 'phase') });
   }

@@ -8,15 +8,15 @@ import { Icon, IconButton } from './controls';
 export function WorktreeBar(): VNode | null {
   const chat = useChat();
   const folder = chat.status('identity', 'folder');
-  if (folder === null || chat.status('identity', 'projectRoot') === null) return null;
-  const isGone = chat.status('conversation', 'blocker')?.kind === 'worktreeGone';
+  const projectRoot = chat.status('identity', 'projectRoot');
+  if (folder === null || projectRoot === null) return null;
   return (
     <header class="worktree-bar">
       <Icon name="git-branch" />
       <span class="title" title={folder}>
-        {t('Worktree {0}', lastName(folder))}
+        {t('In a worktree of {0}', lastName(projectRoot))}
       </span>
-      {!isGone && !chat.status('storage', 'elsewhere') && (
+      {!chat.isReadOnly && (
         <>
           <IconButton
             icon="git-merge"

@@ -86,7 +86,7 @@ describe('Apply Worktree Changes', () => {
     const before = stateOf(app);
     await assert.rejects(there.apply(), /Nothing was applied, since a\.txt/);
     await assert.rejects(there.apply({ paths: ['a.txt'], way: 'overwrite' }), /since b\.bin/);
-    writeIn(app.folder, { '.git/MERGE_HEAD': '' });
+    writeIn(app.folder, { '.git/MERGE_HEAD': `${there.worktree.base}\n` });
     await assert.rejects(there.apply(), /under way/);
     writeIn(app.folder, { '.git/MERGE_HEAD': null });
     assert.deepEqual(stateOf(app), before);
@@ -161,9 +161,9 @@ describe('Apply Worktree Changes', () => {
       arrivals.map(({ path, is }) => `${path} ${is}`),
       ['in/a.txt conflict', 'in/new.txt conflict'],
     );
-    assert.equal(await app.core.worktrees.hasLeftBase(there.worktree), false);
+    assert.equal((await app.core.worktrees.accountOf(there.worktree)).hasLeftBase, false);
     there.git('checkout', 'HEAD^');
-    assert.equal(await app.core.worktrees.hasLeftBase(there.worktree), true);
+    assert.equal((await app.core.worktrees.accountOf(there.worktree)).hasLeftBase, true);
   });
 
   chatTest('leaves out a file that has a folder of yours in its way', async (app) => {
@@ -270,8 +270,23 @@ describe('worktrees in a bad moment', () => {
     const before = stateOf(app);
     await killedDuring(app, 'apply', 'new\n', '20');
     assert.deepEqual([Object.keys(app.pending).length, (await there.stakes()).unapplied], [200, []]);
+    assert.equal(app.entries('changes')[0].files, 200);
     await app.undoEdits();
     assert.deepEqual(stateOf(app), before);
+  });
+
+  notUnderWine(NO_SECOND_WINDOW, chatTest)('claim no change if an Apply was killed before it wrote', async (app) => {
+    commitProject(app, files('old\n'));
+    const there = await enterWorktree(app);
+    there.write(files('new\n'));
+    const before = stateOf(app);
+    await killedDuring(app, 'unwritten apply', 'new\n', '20');
+    assert.deepEqual(stateOf(app), before);
+    assert.deepEqual(app.entries('changes'), []);
+    assert.deepEqual(app.texts('notice'), ['This Apply wrote nothing. The work is still in its worktree.']);
+    assert.doesNotMatch(app.status.identity.title, /Applied/);
+    assert.equal((await there.apply()).chat, app.chat);
+    assert.equal(app.entries('changes')[0].files, 200);
   });
 
   notUnderWine(NO_SMALL_DISK, chatTest)('say that the disk is full, and leave nothing', async (app) => {

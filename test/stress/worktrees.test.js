@@ -1,8 +1,9 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
+const { warningAbout } = require('../../src/chat/worktrees/set-up/idle-steps');
 const { chatTest } = require('../support/headless');
-const { isWindows, notUnderWine, NO_LINKS, NO_TREE_KILL } = require('../support/platform');
+const { isWindows, notUnderWine, NO_LINKS, NO_POSIX_SHELL, NO_TREE_KILL } = require('../support/platform');
 const { eventually, until } = require('../support/until');
 const { commitProject, enterWorktree, onlooker, traces, writeIn } = require('../support/worktrees');
 
@@ -89,6 +90,52 @@ describe('a chat in a worktree', () => {
     assert.deepEqual([app.profile.read('pkg/a.txt'), (await there.stakes()).unapplied], ['a\n', ['top.txt']]);
   });
 
+  notUnderWine(NO_LINKS, chatTest)(
+    "reads a subfolder's .worktreeinclude too, and names what it cannot copy",
+    async (app) => {
+      commitProject(app, {
+        '.gitignore': '*.env\nshared\nvendor/\n',
+        '.worktreeinclude': '/top.env\n',
+        'pkg/.worktreeinclude': '/*.env\nshared\nvendor/\n',
+      });
+      const files = ['top.env', 'other.env', 'pkg/a.env', 'pkg/deep/b.env', 'pkg/vendor/plain.js'];
+      writeIn(app.folder, Object.fromEntries(files.map((name) => [name, name])));
+      fs.symlinkSync('../other.env', app.profile.file('pkg/linked.env'));
+      fs.symlinkSync(app.profile.bin, app.profile.file('pkg/shared'));
+      app.git('init', '--quiet', 'pkg/vendor/lib');
+      app.folder = app.profile.file('pkg');
+      const there = await enterWorktree(app);
+      assert.deepEqual(
+        files.filter((name) => there.has(`../${name}`)),
+        ['top.env', 'pkg/a.env', 'pkg/vendor/plain.js'],
+      );
+      assert.equal(there.read('linked.env'), 'other.env');
+      assert.equal(fs.lstatSync(there.file('linked.env')).isFile(), true);
+      assert.match(app.texts('notice')[0], /not copied: pkg\/shared, pkg\/vendor\/lib$/);
+    },
+  );
+
+  chatTest('offers a start from the last commit, to which the draft goes along', async (app) => {
+    commitProject(app, { 'a.txt': 'a\n' });
+    await enterWorktree(app).then((there) => there.remove());
+    writeIn(app.folder, { 'a.txt': 'mine\n', 'new.txt': 'new\n' });
+    const first = await enterWorktree(app);
+    const [{ text, remedy }] = app.entries('notice');
+    assert.deepEqual(
+      { text, remedy },
+      { text: 'Your uncommitted work in 2 files has come along.', remedy: 'startFromHead' },
+    );
+    first.chat.draft.write('Half a thought');
+
+    const chat = await app.core.starter.startLike(first.chat, onlooker(), true);
+    await app.core.worktrees.replaceUnused(first.chat, chat);
+    const { folder } = app.core.worktrees.of(chat);
+    assert.equal(String(app.git('-C', folder, 'status', '--porcelain')), '');
+    assert.equal(chat.status.draft.text, 'Half a thought');
+    assert.equal(first.has('.'), false);
+    assert.equal(app.profile.read('a.txt'), 'mine\n');
+  });
+
   chatTest("is of the chat's own folder when several are open, and goes back only there", async (app) => {
     commitProject(app, { 'a.txt': 'first\n' });
     const second = path.join(app.profile.root, 'second');
@@ -134,7 +181,7 @@ describe('a chat in a worktree', () => {
     await refused(/no commit yet/);
     commitProject(app, { 'big.bin': 'pointer', '.gitignore': 'ignored\n', 'ignored/a': 'a' });
     for (const name of ['MERGE_HEAD', 'rebase-merge']) {
-      writeIn(app.folder, { [`.git/${name}`]: '' });
+      writeIn(app.folder, { [`.git/${name}`]: app.git('rev-parse', 'HEAD') });
       await refused(/merge, rebase or cherry-pick is under way/);
       writeIn(app.folder, { [`.git/${name}`]: null });
     }
@@ -218,6 +265,65 @@ describe("a worktree's set-up", () => {
     assert.equal((await app.core.worktrees.list()).length, 1);
   });
 
+  chatTest('skips a blank step, and warns of one that has no effect alone', async (app) => {
+    const idle = ['cd .cursor', isWindows ? 'set PORT=4100' : 'PORT=4100'];
+    commitProject(app, setUpFile({ 'setup-worktree': ['', ...idle, '  ', 'cd .cursor && echo x> made.txt', 'cd ..'] }));
+    const there = await enterWorktree(app);
+    assert.equal(there.has('.cursor/made.txt'), true);
+    const [end, warning] = app.texts('notice');
+    assert.equal(end, 'The set-up commands have run.');
+    assert.ok(warning.includes(`not affected by: "${idle[0]}", "${idle[1]}". Join`), warning);
+  });
+
+  it('knows the steps that change only their own shell', () => {
+    const isIdle = (step) => warningAbout([step, 'last']) !== undefined;
+    const idle = [
+      'export A="b c"',
+      'A=$(echo a b) B=2',
+      'source .venv/bin/activate',
+      '. ./env',
+      'nvm use 20',
+      'cd a; cd b',
+    ];
+    const active = ['A=1 make', 'cd web && npm ci', 'cdk deploy', 'setup.sh', 'echo "cd x"', './run'];
+    assert.deepEqual([...idle, ...active].filter(isIdle), idle);
+  });
+
+  notUnderWine(NO_POSIX_SHELL, chatTest)(
+    "runs again after a failure, and is still not the chat's work",
+    async (app) => {
+      const steps = ['test -f "$HOME/ready"', 'echo made > made.txt', 'echo set-up >> a.txt', 'echo B=2 >> .env'];
+      commitProject(app, { ...setUpFile({ 'setup-worktree': steps }), 'a.txt': '1\n2\n3\n', '.gitignore': '.env\n' });
+      const there = await enterWorktree(app);
+      assert.equal(app.entries('notice')[0].remedy, 'runSetUp');
+      there.write({ 'first.txt': '1\n' });
+      await there.apply();
+      there.write({ 'a.txt': 'chat\n2\n3\n' });
+      writeIn(app.profile.home, { ready: '' });
+
+      await app.core.worktrees.setUpAgain(there.worktree, onlooker());
+      app.chats.activate(there.chat);
+      assert.equal(app.texts('notice').at(-1), 'The set-up commands have run.');
+      const { unapplied, ignored } = await there.stakes();
+      assert.deepEqual({ unapplied, ignored }, { unapplied: ['a.txt'], ignored: [] });
+      await there.apply();
+      assert.equal(app.profile.read('a.txt'), 'chat\n2\n3\n');
+      assert.equal(app.profile.has('made.txt'), false);
+    },
+  );
+
+  chatTest('is the install command of a lock file if there is no other, and needs consent too', async (app) => {
+    commitProject(app, { 'package-lock.json': '{}', 'pnpm-lock.yaml': '', 'uv.lock': '' });
+    const asked = [];
+    const declines = onlooker({ allows: async ({ commands }) => asked.push(commands) === 0 });
+    await enterWorktree(app, declines);
+    assert.deepEqual(asked, [['pnpm install --frozen-lockfile', 'uv sync --frozen']]);
+    assert.deepEqual(app.texts('notice'), ['The set-up was not run.']);
+    writeIn(app.folder, setUpFile({ 'setup-worktree': [] }));
+    await enterWorktree(app, declines);
+    assert.equal(asked.length, 1);
+  });
+
   notUnderWine(NO_TREE_KILL, chatTest)('can be stopped', async (app) => {
     commitProject(app, setUpFile({ 'setup-worktree': ['echo "be"gun; sleep 600', 'touch late'] }));
     const stopper = new AbortController();
@@ -291,6 +397,7 @@ describe('removing a worktree', () => {
     await app.reload(() =>
       [unmounted, there.worktree.path].forEach((folder) => fs.rmSync(folder, { recursive: true })),
     );
+    assert.deepEqual(app.status.conversation.blocker, { kind: 'worktreeGone' }, 'It says so before any message');
     app.chat.sendDraft('Go on');
     assert.deepEqual(await until(() => app.status.conversation.blocker), { kind: 'worktreeGone' });
     await assert.rejects(there.apply(), /no longer there/);
@@ -335,7 +442,8 @@ describe('several attempts', () => {
       chats.map(({ status }) => status.options.current.find(({ category }) => category === 'model').value),
       models.map(({ value }) => value),
     );
-    assert.match(app.texts('notice')[0], /saves a choice of model as its default/);
+    assert.equal(app.texts('notice')[0], 'Your uncommitted work in 1 file has come along.');
+    assert.match(app.texts('notice')[1], /saves a choice of model as its default/);
     assert.ok(app.entries('user')[0].attachments[0].path.includes(app.chat.id));
     await assert.rejects(app.core.worktrees.apply(app.core.worktrees.of(chats[0])), /still working/);
 

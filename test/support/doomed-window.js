@@ -1,5 +1,5 @@
 // A window that starts a turn, an undo or an Apply in a test's profile, and is killed once so many files hold a text.
-// One that makes a worktree is killed when that is checked out and not yet set up.
+// An unwritten Apply is killed just before its first file. One that makes a worktree is killed when that is checked out and not yet set up.
 const fs = require('node:fs');
 const { Headless } = require('./headless');
 const { Profile } = require('./profile');
@@ -20,7 +20,10 @@ async function main() {
   watch();
   if (work === 'turn') app.chat.sendDraft('Doomed');
   else if (work === 'apply') await app.core.worktrees.apply(app.core.worktrees.of(app.chat));
-  else if (work === 'worktree')
+  else if (work === 'unwritten apply') {
+    app.attributors.of(app.folder).whileWriting = () => process.kill(process.pid, 'SIGKILL');
+    await app.core.worktrees.apply(app.core.worktrees.of(app.chat));
+  } else if (work === 'worktree')
     await enterWorktree(app, onlooker({ allows: () => process.kill(process.pid, 'SIGKILL') }));
   else await app.undo();
 }

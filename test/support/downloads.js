@@ -7,6 +7,7 @@ const { chromium } = require('playwright-core');
 const CODE_SERVER = '4.114.0';
 const QWEN_CODE = '0.24.4';
 const OPENCODE = '1.19.5';
+const NEW_GIT = '2.56.0';
 const WINDOWS_NODE = '22.22.2';
 const DEBIAN_WINE = '/usr/lib/wine/wine64';
 const ROOT = path.resolve(__dirname, '../..');
@@ -83,6 +84,19 @@ function windowsNode() {
   return process.env.WINDOWS_NODE ?? path.join(cached(`windows-node-${WINDOWS_NODE}`, fetch, remedy), 'node.exe');
 }
 
+/** The file of a git that has reftables, and hooks in its configuration. */
+function newGit() {
+  const fetch = (folder) => run('micromamba', 'create', '-y', '-p', folder, '-c', 'conda-forge', `git=${NEW_GIT}`);
+  const remedy = 'Install micromamba and check that conda-forge can be reached, or set NEW_GIT to git 2.54 or later.';
+  return process.env.NEW_GIT ?? path.join(cached(`git-${NEW_GIT}`, fetch, remedy), 'bin', 'git');
+}
+
+function gitCrypt() {
+  if (!onPath('git-crypt')) installAsRoot('git-crypt');
+  if (!onPath('git-crypt')) throw new Error('Could not get git-crypt. Install it.');
+  return onPath('git-crypt');
+}
+
 function browser() {
   const find = () =>
     process.env.CHROMIUM ??
@@ -108,4 +122,16 @@ function opencode() {
   return path.join(npmPackage(`opencode-${process.platform}-${process.arch}`, OPENCODE), 'bin', 'opencode');
 }
 
-module.exports = { ROOT, CACHE, codeServer, desktopCode, browser, qwenCode, opencode, wine, windowsNode };
+module.exports = {
+  ROOT,
+  CACHE,
+  codeServer,
+  desktopCode,
+  browser,
+  gitCrypt,
+  newGit,
+  qwenCode,
+  opencode,
+  wine,
+  windowsNode,
+};

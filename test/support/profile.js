@@ -42,6 +42,7 @@ class Profile {
     // The stand-in for git needs only to be found.
     if (isWindows) write(path.join(profile.bin, 'git.exe'), '');
     else fs.symlinkSync(process.execPath, path.join(profile.bin, 'node'));
+    if (process.env.TEST_GIT) profile.provide('git', process.env.TEST_GIT);
     // The extension host takes its PATH from a login shell.
     write(path.join(profile.home, '.profile'), `export PATH='${profile.env.PATH}'\n`);
     profile.resetProject();
@@ -67,6 +68,12 @@ class Profile {
 
   get editorArguments() {
     return ['--user-data-dir', this.userData, '--extensions-dir', this.extensions];
+  }
+
+  /** Puts a program first on PATH. */
+  provide(name, file) {
+    fs.rmSync(path.join(this.bin, name), { force: true });
+    fs.symlinkSync(file, path.join(this.bin, name));
   }
 
   resetProject() {

@@ -9,7 +9,17 @@ const esbuild = require('esbuild');
 const { ROOT, wine, windowsNode } = require('./downloads');
 const { serveLinuxPrograms } = require('./wine/linux-side');
 
-const STRESS_TESTS = ['authors', 'review', 'migration', 'packs', 'storage', 'faults', 'worktrees', 'worktree-results'];
+const STRESS_TESTS = [
+  'authors',
+  'review',
+  'migration',
+  'packs',
+  'storage',
+  'faults',
+  'worktrees',
+  'worktree-results',
+  'worktree-account',
+];
 const LEFT_OUT = { 'test/unit/manifest.test.js': 'it checks the texts of the source, and runs none of it' };
 const JOBS = 2;
 /** As the stress tests have on Linux. Wine is several times slower. */

@@ -24,10 +24,10 @@ function writeIn(folder, files) {
 }
 
 /** Makes the project a repository with these files in its first commit. */
-function commitProject(app, files = {}) {
+function commitProject(app, files = {}, ...initOptions) {
   writeIn(app.profile.project, files);
   fs.writeFileSync(path.join(app.profile.home, '.gitconfig'), '[user]\nname=Test\nemail=test@example.test\n');
-  app.git('init', '--quiet', '--initial-branch=main');
+  app.git('init', '--quiet', '--initial-branch=main', ...initOptions);
   app.git('add', '.');
   app.git('commit', '--message', 'Start');
 }
@@ -47,6 +47,7 @@ async function enterWorktree(app, watcher = onlooker()) {
     write: (files) => writeIn(worktree.folder, files),
     git: (...args) => String(app.git('-C', worktree.path, ...args)),
     apply: (resolution) => app.core.worktrees.apply(worktree, resolution),
+    branch: (name, own = []) => app.core.worktrees.createBranch(worktree, { name, message: 'Work', own }),
     stakes: () => app.core.worktrees.stakesOf(worktree),
     remove: async () => app.core.worktrees.remove(worktree, await app.core.worktrees.stakesOf(worktree)),
   };

@@ -39,7 +39,8 @@ describe('worktrees', () => {
     await dialog().getByRole('button', { name: 'Run Set-up' }).click();
     const { chat } = session;
     await chat.shows('The set-up commands have run.');
-    await chat.shows(/^Worktree sample-project-/);
+    await chat.shows('In a worktree of sample-project');
+    await chat.button('Start from the Last Commit Instead').waitFor();
     await chat.send('Change it');
     await chat.shows('Problems not checked');
     await chat.frame.getByRole('link', { name: 'tree.txt' }).last().click();
@@ -55,6 +56,8 @@ describe('worktrees', () => {
     await workbench.keyboard.press('Enter');
     await workbench.pickRow('mine.txt').waitFor();
     await workbench.keyboard.press('Enter');
+    await workbench.pickRow('tree.txt').waitFor();
+    await workbench.pickRow('Create the Branch change-it').click();
     await workbench.notification('The branch change-it has the work').waitFor();
     assert.equal(git('diff', '--name-only', 'HEAD', 'change-it'), 'tree.txt\n');
 
@@ -85,10 +88,14 @@ describe('worktrees', () => {
     await dialog().getByText('Files not applied (1): tree.txt').waitFor();
     await dialog().getByRole('button', { name: 'Remove', exact: true }).click();
     await until(() => worktreeCount() === 0);
+    await workbench.command('Cursor ACP: Chat History');
+    await workbench.pickRow(/^Change it/).click();
+    await chat.shows("This chat's worktree has been removed");
+    for (const name of ['Apply Worktree Changes', 'Rewind']) assert.equal(await chat.button(name).count(), 0, name);
     await workbench.command('View: Close All Editors');
   });
 
-  it('tries a draft with two models, compares them, applies one and removes the other', async () => {
+  it('tries a draft with two models, compares them, applies one in place of the other and removes both', async () => {
     const { stage, workbench, profile, page } = session;
     const chat = await session.freshChat();
     stage.script('Attempt', async (turn) => {
@@ -120,12 +127,23 @@ describe('worktrees', () => {
     await workbench.reload();
     const again = await until(async () => (await workbench.framesWith('.comparison'))[0]);
     await again.getByRole('button', { name: 'Apply' }).first().click();
+    await workbench.pickRow('attempt.txt').waitFor();
+    await workbench.pickRow('Apply 1 File').click();
     await again.getByRole('button', { name: 'Applied' }).waitFor();
     assert.ok(fs.existsSync(profile.read('attempt.txt').trim()));
-    await page.getByRole('button', { name: 'Remove the Rest…' }).click();
-    await dialog().getByText('Scripted Small').waitFor();
+    const first = profile.read('attempt.txt');
+    await again.getByRole('button', { name: 'Apply', exact: true }).click();
+    await dialog().getByRole('button', { name: 'Undo It First' }).click();
+    await workbench.pickRow('Apply 1 File').click();
+    await until(() => profile.has('attempt.txt') && profile.read('attempt.txt') !== first);
+    await workbench.notification('Applied the attempt of Scripted Small').waitFor();
+    await page.getByRole('button', { name: 'Remove the Rest…' }).first().click();
+    await dialog().getByText('Auto: Attempt it').waitFor();
     await dialog().getByRole('button', { name: 'Remove and Lose the Work' }).click();
-    await until(() => worktreeCount() === 1);
+    await until(async () => (await again.getByRole('button', { name: 'Remove…' }).count()) === 1);
+    await again.getByRole('button', { name: 'Remove…' }).click();
+    await dialog().getByRole('button', { name: 'Remove', exact: true }).click();
+    await until(() => worktreeCount() === 0);
     await workbench.command('View: Toggle Panel Visibility');
   });
 });

@@ -11,13 +11,14 @@ import { summarize, type PendingFile, type Source } from '../../review/pending/p
 import type { Refusal } from '../../review/refusals';
 import type { Staged } from '../../review/staging/stage';
 import type { Request } from '../../review/undo/planner';
-import { undoNote, type Incoming, type Outcome } from '../../review/undo/undoer';
+import { undoNote, type Outcome } from '../../review/undo/undoer';
 import type { Briefing } from '../briefing';
+import { Applies } from './applies';
 import type { ChangeTracker } from './change-tracker';
 import type { Desk, Progress, Selected } from './desk';
 import { FileRewinds } from './file-rewinds';
 import { Restores } from './restores';
-import { commandOf, sumUp } from './turn-reports';
+import { commandOf } from './turn-reports';
 import { TurnTexts } from './turn-texts';
 
 /** What a chat has changed in its folder, and Keep, Undo and Stage of that. */
@@ -28,12 +29,14 @@ export class Changes {
   readonly rewinds: FileRewinds;
   readonly restores: Restores;
   readonly turns: TurnTexts;
+  readonly applies: Applies;
 
   constructor(private readonly desk: Desk) {
     ({ journal: this.journal, list: this.list, tracker: this.tracker } = desk);
     this.rewinds = new FileRewinds(desk);
     this.restores = new Restores(desk);
     this.turns = new TurnTexts(desk);
+    this.applies = new Applies(desk);
   }
 
   get pending(): ReadonlyMap<string, PendingFile> {
@@ -80,6 +83,7 @@ export class Changes {
           );
           if (made < of) this.desk.timeline.notice({ level: 'warning', text });
         }
+        await this.applies.tell();
         await this.tracker.unfinished.finish();
         this.desk.showLosses();
       }
@@ -115,16 +119,6 @@ export class Changes {
   /** Puts the work of these authors, kept or not, into git's index. No file in the folder changes. */
   stage(authors: Author[]): Promise<Staged> {
     return this.desk.write(() => this.desk.stager(authors).stage());
-  }
-
-  /** For a chat that has changed nothing yet. Nothing is written unless `beforeWriting` succeeds. */
-  bringIn(id: string, files: Incoming[], beforeWriting: () => Promise<unknown>): Promise<Outcome> {
-    return this.desk.write(() =>
-      this.desk.undoer().bringIn(id, files, async () => {
-        await sumUp(this.desk.timeline, this.journal, this.desk.views, id);
-        await beforeWriting();
-      }),
-    );
   }
 
   keep(selected: Selected[]): Promise<void> {

@@ -9,6 +9,7 @@ import type { AgentProvider } from '../../agent/provider';
 import type { Providers } from '../../agent/providers';
 import type { AgentOwner } from '../../agent/sink';
 import { Emitter } from '../../base/emitter';
+import type { Blocker } from '../../model/blocker';
 import { hasAgentActed, hasBegun, hasWorked, needsAgent } from '../../model/summary';
 import type { ToolUser } from '../../tools/editor-tools';
 import type { Briefing } from '../briefing';
@@ -146,15 +147,18 @@ export class AgentLink {
     return this.stop();
   }
 
-  private async start(): Promise<Agent> {
+  /** Why no agent may run in the chat's folder, if it has one. */
+  get folderBlocker(): Blocker | undefined {
     const { folder, projectRoot } = this.timeline.status.identity;
+    if (folder === null || this.supply.hasFolder(folder)) return undefined;
+    const project = projectRoot ?? folder;
+    return this.supply.hasFolder(project) ? { kind: 'worktreeGone' } : { kind: 'folderNotOpen', folder: project };
+  }
+
+  private async start(): Promise<Agent> {
+    const { folder } = this.timeline.status.identity;
     if (folder === null) throw new Blocked({ kind: hasWorked(this.timeline.state) ? 'folderUnknown' : 'noFolder' });
-    if (!this.supply.hasFolder(folder)) {
-      const project = projectRoot ?? folder;
-      throw new Blocked(
-        this.supply.hasFolder(project) ? { kind: 'worktreeGone' } : { kind: 'folderNotOpen', folder: project },
-      );
-    }
+    if (this.folderBlocker) throw new Blocked(this.folderBlocker);
     const launch = await this.provider.launch(folder);
     let { agent } = this;
     if (!agent?.alive || this.outdated || agent.folder !== folder || !isSameLaunch(agent.launch, launch)) {

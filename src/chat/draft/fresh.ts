@@ -48,16 +48,31 @@ export async function freshen(given: Attachment, identity: ChatStatus['identity'
 
 /** The path of the project's own file would lead the agent out of its worktree. */
 function inWorktree(attachment: Attachment, { folder, projectRoot }: ChatStatus['identity']): Attachment {
-  const { kind, label, path: given } = attachment;
-  if (kind === 'image' || !given || folder === null || projectRoot === null || !isWithin(projectRoot, given))
-    return attachment;
-  const path = resolve(
-    folder,
-    isInside(projectRoot, given) ? nameIn(projectRoot, given) : nameOnDisk(projectRoot, given),
-  );
+  const moved = movedTo(attachment, projectRoot, folder);
+  if (!moved) throw new Unsendable(t("{0} is not in this chat's worktree.", attachment.label));
+  return moved;
+}
+
+/** For a message that leaves a worktree's chat for others, which start from the project. */
+export function asOfProject(attachment: Attachment, { folder, projectRoot }: ChatStatus['identity']): Attachment {
+  const moved = movedTo(attachment, folder, projectRoot);
+  if (!moved)
+    throw new Unsendable(
+      t(
+        "{0} is only in this chat's worktree, and attempts start from the project. Apply the worktree first.",
+        attachment.label,
+      ),
+    );
+  return moved;
+}
+
+/** The same file in another copy of a folder. Undefined if it is needed, and that copy lacks it. */
+function movedTo(attachment: Attachment, from: string | null, to: string | null): Attachment | undefined {
+  const { kind, path: given } = attachment;
+  if (kind === 'image' || !given || from === null || to === null || !isWithin(from, given)) return attachment;
+  const path = resolve(to, isInside(from, given) ? nameIn(from, given) : nameOnDisk(from, given));
   if (existsSync(path)) return { ...attachment, path };
-  if (attachment.kind === 'text') return { ...attachment, path: undefined, line: undefined };
-  throw new Unsendable(t("{0} is not in this chat's worktree.", label));
+  return attachment.kind === 'text' ? { ...attachment, path: undefined, line: undefined } : undefined;
 }
 
 async function resolved(

@@ -1,6 +1,6 @@
 // Runs the user's command in the chat's folder, as a card with live output.
 import { randomUUID } from 'node:crypto';
-import { ProcessGroup } from '../../agent/launch/process';
+import { runShown } from '../../agent/launch/run-shown';
 import { findExecutable, type Machine } from '../../files/executables';
 import type { ToolEntry } from '../../model/entries';
 import { plainOutput } from '../../model/text/terminal-output';
@@ -38,14 +38,6 @@ export async function runCheck(
     locations: [],
   };
   timeline.put(card);
-  const process = new ProcessGroup(
-    { command, args: [], env: machine.env, shell },
-    timeline.status.identity.folder ?? '',
-  );
-  const end = (): void => void process.stop();
-  stop.addEventListener('abort', end);
-  if (stop.aborted) end();
-  process.stdin.end();
 
   let [output, pauseMs] = ['', FIRST_PAUSE_MS];
   let timer: NodeJS.Timeout | undefined;
@@ -57,14 +49,11 @@ export async function runCheck(
     output = (output + text).slice(-KEPT_CHARACTERS);
     timer ??= setTimeout(show, pauseMs);
   };
-  for (const stream of [process.stdout, process.stderr]) {
-    const masked = timeline.mask.stream();
-    stream.setEncoding('utf8').on('data', (text: string) => take(masked.write(text)));
-    stream.on('end', () => take(masked.end()));
-  }
-  const { code, signal, error } = await process.exited;
-  await process.stop();
-  stop.removeEventListener('abort', end);
+  const { code, signal, error } = await runShown(
+    { command, args: [], env: machine.env, shell },
+    timeline.status.identity.folder ?? '',
+    { mask: timeline.mask, stop, onOutput: take },
+  );
   clearTimeout(timer);
   const whole = [plainOutput(output), error?.message ?? (stop.aborted ? null : signal)].filter(Boolean).join('\n');
   const exitCode = stop.aborted ? null : code;

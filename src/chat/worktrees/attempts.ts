@@ -1,6 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
-import { extname } from 'node:path';
 import { t } from '@vscode/l10n';
 import { errorMessage, oneLine } from '../../base/text';
 import { nameOf, type Worktree, type WorktreeRecords } from '../../checkout/worktrees/records';
@@ -11,11 +9,14 @@ import type { Attachment, Entry } from '../../model/entries';
 import { withChoices } from '../../model/status';
 import { activityOf, TITLE_LENGTH } from '../../model/summary';
 import type { Chat } from '../chat';
+import { asOfProject } from '../draft/fresh';
 import { holdsMask } from '../draft/restored';
 import type { History } from '../history';
 import type { ChatStore } from '../store/chat-store';
-import type { ChatStart, Onlooker, WorktreeStarter } from './starter';
-import type { Stakes, Worktrees } from './worktrees';
+import { copiedTo } from './attachments';
+import type { Onlooker } from './set-up/set-ups';
+import type { ChatStart, WorktreeStarter } from './starter';
+import type { Worktrees } from './worktrees';
 
 const CLOSING_CHARACTERS = 10_000;
 
@@ -39,25 +40,33 @@ export class Attempts {
   constructor(private readonly host: AttemptsHost) {}
 
   /** Sends a chat's draft, which stays where it is until all have it. Returns their group. */
-  async start(source: Chat, contenders: Contender[], onlooker: Onlooker, implied: Attachment[] = []): Promise<string> {
+  async start(
+    source: Chat,
+    contenders: Contender[],
+    onlooker: Onlooker,
+    { implied = [], fromHead = false }: { implied?: Attachment[]; fromHead?: boolean } = {},
+  ): Promise<string> {
     if (contenders.length < ATTEMPTS.min || contenders.length > ATTEMPTS.max) throw new Error(t('Choose two to four.'));
     assertHasDraft(source);
     const { identity, draft } = source.status;
+    const attached = arranged(draft.text, draft.attachments, keptBy(draft.text, implied)).map((one) =>
+      asOfProject(one, identity),
+    );
     const started = await this.host.starter.start(
       identity,
       contenders.map((one) => startOf(source, one)),
       onlooker,
+      fromHead,
     );
     const group = randomUUID();
     const request = oneLine(draft.text || (draft.attachments[0]?.label ?? ''), TITLE_LENGTH);
-    const attached = arranged(draft.text, draft.attachments, keptBy(draft.text, implied));
     for (const [nth, { chat, worktree }] of started.entries()) {
       const { label, model } = contenders[nth] as Contender;
       await this.host.records.change(worktree, { attempt: { group, nth, label, chatId: chat.id } });
       chat.identity.rename(t('{0}: {1}', label, request));
       const note = chat.status.options.current.find(({ category }) => category === 'model')?.note;
       if (model !== undefined && note) chat.timeline.notice({ level: 'info', text: note });
-      const attachments = await Promise.all(attached.map((one) => this.copyFor(chat, one)));
+      const attachments = await copiedTo(chat, attached, this.host.store);
       chat.send({ id: randomUUID(), text: draft.text, attachments });
     }
     const now = source.status.draft;
@@ -93,19 +102,12 @@ export class Attempts {
 
   private async workOf(given: Worktree): Promise<Pick<Attempt, 'counts' | 'problem' | 'isApplied'>> {
     try {
-      const { worktree, trees, now } = await this.host.worktrees.workOf(given);
-      const isApplied = worktree.applied.length > 0 && isInProject(await this.host.worktrees.stakesOf(worktree));
-      return { counts: await trees.counts(worktree.start, now), isApplied };
+      const account = await this.host.worktrees.accountOf(given);
+      const counts = await account.trees.counts(account.start, account.now);
+      return { counts, isApplied: await this.host.worktrees.isInProject(account) };
     } catch (error) {
       return { problem: errorMessage(error), isApplied: false };
     }
-  }
-
-  /** A picture is stored with its chat. */
-  private async copyFor({ id }: Chat, attachment: Attachment): Promise<Attachment> {
-    if (attachment.kind !== 'image') return attachment;
-    const { path } = attachment;
-    return { ...attachment, path: await this.host.store.saveImage(id, await readFile(path), extname(path).slice(1)) };
   }
 }
 
@@ -127,10 +129,6 @@ function startOf({ status }: Chat, { agentName, model }: Contender): ChatStart {
         : [],
   );
   return { agentName, options };
-}
-
-function isInProject({ unapplied, takenBack, problem }: Stakes): boolean {
-  return problem === undefined && unapplied.length + takenBack.length === 0;
 }
 
 function stateOf({ status }: ChatState, entries: Entry[]): Attempt['state'] {

@@ -1,35 +1,28 @@
-import { once } from 'node:events';
 import { t } from '@vscode/l10n';
-import type { Redactor } from '../../base/redactor';
-import { errorMessage } from '../../base/text';
-import { contentsOf } from '../../checkout/worktrees/contents';
-import type { MakerHost, WorktreeMaker } from '../../checkout/worktrees/maker';
+import { noteIgnored, stayingOut } from '../../checkout/worktrees/ignored';
+import type { Made, WorktreeMaker } from '../../checkout/worktrees/maker';
 import type { Worktree } from '../../checkout/worktrees/records';
+import { hasUncommittedWork } from '../../checkout/worktrees/source';
 import { Trees } from '../../checkout/worktrees/trees';
-import type { Machine } from '../../files/executables';
+import type { Git } from '../../files/git';
 import type { Notice } from '../../model/entries';
 import { projectOf, withChoices, type ChatStatus, type ConfigOption } from '../../model/status';
 import type { Chat } from '../chat';
 import type { Chats } from '../chats';
-import { fingerprintOf, readSetUp, runSetUp, type SetUp, type SetUpConsents } from './set-up';
+import type { Onlooker, SetUps } from './set-up/set-ups';
 
-export interface StarterHost extends MakerHost {
+const MAX_NAMED = 20;
+
+export interface StarterHost {
+  git: Git;
   chats: Chats;
   maker: WorktreeMaker;
-  consents: SetUpConsents;
-  redactor: Redactor;
-  machine(): Machine;
+  setUps: SetUps;
+  /** The window is closing. */
+  closed: AbortSignal;
   hasFolder(folder: string): boolean;
   currentFolder(): string | null;
   saveFiles(folder: string): Promise<string[]>;
-}
-
-/** The user's part while worktrees are made. */
-export interface Onlooker {
-  /** It leaves nothing behind, except that a single worktree outlasts a set-up that has begun. */
-  stop: AbortSignal;
-  allows(setUp: SetUp): Promise<boolean>;
-  onOutput: (text: string) => void;
 }
 
 export interface ChatStart {
@@ -39,15 +32,18 @@ export interface ChatStart {
 
 /** Opens chats in worktrees of their own. */
 export class WorktreeStarter {
-  private readonly closed = new AbortController();
-
   constructor(private readonly host: StarterHost) {}
 
   /** With the agent and options of another chat, and in its project. */
-  async startLike({ status }: Chat, onlooker: Onlooker): Promise<Chat> {
+  async startLike({ status }: Chat, onlooker: Onlooker, fromHead = false): Promise<Chat> {
     const start = { agentName: status.identity.agentName, options: withChoices(status.options) };
-    const [started] = await this.start(status.identity, [start], onlooker);
+    const [started] = await this.start(status.identity, [start], onlooker, fromHead);
     return (started as { chat: Chat }).chat;
+  }
+
+  /** Whether a start from HEAD alone would be another start. */
+  hasUncommittedWork({ status }: Chat): Promise<boolean> {
+    return hasUncommittedWork(this.host.git, this.projectBeside(status.identity)).catch(() => false);
   }
 
   /** All begin with the same files. */
@@ -55,77 +51,79 @@ export class WorktreeStarter {
     beside: ChatStatus['identity'],
     starts: ChatStart[],
     onlooker: Onlooker,
+    fromHead: boolean,
   ): Promise<{ chat: Chat; worktree: Worktree }[]> {
-    const { chats, maker } = this.host;
-    const own = projectOf(beside);
-    const projectRoot = own !== null && this.host.hasFolder(own) ? own : this.host.currentFolder();
-    if (projectRoot === null) throw new Error(t('No folder is open'));
-    const unsaved = await this.host.saveFiles(projectRoot);
-    const stop = AbortSignal.any([onlooker.stop, this.closed.signal]);
+    const { chats, maker, setUps, closed } = this.host;
+    const projectRoot = this.projectBeside(beside);
+    const unsaved = fromHead ? [] : await this.host.saveFiles(projectRoot);
+    const stop = AbortSignal.any([onlooker.stop, closed]);
     const answers = new Map<string, boolean>();
-    const reports: (Notice | undefined)[] = [];
-    const { worktrees, lacking } = await maker.make(projectRoot, starts.length, stop, async (made) => {
+    const reports: Notice[][] = [];
+    const made = await maker.make({ projectRoot, count: starts.length, fromHead }, stop, async ({ worktrees }) => {
       const prepared = [];
-      for (const worktree of made.worktrees) {
-        const report = await this.setUp(worktree, { ...onlooker, stop }, answers).catch((error: unknown): Notice => ({
-          level: 'warning',
-          text: t('The set-up was not run.'),
-          detail: errorMessage(error),
-        }));
-        this.closed.signal.throwIfAborted();
-        if (starts.length > 1 || report?.level !== 'warning') stop.throwIfAborted();
-        reports.push(report);
+      for (const worktree of worktrees) {
+        const { hasRun, notices } = await setUps.run(worktree, { ...onlooker, stop }, answers);
+        closed.throwIfAborted();
+        if (starts.length > 1 || !hasRun) stop.throwIfAborted();
+        reports.push(notices);
         prepared.push(await this.startingNow(worktree));
       }
       return prepared;
     });
-    const warnings = [
-      unsaved.length > 0 && t('{0} could not be saved, so the agent sees the version on disk.', unsaved.join(', ')),
-      lacking.length > 0 &&
-        t('Submodules and nested repositories are not checked out in a worktree: {0}', lacking.join(', ')),
-    ];
-    return worktrees.map((worktree, nth) => {
+    const warnings = warningsAbout(made, unsaved);
+    const origin = originOf(made, { fromHead, isAlone: starts.length === 1, isFromWorktree: !!beside.projectRoot });
+    return made.worktrees.map((worktree, nth) => {
       const chat = chats.createAside({ ...starts[nth], folder: worktree.folder });
-      for (const text of warnings) if (text) chat.timeline.notice({ level: 'warning', text });
-      if (reports[nth]) chat.timeline.notice(reports[nth]);
+      for (const notice of [...warnings, ...(reports[nth] ?? []), ...origin]) chat.timeline.notice(notice);
       return { chat, worktree };
     });
   }
 
-  dispose(): void {
-    this.closed.abort();
-  }
-
-  /** `answers` spares the user the same question for each of several attempts. */
-  private async setUp(
-    worktree: Worktree,
-    onlooker: Onlooker,
-    answers: Map<string, boolean>,
-  ): Promise<Notice | undefined> {
-    const { files, consents, redactor } = this.host;
-    const machine = this.host.machine();
-    const setUp = await readSetUp(worktree, files, machine);
-    if (!setUp) return undefined;
-    const known = answers.get(fingerprintOf(setUp)) ?? ((await consents.has(worktree.projectRoot, setUp)) || undefined);
-    const isAllowed =
-      known ??
-      (!onlooker.stop.aborted &&
-        (await Promise.race([onlooker.allows(setUp), once(onlooker.stop, 'abort').then(() => false)])));
-    // The user can edit it while the question is open.
-    const now = await readSetUp(worktree, files, machine);
-    if (isAllowed && (!now || fingerprintOf(now) !== fingerprintOf(setUp)))
-      return this.setUp(worktree, onlooker, answers);
-    answers.set(fingerprintOf(setUp), isAllowed);
-    if (!isAllowed) return { level: 'info', text: t('The set-up was not run.') };
-    await consents.give(worktree.projectRoot, setUp);
-    onlooker.onOutput(`# ${worktree.path}\n`);
-    return runSetUp(setUp, { ...onlooker, machine, mask: redactor.forSharing });
+  private projectBeside(identity: ChatStatus['identity']): string {
+    const own = projectOf(identity);
+    const projectRoot = own !== null && this.host.hasFolder(own) ? own : this.host.currentFolder();
+    if (projectRoot === null) throw new Error(t('No folder is open'));
+    return projectRoot;
   }
 
   /** What the set-up has changed, or a sparse checkout has left out, is not the chat's work. */
   private async startingNow(worktree: Worktree): Promise<Worktree> {
-    const { tree } = await contentsOf(this.host.git, worktree);
-    await Trees.ofRepository(this.host.git, worktree).hold(worktree, { start: tree });
+    const trees = Trees.of(this.host.git, worktree);
+    const ignored = await noteIgnored(this.host.git, worktree);
+    const { tree } = await trees.capture({
+      earlier: [worktree.carried],
+      leaveOut: (added) => stayingOut(this.host.git, worktree, ignored, added),
+    });
+    await trees.hold(worktree, { start: tree });
     return { ...worktree, start: tree };
   }
+}
+
+function warningsAbout({ lacking, uncopied }: Made, unsaved: string[]): Notice[] {
+  return [
+    unsaved.length > 0 && t('{0} could not be saved, so the agent sees the version on disk.', unsaved.join(', ')),
+    lacking.length > 0 &&
+      t('Submodules and nested repositories are not checked out in a worktree: {0}', lacking.join(', ')),
+    uncopied.length > 0 &&
+      t(
+        '.worktreeinclude names links or repositories, which were not copied: {0}',
+        uncopied.slice(0, MAX_NAMED).join(', '),
+      ),
+  ].flatMap((text): Notice[] => (text ? [{ level: 'warning', text }] : []));
+}
+
+/** Says where it starts, if the user could expect another start. */
+function originOf(
+  { carriedFiles }: Made,
+  { fromHead, isAlone, isFromWorktree }: Record<'fromHead' | 'isAlone' | 'isFromWorktree', boolean>,
+): Notice[] {
+  const text = [
+    isFromWorktree && t('This chat starts from the project, without the work of the worktree that you came from.'),
+    fromHead && t('It starts from the last commit, without your uncommitted work.'),
+    carriedFiles === 1 && t('Your uncommitted work in 1 file has come along.'),
+    carriedFiles > 1 && t('Your uncommitted work in {0} files has come along.', carriedFiles),
+  ]
+    .filter(Boolean)
+    .join(' ');
+  return text ? [{ level: 'info', text, remedy: isAlone && carriedFiles > 0 ? 'startFromHead' : undefined }] : [];
 }

@@ -2,20 +2,28 @@ import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
 import { Emitter } from '../../base/emitter';
-import { contentsOf, hasLeftBase, looseCommits } from '../../checkout/worktrees/contents';
-import { explainGit } from '../../checkout/worktrees/maker';
-import { isOnDisk, nameOf, type Worktree } from '../../checkout/worktrees/records';
+import { looseCommits } from '../../checkout/worktrees/lineage';
+import { gitDirOf, isOnDisk, type Apply, type Worktree } from '../../checkout/worktrees/records';
+import { assertAtRest, readSource } from '../../checkout/worktrees/source';
 import { Trees } from '../../checkout/worktrees/trees';
+import { explainGit } from '../../files/git-failures';
 import { look } from '../../files/paths';
+import type { Notice } from '../../model/entries';
 import { isBusy } from '../../model/status';
-import { titleOf } from '../../model/summary';
-import { createBranch, hasBranch, type BranchRequest } from '../../review/worktrees/branch';
+import { hasBegun, titleOf } from '../../model/summary';
+import { accountOf, type Account } from '../../review/worktrees/account';
+import { branchesOf, createBranch, type BranchRequest } from '../../review/worktrees/branch';
+import { beforeSetUp } from '../../review/worktrees/set-up-changes';
 import type { Chat } from '../chat';
+import { asOfProject } from '../draft/fresh';
 import type { StoredChat } from '../store/chat-store';
 import { Applier, type Applied, type ApplierHost, type Resolution, type Unapplied } from './applier';
+import { copiedTo } from './attachments';
+import { standing, undoAttempt } from './earlier-applies';
+import type { Onlooker } from './set-up/set-ups';
 import type { StarterHost } from './starter';
 
-export type WorktreesHost = ApplierHost & Pick<StarterHost, 'maker' | 'hasFolder'>;
+export type WorktreesHost = ApplierHost & Pick<StarterHost, 'git' | 'maker' | 'setUps' | 'closed' | 'hasFolder'>;
 
 /** What removing a worktree would cost. */
 export interface Stakes {
@@ -23,8 +31,10 @@ export interface Stakes {
   unapplied: string[];
   /** Those that were applied, and have been undone or changed in the project since. */
   takenBack: string[];
+  /** What is new there and ignored, such as the output of a build. */
+  ignored: string[];
   commits: number;
-  /** A branch that was made of it as it is now. */
+  /** A branch that has all its work. */
   branch?: string;
   /** Its files as they were looked at. */
   tree?: string;
@@ -33,13 +43,22 @@ export interface Stakes {
   problem?: string;
 }
 
+export interface Listed {
+  worktree: Worktree;
+  /** The latest first. */
+  chats: StoredChat[];
+  label: string;
+}
+
 /** What is done with a worktree once it is there, one thing at a time. */
 export class Worktrees {
   private readonly changed = new Emitter<void>();
-  /** One was applied, made into a branch or removed. */
+  /** One was applied, set up again, made into a branch or removed. */
   readonly onChange = this.changed.on;
   private readonly applier: Applier;
   private readonly work = new PQueue({ concurrency: 1 });
+  /** The folders of those whose set-up is running again. That can take minutes, and holds up no other. */
+  private readonly inSetUp = new Set<string>();
 
   constructor(private readonly host: WorktreesHost) {
     this.applier = new Applier(host);
@@ -59,33 +78,41 @@ export class Worktrees {
     return undefined;
   }
 
-  /** Each with its chats, the latest first. */
-  async list(): Promise<{ worktree: Worktree; chats: StoredChat[] }[]> {
+  async list(): Promise<Listed[]> {
     const stored = await this.host.history.list();
-    return (await this.host.records.all()).map((worktree) => ({
-      worktree,
-      chats: stored.filter(({ folder }) => folder === worktree.folder),
-    }));
+    return (await this.host.records.all()).map((worktree) => withChats(worktree, stored));
   }
 
-  /** The files as the chat found them, and as they are. */
-  async workOf(given: Worktree): Promise<{ worktree: Worktree; trees: Trees; now: string }> {
-    const worktree = this.usable(given);
-    return {
-      worktree,
-      trees: Trees.of(this.host.git, worktree),
-      now: (await contentsOf(this.host.git, worktree)).tree,
-    };
+  async describe(worktree: Worktree): Promise<Listed> {
+    return withChats(worktree, await this.host.history.list());
   }
 
-  /** A file of one of its trees. */
-  async blob(folder: string, id: string): Promise<Buffer | undefined> {
+  async accountOf(worktree: Worktree): Promise<Account> {
+    return accountOf(this.host.git, this.usable(worktree));
+  }
+
+  /** The same, or the reason that its work cannot be taken now. */
+  async finishedAccountOf(given: Worktree): Promise<Account> {
+    const worktree = this.resting(given);
+    await assertAtRest(this.host.git, gitDirOf(worktree), worktree.path);
+    return accountOf(this.host.git, worktree);
+  }
+
+  /** A file of one of its trees, as a checkout would write it. */
+  async blob(folder: string, id: string, path: string): Promise<Buffer | undefined> {
     const worktree = this.host.records.at(folder);
-    return worktree && Trees.ofRepository(this.host.git, worktree).blob(id);
+    return worktree && Trees.of(this.host.git, this.usable(worktree)).blob(id, path);
   }
 
   async previewApply(worktree: Worktree): Promise<Unapplied> {
-    return this.applier.preview(this.resting(worktree));
+    return this.applier.unapplied(await this.accountToApply(worktree));
+  }
+
+  /** Whether all that an Apply can bring has been applied, and is still there. */
+  async isInProject(account: Account): Promise<boolean> {
+    if (account.worktree.applied.length === 0) return false;
+    const { arrivals, takenBack } = await this.applier.unapplied(account);
+    return arrivals.length + takenBack.length === 0;
   }
 
   /** The next Apply then brings all the work that the project lacks, and not only what is new. */
@@ -93,44 +120,77 @@ export class Worktrees {
     await this.change(() => this.host.records.change(this.usable(worktree), { applied: [] }));
   }
 
-  hasLeftBase(worktree: Worktree): Promise<boolean> {
-    return hasLeftBase(this.host.git, this.usable(worktree));
-  }
-
-  apply(given: Worktree, resolution?: Resolution): Promise<Applied> {
+  /** `shown` is the account that the user agreed to. */
+  apply(worktree: Worktree, resolution?: Resolution, shown?: Account): Promise<Applied> {
     return this.change(async () => {
-      const worktree = this.resting(given);
-      const [chat] = (await this.host.history.list()).filter(({ folder }) => folder === worktree.folder);
-      return this.applier.apply(
-        worktree,
-        { title: chat?.title ? titleOf(chat) : nameOf(worktree), agentName: chat?.agentName },
-        resolution,
-      );
+      const account = asShown(await this.accountToApply(worktree), shown);
+      const { label, chats } = await this.describe(worktree);
+      return this.applier.apply(account, { title: label, agentName: chats[0]?.agentName }, resolution);
     });
   }
 
-  createBranch(given: Worktree, request: BranchRequest): Promise<void> {
+  /** The labels of the other attempts at its message whose work is in the project. */
+  async appliedRivalsOf(worktree: Worktree): Promise<string[]> {
+    return (await this.rivalsOf(worktree)).map(({ label }) => label);
+  }
+
+  undoRivalsOf(worktree: Worktree): Promise<void> {
     return this.change(async () => {
-      const { worktree, trees, now } = await this.workOf(this.resting(given));
-      await createBranch(trees, worktree, now, request).catch((error: unknown) => {
+      for (const { label, applied } of await this.rivalsOf(worktree)) await undoAttempt(this.host, label, applied);
+    });
+  }
+
+  createBranch(worktree: Worktree, request: BranchRequest, shown?: Account): Promise<void> {
+    return this.change(async () => {
+      const account = asShown(await this.finishedAccountOf(worktree), shown);
+      await createBranch(account, request).catch((error: unknown) => {
         throw new Error(t('No branch was created. {0}', explainGit(error)), { cause: error });
       });
-      await this.host.records.change(worktree, { branch: { name: request.name, tree: now } });
+      await this.host.records.change(worktree, { branch: { name: request.name, tree: account.now } });
     });
+  }
+
+  /** Its open chats are told how it went. Returns the same. */
+  async setUpAgain(given: Worktree, onlooker: Onlooker): Promise<Notice[]> {
+    const { git, setUps, records, chats, closed } = this.host;
+    const worktree = this.resting(given);
+    // What an agent does meanwhile could not be told from what the set-up does, and must not be dropped with it.
+    const agent = { hasWorked: false };
+    const watch = chats.onStatus(() => (agent.hasWorked ||= this.isWorking(worktree)));
+    this.inSetUp.add(worktree.folder);
+    try {
+      const afterSetUp = await beforeSetUp(git, worktree);
+      const { hasRun, notices } = await setUps.run(worktree, {
+        ...onlooker,
+        stop: AbortSignal.any([onlooker.stop, closed]),
+      });
+      if (hasRun && !agent.hasWorked) await this.change(async () => records.change(worktree, await afterSetUp()));
+      else if (hasRun)
+        notices.push({
+          level: 'warning',
+          text: t("The agent worked meanwhile, so the set-up's changes count as the chat's."),
+        });
+      for (const { timeline } of this.openChatsIn(worktree)) for (const notice of notices) timeline.notice(notice);
+      return notices;
+    } finally {
+      watch.dispose();
+      this.inSetUp.delete(worktree.folder);
+    }
   }
 
   async stakesOf(given: Worktree): Promise<Stakes> {
-    const worktree = this.host.records.reread(given) ?? given;
-    const none = { unapplied: [], takenBack: [], commits: 0, isWorking: this.isWorking(worktree) };
+    const { git, records } = this.host;
+    const worktree = records.reread(given) ?? given;
+    const none = { unapplied: [], takenBack: [], ignored: [], commits: 0, isWorking: this.isWorking(worktree) };
     try {
-      const commits = await looseCommits(this.host.git, worktree);
+      const commits = await looseCommits(git, worktree);
       if (!look(worktree.path)) return { ...none, commits };
-      const { tree, nested, arrivals, takenBack } = await this.applier.unapplied(worktree);
-      const { name, tree: committed } = worktree.branch ?? {};
-      const isOnBranch =
-        name && committed === tree && nested.length === 0 && (await hasBranch(Trees.of(this.host.git, worktree), name));
-      const branch = isOnBranch ? name : undefined;
-      return { ...none, unapplied: [...arrivals.map(({ path }) => path), ...nested], takenBack, commits, branch, tree };
+      const { account, arrivals, takenBack } = await this.applier.unapplied(await accountOf(git, worktree));
+      const { now: tree, stranded, ignored, trees } = account;
+      const { name = '', tree: committed } = worktree.branch ?? {};
+      const isOnBranch = committed === tree && stranded.length === 0 && (await branchesOf(trees)).includes(name);
+      const unapplied = [...arrivals, ...stranded].map(({ path }) => path);
+      return { ...none, unapplied, takenBack, ignored, commits, branch: isOnBranch ? name : undefined, tree };
     } catch (error) {
       return { ...none, problem: explainGit(error) };
     }
@@ -139,9 +199,11 @@ export class Worktrees {
   /** `shown` is what the user agreed to lose. Its chats are closed, and stay in the history. */
   remove(worktree: Worktree, shown: Stakes): Promise<void> {
     return this.change(async () => {
-      const { chats, maker } = this.host;
-      if (await this.isOpenElsewhere(worktree))
-        throw new Error(t('A chat of {0} is open in another window. Close it there, and try again.', nameOf(worktree)));
+      const { chats, maker, records } = this.host;
+      this.assertNotInSetUp(worktree);
+      const { label, chats: stored } = await this.describe(worktree);
+      if (await this.isOpenElsewhere(stored))
+        throw new Error(t('The chat "{0}" is open in another window. Close it there, and try again.', label));
       const now = await this.stakesOf(worktree);
       const hasGrown =
         now.isWorking ||
@@ -149,10 +211,57 @@ export class Worktrees {
         now.commits > shown.commits ||
         now.unapplied.length > shown.unapplied.length;
       if (hasGrown && !shown.isWorking)
-        throw new Error(t('{0} has just changed, and was not removed. Try again.', nameOf(worktree)));
+        throw new Error(t('The worktree of "{0}" has just changed, and was not removed. Try again.', label));
       await Promise.all(this.openChatsIn(worktree).map((chat) => chats.close(chat)));
+      const { attempt, applied } = records.reread(worktree) ?? worktree;
       await maker.remove(worktree);
+      for (const other of attempt && applied.length > 0 ? await this.groupMatesOf(worktree) : [])
+        await records.change(other, {
+          removedRivals: [...(other.removedRivals ?? []), { label: attempt?.label ?? '', applied }],
+        });
     });
+  }
+
+  /** Hands a chat's draft to another. If the first has not begun and its worktree holds nothing, both go. */
+  async replaceUnused(old: Chat, fresh: Chat): Promise<void> {
+    const worktree = this.of(old);
+    const stakes = worktree && (await this.stakesOf(worktree));
+    const { text, attachments } = old.status.draft;
+    if (hasBegun(old.timeline.state)) return;
+    fresh.draft.takeBack({
+      text,
+      attachments: await copiedTo(
+        fresh,
+        attachments.map((one) => asOfProject(one, old.status.identity)),
+        this.host.store,
+      ),
+    });
+    if (!stakes || stakes.problem !== undefined || stakes.unapplied.length + stakes.ignored.length + stakes.commits > 0)
+      return;
+    await this.remove(worktree, stakes);
+    await this.host.history.delete(old.id);
+  }
+
+  private async accountToApply(worktree: Worktree): Promise<Account> {
+    await readSource(this.host.git, this.resting(worktree).projectRoot);
+    return this.finishedAccountOf(worktree);
+  }
+
+  private async rivalsOf(given: Worktree): Promise<{ label: string; applied: Apply[] }[]> {
+    const { removedRivals = [], projectRoot } = this.usable(given);
+    const others = (await this.groupMatesOf(given)).map(({ attempt, applied }) => ({
+      label: attempt?.label ?? '',
+      applied,
+    }));
+    const rivals = [];
+    for (const rival of [...others, ...removedRivals])
+      if ((await standing(this.host, rival.applied, projectRoot)).length > 0) rivals.push(rival);
+    return rivals;
+  }
+
+  private async groupMatesOf({ attempt, path }: Worktree): Promise<Worktree[]> {
+    const all = attempt ? await this.host.records.all() : [];
+    return all.filter((other) => other.attempt?.group === attempt?.group && other.path !== path);
   }
 
   private change<T>(task: () => Promise<T>): Promise<T> {
@@ -162,7 +271,7 @@ export class Worktrees {
   private usable(given: Worktree): Worktree {
     const worktree = this.host.records.reread(given);
     if (!worktree || worktree.unfinished || !isOnDisk(worktree))
-      throw new Error(t('The worktree {0} is no longer there.', nameOf(given)));
+      throw new Error(t('This worktree is no longer there.'));
     if (!this.host.hasFolder(worktree.projectRoot))
       throw new Error(t('Open {0} first, which this worktree belongs to.', worktree.projectRoot));
     return worktree;
@@ -171,15 +280,18 @@ export class Worktrees {
   private resting(worktree: Worktree): Worktree {
     if (this.isWorking(worktree))
       throw new Error(t('The agent is still working. Stop it, or wait for the turn to end.'));
+    this.assertNotInSetUp(worktree);
     return this.usable(worktree);
   }
 
-  private async isOpenElsewhere({ folder }: Worktree): Promise<boolean> {
-    const { chats, history, store } = this.host;
-    for (const stored of await history.list()) {
-      const isOurs = chats.get(stored.id)?.status.storage.elsewhere === false;
-      if (stored.folder === folder && !isOurs && (await store.isHeld(stored.id))) return true;
-    }
+  private assertNotInSetUp({ folder }: Worktree): void {
+    if (this.inSetUp.has(folder)) throw new Error(t('Its set-up is still running. Cancel it, or wait for it to end.'));
+  }
+
+  private async isOpenElsewhere(stored: StoredChat[]): Promise<boolean> {
+    const { chats, store } = this.host;
+    for (const { id } of stored)
+      if (chats.get(id)?.status.storage.elsewhere !== false && (await store.isHeld(id))) return true;
     return false;
   }
 
@@ -190,4 +302,17 @@ export class Worktrees {
   private openChatsIn({ folder }: Worktree): Chat[] {
     return this.host.chats.all.filter(({ status }) => status.identity.folder === folder);
   }
+}
+
+/** A worktree goes by the title of its chat. */
+function withChats(worktree: Worktree, stored: StoredChat[]): Listed {
+  const chats = stored.filter(({ folder }) => folder === worktree.folder);
+  const titled = chats.find(({ title }) => title) ?? chats[0];
+  return { worktree, chats, label: titled ? titleOf(titled) : (worktree.attempt?.label ?? t('No chat')) };
+}
+
+function asShown(account: Account, shown: Account | undefined): Account {
+  if (shown && (shown.now !== account.now || shown.commit !== account.commit))
+    throw new Error(t('The worktree has just changed, so nothing was done. Try again.'));
+  return account;
 }

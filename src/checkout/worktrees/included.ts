@@ -3,36 +3,52 @@ import { copyFile, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pMap from 'p-map';
 import { readExactConfigText } from '../../files/config-file';
-import { GitFailure } from '../../files/git';
-import { look } from '../../files/paths';
+import type { Git } from '../../files/git';
+import { unlessNoneFound } from '../../files/git-failures';
+import { look, nameIn, resolveLinks } from '../../files/paths';
 import { readIfPresent } from '../../files/private-files';
 import type { TextFiles } from '../../files/text-files';
 import { writeWhole } from '../../files/whole-file';
 import { hasLinkedFolder } from '../disk';
 import { gitDirOf, type Worktree } from './records';
-import type { Trees } from './trees';
+import { Trees, type Place } from './trees';
 
 const COPIED_AT_ONCE = 16;
 
-/** The files that `.worktreeinclude` names and git ignores. */
-export async function includedFiles(source: Trees, top: string, scratch: string, files: TextFiles): Promise<string[]> {
-  const patterns = await readExactConfigText(files, join(top, '.worktreeinclude'));
-  if (!patterns.trim()) return [];
-  // Git would read it in no encoding but UTF-8, and ends no line at a lone CR.
-  const list = join(scratch, 'cursor-acp-include');
-  await writeWhole(list, patterns.replace(/\r\n?/g, '\n'), { durable: false });
-  const named = await source.names(['ls-files', '-z', '--others', '--ignored', `--exclude-from=${list}`]);
-  const input = named.flatMap((name) => (look(join(top, name))?.isFile() ? `./${name}\0` : [])).join('');
-  const ignored = await source.names(['check-ignore', '-z', '--stdin'], { input }).catch((error: unknown) => {
-    if (error instanceof GitFailure && error.exitCode === 1) return [];
-    throw error;
-  });
-  return ignored.map((name) => name.replace(/^\.\//, ''));
+/**
+ * What git ignores and a `.worktreeinclude` names: the one at the repository's top, or the one in the open folder.
+ * A link to a file counts as that file. Other links and nested repositories are `uncopied`.
+ */
+export async function includedFiles(
+  git: Git,
+  place: Place & { top: string },
+  projectRoot: string,
+  files: TextFiles,
+): Promise<{ included: string[]; uncopied: string[] }> {
+  const { top, scratch } = place;
+  const named = new Set<string>();
+  for (const folder of new Set([top, projectRoot])) {
+    const patterns = await readExactConfigText(files, join(folder, '.worktreeinclude'));
+    if (!patterns.trim()) continue;
+    // Git would read it in no encoding but UTF-8, and ends no line at a lone CR.
+    const list = join(scratch, 'cursor-acp-include');
+    await writeWhole(list, patterns.replace(/\r\n?/g, '\n'), { durable: false });
+    // Git anchors such patterns at its top. With an empty index, any folder can stand for that.
+    const args = ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${list}`];
+    for (const name of await new Trees(git, { ...place, top: folder }).names(args, { index: `${list}.index` }))
+      named.add(nameIn(top, join(folder, name)));
+  }
+  const source = new Trees(git, place);
+  const input = [...named].map((name) => `./${name}\0`).join('');
+  const ignored = input ? await source.names(['check-ignore', '-z', '--stdin'], { input }).catch(unlessNoneFound) : [];
+  const names = (ignored ?? []).map((name) => name.replace(/^\.\//, ''));
+  const isFile = (name: string): boolean => look(resolveLinks(join(top, name)))?.isFile() === true;
+  return { included: names.filter(isFile), uncopied: names.filter((name) => !isFile(name)) };
 }
 
-/** The files that were copied into a worktree. They are never its work, whatever becomes of the ignore rules. */
-export async function copiesIn(worktree: Worktree): Promise<Set<string>> {
-  return new Set((await readIfPresent(listOf(worktree))).split('\0').filter(Boolean));
+/** The files that were copied into a worktree. */
+export async function copiesIn(worktree: Worktree): Promise<string[]> {
+  return (await readIfPresent(listOf(worktree))).split('\0').filter(Boolean);
 }
 
 function listOf(worktree: Worktree): string {

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { mkdir } from 'node:fs/promises';
+import { cp, mkdir } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { basename, isAbsolute, join, relative } from 'node:path';
 import { t } from '@vscode/l10n';
-import { errorMessage } from '../../base/text';
-import { GitFailure, type Git } from '../../files/git';
+import type { Git } from '../../files/git';
+import { explainGit } from '../../files/git-failures';
 import { remove } from '../../files/held-files';
-import { isWithin, look, resolveLinks } from '../../files/paths';
+import { isWithin, look, resolveLinks, unlessMissing } from '../../files/paths';
 import { FOLDER_MODE } from '../../files/private-files';
 import { isAlive } from '../../files/processes';
 import type { TextFiles } from '../../files/text-files';
@@ -31,6 +31,17 @@ export interface Made {
   worktrees: Worktree[];
   /** The submodules and other repositories inside the project, which a worktree lacks. */
   lacking: string[];
+  /** What `.worktreeinclude` names, and cannot be copied. */
+  uncopied: string[];
+  /** How many files have uncommitted work of the user's. */
+  carriedFiles: number;
+}
+
+export interface Order {
+  projectRoot: string;
+  count: number;
+  /** Without the user's uncommitted work. */
+  fromHead: boolean;
 }
 
 /** Makes and removes worktrees. Each is on record before its first file and until after its last. */
@@ -39,8 +50,7 @@ export class WorktreeMaker {
 
   /** All start from the project as it is now. `prepare` runs before any counts as made. If anything fails, none is left. */
   async make(
-    projectRoot: string,
-    count: number,
+    { projectRoot, count, fromHead }: Order,
     stop: AbortSignal,
     prepare: (made: Made) => Promise<Worktree[]>,
   ): Promise<Made> {
@@ -50,7 +60,7 @@ export class WorktreeMaker {
     const planned = Array.from({ length: count }, () => plan(root, source, projectRoot, createdAt));
     try {
       await mkdir(root, { recursive: true, mode: FOLDER_MODE });
-      const made = await this.checkOut(source, planned, stop);
+      const made = await this.checkOut(source, planned, fromHead, stop);
       const worktrees = [];
       for (const worktree of await prepare(made))
         worktrees.push(await this.host.records.save({ ...worktree, unfinished: undefined }));
@@ -77,16 +87,23 @@ export class WorktreeMaker {
     }
   }
 
-  private async checkOut(source: Source, planned: Worktree[], stop: AbortSignal): Promise<Made> {
+  private async checkOut(source: Source, planned: Worktree[], fromHead: boolean, stop: AbortSignal): Promise<Made> {
     const { git, records, files } = this.host;
-    const scratch = gitDirOf(planned[0] as Worktree);
-    const main = new Trees(git, { ...source, scratch, stop });
+    const first = planned[0] as Worktree;
+    const place = { ...source, scratch: gitDirOf(first), stop };
+    const main = new Trees(git, place);
     for (const worktree of planned) {
       await records.save(worktree);
       await main.bytes(['worktree', 'add', '--detach', '--no-checkout', worktree.path, source.head]);
+      // git-crypt looks for its keys in the git folder of each worktree.
+      await cp(join(source.gitDir, 'git-crypt'), join(gitDirOf(worktree), 'git-crypt'), { recursive: true }).catch(
+        unlessMissing,
+      );
     }
-    const { tree, nested } = await main.capture();
-    const included = await includedFiles(main, source.top, scratch, files);
+    const { tree, nested } = fromHead
+      ? { tree: await main.line(['rev-parse', `${source.head}^{tree}`]), nested: [] }
+      : await main.capture();
+    const { included, uncopied } = await includedFiles(git, place, resolveLinks(first.projectRoot), files);
     for (const worktree of planned) {
       const trees = Trees.of(git, worktree, stop);
       await trees.hold(worktree, { base: source.head, carried: tree });
@@ -100,6 +117,8 @@ export class WorktreeMaker {
     return {
       worktrees: planned.map((worktree) => ({ ...worktree, carried: tree, start: tree })),
       lacking: [...(await main.submodules(tree)), ...nested],
+      uncopied,
+      carriedFiles: (await main.changes(source.head, tree)).length,
     };
   }
 
@@ -124,22 +143,6 @@ export class WorktreeMaker {
     if (refusal) throw new Error(t('{0} Choose another folder in the setting cursorAcp.worktreeFolder.', refusal));
     return resolveLinks(root);
   }
-}
-
-/** What went wrong, in words that say what to do where the cause is a known one. */
-export function explainGit(error: unknown): string {
-  const problem = error instanceof GitFailure ? error.problem : errorMessage(error);
-  if (
-    isOutOfRoom(error) ||
-    /No space left|quota exceeded|out of diskspace|File too large|SIGXFSZ|died of signal 25/i.test(problem)
-  )
-    return t('The disk is full. Make room, and try again.');
-  if (/git-lfs.*(not found|No such file)|'lfs' is not a git command/.test(problem))
-    return t('This repository uses Git LFS, whose program was not found. Install git-lfs, and try again.');
-  // Git gives no cause for this.
-  return /unable to write/.test(problem)
-    ? t('The disk may be full. Git says: {0}', problem.split('\n')[0] ?? '')
-    : problem;
 }
 
 function plan(root: string, { top, commonDir, head }: Source, projectRoot: string, createdAt: string): Worktree {

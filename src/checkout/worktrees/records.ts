@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
 import { storedNameOf } from '../../files/hashes';
@@ -9,6 +9,17 @@ import { look, resolveLinks, unlessMissing } from '../../files/paths';
 import { writePrivate } from '../../files/private-files';
 
 export const objectIdSchema = z.string().regex(/^[\da-f]{40,64}$/);
+
+/** One Apply. */
+const appliedSchema = z.object({
+  /** The chat that reviews it, and its turn there; without one, the first. */
+  chatId: z.string(),
+  turnId: z.string().optional(),
+  /** What the project then had from the worktree, and the commit that this builds on; without one, the base. */
+  tree: objectIdSchema,
+  commit: objectIdSchema.optional(),
+});
+export type Apply = z.infer<typeof appliedSchema>;
 
 /** A worktree that we made. It is part of the stored format. */
 const worktreeSchema = z.object({
@@ -26,11 +37,14 @@ const worktreeSchema = z.object({
   carried: objectIdSchema,
   /** The tree after the set-up. The chat's work is what differs from it. */
   start: objectIdSchema,
-  /** Each Apply: the chat that reviews it, and the tree that the project then had from here. */
-  applied: z.array(z.object({ chatId: z.string(), tree: objectIdSchema })),
+  applied: z.array(appliedSchema),
+  /** The chat in the project that every Apply goes to. */
+  reviewChatId: z.string().optional(),
   /** The last one that was created from it, and from which tree. */
   branch: z.object({ name: z.string(), tree: objectIdSchema }).optional(),
   attempt: z.object({ group: z.string(), nth: z.int(), label: z.string(), chatId: z.string() }).optional(),
+  /** The other attempts of its group that were applied, and have been removed. */
+  removedRivals: z.array(z.object({ label: z.string(), applied: z.array(appliedSchema) })).optional(),
   /** The process that is making or removing it. No agent works in it meanwhile. */
   unfinished: z.object({ host: z.string(), pid: z.int().positive() }).optional(),
 });
@@ -43,6 +57,11 @@ export function nameOf({ path }: Pick<Worktree, 'path'>): string {
 /** Git names it after the worktree. It is not looked up through `.git`, which an agent can change. */
 export function gitDirOf(worktree: Pick<Worktree, 'path' | 'commonDir'>): string {
   return join(worktree.commonDir, 'worktrees', nameOf(worktree));
+}
+
+/** The place in the project of one of its files, which is named from its top. */
+export function inProject({ path, folder, projectRoot }: Worktree, name: string): string {
+  return resolve(resolveLinks(projectRoot), relative(folder, join(path, name)));
 }
 
 export function isOnDisk({ path, folder }: Worktree): boolean {

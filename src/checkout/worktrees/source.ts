@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { t } from '@vscode/l10n';
 import type { Git } from '../../files/git';
-import { resolveLinks } from '../../files/paths';
+import { look, resolveLinks } from '../../files/paths';
 
-const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
+const UNFINISHED_REFS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'];
+/** No command tells of a rebase: `REBASE_HEAD` is missing at a `break`, and can outlast the end. */
+const REBASE_FOLDERS = ['rebase-merge', 'rebase-apply'];
 
 /** The checkout that a project lies in. */
 export interface Source {
@@ -28,11 +29,19 @@ export async function readSource(git: Git, projectRoot: string): Promise<Source>
   const [top = '', gitDir = '', commonDir = ''] = lines.map((path) =>
     resolveLinks(resolve(resolveLinks(projectRoot), path)),
   );
-  assertAtRest(gitDir, top);
+  await assertAtRest(git, gitDir, top);
   return { top, gitDir, commonDir, head: lines[where.length] ?? '' };
 }
 
-export function assertAtRest(gitDir: string, top: string): void {
-  if (UNFINISHED.some((name) => existsSync(join(gitDir, name))))
+export async function assertAtRest(git: Git, gitDir: string, top: string): Promise<void> {
+  const input = `${UNFINISHED_REFS.join('\n')}\n`;
+  const found = await git.bytes(gitDir, [`--git-dir=${gitDir}`, 'cat-file', '--batch-check'], { input });
+  if (found.includes(' commit ') || REBASE_FOLDERS.some((name) => look(join(gitDir, name))))
     throw new Error(t('A merge, rebase or cherry-pick is under way in {0}. Finish or abort it, and try again.', top));
+}
+
+/** Whether a worktree would start with more than HEAD has. */
+export async function hasUncommittedWork(git: Git, projectRoot: string): Promise<boolean> {
+  const status = ['status', '--porcelain', '--untracked-files=normal', '--ignore-submodules', '--no-renames'];
+  return (await git.run(projectRoot, ...status)) !== '';
 }

@@ -5,11 +5,18 @@ import type { Git, GitOptions } from '../../files/git';
 import { remove } from '../../files/held-files';
 import { look, unlessMissing } from '../../files/paths';
 import { hasLinkedFolder } from '../disk';
+import { convertedAmong } from '../git-blobs';
 import { gitDirOf, nameOf, type Worktree } from './records';
 
 const SUBMODULE = '160000';
 const PATIENCE_MS = 10 * 60_000;
-const SETTINGS = ['core.splitIndex=false', 'core.safecrlf=false', 'submodule.recurse=false', 'checkout.workers=0'];
+const SETTINGS = [
+  'core.splitIndex=false',
+  'core.logAllRefUpdates=true',
+  'core.safecrlf=false',
+  'submodule.recurse=false',
+  'checkout.workers=0',
+];
 
 export interface TreeFile {
   mode: string;
@@ -21,6 +28,22 @@ export interface TreeChange {
   path: string;
   before?: TreeFile;
   after?: TreeFile;
+}
+
+interface CaptureOptions {
+  /** A file that one of these trees has counts although git ignores it, or it would seem deleted. */
+  earlier?: string[];
+  /** Picks from the files that none of those has. Git never reads what it returns. */
+  leaveOut?: (added: string[]) => Promise<string[]>;
+}
+
+export interface Captured {
+  tree: string;
+  leftOut: string[];
+  /** The files of the earlier trees that the index lacks. */
+  untracked: ReadonlySet<string>;
+  /** What the tree lacks besides: repositories inside, and files whose names are not UTF-8. */
+  nested: string[];
 }
 
 export interface Place {
@@ -66,29 +89,34 @@ export class Trees {
     return (await this.bytes(args, options)).toString().split('\0').slice(0, -1);
   }
 
-  /**
-   * The files as they are, tracked or not. One that an `earlier` tree has counts although git ignores it, or it would
-   * seem deleted. `nested` is what the tree lacks: repositories inside, and files whose names are not UTF-8.
-   */
-  capture(
-    earlier: string[] = [],
-    leftOut: ReadonlySet<string> = new Set(),
-  ): Promise<{ tree: string; nested: string[] }> {
+  /** The files as they are, tracked or not. */
+  capture({ earlier = [], leaveOut }: CaptureOptions = {}): Promise<Captured> {
     return this.withIndex(async (index) => {
       // Git goes by the index's own time to tell which of its entries it can trust.
       await cp(join(this.place.gitDir, 'index'), index, { preserveTimestamps: true }).catch(unlessMissing);
       const differing = ['--name-only', '-z', '--no-renames', '--ignore-submodules=all'];
-      const [changed = [], untracked = [], ...lacking] = await Promise.all(
-        [
-          ['diff-files', ...differing],
-          ['ls-files', '-z', '--others', '--exclude-standard'],
-          ...[...new Set(earlier)].map((tree) => ['diff-index', '--cached', '--diff-filter=D', ...differing, tree]),
-        ].map((args) => this.names(args, { index })),
-      );
-      const named = [...new Set([changed, untracked, ...lacking, [...leftOut]].flat())];
+      const inIndex = (how: 'A' | 'D', tree: string): string[] => [
+        'diff-index',
+        '--cached',
+        `--diff-filter=${how}`,
+        ...differing,
+        tree,
+      ];
+      const list = (args: string[]): Promise<string[]> => this.names(args, { index });
+      const [changed, untracked, staged, ...lacking] = await Promise.all([
+        list(['diff-files', ...differing]),
+        list(['ls-files', '-z', '--others', '--exclude-standard']),
+        earlier[0] === undefined ? [] : list(inIndex('A', earlier[0])),
+        ...[...new Set(earlier)].map((tree) => list(inIndex('D', tree))),
+      ]);
+      const named = [...new Set([changed, untracked, staged, ...lacking].flat())];
       const isNested = (path: string): boolean => path.endsWith('/') || path.includes('\uFFFD');
       const paths = named.filter((path) => !isNested(path));
-      const present = new Set(paths.filter((path) => !leftOut.has(path) && this.hasFile(path)));
+      const present = new Set(paths.filter((path) => this.hasFile(path)));
+      const known = new Set(lacking.flat());
+      const added = [...untracked, ...staged].filter((path) => present.has(path) && !known.has(path));
+      const leftOut = (await leaveOut?.(added)) ?? [];
+      for (const path of leftOut) present.delete(path);
       const update = async (how: string[], some: string[]): Promise<unknown> =>
         some.length > 0 &&
         this.bytes(['update-index', ...how, '-z', '--stdin'], { index, input: `${some.join('\0')}\0` });
@@ -98,7 +126,9 @@ export class Trees {
       );
       await update(['--add', '--remove', '--replace'], [...present]);
       return {
-        tree: await this.line(['write-tree'], { index }),
+        tree: await this.writeTree(index),
+        leftOut,
+        untracked: known,
         nested: named.filter(isNested).map((path) => path.replace(/\/$/, '')),
       };
     });
@@ -156,13 +186,24 @@ export class Trees {
     return this.withIndex(async (index) => {
       await this.bytes(['read-tree', tree], { index });
       await this.bytes(['update-index', '--replace', '-z', '--index-info'], { index, input: input.join('') });
-      return this.line(['write-tree'], { index });
+      return this.writeTree(index);
     });
   }
 
   /** With `path`, as a checkout would write it there. */
   blob(id: string, path?: string): Promise<Buffer> {
     return this.bytes(['cat-file', ...(path === undefined ? ['blob'] : ['--filters', `--path=${path}`]), id]);
+  }
+
+  /** The reverse of `blob`. Returns the id. */
+  store(bytes: Buffer, path?: string): Promise<string> {
+    return this.line(['hash-object', '-w', path === undefined ? '--no-filters' : `--path=${path}`, '--stdin'], {
+      input: bytes,
+    });
+  }
+
+  convertedAmong(paths: string[]): Promise<Set<string>> {
+    return convertedAmong(paths, (args, options) => this.bytes(args, options));
   }
 
   /** Keeps objects from git's garbage collection for as long as the worktree is there. */
@@ -177,11 +218,17 @@ export class Trees {
   }
 
   private async allChanges(from: string, to: string): Promise<TreeChange[]> {
+    if (from === to) return [];
     const output = await this.bytes(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to]);
     const side = (mode = '', id = ''): TreeFile | undefined => (Number(mode) === 0 ? undefined : { mode, id });
     return [...output.toString().matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
       ([, was, is, old, id, path = '']) => ({ path, before: side(was, old), after: side(is, id) }),
     );
+  }
+
+  /** A partial clone lacks the files outside its sparse checkout. */
+  private writeTree(index: string): Promise<string> {
+    return this.line(['write-tree', '--missing-ok'], { index });
   }
 
   private hasFile(name: string): boolean {

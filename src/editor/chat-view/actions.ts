@@ -118,6 +118,8 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     },
     applyWorktree: () => targets.worktrees.applyOf(chat),
     worktreeMenu: () => targets.worktrees.menuOf(chat),
+    runSetUp: () => targets.worktrees.setUpOf(chat),
+    startFromHead: () => targets.worktrees.startFromHead(chat),
     takeOver: () => chats.takeOver(chat.id),
     pickFolder: () => views.borrowFocus(chat, () => management.pickFolder(chat)),
     openChatFolder: () =>

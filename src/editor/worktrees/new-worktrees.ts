@@ -5,8 +5,9 @@ import * as vscode from 'vscode';
 import { revealHidden } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import { assertHasDraft, type Contender } from '../../chat/worktrees/attempts';
-import type { SetUp } from '../../chat/worktrees/set-up';
-import type { Onlooker } from '../../chat/worktrees/starter';
+import type { SetUp } from '../../chat/worktrees/set-up/read';
+import type { Onlooker } from '../../chat/worktrees/set-up/set-ups';
+import type { Worktree } from '../../checkout/worktrees/records';
 import type { Core } from '../../core';
 import { ATTEMPTS } from '../../model/attempts';
 import type { Attachment } from '../../model/entries';
@@ -25,21 +26,31 @@ export class NewWorktrees implements vscode.Disposable {
   constructor(private readonly core: Core) {}
 
   /** Undefined if the user cancels. */
-  one(like: Chat): Promise<Chat | undefined> {
-    return this.watching(t('Making a worktree…'), (onlooker) => this.core.starter.startLike(like, onlooker));
+  one(like: Chat, fromHead = false): Promise<Chat | undefined> {
+    return this.watching(t('Making a worktree…'), (onlooker) => this.core.starter.startLike(like, onlooker, fromHead));
   }
 
   /** Resolves to the group of the attempts. */
   async several(source: Chat, implied: Attachment[]): Promise<string | undefined> {
     assertHasDraft(source);
     if (source.status.options.current.length === 0) await source.connect();
-    const contenders = await this.pickContenders(source);
+    const chosen = await this.pickContenders(source);
     return (
-      contenders &&
+      chosen &&
       this.watching(t('Making the worktrees…'), (onlooker) =>
-        this.core.attempts.start(source, contenders, onlooker, implied),
+        this.core.attempts.start(source, chosen.contenders, onlooker, { implied, fromHead: chosen.fromHead }),
       )
     );
+  }
+
+  async setUpAgain(worktree: Worktree): Promise<void> {
+    const notices = await this.watching(t('Reading the set-up…'), (onlooker) =>
+      this.core.worktrees.setUpAgain(worktree, onlooker),
+    );
+    const isOnScreen = this.core.worktrees.of(this.core.chats.active)?.path === worktree.path;
+    const text =
+      notices?.[0]?.text ?? t('This project has no set-up. Its commands would be in .cursor/worktrees.json.');
+    if (notices && (notices.length === 0 || !isOnScreen)) void vscode.window.showInformationMessage(plain(text, 500));
   }
 
   dispose(): void {
@@ -74,7 +85,8 @@ export class NewWorktrees implements vscode.Disposable {
     });
   }
 
-  private async pickContenders({ status }: Chat): Promise<Contender[] | undefined> {
+  private async pickContenders(source: Chat): Promise<{ contenders: Contender[]; fromHead: boolean } | undefined> {
+    const { status } = source;
     const { agentName } = status.identity;
     const { builtIn, configured } = this.core.providers;
     const model = status.options.current.find(({ category }) => category === 'model');
@@ -89,15 +101,21 @@ export class NewWorktrees implements vscode.Disposable {
         ? [heading(plain(title)), ...some.map((contender) => ({ label: plain(contender.label), contender }))]
         : [];
 
+    const fromHead = { label: t('Start from the last commit'), description: t('without your uncommitted work') };
+    const starts = (await this.core.starter.hasUncommittedWork(source)) ? [heading(t('start')), fromHead] : [];
+
     const pick = vscode.window.createQuickPick<ReturnType<typeof section>[number]>();
     pick.title = t('Try with Several Models: choose two to four');
-    pick.placeholder = model?.note ?? t('Type to filter');
+    pick.placeholder = status.identity.projectRoot
+      ? t("They start from the project, without this worktree's work.")
+      : (model?.note ?? t('Type to filter'));
     pick.canSelectMany = true;
-    pick.items = [...section(agentName, models), ...section(t('agents'), agents)];
-    const chosen = await new Promise<Contender[] | undefined>((resolve) => {
+    pick.items = [...section(agentName, models), ...section(t('agents'), agents), ...starts];
+    const chosen = await new Promise<{ contenders: Contender[]; fromHead: boolean } | undefined>((resolve) => {
       pick.onDidAccept(() => {
         const ticked = pick.items.flatMap((item) => (pick.selectedItems.includes(item) && item.contender) || []);
-        if (ticked.length >= ATTEMPTS.min && ticked.length <= ATTEMPTS.max) resolve(ticked);
+        if (ticked.length >= ATTEMPTS.min && ticked.length <= ATTEMPTS.max)
+          resolve({ contenders: ticked, fromHead: pick.selectedItems.includes(fromHead) });
         else pick.title = t('Choose two to four. Ticked: {0}', ticked.length);
       });
       pick.onDidHide(() => resolve(undefined));
@@ -110,16 +128,24 @@ export class NewWorktrees implements vscode.Disposable {
 
 /** Undefined if the user backs out. */
 async function askToRun(
-  { commands, script }: SetUp,
+  { commands, script, lockFiles, warning }: SetUp,
   cancelled: vscode.CancellationToken,
 ): Promise<boolean | undefined> {
   const lines = (script ? script.text : commands.join('\n')).trimEnd().split(/\r?\n/);
   const text = lines.map((line) => revealHidden(line)).join('\n');
-  const question = t("Run this project's set-up commands in the new worktree?");
-  const facts = t(
-    'They come from {0}, and can do all that you can. You are asked again when they change.',
-    plain(script?.name ?? '.cursor/worktrees.json'),
-  );
+  const question = lockFiles
+    ? t("Install this project's packages in the worktree?")
+    : t("Run this project's set-up commands in the worktree?");
+  const origin = lockFiles
+    ? t(
+        'This follows from {0}, and can run code of the project and its packages. For other commands or none, write .cursor/worktrees.json.',
+        lockFiles.join(', '),
+      )
+    : t(
+        'They come from {0}, and can do all that you can. You are asked again when they change.',
+        plain(script?.name ?? '.cursor/worktrees.json'),
+      );
+  const facts = [warning && plain(warning, 500), origin].filter(Boolean).join(' ');
   // The first button is the one that Enter presses.
   const [skip, run] = [t('Skip Set-up'), t('Run Set-up')];
   let answer: string | undefined;

@@ -3,7 +3,7 @@ import { t } from '@vscode/l10n';
 import pMap from 'p-map';
 import * as vscode from 'vscode';
 import type { Stakes, Worktrees } from '../../chat/worktrees/worktrees';
-import { nameOf, type Worktree } from '../../checkout/worktrees/records';
+import type { Worktree } from '../../checkout/worktrees/records';
 import { withProgress } from '../review/progress';
 import { shortened } from '../review/undo-dialogs';
 import { plain } from '../ui/plain';
@@ -13,13 +13,14 @@ const FILES_FOR_EACH = 5;
 
 export async function removeWorktrees(worktrees: Worktrees, some: Worktree[]): Promise<void> {
   for (const worktree of some) await saveAllIn(worktree);
-  const look = async (worktree: Worktree): Promise<[Worktree, Stakes]> => [
+  const look = async (worktree: Worktree): Promise<[Worktree, Stakes, string]> => [
     worktree,
     await worktrees.stakesOf(worktree),
+    (await worktrees.describe(worktree)).label,
   ];
   const all = await withProgress(t('Comparing…'), () => pMap(some, look, { concurrency: 2 }));
   const detail = [
-    ...all.map(([worktree, stakes]) => [plain(labelOf(worktree)), ...sentencesOf(stakes)].join('\n')),
+    ...all.map(([, stakes, label]) => [plain(label), ...sentencesOf(stakes)].join('\n')),
     ...(some.some(({ path }) => existsSync(path))
       ? [t('The folder is deleted for good, with the files in it that git ignores. Its chats stay in the history.')]
       : []),
@@ -42,11 +43,7 @@ export async function removeWorktrees(worktrees: Worktrees, some: Worktree[]): P
   });
 }
 
-export function labelOf(worktree: Worktree): string {
-  return worktree.attempt ? `${worktree.attempt.label} (${nameOf(worktree)})` : nameOf(worktree);
-}
-
-function sentencesOf({ unapplied, takenBack, commits, branch, tree, isWorking, problem }: Stakes): string[] {
+function sentencesOf({ unapplied, takenBack, ignored, commits, branch, tree, isWorking, problem }: Stakes): string[] {
   if (problem !== undefined) return [t('What it holds could not be read: {0}', plain(problem))];
   const names = (paths: string[]): string =>
     shortened(
@@ -58,7 +55,10 @@ function sentencesOf({ unapplied, takenBack, commits, branch, tree, isWorking, p
     tree === undefined && t('Its folder is gone already.'),
     unapplied.length > 0 && t('Files not applied ({0}): {1}', unapplied.length, names(unapplied)),
     takenBack.length > 0 && t('Applied, but undone or changed in the project since: {0}', names(takenBack)),
-    tree !== undefined && unapplied.length + takenBack.length === 0 && t('It has no changes that the project lacks.'),
+    tree !== undefined &&
+      unapplied.length + takenBack.length + ignored.length === 0 &&
+      t('It has no changes that the project lacks.'),
+    ignored.length > 0 && t('Made there and ignored by git: {0}', names(ignored)),
     branch !== undefined && t('The branch {0} was created from it.', plain(branch)),
     commits > 0 && t('Commits that no branch has: {0}', commits),
   ].filter((sentence) => sentence !== false);

@@ -4,9 +4,9 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
 import type { Worktrees } from '../../chat/worktrees/worktrees';
-import { nameOf, objectIdSchema, type Worktree } from '../../checkout/worktrees/records';
+import { objectIdSchema, type Worktree } from '../../checkout/worktrees/records';
 import type { TreeFile } from '../../checkout/worktrees/trees';
-import type { Conflict } from '../../review/worktrees/apply-plan';
+import type { Writable } from '../../review/worktrees/apply-plan';
 import { plain } from '../ui/plain';
 import { ReadOnlyFiles } from '../ui/read-only-files';
 
@@ -16,7 +16,7 @@ const sourceSchema = z.object({ folder: z.string(), id: objectIdSchema });
 
 /** The diffs of a worktree against its start, or against another. Both sides are as they were when it was opened. */
 export class TreeDocuments extends ReadOnlyFiles {
-  /** By address, the sides of the last diff of conflicts, which are stored nowhere. */
+  /** By address, the sides of the last preview of an Apply, which are stored nowhere. */
   private merged = new Map<string, Buffer>();
 
   constructor(private readonly worktrees: Worktrees) {
@@ -28,8 +28,8 @@ export class TreeDocuments extends ReadOnlyFiles {
   }
 
   async open(given: Worktree, against?: Worktree): Promise<void> {
-    const { worktree, trees, now } = await this.worktrees.workOf(given);
-    const changes = await trees.changes(against ? (await this.worktrees.workOf(against)).now : worktree.start, now);
+    const { worktree, trees, start, now } = await this.worktrees.accountOf(given);
+    const changes = await trees.changes(against ? (await this.worktrees.accountOf(against)).now : start, now);
     if (changes.length === 0) {
       void vscode.window.showInformationMessage(
         against ? t('The two have the same files.') : t('Nothing has been changed in this worktree.'),
@@ -47,17 +47,19 @@ export class TreeDocuments extends ReadOnlyFiles {
         });
       return [file, side(before), side(after)];
     });
-    const [left, right] = [against, worktree].map((one) =>
-      one ? plain(one.attempt?.label ?? nameOf(one)) : t('Start'),
-    );
-    await vscode.commands.executeCommand('vscode.changes', `${left ?? ''} ↔ ${right ?? ''}`, rows);
+    const labelOf = async (one: Worktree): Promise<string> =>
+      plain(one.attempt?.label ?? (await this.worktrees.describe(one)).label);
+    const title = `${against ? await labelOf(against) : t('Start')} ↔ ${await labelOf(worktree)}`;
+    await vscode.commands.executeCommand('vscode.changes', title, rows);
   }
 
   /** Each of the user's files beside what Apply would make of it, with markers where it can have them. */
-  async openConflicts({ projectRoot }: Worktree, conflicts: Conflict[]): Promise<void> {
+  async openPreview({ projectRoot }: Worktree, arrivals: Writable[]): Promise<void> {
     this.merged = new Map();
     const query = randomUUID();
-    const rows = conflicts.map(({ path, live, theirs, marked = theirs }) => {
+    const rows = arrivals.map((arrival) => {
+      const { path, live } = arrival;
+      const marked = arrival.is === 'clean' ? arrival.merged : (arrival.marked ?? arrival.theirs);
       const file = vscode.Uri.joinPath(vscode.Uri.file(projectRoot), path);
       const result = file.with({ scheme: SCHEME, query });
       if (marked) this.merged.set(result.toString(), marked.bytes);
@@ -72,7 +74,9 @@ export class TreeDocuments extends ReadOnlyFiles {
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
     const source = parseJson(sourceSchema, uri.query);
-    const bytes = !source ? this.merged.get(uri.toString()) : await this.worktrees.blob(source.folder, source.id);
+    const bytes = !source
+      ? this.merged.get(uri.toString())
+      : await this.worktrees.blob(source.folder, source.id, uri.path.slice(1));
     if (!bytes) throw vscode.FileSystemError.FileNotFound(uri);
     return bytes;
   }

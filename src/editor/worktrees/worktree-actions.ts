@@ -14,7 +14,7 @@ import { branchFromWorktree } from './branch-dialog';
 import type { ChosenAction } from './compare-panel';
 import { ComparePanels } from './compare-panels';
 import { NewWorktrees } from './new-worktrees';
-import { labelOf, removeWorktrees } from './remove-dialog';
+import { removeWorktrees } from './remove-dialog';
 import { TreeDocuments } from './tree-documents';
 import { pickWorktree } from './worktree-list';
 
@@ -81,6 +81,18 @@ export class WorktreeActions implements vscode.Disposable {
     return this.apply(this.worktreeOf(chat));
   }
 
+  setUpOf(chat: Chat): Promise<void> {
+    return this.fresh.setUpAgain(this.worktreeOf(chat));
+  }
+
+  /** Gives a chat that has not begun another worktree. */
+  async startFromHead(chat: Chat): Promise<void> {
+    const made = await this.fresh.one(chat, true);
+    if (!made) return;
+    await this.views.reveal(made);
+    await this.core.worktrees.replaceUnused(chat, made);
+  }
+
   menuOf(chat: Chat): Promise<void> {
     return this.menu(this.worktreeOf(chat));
   }
@@ -114,7 +126,7 @@ export class WorktreeActions implements vscode.Disposable {
     return worktree;
   }
 
-  private menu(worktree: Worktree, ...first: Row[]): Promise<void> {
+  private async menu(worktree: Worktree, ...first: Row[]): Promise<void> {
     const { folder, attempt } = worktree;
     const inWindow = (path: string) => async (): Promise<unknown> =>
       vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(path), { forceNewWindow: true });
@@ -126,6 +138,7 @@ export class WorktreeActions implements vscode.Disposable {
         : []),
       row('git-merge', t('Apply Worktree Changes'), { run: () => this.apply(worktree) }),
       row('git-branch', t('Create Branch from Worktree…'), { run: () => this.branch(worktree) }),
+      row('tools', t('Run Set-up'), { run: () => this.fresh.setUpAgain(worktree) }),
       row('terminal', t('Open a Terminal There'), { run: () => terminalIn(folder).show() }),
       row('empty-window', t('Open in a New Window'), { run: inWindow(folder) }),
     ];
@@ -133,8 +146,9 @@ export class WorktreeActions implements vscode.Disposable {
       isOnDisk(worktree) && !worktree.unfinished
         ? [row('empty-window', t('Open Its Project in a New Window'), { run: inWindow(worktree.projectRoot) })]
         : [];
+    const { label } = await this.core.worktrees.describe(worktree);
     const pick = vscode.window.createQuickPick<Row>();
-    pick.title = plain(labelOf(worktree));
+    pick.title = t('Worktree of "{0}"', plain(label));
     pick.placeholder = plain(folder);
     pick.items = [
       ...(this.core.hasFolder(folder) && this.core.hasFolder(worktree.projectRoot) ? usable : elsewhere),
@@ -144,9 +158,10 @@ export class WorktreeActions implements vscode.Disposable {
   }
 
   /** One whose chats have all been deleted gets a new one. */
-  private async openChat({ folder, attempt }: Worktree): Promise<void> {
-    const { chats, history } = this.core;
-    const own = (await history.list()).filter((stored) => stored.folder === folder);
+  private async openChat(worktree: Worktree): Promise<void> {
+    const { chats, worktrees } = this.core;
+    const { folder, attempt } = worktree;
+    const own = (await worktrees.describe(worktree)).chats;
     const stored = own.find(({ id }) => id === attempt?.chatId) ?? own[0];
     await this.views.reveal(stored ? await chats.load(stored.id) : chats.create({ folder }));
   }
@@ -170,8 +185,8 @@ export class WorktreeActions implements vscode.Disposable {
   }
 
   private async branch(worktree: Worktree): Promise<void> {
-    const { worktrees, history } = this.core;
-    const title = (await history.list()).find(({ folder }) => folder === worktree.folder)?.title ?? '';
+    const { worktrees } = this.core;
+    const title = (await worktrees.describe(worktree)).chats[0]?.title ?? '';
     await branchFromWorktree(
       worktrees,
       worktree,
@@ -197,12 +212,13 @@ export class WorktreeActions implements vscode.Disposable {
     const members = await this.core.attempts.members(group);
     const named = (id: string): Worktree => {
       const found = members.find((one) => nameOf(one) === id);
-      if (!found) throw new Error(t('The worktree {0} is no longer there.', id));
+      if (!found) throw new Error(t('This worktree is no longer there.'));
       return found;
     };
     const worktree = named(action.id);
     if (action.type === 'diffBetween') await this.documents.open(named(action.otherId), worktree);
     else if (action.type === 'diff') await this.documents.open(worktree);
+    else if (action.type === 'remove') await removeWorktrees(this.core.worktrees, [worktree]);
     else await (action.type === 'apply' ? this.apply(worktree) : this.openChat(worktree));
   }
 }

@@ -1,19 +1,12 @@
 import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { StoredChat } from '../../chat/store/chat-store';
-import type { Stakes } from '../../chat/worktrees/worktrees';
-import { sizeOf } from '../../checkout/worktrees/contents';
-import { isOnDisk, nameOf, type Worktree } from '../../checkout/worktrees/records';
+import type { Listed, Stakes } from '../../chat/worktrees/worktrees';
+import { sizeOf } from '../../checkout/worktrees/size';
+import { isOnDisk, type Worktree } from '../../checkout/worktrees/records';
 import type { Core } from '../../core';
-import { titleOf } from '../../model/summary';
 import { plain } from '../ui/plain';
 import { heading } from '../ui/rows';
-
-interface Listed {
-  worktree: Worktree;
-  chats: StoredChat[];
-}
 
 type Item = vscode.QuickPickItem & { listed?: Listed };
 
@@ -28,12 +21,10 @@ export async function pickWorktree({ worktrees, hasFolder }: Core, title: string
   const facts = new Map<Listed, string[]>(all.map((listed) => [listed, []]));
   const itemOf = (listed: Listed): Item => ({
     listed,
-    label: listed.chats[0] ? plain(titleOf(listed.chats[0])) : t('No chat'),
-    description: plain(
-      isHere(listed)
-        ? nameOf(listed.worktree)
-        : `${basename(listed.worktree.projectRoot)} · ${nameOf(listed.worktree)}`,
-    ),
+    label: plain(listed.label),
+    description: [!isHere(listed) && plain(basename(listed.worktree.projectRoot)), madeOn(listed.worktree)]
+      .filter(Boolean)
+      .join(' · '),
     detail: plain(facts.get(listed)?.join(' · ') || '…'),
     iconPath: new vscode.ThemeIcon(listed.chats[0] && isOnDisk(listed.worktree) ? 'git-branch' : 'warning'),
   });
@@ -83,6 +74,10 @@ function stateOf(worktree: Worktree, stakes: Stakes | undefined): string {
   if (stakes.isWorking) return t('Working');
   if (stakes.branch !== undefined) return t('On the branch {0}', stakes.branch);
   return stakes.unapplied.length > 0 ? t('Files not applied: {0}', stakes.unapplied.length) : t('Nothing new to apply');
+}
+
+function madeOn({ createdAt }: Worktree): string {
+  return new Date(createdAt).toLocaleString(vscode.env.language, { dateStyle: 'medium', timeStyle: 'short' });
 }
 
 function sizeLabel(bytes: number): string {

@@ -10,6 +10,7 @@ export interface Turn {
   id: string;
   promptId: string;
   head?: string;
+  isApply?: boolean;
   /** Until its changes have all been found. `since` has the files that are on record since the checkpoint, as they were left. */
   open?: { checkpoint?: Checkpoint; since: Map<string, Version> };
 }
@@ -86,6 +87,10 @@ export class Journal {
     return [...(this.threads.get(path) ?? [])].sort((a, b) => a - b).flatMap((id) => this.byId.get(id) ?? []);
   }
 
+  recordsOfTurn(turnId: string): ChangeRecord[] {
+    return [...this.byId.values()].filter((record) => record.turnId === turnId);
+  }
+
   /** The file at a path as the last of its records that stands left it. */
   leftAt(path: string): Version | undefined {
     return this.recordsAt(path).findLast((record) => !this.isSettled(record, 'undone'))?.after;
@@ -130,9 +135,11 @@ export class Journal {
 
   private fold(line: Line): void {
     switch (line.is) {
-      case 'turn':
-        this.turns.set(line.id, { id: line.id, promptId: line.promptId, head: line.head, open: { since: new Map() } });
+      case 'turn': {
+        const { id, promptId, head, isApply } = line;
+        this.turns.set(id, { id, promptId, head, isApply, open: { since: new Map() } });
         return;
+      }
       case 'checkpoint':
       case 'turnEnd': {
         const turn = this.turns.get(line.turnId);

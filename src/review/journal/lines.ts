@@ -94,7 +94,14 @@ const stashedSchema = lossSchema.extend({ stash: z.string() });
 export type Stashed = z.infer<typeof stashedSchema>;
 
 const lineSchema = z.discriminatedUnion('is', [
-  z.object({ is: z.literal('turn'), id: z.string(), promptId: z.string(), head: z.string().optional() }),
+  /** One that `isApply` has no message: it brought in a worktree's work. */
+  z.object({
+    is: z.literal('turn'),
+    id: z.string(),
+    promptId: z.string(),
+    head: z.string().optional(),
+    isApply: z.literal(true).optional(),
+  }),
   /** All that the turn had changed by then is on record. */
   z.object({ is: z.literal('checkpoint'), turnId: z.string(), checkpoint: checkpointSchema }),
   z.object({ is: z.literal('turnEnd'), turnId: z.string() }),

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import type { Checkout } from '../../checkout/checkouts';
 import type { TreeEntry } from '../../checkout/git-blobs';
-import { GitFailure, type Git } from '../../files/git';
+import type { Git } from '../../files/git';
+import { unlessNoneFound } from '../../files/git-failures';
 import { unlessMissing } from '../../files/paths';
 import { inScratchFolder } from '../../files/scratch';
 
@@ -51,13 +52,10 @@ export class GitIndex {
     const input = paths.map((path) => `./${path}\0`).join('');
     const output = await this.git
       .bytes(this.folder, ['check-ignore', '-z', '--stdin'], { input })
-      .catch((error: unknown) => {
-        if (error instanceof GitFailure && error.exitCode === 1) return '';
-        throw error;
-      });
+      .catch(unlessNoneFound);
     return new Set(
       output
-        .toString()
+        ?.toString()
         .split('\0')
         .map((path) => path.slice('./'.length)),
     );

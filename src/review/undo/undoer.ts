@@ -94,12 +94,13 @@ export class Undoer {
       });
     }
     await batch.commit();
-    journal.add({ is: 'turn', id: turnId, promptId: turnId, head: findings[0]?.head });
+    journal.add({ is: 'turn', id: turnId, promptId: turnId, head: findings[0]?.head, isApply: true });
     journal.add({ is: 'turnEnd', turnId });
     await new Recorder(journal, blobs).take(findings);
 
-    const piecesAt = (path: string): PieceId[] => journal.recordsAt(path).map(({ id }) => [id, ALL]);
-    const id = randomUUID();
+    const piecesAt = (path: string): PieceId[] =>
+      journal.recordsAt(path).flatMap((record): PieceId[] => (record.turnId === turnId ? [[record.id, ALL]] : []));
+    const id = turnId;
     const writes = findings.map(({ path, before, after }) => ({
       path,
       before: after,
@@ -155,7 +156,8 @@ export class Undoer {
       const undo = this.journal.undos.get(redoes ?? '');
       if (undo) this.noteRedo(undo, paths);
       else this.note(id, paths.map(undoNote));
-      results.push({ made: paths.length, of: writes.length });
+      // An Apply is all or nothing, and has words of its own.
+      if (!this.journal.turns.has(redoes ?? '')) results.push({ made: paths.length, of: writes.length });
     }
     return results;
   }

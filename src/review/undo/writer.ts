@@ -6,6 +6,7 @@ import type { Checkout } from '../../checkout/checkouts';
 import { holds, moveFile, removeEmptyFolders, replaceContent } from '../../checkout/disk';
 import { isSameContent, type Content } from '../../checkout/version';
 import { remove } from '../../files/held-files';
+import { foldersOf } from '../../files/paths';
 import { isUnfinishedWrite } from '../../files/whole-file';
 import type { Write } from '../journal/lines';
 
@@ -118,8 +119,4 @@ function inMovingOrder(writes: LoadedWrite[]): LoadedWrite[] {
     for (const write of [...chain].reverse()) ordered.add(write);
   }
   return [...ordered];
-}
-
-function foldersOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }

@@ -13,39 +13,47 @@ import {
 } from '../../checkout/disk';
 import { blobIdOf, isHeldAs } from '../../checkout/git-blobs';
 import { isLink, isSameContent, type Content, type Uncaptured } from '../../checkout/version';
-import { explainGit } from '../../checkout/worktrees/maker';
-import type { Worktree } from '../../checkout/worktrees/records';
+import type { Apply } from '../../checkout/worktrees/records';
 import type { TreeChange, TreeFile, Trees } from '../../checkout/worktrees/trees';
+import { explainGit } from '../../files/git-failures';
 import { isInside, look, nameIn, resolveLinks } from '../../files/paths';
 import { fold } from '../../files/spelling';
-import { merge } from '../merge';
+import { merge, type Merged } from '../merge';
 import type { UnsavedFiles } from '../pending/file-views';
+import { layersOn, type Account } from './account';
+import { discards } from './discarded';
+import { movedOnto } from './merge-trees';
 
 const READ_AT_ONCE = 4;
 const EXECUTABLE = '100755';
 const LINK = '120000';
 
+/** `hasSetUp`: the chat's work could not be told from the set-up's, which comes along. */
+type Outcome =
+  { is: 'clean'; merged: Content; hasSetUp: boolean } | { is: 'conflict'; theirs: Content; marked?: Content };
+
 /** What a change of the worktree's comes to in the project. `path` is relative to the project, unless it lies outside. */
 export type Arrival = { change: TreeChange; path: string } & (
-  | { is: 'clean'; live: Content; merged: Content }
-  | { is: 'conflict'; live: Content; theirs: Content; marked?: Content }
-  | { is: 'stuck'; reason: string }
+  (Outcome & { live: Content }) | { is: 'stuck'; reason: string }
 );
 
-export type Conflict = Arrival & { is: 'conflict' };
+export type Writable = Arrival & Outcome;
 
-/** Writes nothing. The project's files are taken as the user sees them. */
-export async function planApply(
-  trees: Trees,
-  worktree: Worktree,
-  changes: TreeChange[],
-  unsaved: UnsavedFiles,
-): Promise<Arrival[]> {
+/** What has changed in the worktree since an Apply, or else since its start. The project's files are taken as the user sees them. */
+export async function planApply(account: Account, since: Apply | undefined, unsaved: UnsavedFiles): Promise<Arrival[]> {
+  const { trees, worktree, shared, now } = account;
   const project = resolveLinks(worktree.projectRoot);
   const nameOf = ({ path }: TreeChange): string => nameIn(worktree.folder, join(worktree.path, path));
-  const beforeUser = new Map(
-    (await trees.changes(worktree.base, worktree.carried)).map(({ path, before }) => [path, before?.id]),
-  );
+  // The commits that the agent has merged from the project are no news to it.
+  const layers = shared === account.commit ? account : await layersOn(trees, worktree, shared);
+  const from = since ? (await movedOnto(trees, since.tree, since.commit ?? worktree.base, shared)).tree : layers.start;
+  const byPath = async (a: string, b: string): Promise<Map<string, TreeChange>> =>
+    new Map((await trees.changes(a, b)).map((change) => [change.path, change]));
+  const [changes, byUser, bySetUp] = await Promise.all([
+    trees.changes(from, now),
+    byPath(worktree.base, worktree.carried),
+    byPath(layers.carried, layers.start),
+  ]);
   const removed = new Set(changes.flatMap((change) => (change.after ? [] : join(project, nameOf(change)))));
   const spellings = new Map<string, string[]>();
   for (const path of changes.map(nameOf)) spellings.set(fold(path), [...(spellings.get(fold(path)) ?? []), path]);
@@ -67,25 +75,41 @@ export async function planApply(
     const live = saved && { ...saved, bytes: (await unsaved.read(here)) ?? saved.bytes };
     const theirs =
       found && live && !isLink(found) && !isLink(live) ? { ...found, mode: modeAfter(live.mode, change) } : found;
-    const base = await baseOf(trees, change, live, theirs).catch((error: unknown) => explainGit(error));
-    if (typeof base === 'string') return stuck(oneLine(base, 200));
-    const isConverted = (content: Content, file?: TreeFile): boolean =>
-      !!content && !!file && blobIdOf(content.bytes, file.id) !== file.id;
-    const merged = await merge(
-      trees.git,
-      base,
-      live,
-      theirs,
-      isConverted(base, change.before) || isConverted(theirs, change.after),
-    );
-    if (!merged.isClean) return { change, path, is: 'conflict', live, theirs, marked: merged.marked };
-    // An agent that stashes or cleans takes the user's uncommitted work out of its worktree.
-    const undoesUser = beforeUser.has(change.path) && beforeUser.get(change.path) === change.after?.id;
-    return undoesUser && !isSameContent(live, merged.content)
-      ? { change, path, is: 'conflict', live, theirs }
-      : { change, path, is: 'clean', live, merged: merged.content };
+    try {
+      const sides = { live, theirs, bySetUp: bySetUp.get(change.path), byUser: byUser.get(change.path) };
+      return { change, path, live, ...(await mergeFile(trees, change, sides)) };
+    } catch (error) {
+      return stuck(oneLine(explainGit(error), 200));
+    }
   };
   return pMap(changes, plan, { concurrency: READ_AT_ONCE });
+}
+
+interface Sides {
+  live: Content;
+  theirs: Content;
+  /** What was done to the file before the chat began. */
+  bySetUp?: TreeChange;
+  byUser?: TreeChange;
+}
+
+async function mergeFile(trees: Trees, change: TreeChange, { live, theirs, bySetUp, byUser }: Sides): Promise<Outcome> {
+  const load = (file?: TreeFile): Promise<Content> => versionOf(trees, change.path, file, live, theirs);
+  const isConverted = (content: Content, file?: TreeFile): boolean =>
+    !!content && !!file && blobIdOf(content.bytes, file.id) !== file.id;
+  const mergeFrom = async (file?: TreeFile): Promise<Merged> => {
+    const base = await load(file);
+    return merge(trees.git, base, live, theirs, isConverted(base, file) || isConverted(theirs, change.after));
+  };
+  const alone = await mergeFrom(change.before);
+  const withSetUp = !alone.isClean && bySetUp ? await mergeFrom(bySetUp.before) : undefined;
+  const merged = withSetUp ?? alone;
+  if (!merged.isClean) return { is: 'conflict', theirs, marked: merged.marked };
+  const work = byUser && { committed: await load(byUser.before), carried: await load(byUser.after) };
+  if (!work || !discards(work, live, merged.content))
+    return { is: 'clean', merged: merged.content, hasSetUp: withSetUp !== undefined };
+  const both = await merge(trees.git, null, live, merged.content);
+  return { is: 'conflict', theirs, marked: both.isClean ? undefined : both.marked };
 }
 
 export function changesNothing(arrival: Arrival): boolean {
@@ -93,13 +117,19 @@ export function changesNothing(arrival: Arrival): boolean {
 }
 
 /** Git knows of a mode only whether it is executable, so the rest is that of the user's file. */
-async function baseOf(trees: Trees, { path, before }: TreeChange, live: Content, theirs: Content): Promise<Content> {
-  if (!before) return null;
-  const wasLink = before.mode === LINK;
+async function versionOf(
+  trees: Trees,
+  path: string,
+  file: TreeFile | undefined,
+  live: Content,
+  theirs: Content,
+): Promise<Content> {
+  if (!file) return null;
+  const wasLink = file.mode === LINK;
   // That spares a process for each file that the user has not touched, unless git may have converted line endings.
-  if (live && isHeldAs(live.bytes, before) && (!theirs || live.bytes.includes('\r') === theirs.bytes.includes('\r')))
+  if (live && isHeldAs(live.bytes, file) && (!theirs || live.bytes.includes('\r') === theirs.bytes.includes('\r')))
     return live;
-  const bytes = await trees.blob(before.id, wasLink ? undefined : path);
+  const bytes = await trees.blob(file.id, wasLink ? undefined : path);
   return { bytes, mode: live && (wasLink || !isLink(live)) ? live.mode : constants.S_IFREG };
 }
 

@@ -1,8 +1,7 @@
 import { t } from '@vscode/l10n';
-import type { Content } from '../../checkout/version';
-import type { Worktree } from '../../checkout/worktrees/records';
-import type { TreeFile, Trees } from '../../checkout/worktrees/trees';
-import { merge } from '../merge';
+import type { Trees } from '../../checkout/worktrees/trees';
+import type { Account } from './account';
+import { mergeTrees, type TreeFiles } from './merge-trees';
 
 export interface BranchRequest {
   name: string;
@@ -11,76 +10,68 @@ export interface BranchRequest {
   own: readonly string[];
 }
 
-export function hasBranch(trees: Trees, name: string): Promise<boolean> {
-  return passes(trees, 'show-ref', '--verify', `refs/heads/${name}`);
+/** What a branch's commit would change. */
+export interface BranchPlan {
+  tree: string;
+  files: string[];
+  /** Those in which the chat's work cannot do without the set-up's, which goes along. */
+  withSetUp: string[];
+  /** Those in which it cannot do without the user's uncommitted work, which has not been chosen. */
+  entangled: string[];
+}
+
+export async function branchesOf(trees: Trees): Promise<string[]> {
+  return (await trees.line(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads/'])).split('\n');
 }
 
 /** Why a name will not do for a new branch, if it will not. */
 export async function faultOfName(trees: Trees, name: string): Promise<string | undefined> {
-  if (name.startsWith('-') || name === 'HEAD' || !(await passes(trees, 'check-ref-format', `refs/heads/${name}`)))
+  const isValid = await trees.bytes(['check-ref-format', `refs/heads/${name}`]).catch(() => false);
+  if (name.startsWith('-') || name === 'HEAD' || !isValid)
     return t('Git does not take this as the name of a branch. Avoid spaces and ~ ^ : ? * [');
-  return (await hasBranch(trees, name)) ? t('There is a branch of this name already.') : undefined;
+  const branches = await branchesOf(trees);
+  if (branches.includes(name)) return t('There is a branch of this name already.');
+  const other = branches.find((one) => name.startsWith(`${one}/`) || one.startsWith(`${name}/`));
+  return other && t('The branch {0} is in the way: no name can be both a branch and the folder of another.', other);
 }
 
-function passes(trees: Trees, ...args: string[]): Promise<boolean> {
-  return trees.bytes(args).then(
-    () => true,
-    () => false,
-  );
+/** The files with uncommitted work of the user's. */
+export async function carriedFiles({ trees, commit, carried }: Account): Promise<TreeFiles> {
+  return new Map((await trees.changes(commit, carried)).map(({ path, after }) => [path, after]));
 }
 
-/** The files in which the chat's work cannot do without what was there before it, and is not committed. */
-export async function entangledFiles(trees: Trees, worktree: Worktree, now: string): Promise<string[]> {
-  return (await planCommit(trees, worktree, now, [])).entangled;
-}
-
-/** By file, what the base commit is to get: the chat's work up to `now`, and of the user's only what is chosen. */
-async function planCommit(
-  trees: Trees,
-  { base, carried, start }: Worktree,
-  now: string,
-  own: readonly string[],
-): Promise<{ files: Map<string, TreeFile | undefined>; entangled: string[] }> {
+/** The chat's work, and of the user's only what is chosen. */
+export async function planBranch(account: Account, own: readonly string[]): Promise<BranchPlan> {
+  const { trees, commit, carried, start, now, clashes } = account;
+  const mine = await carriedFiles(account);
   const chosen = new Set(own);
-  const files = new Map(
-    (await trees.changes(base, carried)).flatMap(({ path, after }) =>
-      chosen.has(path) ? [[path, after] as const] : [],
-    ),
-  );
-  const inBase = new Map((await trees.changes(base, start)).map(({ path, before }) => [path, before]));
-  const load = async (file: TreeFile | undefined): Promise<Content> =>
-    file ? { bytes: await trees.blob(file.id), mode: parseInt(file.mode, 8) } : null;
-  const entangled = (await trees.movedAway(start, now)).filter((path) => inBase.has(path) && !chosen.has(path));
-  for (const { path, before, after } of await trees.changes(start, now)) {
-    if (chosen.has(path) || !inBase.has(path)) {
-      files.set(path, after);
-      continue;
-    }
-    const merged = await merge(trees.git, await load(before), await load(inBase.get(path)), await load(after));
-    if (!merged.isClean) entangled.push(path);
-    else if (!merged.content) files.set(path, undefined);
-    else {
-      const id = await trees.line(['hash-object', '-w', '--no-filters', '--stdin'], { input: merged.content.bytes });
-      files.set(path, { mode: merged.content.mode.toString(8), id });
-    }
-  }
-  for (const { path, after } of await trees.submoduleChanges(start, now)) files.set(path, after);
-  return { files, entangled: [...new Set(entangled)] };
+  const ours = await trees.edited(commit, new Map([...mine].filter(([path]) => chosen.has(path))));
+  const work = await mergeTrees(trees, { base: start, ours, theirs: now });
+  const withSetUp = await mergeTrees(trees, { base: carried, ours, theirs: now }, work.conflicts);
+  const tree = await trees.edited(ours, new Map([...work.files, ...withSetUp.files]));
+  const doubtful = [
+    ...(mine.size > 0 ? await trees.movedAway(start, now) : []).filter((path) => mine.has(path)),
+    ...clashes.filter((path) => work.files.has(path)),
+  ];
+  const changes = [...(await trees.changes(commit, tree)), ...(await trees.submoduleChanges(commit, tree))];
+  return {
+    tree,
+    files: changes.map(({ path }) => path),
+    withSetUp: [...withSetUp.files.keys()],
+    entangled: [...new Set([...doubtful.filter((path) => !chosen.has(path)), ...withSetUp.conflicts.keys()])],
+  };
 }
 
-/** One commit on the base, since the agent's own commits may hold the user's work. Nothing is checked out. */
-export async function createBranch(
-  trees: Trees,
-  worktree: Worktree,
-  now: string,
-  request: BranchRequest,
-): Promise<void> {
-  const fault = await faultOfName(trees, request.name);
+/** One commit, since the agent's own may hold the user's work. Nothing is checked out. */
+export async function createBranch(account: Account, { name, message, own }: BranchRequest): Promise<void> {
+  const { trees, parents } = account;
+  const fault = await faultOfName(trees, name);
   if (fault) throw new Error(fault);
-  const { files, entangled } = await planCommit(trees, worktree, now, request.own);
+  const { tree, entangled } = await planBranch(account, own);
   if (entangled.length > 0)
     throw new Error(t("The chat's work builds on your uncommitted work in: {0}", entangled.join(', ')));
-  const tree = await trees.edited(worktree.base, files);
-  const commit = await trees.line(['commit-tree', '-p', worktree.base, tree], { input: `${request.message.trim()}\n` });
-  await trees.bytes(['update-ref', `refs/heads/${request.name}`, commit, '']);
+  const commit = await trees.line(['commit-tree', ...parents.flatMap((parent) => ['-p', parent]), tree], {
+    input: `${message.trim()}\n`,
+  });
+  await trees.bytes(['update-ref', `refs/heads/${name}`, commit, '']);
 }

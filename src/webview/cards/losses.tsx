@@ -37,7 +37,7 @@ function Group({ id, files, isIgnored }: { id: string; files: LostFiles; isIgnor
             {label}
           </span>
         </Toggle>
-        {restorable > 0 && (open || !isIgnored) && (
+        {restorable > 0 && !chat.isReadOnly && (open || !isIgnored) && (
           <Button label={t('Restore')} onClick={() => chat.act({ type: 'restore', id, isIgnored })} />
         )}
       </div>
@@ -47,7 +47,7 @@ function Group({ id, files, isIgnored }: { id: string; files: LostFiles; isIgnor
             <li key={row.id}>
               <span class="name">{row.path}</span>
               <span class="fate">{lostFileLabel(row)}</span>
-              {row.status === 'restorable' && count > 1 && (
+              {row.status === 'restorable' && count > 1 && !chat.isReadOnly && (
                 <IconButton
                   icon="discard"
                   label={t('Restore {0}', row.path)}

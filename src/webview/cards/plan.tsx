@@ -49,7 +49,7 @@ export function PlanCard({ plan }: { plan: PlanEntry }): VNode {
           onReject={(text) => chat.conclude({ type: 'rejectPlan', id: plan.id, text })}
         />
       ) : (
-        !isDue && <Buttons key={plan.status} plan={plan} />
+        !isDue && !chat.isReadOnly && <Buttons key={plan.status} plan={plan} />
       )}
     </article>
   );

@@ -27,7 +27,7 @@ export function NewProblems({ id, problems: { fresh, count } }: Props): VNode | 
         </Toggle>
         <Button
           label={t('Fix')}
-          inert={chat.isSetAside(id)}
+          inert={chat.isSetAside(id) || chat.isReadOnly}
           onClick={() => chat.conclude({ type: 'fixProblems', id })}
         />
       </div>

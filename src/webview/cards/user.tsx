@@ -10,14 +10,14 @@ import { useCardField } from '../use-card-field';
 
 export function UserCard({ message }: { message: UserEntry }): VNode {
   const chat = useChat();
-  const canRewind = !chat.isBusy && !chat.status('storage', 'elsewhere');
+  const canRewind = !chat.isBusy && !chat.isReadOnly;
   const isSetAside = chat.isSetAside(message.id);
   if (!isSetAside && chat.unsent(message.id).edited !== undefined)
     return <MessageEditor message={message} canSend={canRewind} />;
   return (
     <article class="user" aria-label={t('Your message')}>
       <div class="said">
-        {!isSetAside && (
+        {!isSetAside && !chat.isReadOnly && (
           <IconButton
             icon="edit"
             label={t('Edit and Resend')}
@@ -30,15 +30,17 @@ export function UserCard({ message }: { message: UserEntry }): VNode {
             onClick={() => chat.enter(message.id, { edited: message.text })}
           />
         )}
-        <IconButton
-          icon="discard"
-          label={t('Rewind')}
-          hint={
-            canRewind ? t('Restores the files to before this message, after a preview.') : t('Stop the turn first.')
-          }
-          inert={!canRewind}
-          onClick={() => chat.act({ type: 'rewind', id: message.id })}
-        />
+        {!chat.isReadOnly && (
+          <IconButton
+            icon="discard"
+            label={t('Rewind')}
+            hint={
+              canRewind ? t('Restores the files to before this message, after a preview.') : t('Stop the turn first.')
+            }
+            inert={!canRewind}
+            onClick={() => chat.act({ type: 'rewind', id: message.id })}
+          />
+        )}
         {message.text && <div class="bubble">{message.text}</div>}
       </div>
       {message.attachments.length > 0 && (

@@ -46,6 +46,7 @@ export function ComparisonTable({ comparison: { request, attempts }, act }: Prop
                     onClick={() => act({ type: 'apply', id })}
                   />
                   <Button label={t('Open Chat')} onClick={() => act({ type: 'openChat', id })} />
+                  <Button label={t('Remove…')} onClick={() => act({ type: 'remove', id })} />
                 </div>
               </td>
             ))}

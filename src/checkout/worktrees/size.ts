@@ -1,0 +1,21 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { entriesOf } from '../../files/paths';
+import type { Worktree } from './records';
+
+/** In bytes. It follows no link. */
+export async function sizeOf({ path }: Worktree, stop: AbortSignal): Promise<number> {
+  let size = 0;
+  const folders = [path];
+  for (const folder of folders) {
+    await nextTurn();
+    stop.throwIfAborted();
+    for (const name of entriesOf(folder)) {
+      const stats = lstatSync(join(folder, name), { throwIfNoEntry: false });
+      if (stats?.isDirectory()) folders.push(join(folder, name));
+      else size += stats?.size ?? 0;
+    }
+  }
+  return size;
+}
