@@ -23,6 +23,10 @@ module.exports = typescript.config(
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^(node:)?fs(/promises)?$', allowTypeImports: true, message: 'Use base/fs.' }] },
+      ],
       'no-restricted-syntax': [
         'error',
         { selector: 'JSXText[value=/[A-Za-z]/]', message: 'Pass what users read through t().' },

@@ -1,7 +1,7 @@
-import { readFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
 import type { ContentBlock } from '@agentclientprotocol/sdk';
 import { t } from '@vscode/l10n';
+import { readFile } from '../base/fs';
 import { errorMessage, fenced } from '../base/text';
 import type { Attachment, Prompt } from '../model/entries';
 import { Failure } from './problems';

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 import { Emitter, type Subscription } from './emitter';
+import { existsSync } from './fs';
 import { Mask, MIN_TELLING_LENGTH } from './mask';
 
 /** Masking anything shorter would riddle ordinary text. */

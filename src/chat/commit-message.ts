@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { realpath } from 'node:fs/promises';
 import { t } from '@vscode/l10n';
+import { realpath } from '../base/fs';
 import { fenced } from '../base/text';
 import type { Git } from '../files/git';
 import { stagedChanges } from '../files/git-diffs';

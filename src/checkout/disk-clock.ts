@@ -1,5 +1,5 @@
-import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { rmSync, writeFileSync } from '../base/fs';
 import { look } from '../files/paths';
 import { draftIn } from '../files/whole-file';
 

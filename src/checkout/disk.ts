@@ -1,8 +1,8 @@
 // The only code that reads or writes the user's files for review.
-import { closeSync, constants, lstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
-import { mkdir, rmdir } from 'node:fs/promises';
+import type { Stats } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { t } from '@vscode/l10n';
+import { closeSync, constants, lstatSync, mkdir, openSync, readSync, readlinkSync, rmdir } from '../base/fs';
 import { remove, renameFile } from '../files/held-files';
 import { isMissing, look, resolveLinks } from '../files/paths';
 import { fold } from '../files/spelling';

@@ -1,5 +1,5 @@
-import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { readdir, stat } from '../base/fs';
 import { parseJson } from '../base/json';
 import { inSlices } from '../base/time-slices';
 import { remove } from '../files/held-files';

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { existsSync } from '../base/fs';
 import type { Git } from '../files/git';
 import type { DiskClock } from './disk-clock';
 import { Repository, type Position } from './repository';

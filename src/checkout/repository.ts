@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
+import { existsSync, readFileSync } from '../base/fs';
 import type { Git } from '../files/git';
 import { unlessNoneFound, UntrustedRepository } from '../files/git-failures';
 import { look } from '../files/paths';

@@ -1,5 +1,5 @@
-import { constants } from 'node:fs';
 import * as z from 'zod';
+import { constants } from '../base/fs';
 
 export const MAX_FILE_BYTES = 10 * 2 ** 20;
 

@@ -1,8 +1,7 @@
-import { constants } from 'node:fs';
-import { access, mkdir, readFile, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { access, constants, mkdir, readFile, stat } from '../base/fs';
 import { MAX_FILE_BYTES } from '../checkout/version';
 import { resolveLinks, unlessMissing } from '../files/paths';
 import type { TextFiles } from '../files/text-files';

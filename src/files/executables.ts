@@ -1,7 +1,6 @@
-import { constants } from 'node:fs';
-import { access, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { posix, win32, type PlatformPath } from 'node:path';
+import { access, constants, stat } from '../base/fs';
 
 export type Environment = Record<string, string | undefined>;
 

@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
-import { lstat, mkdir } from 'node:fs/promises';
 import { join, posix, relative } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
+import { existsSync, lstat, mkdir } from '../base/fs';
 import type { Git } from './git';
 import { GitFailure } from './git-failures';
 import { writeWhole } from './whole-file';

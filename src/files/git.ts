@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, existsSync, openSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import { closeSync, existsSync, openSync } from '../base/fs';
 import { variable, type Machine } from './executables';
 import { findGit, GitMissing } from './find-git';
 import { failureOf, UntrustedRepository } from './git-failures';

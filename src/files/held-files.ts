@@ -1,8 +1,8 @@
 // On Windows a file cannot be replaced, removed or appended to while another writer, a scanner or an editor holds it.
-import { rename, rm } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
+import { rename, rm } from '../base/fs';
 import { look } from './paths';
 
 const HELD = ['EPERM', 'EBUSY', 'EACCES'];

@@ -1,6 +1,6 @@
-import { readdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { readdir } from '../base/fs';
 import { remove } from './held-files';
 import { look } from './paths';
 import { isAlive } from './processes';

@@ -1,6 +1,7 @@
 // One file has many spellings. Its identity is the one that the disk gives it, which `resolveLinks` finds.
-import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep, win32 } from 'node:path';
+import { lstatSync, readdirSync, readlinkSync, realpathSync } from '../base/fs';
 
 const MAX_LINK_HOPS = 8;
 

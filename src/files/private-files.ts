@@ -1,7 +1,6 @@
 // Files that only their owner can read.
-import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
-import { mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { closeSync, createReadStream, mkdir, openSync, readFile, readSync } from '../base/fs';
 import { isMissing, unlessMissing } from './paths';
 import { appendWhole, writeWhole } from './whole-file';
 

@@ -1,6 +1,6 @@
-import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { mkdtemp } from '../base/fs';
 import { remove } from './held-files';
 
 /** The id of its process follows. */

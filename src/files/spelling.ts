@@ -1,5 +1,5 @@
 // Volumes that take several spellings for one name: of letter case on Windows and macOS, and of Unicode form on macOS.
-import { readdirSync } from 'node:fs';
+import { readdirSync } from '../base/fs';
 import { look } from './paths';
 
 /** A folder's contents, by relative paths with forward slashes. */

@@ -1,9 +1,10 @@
 // Every file that the extension writes, the user's or its own, is written here.
 import { randomBytes } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { open, stat, symlink, truncate, type FileHandle } from 'node:fs/promises';
+import type { FileHandle } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { t } from '@vscode/l10n';
+import { open, stat, symlink, truncate } from '../base/fs';
 import { remove, renameFile, whenFree } from './held-files';
 
 const PERMISSION_BITS = 0o7777;

@@ -1,5 +1,5 @@
-import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { readFile, writeFile } from '../base/fs';
 import { isLink, isSameContent, type Content } from '../checkout/version';
 import type { Git } from '../files/git';
 import { GitFailure } from '../files/git-failures';

@@ -1,7 +1,7 @@
 // What an agent is offered. The texts are for a model, and are not translated.
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod';
+import { existsSync } from '../base/fs';
 import { oneLine } from '../base/text';
 import { isInside, nameIn, nameOnDisk, resolveLinks } from '../files/paths';
 import type { Question } from '../model/entries';

@@ -1,5 +1,6 @@
 // The rules of Windows and macOS, as far as they can be tried on any machine.
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { globalRulesPath } = require('../../src/agent/cursor/config/rules');
@@ -217,4 +218,17 @@ describe('a program that we start', () => {
       assert.equal(pathWith({ XDG_CONFIG_HOME: xdg }), join(xdg, 'cursor', 'cli-config.json'));
       assert.equal(pathWith({ XDG_CONFIG_HOME: xdg, CURSOR_CONFIG_DIR: home }), join(home, 'cli-config.json'));
     });
+});
+
+describe('the desktop editor', () => {
+  notUnderWine('it loads the source through tsx')("is read through Node's own fs, and not through Electron's", () => {
+    const script = `
+      const Module = require('node:module');
+      const load = Module._load;
+      const original = { ...require('node:fs'), lstatSync: () => 'original' };
+      Module._load = (name, ...rest) => (name === 'original-fs' ? original : load(name, ...rest));
+      process.versions.electron = '39.0.0';
+      process.stdout.write(require('./src/files/paths').look('app.asar'));`;
+    assert.equal(String(execFileSync(process.execPath, ['--require', 'tsx/cjs', '--eval', script])), 'original');
+  });
 });

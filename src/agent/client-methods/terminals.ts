@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import type { TerminalExitStatus } from '@agentclientprotocol/sdk';
 import { invalidParams, notFound, refused, withdrawnError } from '../../acp/errors';
 import { parseParams } from '../../acp/lenient';
 import { createTerminalSchema, terminalSchema } from '../../acp/requests';
+import { existsSync } from '../../base/fs';
 import type { Mask } from '../../base/mask';
 import { commandLine } from '../../base/text';
 import { thisMachine, withEnvironment, type Environment } from '../../files/executables';

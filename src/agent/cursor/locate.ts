@@ -1,5 +1,5 @@
-import { stat } from 'node:fs/promises';
 import { t } from '@vscode/l10n';
+import { stat } from '../../base/fs';
 import {
   filesMeant,
   filesNamed,

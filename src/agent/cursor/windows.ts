@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { existsSync, readdir } from '../../base/fs';
 import { variable, type Machine } from '../../files/executables';
 import type { Command } from '../launch/command';
 

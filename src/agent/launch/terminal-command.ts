@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync } from '../../base/fs';
 import { pathsOf, variable, withEnvironment, type Machine } from '../../files/executables';
 import type { Command, Program } from './command';
 import { inUtf8Console, lineForCmd, systemProgram } from './windows';

@@ -1,7 +1,7 @@
 // A message can wait in the draft or the queue for long. What it names is taken as it is when it leaves.
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
+import { existsSync } from '../../base/fs';
 import { errorMessage } from '../../base/text';
 import type { Git } from '../../files/git';
 import { branchChanges, uncommittedChanges } from '../../files/git-diffs';

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import pMap from 'p-map';
 import * as z from 'zod';
+import { readdir, stat } from '../../base/fs';
 import { parseJson } from '../../base/json';
 import { hashOfText } from '../../files/hashes';
 import { remove } from '../../files/held-files';

@@ -1,6 +1,6 @@
-import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
+import { readdir } from '../../base/fs';
 import { unlessMissing } from '../../files/paths';
 import { writePrivate } from '../../files/private-files';
 import type { Notice } from '../../model/entries';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { stat, utimes } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import * as z from 'zod';
+import { stat, utimes } from '../../base/fs';
 import { parseJson } from '../../base/json';
 import { remove, whenFree } from '../../files/held-files';
 import { unlessMissing } from '../../files/paths';

@@ -1,5 +1,5 @@
-import { readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
+import { readFile } from '../../base/fs';
 import type { Attachment } from '../../model/entries';
 import type { Chat } from '../chat';
 import type { ChatStore } from '../store/chat-store';

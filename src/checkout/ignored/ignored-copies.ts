@@ -1,7 +1,6 @@
-import { utimesSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
+import { readdir, utimesSync } from '../../base/fs';
 import { remove } from '../../files/held-files';
 import { look, unlessMissing } from '../../files/paths';
 import { readUnlessMissing, writePrivate } from '../../files/private-files';

@@ -1,6 +1,7 @@
-import { readdirSync, type Dirent, type Stats } from 'node:fs';
+import type { Dirent, Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
+import { readdirSync } from '../../base/fs';
 import { inSlices } from '../../base/time-slices';
 import { look } from '../../files/paths';
 import { isUnfinishedWrite } from '../../files/whole-file';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { constants, statSync, type Stats } from 'node:fs';
-import { mkdir, open, readdir } from 'node:fs/promises';
+import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import PQueue from 'p-queue';
+import { constants, mkdir, open, readdir, statSync } from '../../base/fs';
 import { inSlices } from '../../base/time-slices';
 import { remove } from '../../files/held-files';
 import { unlessMissing } from '../../files/paths';

@@ -1,7 +1,7 @@
-import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { Emitter } from '../../base/emitter';
+import { mkdir } from '../../base/fs';
 import { parseJson } from '../../base/json';
 import { inSlices } from '../../base/time-slices';
 import { look } from '../../files/paths';

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync } from '../../base/fs';
 import { inSlices } from '../../base/time-slices';
 import { look } from '../../files/paths';
 import { stampOf } from './file-table';

@@ -1,7 +1,7 @@
 // The files of a worktree that are never its work, whatever the agent makes of the ignore rules.
-import { readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import * as z from 'zod';
+import { readlinkSync } from '../../base/fs';
 import { parseJson } from '../../base/json';
 import type { Git } from '../../files/git';
 import { unlessNoneFound } from '../../files/git-failures';

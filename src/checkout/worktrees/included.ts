@@ -1,7 +1,6 @@
-import { constants } from 'node:fs';
-import { copyFile, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pMap from 'p-map';
+import { constants, copyFile, mkdir } from '../../base/fs';
 import { readExactConfigText } from '../../files/config-file';
 import type { Git } from '../../files/git';
 import { unlessNoneFound } from '../../files/git-failures';

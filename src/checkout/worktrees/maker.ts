@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { cp, mkdir } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { basename, isAbsolute, join, relative } from 'node:path';
 import { t } from '@vscode/l10n';
+import { cp, mkdir } from '../../base/fs';
 import type { Git } from '../../files/git';
 import { explainGit } from '../../files/git-failures';
 import { remove } from '../../files/held-files';

@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { basename, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
+import { readFileSync, readdir } from '../../base/fs';
 import { parseJson } from '../../base/json';
 import { storedNameOf } from '../../files/hashes';
 import { remove } from '../../files/held-files';

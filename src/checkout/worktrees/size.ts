@@ -1,6 +1,6 @@
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { lstatSync } from '../../base/fs';
 import { entriesOf } from '../../files/paths';
 import type { Worktree } from './records';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
+import { cp } from '../../base/fs';
 import type { Git, GitOptions } from '../../files/git';
 import { remove } from '../../files/held-files';
 import { look, unlessMissing } from '../../files/paths';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { readFile, stat } from '../../base/fs';
 import type { Chat } from '../../chat/chat';
 import type { ChatStore } from '../../chat/store/chat-store';
 import type { Attachment } from '../../model/entries';

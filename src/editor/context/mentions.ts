@@ -1,6 +1,6 @@
-import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
+import { existsSync, statSync } from '../../base/fs';
 import type { Chat } from '../../chat/chat';
 import type { History } from '../../chat/history';
 import { isInside, nameIn } from '../../files/paths';

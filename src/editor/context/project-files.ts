@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
 import * as vscode from 'vscode';
+import { existsSync } from '../../base/fs';
 import { FileIndex } from '../../files/file-index';
 import type { FileLister } from '../../files/file-lister';
 import { nameIn } from '../../files/paths';

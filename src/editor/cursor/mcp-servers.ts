@@ -1,10 +1,9 @@
-import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Services } from '../../agent/client';
+import { existsSync, mkdir } from '../../base/fs';
 import { BrokenConfig } from '../../files/config-file';
 import { approvalsIn, mcpPath, readServers, type Approval, type McpServer } from '../../agent/cursor/config/mcp';
 import type { CursorProvider } from '../../agent/cursor/provider';

@@ -1,8 +1,9 @@
-import { unwatchFile, watchFile, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Services } from '../../agent/client';
+import { unwatchFile, watchFile } from '../../base/fs';
 import { BrokenConfig } from '../../files/config-file';
 import { approvalsIn, mcpPath, readServers, type Approval } from '../../agent/cursor/config/mcp';
 import type { CursorProvider } from '../../agent/cursor/provider';

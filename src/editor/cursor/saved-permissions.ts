@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { existsSync } from '../../base/fs';
 import { BrokenConfig } from '../../files/config-file';
 import type { Verdicts } from '../../agent/cursor/config/project-rules';
 import { globalRulesPath, projectRulesPaths, readRules, revokeRule, type Rules } from '../../agent/cursor/config/rules';

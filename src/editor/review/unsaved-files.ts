@@ -1,5 +1,5 @@
-import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
+import { readFile } from '../../base/fs';
 import { resolveLinks } from '../../files/paths';
 import type { UnsavedFiles } from '../../review/pending/file-views';
 

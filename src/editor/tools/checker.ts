@@ -1,7 +1,7 @@
-import { stat } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import * as vscode from 'vscode';
+import { stat } from '../../base/fs';
 import { isWithin } from '../../files/paths';
 import type { Problem } from '../../model/problems';
 import type { Checked } from '../../tools/language';

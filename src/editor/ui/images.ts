@@ -1,6 +1,6 @@
-import { readFile, stat } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { t } from '@vscode/l10n';
+import { readFile, stat } from '../../base/fs';
 import type { Replies } from '../../model/messages';
 
 export const IMAGE_NAME = /\.(png|jpe?g|gif|webp|bmp|tiff?|heic|avif)$/i;

@@ -1,9 +1,9 @@
 import type { Stats } from 'node:fs';
-import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { stat } from '../../base/fs';
 import { fileTargets, linkKind, type FileTarget } from '../../model/text/links';
 import { plain } from './plain';
 

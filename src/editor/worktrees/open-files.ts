@@ -1,8 +1,8 @@
 // The editor's side of a worktree's files.
-import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { existsSync } from '../../base/fs';
 import type { Worktree } from '../../checkout/worktrees/records';
 import { isWithin } from '../../files/paths';
 import { saveFiles } from '../workspace';

@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import { t } from '@vscode/l10n';
 import pMap from 'p-map';
 import * as vscode from 'vscode';
+import { existsSync } from '../../base/fs';
 import type { Stakes, Worktrees } from '../../chat/worktrees/worktrees';
 import type { Worktree } from '../../checkout/worktrees/records';
 import { withProgress } from '../review/progress';

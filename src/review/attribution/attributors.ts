@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync } from '../../base/fs';
 import type { Checkouts } from '../../checkout/checkouts';
 import { isInside, nameIn, resolveLinks } from '../../files/paths';
 import { Attributor } from './attributor';

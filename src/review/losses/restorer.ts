@@ -1,7 +1,7 @@
 // Works out the writes that bring back what has been lost.
-import { readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
+import { readdirSync } from '../../base/fs';
 import { errorMessage } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
 import { hashOf } from '../../checkout/packs/batch';

@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
-import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
+import { cp, existsSync, writeFile } from '../../base/fs';
 import type { Checkout } from '../../checkout/checkouts';
 import type { TreeEntry } from '../../checkout/git-blobs';
 import type { Git } from '../../files/git';

@@ -1,6 +1,6 @@
-import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pMap from 'p-map';
+import { readdir } from '../../base/fs';
 import { errorMessage } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
 import { holds, moveFile, removeEmptyFolders, replaceContent } from '../../checkout/disk';

@@ -1,7 +1,7 @@
-import { constants, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import pMap from 'p-map';
+import { constants, readdirSync } from '../../base/fs';
 import { oneLine } from '../../base/text';
 import {
   cannotBeRead,

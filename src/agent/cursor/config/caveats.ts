@@ -1,8 +1,8 @@
 // What gets round our permission requests, or does not work under ACP, without a word from Cursor.
-import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as z from 'zod';
+import { existsSync } from '../../../base/fs';
 import { oneLine } from '../../../base/text';
 import type { Machine } from '../../../files/executables';
 import type { TextFiles } from '../../../files/text-files';

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { existsSync } from '../../../base/fs';
 import type { TextFiles } from '../../../files/text-files';
 import { Blocked } from '../../problems';
 import { BrokenConfig } from '../../../files/config-file';

@@ -1,10 +1,10 @@
 // Cursor's allow and deny rules, in its global cli-config.json and a project's .cursor/cli.json.
-import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { t } from '@vscode/l10n';
 import { createScanner, findNodeAtLocation, parseTree } from 'jsonc-parser';
 import * as z from 'zod';
+import { existsSync } from '../../../base/fs';
 import { pathsOf, variable, type Machine } from '../../../files/executables';
 import type { TextFiles } from '../../../files/text-files';
 import { parseConfig, readConfig, readConfigText, type BrokenConfig } from '../../../files/config-file';

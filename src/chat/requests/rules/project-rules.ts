@@ -1,6 +1,6 @@
-import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Emitter } from '../../../base/emitter';
+import { readdir } from '../../../base/fs';
 import { parseJson } from '../../../base/json';
 import { storedNameOf } from '../../../files/hashes';
 import { remove } from '../../../files/held-files';

@@ -1,8 +1,8 @@
 // What would prepare a worktree: the commands of `.cursor/worktrees.json`, or else what its lock files call for.
-import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as z from 'zod';
+import { existsSync } from '../../../base/fs';
 import { inProject, type Worktree } from '../../../checkout/worktrees/records';
 import { parseConfig, readConfigText, readExactConfigText } from '../../../files/config-file';
 import type { Machine } from '../../../files/executables';
