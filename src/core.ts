@@ -1,12 +1,17 @@
 import { join } from 'node:path';
 import type { Services } from './agent/client';
-import type { ConfiguredSources } from './agent/configured-provider';
-import { CursorProvider, type CursorSources } from './agent/cursor/provider';
+import { CursorProvider } from './agent/cursor/provider';
 import { Providers } from './agent/providers';
-import { maskedLog, type Log } from './base/log';
+import type { CursorPorts, CursorSetup } from './api/cursor/setup';
+import type { Features } from './api/features';
+import type { Ports } from './api/ports';
+import type { Subscription } from './base/emitter';
+import { maskedLog } from './base/log';
 import { Redactor } from './base/redactor';
 import { errorMessage } from './base/text';
-import { Chats, type ChatsHost } from './chat/chats';
+import type { ChatHost } from './chat/chat';
+import { Chats } from './chat/chats';
+import { HiddenChats } from './chat/hidden-chats';
 import { History } from './chat/history';
 import { Pruner } from './chat/pruner';
 import { ProjectRules } from './chat/requests/rules/project-rules';
@@ -18,136 +23,87 @@ import { SetUps } from './chat/worktrees/set-up/set-ups';
 import { WorktreeStarter } from './chat/worktrees/starter';
 import { Worktrees } from './chat/worktrees/worktrees';
 import { Checkouts } from './checkout/checkouts';
+import { Trust } from './checkout/trust';
 import { WorktreeMaker } from './checkout/worktrees/maker';
-import { isOnDisk, WorktreeRecords } from './checkout/worktrees/records';
+import { WorktreeRecords } from './checkout/worktrees/records';
+import { conversationsOf } from './features/conversation/conversations';
+import { Mentions } from './features/conversation/mentions';
+import { Pages } from './features/conversation/pages';
+import { ProjectFiles } from './features/conversation/project-files';
+import { answer } from './features/conversation/queries';
+import { McpWatch } from './features/cursor/mcp-watch';
+import { cursorSetupOf } from './features/cursor/setup';
+import { historyOf } from './features/history';
+import { reviewOf } from './features/review/review';
+import { setupOf } from './features/setup';
+import { worktreesOf } from './features/worktrees/worktrees';
 import { FileLister } from './files/file-lister';
 import { Git } from './files/git';
 import { Attributors } from './review/attribution/attributors';
 import { ToolServer } from './tools/tool-server';
 
-/** All that the core needs of the editor, and of the machine that it runs on. */
-export interface Ports
-  extends
-    ConfiguredSources,
-    CursorSources,
-    Pick<Services, 'files' | 'version' | 'answerTimeoutMs'>,
-    Pick<
-      ChatsHost,
-      | 'workspaceId'
-      | 'hasFolder'
-      | 'language'
-      | 'offersTools'
-      | 'saveFiles'
-      | 'unsaved'
-      | 'idleMs'
-      | 'patience'
-      | 'runLimits'
-    > {
-  /** The folder for chats and snapshots, which all windows share. */
-  storage: string;
-  /** Gets its lines masked. */
-  log: Log;
-  /** Undefined for the built-in one. */
-  defaultAgent(): string | undefined;
-  currentFolder(): string | null;
-  /** Where the editor finds git, or has been told that it is. */
-  gitPaths(): string[];
-  /** The setting, as the user wrote it. */
-  worktreeRoot(): string;
-  copiesIgnoredFiles(): boolean;
-}
+/** How long the core waits for things, and how far a run goes. */
+type Limits = Pick<Services, 'answerTimeoutMs'> & Pick<ChatHost, 'patience' | 'runLimits'>;
+
+const LIMITS: Limits = {
+  answerTimeoutMs: 60_000,
+  patience: { silenceMs: 60_000, stopMs: 5000, questionMs: 50_000, aftermathMs: 2000 },
+  runLimits: { rounds: 5, ms: 60 * 60_000 },
+};
 
 export interface Core {
-  services: Services;
-  providers: Providers;
-  cursor: CursorProvider;
-  chats: Chats;
-  history: History;
-  store: ChatStore;
-  checkCommands: CheckCommands;
-  attributors: Attributors;
-  pruner: Pruner;
-  git: Git;
-  lister: FileLister;
-  starter: WorktreeStarter;
-  worktrees: Worktrees;
-  attempts: Attempts;
-  /** Whether this window may run anything in a folder: one that is open, or our worktree of one. */
-  hasFolder: (folder: string) => boolean;
-  /** As the ports', but a worktree has its project's. */
-  projectVerdicts: Ports['projectVerdicts'];
-  /** Resolves when the worktrees that a killed window left half made are gone. */
-  tidied: Promise<void>;
-  /** Reads the stored credentials again, so that they are masked before any agent has needed them. */
-  learnSecrets(): Promise<void>;
-  /** Removes the copies of ignored files that are no longer allowed. */
-  checkIgnoredCopies(): Promise<void>;
+  features: Features;
+  cursorSetup: CursorSetup;
+  /** What the features are made of, for the tests. */
+  parts: ChatParts & WorktreeParts;
+  /** Brings back the chats that were open, and returns why any could not be. */
+  start(): Promise<string[]>;
   dispose(): Promise<unknown>;
 }
 
+interface ChatParts {
+  services: Services;
+  git: Git;
+  lister: FileLister;
+  records: WorktreeRecords;
+  trust: Trust;
+  cursor: CursorProvider;
+  projectVerdicts: CursorPorts['projectVerdicts'];
+  providers: Providers;
+  checkouts: Checkouts;
+  attributors: Attributors;
+  store: ChatStore;
+  chats: Chats;
+  hidden: HiddenChats;
+  history: History;
+  pruner: Pruner;
+}
+
+interface WorktreeParts {
+  starter: WorktreeStarter;
+  worktrees: Worktrees;
+  attempts: Attempts;
+  /** Resolves when the worktrees that a killed window left half made are gone. */
+  tidied: Promise<void>;
+}
+
 /** The one wiring of all that lies below the editor, for one window. It reads no chat and starts no agent. */
-export function createCore(ports: Ports): Core {
-  const redactor = new Redactor();
-  const log = maskedLog(ports.log, redactor.forSharing);
-  const { storage, files, version, answerTimeoutMs } = ports;
-  const services = { log, redactor, files, version, answerTimeoutMs };
-  const records = new WorktreeRecords(storage);
-  const projectRootOf = (folder: string | null): string | null => {
-    const worktree = records.at(folder);
-    const isUsable = worktree && !worktree.unfinished && isOnDisk(worktree) && ports.hasFolder(worktree.projectRoot);
-    return isUsable ? worktree.projectRoot : null;
-  };
-  const hasFolder = (folder: string): boolean => ports.hasFolder(folder) || projectRootOf(folder) !== null;
-  const projectVerdicts: Ports['projectVerdicts'] = {
-    get: (folder) => ports.projectVerdicts.get(projectRootOf(folder) ?? folder),
-    set: (folder, verdict) => ports.projectVerdicts.set(projectRootOf(folder) ?? folder, verdict),
-  };
-  const cursor = new CursorProvider({ ...ports, projectVerdicts }, services);
-  const providers = new Providers([cursor], ports, redactor);
-  const git = new Git(
-    () => ports.machine(),
-    () => ports.gitPaths(),
-  );
-  const lister = new FileLister(git, join(storage, 'empty-repository'));
-  const checkouts = new Checkouts(storage, git, lister, {
-    isOn: () => ports.copiesIgnoredFiles(),
-    hasCredential: (bytes) => redactor.isAnyIn(bytes),
-  });
+export function createCore(ports: Ports, cursorPorts: CursorPorts, limits = LIMITS): Core {
+  const { storage, workspace, files, language, context, runInTerminal } = ports;
+  const closing = new AbortController();
+  const chatParts = wireChats(ports, cursorPorts, limits);
+  const parts = { ...chatParts, ...wireWorktrees(ports, chatParts, closing.signal) };
+  const { services, git, lister, trust, cursor, projectVerdicts, providers, checkouts, attributors, store } = parts;
+  const { chats, hidden, history, pruner, starter, worktrees, attempts } = parts;
+  const { log, redactor } = services;
+
   const checkIgnoredCopies = (): Promise<void> =>
     checkouts.blobs.ignored
       .applyPolicy()
       .then(() => chats.all.forEach(({ changes }) => changes.restores.refresh()))
       .catch((error: unknown) => log.warn(errorMessage(error)));
   redactor.onLearn(() => void checkIgnoredCopies());
-  if (!ports.copiesIgnoredFiles()) void checkIgnoredCopies();
-  const attributors = new Attributors(checkouts);
-  const store = new ChatStore(storage);
-  const defaults: ChatsHost['defaults'] = () => ({
-    agentName: ports.defaultAgent() ?? providers.builtIn[0].name,
-    folder: ports.currentFolder(),
-  });
-  const chats = new Chats({
-    ...ports,
-    hasFolder,
-    projectRootOf,
-    services,
-    providers,
-    store,
-    attributors,
-    git,
-    toolServer: new ToolServer(ports.language, services),
-    defaults,
-    projectRules: new ProjectRules(storage),
-  });
-  const history = new History(chats, store, redactor, providers);
-  const maker = new WorktreeMaker({ ...ports, git, records });
-  const closing = new AbortController();
-  const setUps = new SetUps({ ...ports, redactor, consents: new SetUpConsents(storage) });
-  const shared = { ...ports, git, records, maker, setUps, chats, history, store, closed: closing.signal };
-  const starter = new WorktreeStarter(shared);
-  const worktrees = new Worktrees(shared);
-  worktrees.onChange(() => attributors.forgetRemoved());
-
+  if (!ports.settings.copiesIgnoredFiles()) void checkIgnoredCopies();
   const learnSecrets = async (): Promise<void> => {
     try {
       await cursor.learnCredentials();
@@ -159,29 +115,162 @@ export function createCore(ports: Ports): Core {
   // Not awaited, since a locked keyring can keep it waiting for the user.
   void learnSecrets();
 
+  const projectFiles = new ProjectFiles(lister, context, trust.hasFolder);
+  const mentions = new Mentions(projectFiles, history, context);
+  const pages = new Pages(
+    chats,
+    { log, answer: (chat, query) => answer(chat, query, { chats, mentions, projectFiles }) },
+    (file) => worktrees.folderHolding(file),
+  );
+  const watch = new McpWatch(chats, cursor, services);
+  const checkCommands = new CheckCommands(storage);
+  const { credentials } = cursorPorts;
+  const { currentFolder, folders: openFolders } = workspace;
+  let pruning: Subscription | undefined;
   return {
+    features: {
+      conversations: conversationsOf({
+        chats,
+        store,
+        mentions,
+        pages,
+        projectFiles,
+        checkCommands,
+        runInTerminal,
+        context: { git, files, language },
+      }),
+      review: reviewOf({ chats, hidden, attributors, mentions, git }),
+      worktrees: worktreesOf({ chats, worktrees, starter, attempts, providers, mentions, pages, isOpen: trust.isOpen }),
+      history: historyOf({ chats, history, pruner, openFolders }),
+      setup: setupOf({ chats, hidden, providers, redactor, git, learnSecrets, checkIgnoredCopies }),
+      log,
+    },
+    cursorSetup: cursorSetupOf({
+      chats,
+      cursor,
+      watch,
+      services,
+      credentials,
+      projectVerdicts,
+      runInTerminal,
+      currentFolder,
+    }),
+    parts,
+    start() {
+      pruning = pruner.schedule();
+      return chats.restore();
+    },
+    dispose() {
+      closing.abort();
+      pruning?.dispose();
+      watch.dispose();
+      return Promise.all([chats.dispose(), hidden.dispose(), providers.dispose()]);
+    },
+  };
+}
+
+function wireChats(
+  ports: Ports,
+  cursorPorts: CursorPorts,
+  { answerTimeoutMs, patience, runLimits }: Limits,
+): ChatParts {
+  const { storage, version, machine, settings, workspace, files, unsaved, language, agentSecrets } = ports;
+  const redactor = new Redactor();
+  const log = maskedLog(ports.log, redactor.forSharing);
+  const services = { log, redactor, files, version, answerTimeoutMs };
+  const git = new Git(machine, settings.gitPaths);
+  const records = new WorktreeRecords(storage);
+  const trust = new Trust(workspace.folders, records);
+  const { hasFolder, hasFolderNow, projectRootOf } = trust;
+
+  // A worktree has its project's.
+  const projectVerdicts: CursorPorts['projectVerdicts'] = {
+    get: (folder) => cursorPorts.projectVerdicts.get(projectRootOf(folder) ?? folder),
+    set: (folder, verdict) => cursorPorts.projectVerdicts.set(projectRootOf(folder) ?? folder, verdict),
+  };
+  const { credentials } = cursorPorts;
+  const cursor = new CursorProvider({ machine, settings: settings.launch, credentials, projectVerdicts }, services);
+  const providers = new Providers([cursor], { machine, settings: settings.launch, agentSecrets }, redactor);
+
+  const lister = new FileLister(git, join(storage, 'empty-repository'));
+  const checkouts = new Checkouts(storage, git, lister, {
+    isOn: settings.copiesIgnoredFiles,
+    hasCredential: (bytes) => redactor.isAnyIn(bytes),
+  });
+  const attributors = new Attributors(checkouts);
+  const store = new ChatStore(storage);
+  const chat: ChatHost = {
     services,
     providers,
-    cursor,
-    chats,
-    history,
-    store,
-    checkCommands: new CheckCommands(storage),
+    machine,
+    git,
+    files,
+    unsaved,
+    language,
     attributors,
-    pruner: new Pruner(chats, store, checkouts, storage, log),
+    hasFolder,
+    hasFolderNow,
+    patience,
+    runLimits,
+    saveFiles: workspace.saveFiles,
+    offersTools: settings.offersTools,
+    toolServer: new ToolServer(language, services),
+    projectRules: new ProjectRules(storage),
+  };
+  const chats = new Chats({
+    chat,
+    store,
+    projectRootOf,
+    workspaceId: workspace.id,
+    idleMs: settings.idleMs,
+    defaults: () => ({ agentName: settings.defaultAgent() ?? cursor.name, folder: workspace.currentFolder() }),
+  });
+  const hidden = new HiddenChats(chat);
+  const history = new History(chats, store, redactor, providers, hidden);
+  const pruner = new Pruner(chats, store, checkouts, storage, log);
+  return {
+    services,
     git,
     lister,
+    records,
+    trust,
+    cursor,
+    projectVerdicts,
+    providers,
+    checkouts,
+    attributors,
+    store,
+    chats,
+    hidden,
+    history,
+    pruner,
+  };
+}
+
+function wireWorktrees(
+  { storage, machine, settings: { worktreeRoot }, workspace: { currentFolder, saveFiles }, files, unsaved }: Ports,
+  {
+    services: { log, redactor },
+    git,
+    records,
+    trust: { isOpen: hasFolder },
+    attributors,
+    store,
+    chats,
+    history,
+  }: ChatParts,
+  closed: AbortSignal,
+): WorktreeParts {
+  const maker = new WorktreeMaker({ git, files, records, machine, worktreeRoot });
+  const setUps = new SetUps({ files, machine, redactor, consents: new SetUpConsents(storage) });
+  const starter = new WorktreeStarter({ git, chats, maker, setUps, closed, hasFolder, currentFolder, saveFiles });
+  const worktrees = new Worktrees({ git, chats, maker, setUps, closed, hasFolder, records, history, store, unsaved });
+  worktrees.onChange(() => attributors.forgetRemoved());
+  const attempts = new Attempts({ starter, worktrees, records, history, store });
+  return {
     starter,
     worktrees,
-    attempts: new Attempts({ ...shared, starter, worktrees }),
-    hasFolder,
-    projectVerdicts,
+    attempts,
     tidied: maker.tidy().catch((error: unknown) => log.warn(errorMessage(error))),
-    learnSecrets,
-    checkIgnoredCopies,
-    dispose: () => {
-      closing.abort();
-      return Promise.all([chats.dispose(), providers.dispose()]);
-    },
   };
 }

@@ -1,26 +1,23 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { version } from '../package.json';
-import { createCore } from './core';
+import type { Ports } from './api/ports';
+import { createCore, type Core } from './core';
 import { perform, type ActionTargets } from './editor/chat-view/actions';
 import { ActivityItem } from './editor/chat-view/activity-item';
 import { ChatDocuments } from './editor/chat-view/chat-documents';
 import { ChatViews } from './editor/chat-view/chat-views';
 import { offerToContinue } from './editor/chat-view/cut-off-chats';
 import { announceFinishedChats, soundForHiddenChats } from './editor/chat-view/finished-chats';
-import { answer } from './editor/chat-view/queries';
 import { TodosTree } from './editor/chat-view/todos-tree';
 import { registerCommands } from './editor/commands';
 import { AddToChat } from './editor/context/add-to-chat';
-import { FileAttacher } from './editor/context/attachments';
+import { editorContext } from './editor/context/editor-context';
 import { LastCommands } from './editor/context/last-command';
-import { Mentions } from './editor/context/mentions';
 import { EditorOffer } from './editor/context/offer';
-import { ProjectFiles } from './editor/context/project-files';
 import { Credentials } from './editor/cursor/credentials';
-import { CursorSetup } from './editor/cursor/cursor-setup';
+import { CursorActions } from './editor/cursor/cursor-actions';
 import { projectVerdicts } from './editor/cursor/project-verdicts';
-import { gitPaths } from './editor/git-extension';
 import { ChatManagement } from './editor/history/chat-management';
 import { logTo } from './editor/log';
 import { PendingRequests } from './editor/requests/pending-requests';
@@ -29,92 +26,71 @@ import { ChangesTree } from './editor/review/changes-tree';
 import { CommentThreads } from './editor/review/comment-threads';
 import { HunkMarks } from './editor/review/hunk-marks';
 import { ReviewActions } from './editor/review/review-actions';
-import { EditorLanguage } from './editor/tools/language';
 import { unsavedFiles } from './editor/review/unsaved-files';
 import { followUserWrites } from './editor/review/user-writes';
-import { defaultAgent, idleMs, isEnabled, launchSettings, onSettingChange, worktreeRoot } from './editor/settings';
+import { settings } from './editor/settings';
 import { AgentSecrets } from './editor/setup/agent-secrets';
-import { Setup } from './editor/setup/setup';
+import { SignInActions } from './editor/setup/sign-in-actions';
+import { runInTerminal } from './editor/setup/terminal';
 import { tickWalkthrough } from './editor/setup/walkthrough';
 import { textFiles } from './editor/text-files';
+import { EditorLanguage } from './editor/tools/language';
 import { reportingErrors } from './editor/ui/errors';
 import { plain } from './editor/ui/plain';
-import { currentFolder, folders, hasFolder, saveFiles, workspaceId } from './editor/workspace';
+import { folders, thisWorkspace } from './editor/workspace';
 import { WorktreeActions } from './editor/worktrees/worktree-actions';
 import { thisMachine } from './files/executables';
 
 let shutDown: (() => Promise<unknown>) | undefined;
 
 /** Returns its parts for the tests that run in the extension host. That is not an API for other extensions. */
-export async function activate(context: vscode.ExtensionContext): Promise<ActionTargets | undefined> {
+export async function activate(context: vscode.ExtensionContext): Promise<Core['parts'] | undefined> {
   l10n.config({ contents: vscode.l10n.bundle ?? {} });
   const channel = vscode.window.createOutputChannel('Cursor ACP', { log: true });
   const credentials = new Credentials(context.secrets, context.globalState);
   const agentSecrets = new AgentSecrets(context.secrets);
-  const language = new EditorLanguage();
-  const core = createCore({
+  const [language, lastCommands] = [new EditorLanguage(), new LastCommands()];
+  const ports: Ports = {
     version,
     log: logTo(channel),
     storage: context.globalStorageUri.fsPath,
-    workspaceId: workspaceId(),
     machine: thisMachine,
-    settings: launchSettings,
-    credentials,
-    agentSecrets: () => agentSecrets.read(),
-    projectVerdicts: projectVerdicts(context.globalState),
+    settings,
+    workspace: thisWorkspace(),
     files: textFiles,
     unsaved: unsavedFiles,
-    hasFolder,
-    saveFiles,
     language,
-    offersTools: () => isEnabled('editorTools'),
-    copiesIgnoredFiles: () => isEnabled('copyIgnoredFiles'),
-    currentFolder,
-    gitPaths,
-    worktreeRoot,
-    defaultAgent,
-    idleMs,
-    answerTimeoutMs: 60_000,
-    patience: { silenceMs: 60_000, stopMs: 5000, questionMs: 50_000, aftermathMs: 2000 },
-    runLimits: { rounds: 5, ms: 60 * 60_000 },
-  });
-  const { chats, history, store, attributors, pruner, lister } = core;
-  const { log } = core.services;
+    context: editorContext(lastCommands, context.subscriptions),
+    agentSecrets: () => agentSecrets.read(),
+    runInTerminal,
+  };
+  const core = createCore(ports, { credentials, projectVerdicts: projectVerdicts(context.globalState) });
+  const { features } = core;
+  const { conversations: chats, review, history, log } = features;
   shutDown = () => core.dispose();
-  for (const problem of await chats.restore()) void vscode.window.showWarningMessage(plain(problem, 500));
+  for (const problem of await core.start()) void vscode.window.showWarningMessage(plain(problem, 500));
 
-  const changeDocuments = new ChangeDocuments(chats);
-  const setup = new Setup(core, agentSecrets, credentials);
-  const builtIn = new CursorSetup(core, setup, credentials, core.projectVerdicts);
-  const views: ChatViews = new ChatViews(chats, context.extensionUri, {
-    log,
-    chat: (id) => chats.get(id),
-    act: (chat, action) => void reportingErrors(log, () => perform(chat, action, targets)),
-    answer: (chat, query) => answer(chat, query, targets),
+  const changeDocuments = new ChangeDocuments(chats, review);
+  const signIn = new SignInActions(features.setup, agentSecrets, credentials);
+  const views: ChatViews = new ChatViews(chats, context.extensionUri, (chat, action) => {
+    void reportingErrors(log, () => perform(chat, action, targets));
   });
-  const [projectFiles, lastCommands] = [new ProjectFiles(lister, core.hasFolder), new LastCommands()];
   const targets: ActionTargets = {
-    chats,
+    features,
     views,
-    setup,
-    builtIn,
+    signIn,
+    builtIn: new CursorActions(features, core.cursorSetup, signIn, credentials),
     documents: new ChatDocuments(chats),
-    management: new ChatManagement(chats, history, () => void pruner.run()),
+    management: new ChatManagement(chats, history),
     changeDocuments,
-    review: new ReviewActions(chats, changeDocuments, log),
-    files: new FileAttacher(store),
-    projectFiles,
-    mentions: new Mentions(projectFiles, history, lastCommands),
-    offer: new EditorOffer((offer) =>
-      views.surround({ offer: offer && { ...offer, worktree: core.worktrees.folderHolding(offer.path) } }),
-    ),
-    worktrees: new WorktreeActions(core, views, context.extensionUri),
+    review: new ReviewActions(chats, review, changeDocuments, log),
+    worktrees: new WorktreeActions(features, views, context.extensionUri),
     showLogs: () => channel.show(),
   };
-  const comments = new CommentThreads(chats, changeDocuments);
-  const addToChat = new AddToChat(chats, views, targets.files);
+  const comments = new CommentThreads(chats, review, changeDocuments);
+  const addToChat = new AddToChat(chats, views);
   const requests = new PendingRequests(chats, views, targets.documents);
-  const showFolders = (): void => views.surround({ multiRoot: folders().length > 1 });
+  const showFolders = (): void => chats.surround({ multiRoot: folders().length > 1 });
   showFolders();
   announceFinishedChats(chats, views, log);
   soundForHiddenChats(chats, views);
@@ -124,28 +100,24 @@ export async function activate(context: vscode.ExtensionContext): Promise<Action
   context.subscriptions.push(
     requests,
     comments,
-    builtIn,
     language,
-    projectFiles,
     lastCommands,
     new ActivityItem(chats),
-    targets.offer,
+    new EditorOffer((offer) => chats.surround({ offer })),
     targets.worktrees,
     new TodosTree(chats, views, context.workspaceState),
-    new ChangesTree(chats, views, context.workspaceState),
-    new HunkMarks(chats, changeDocuments),
+    new ChangesTree(chats, review, views, context.workspaceState),
+    new HunkMarks(chats, review, changeDocuments),
     changeDocuments.register(),
-    followUserWrites(chats, attributors),
-    pruner.schedule(),
-    onSettingChange('copyIgnoredFiles', () => void core.checkIgnoredCopies()),
-    setup.watch(context.secrets),
+    followUserWrites(features),
+    signIn.watch(context.secrets),
     targets.documents.register(),
     views.register(),
     addToChat.registerQuickFix(),
     vscode.workspace.onDidChangeWorkspaceFolders(showFolders),
-    registerCommands({ ...targets, core, addToChat, requests, comments }),
+    registerCommands({ ...targets, addToChat, requests, comments }),
   );
-  return context.extensionMode === vscode.ExtensionMode.Test ? targets : undefined;
+  return context.extensionMode === vscode.ExtensionMode.Test ? core.parts : undefined;
 }
 
 export async function deactivate(): Promise<void> {

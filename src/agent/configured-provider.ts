@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import type { AgentSecret } from '../api/ports';
 import type { Redactor } from '../base/redactor';
 import { commandLine } from '../base/text';
 import { findExecutable, withEnvironment } from '../files/executables';
@@ -9,12 +10,6 @@ import { parseAgent, parseSettings } from './launch/settings';
 import { programFor } from './launch/windows';
 import { Failure } from './problems';
 import type { AgentProvider, SetupCheck, SignInCause } from './provider';
-
-export interface AgentSecret {
-  agent: string;
-  variable: string;
-  value: string;
-}
 
 export interface ConfiguredSources extends LaunchSources {
   agentSecrets(): Promise<AgentSecret[]>;

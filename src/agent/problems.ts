@@ -1,12 +1,11 @@
 import { t } from '@vscode/l10n';
-import { errorMessage } from '../base/text';
 import type { Blocker } from '../model/blocker';
 import type { Notice } from '../model/entries';
 
 /** The work can go on once the user has settled something. */
 export class Blocked extends Error {
   constructor(readonly blocker: Blocker) {
-    super(blocker.kind);
+    super(t('The agent is not ready. Open a new chat to see why.'));
   }
 }
 
@@ -26,12 +25,4 @@ export class Dismissed extends Failure {
   constructor() {
     super(t('The agent was stopped.'));
   }
-}
-
-/** On one line, for a place that has no room for a blocker or a detail. */
-export function explain(error: unknown): string {
-  if (error instanceof Blocked) return t('The agent is not ready. Open a new chat to see why.');
-  return [errorMessage(error), error instanceof Failure && error.detail?.replace(/\s+/g, ' ')]
-    .filter(Boolean)
-    .join(' ');
 }

@@ -2,6 +2,8 @@ export interface Subscription {
   dispose(): void;
 }
 
+export type Event<T> = (listener: (value: T) => void) => Subscription;
+
 export class Emitter<T> {
   private readonly listeners = new Set<(value: T) => void>();
 

@@ -1,31 +1,25 @@
 import { randomUUID } from 'node:crypto';
-import { setImmediate } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
-import { Blocked, Dismissed } from '../agent/problems';
-import { Emitter } from '../base/emitter';
+import { Blocked } from '../agent/problems';
+import type { Outcome as Written } from '../model/changes';
 import type { Attachment, Prompt, Question } from '../model/entries';
 import { isBusy, type ChatStatus } from '../model/status';
-import { problemsText } from '../model/problems';
-import { compactCommand, hasBegun } from '../model/summary';
-import type { Incoming, Outcome as Written } from '../review/undo/undoer';
+import { hasBegun, isBlank } from '../model/summary';
+import type { Incoming } from '../review/undo/undoer';
 import { Attention } from './attention';
 import { Changes } from './changes/changes';
 import { Desk, type ChangesHost, type KeptJournal } from './changes/desk';
 import { ProblemWatch } from './changes/problem-watch';
 import { AgentLink, type AgentSupply } from './connection/agent-link';
-import { continuationOf } from './continuation';
 import { Conversation } from './conversation/conversation';
-import { failureNotice, outcomeOfError } from './conversation/outcomes';
+import { failureNotice } from './conversation/outcomes';
 import { Plans } from './conversation/plans';
-import type { Message } from './conversation/queue';
 import { SignIn } from './conversation/sign-in';
-import type { Effect, Outcome } from './conversation/states';
 import { Todos } from './conversation/todos';
-import { Turn, type TurnHost } from './conversation/turn';
+import type { TurnHost } from './conversation/turn';
+import { TurnRunner } from './conversation/turn-runner';
 import { Comments } from './draft/comments';
 import { Draft } from './draft/draft';
-import { freshen } from './draft/fresh';
-import { holdsMask } from './draft/restored';
 import { Identity } from './identity';
 import { askUser } from './requests/ask-user';
 import { Decisions } from './requests/decisions';
@@ -39,9 +33,7 @@ import type { Timeline } from './timeline';
 
 export type ChatHost = AgentSupply & TurnHost & ChangesHost & RunHost & { projectRules: ProjectRules };
 
-type Handlers = { [Type in Effect['type']]: (effect: Effect & { type: Type }) => unknown };
-
-/** One live chat. It hands each slice of the status to its owner, and carries out the turn machine's effects. */
+/** One live chat. It hands each slice of the status to its owner. */
 export class Chat {
   readonly identity: Identity;
   readonly attention: Attention;
@@ -57,19 +49,10 @@ export class Chat {
   readonly plans: Plans;
   readonly signIn: SignIn;
   readonly runs: Runs;
+  readonly turns: TurnRunner;
   /** The window that had it last went away in the middle of its turn. */
   wasJustCutOff = false;
-  private readonly finished = new Emitter<Outcome>();
-  /** A turn has ended by itself, and no other follows it. */
-  readonly onFinished = this.finished.on;
-  /** Each turn in its time owns it. */
-  private readonly clock: Slices['clock'];
   private readonly problems: ProblemWatch;
-  private turn?: Turn;
-  /** The message that takes up a turn which was cut off. */
-  private continuationId?: string;
-  /** The last of each, until it has reported its end. */
-  private readonly underWay: { turn?: Promise<void>; connect?: Promise<void> } = {};
 
   constructor(
     readonly id: string,
@@ -94,13 +77,13 @@ export class Chat {
     const conversation = (this.conversation = new Conversation(
       { conversation: slices.conversation, queue: slices.queue },
       awaitsHistory,
-      (effect) => this.perform(effect),
+      (effect) => this.turns.perform(effect),
     ));
     const listener = {
       asker: decisions,
       todos,
       onTitle: (title: string) => identity.takeAgentTitle(title),
-      onActivity: () => this.turn?.noteActivity(),
+      onActivity: () => this.turns.noteActivity(),
       aroundWrite: <T>(path: string, write: () => Promise<T>) => this.changes.tracker.writing(path, write),
       onEnded: () => decisions.cancelAll(),
       ask: (title: string, questions: Question[], gone: AbortSignal) =>
@@ -114,7 +97,6 @@ export class Chat {
     this.link = new AgentLink({ connection: slices.connection, options: slices.options }, timeline, listener, host);
     this.link.onOpen(() => this.rules.forgetShell());
     const { buildMode } = this.link.provider.dialect;
-    this.clock = slices.clock;
     this.attention = new Attention(slices.attention);
     this.unsent = new UnsentInput(slices.unsent, timeline, draft);
     this.changes = new Changes(
@@ -133,16 +115,30 @@ export class Chat {
     this.plans = new Plans(slices.plans, { timeline, decisions, todos, conversation, buildMode });
     this.runs = new Runs(slices.run, { timeline, conversation, draft, changes: this.changes }, host);
     this.signIn = new SignIn(timeline, this.link, conversation);
-    timeline.onEvent((event) => {
-      if (event.type === 'status' && event.change.conversation?.retryId === null) this.runs.forgetIfCutOff();
-      if (event.type !== 'status' || !event.change.decisions) return;
-      this.turn?.noteActivity();
-      this.turn?.noteWaiting(timeline.status.decisions.pending.length > 0);
-    });
+    const { link, changes, plans, runs, signIn, attention, problems } = this;
+    const parts = {
+      timeline,
+      conversation,
+      link,
+      changes,
+      plans,
+      runs,
+      signIn,
+      attention,
+      problems,
+      decisions,
+      draft,
+      identity,
+    };
+    this.turns = new TurnRunner(slices.clock, parts, host);
   }
 
   get status(): ChatStatus {
     return this.timeline.status;
+  }
+
+  get isBlank(): boolean {
+    return isBlank(this.timeline.state);
   }
 
   /** Its folder, if this window may run anything there. */
@@ -154,7 +150,7 @@ export class Chat {
   /** Starts the agent ahead of a message, so that the pickers fill and anything in the way shows early. */
   async connect(): Promise<void> {
     this.conversation.dispatch({ type: 'connect' });
-    await this.underWay.connect;
+    await this.turns.underWay.connect;
   }
 
   /** Sends what is in the composer, and what is `implied`: the offered part of the editor, and files that it names. */
@@ -165,54 +161,8 @@ export class Chat {
     });
   }
 
-  async asSentNow(attachment: Attachment): Promise<Attachment> {
-    return (await freshen(attachment, this.status.identity, this.host)).attachment;
-  }
-
   send(prompt: Prompt): void {
     this.conversation.dispatch({ type: 'send', message: { ...prompt, correctsPlan: this.plans.waitingId } });
-  }
-
-  /** A rejection can carry no text, so the reason is a message of its own. One that comes too late goes to the draft. */
-  async rejectWithReason(id: string, reason: string): Promise<void> {
-    const entryId = this.status.decisions.pending.find((decision) => decision.id === id)?.entryId;
-    if (entryId) this.unsent.discard(entryId);
-    const subject = this.decisions.reject(id);
-    if (!subject) {
-      this.draft.takeBack({ text: reason, attachments: [] });
-      return;
-    }
-    this.decisions.refuseAll();
-    // The rejection must reach the agent before the turn is cancelled.
-    await setImmediate();
-    const rejected: Attachment = {
-      id: randomUUID(),
-      kind: 'text',
-      label: t('Rejected request'),
-      text: subject.command ?? subject.title,
-    };
-    this.conversation.dispatch({ type: 'steer', message: { id: randomUUID(), text: reason, attachments: [rejected] } });
-  }
-
-  /** As one message. The draft stays, unless the comments have lost a secret and join it to be put right. */
-  async sendComments(): Promise<void> {
-    const text = await this.comments.take(this.status.identity.folder ?? '');
-    const message = { id: randomUUID(), text, attachments: [] };
-    if (holdsMask(message)) this.draft.takeBack(message);
-    else this.send(message);
-  }
-
-  /** Asks for the problems that a turn brought to be fixed, and for no others. */
-  fixProblems(endId: string): void {
-    const end = this.timeline.original(endId);
-    const { fresh = [], count = 0 } = (end?.kind === 'end' && end.problems) || {};
-    if (fresh.length === 0) return;
-    const lines = [
-      t('Fix these new problems:'),
-      problemsText(fresh, String),
-      count > fresh.length && t('and {0} more', count - fresh.length),
-    ];
-    this.send({ id: randomUUID(), text: lines.filter(Boolean).join('\n'), attachments: [] });
   }
 
   /** Makes changes that come from a worktree as a turn, whose problems are listed like any other's. */
@@ -225,34 +175,14 @@ export class Chat {
     return outcome;
   }
 
-  /** Has the agent shorten its own record of the conversation. The draft stays. */
-  compact(): void {
-    const name = compactCommand(this.status.connection.commands);
-    if (name) this.send({ id: randomUUID(), text: `/${name}`, attachments: [] });
-  }
-
   stop(): void {
     this.conversation.dispatch({ type: 'stop' });
-    if (!this.turn) this.runs.stop();
+    if (!this.turns.isRunning) this.runs.stop();
   }
 
   markCutOff(isNew: boolean): void {
     this.wasJustCutOff = isNew;
     this.attention.mark('cutOff');
-  }
-
-  /** Has the agent carry on with a turn that was cut off, and a run go on from where it stood. */
-  continueTurn(): void {
-    const { request, message } = continuationOf(this.timeline) ?? {};
-    if (!request || !message) return;
-    // Its secret was not stored, so the user has to put it back.
-    if (holdsMask(request)) {
-      this.retry();
-      return;
-    }
-    this.continuationId = message.id;
-    this.runs.resume(request.id);
-    this.send(message);
   }
 
   retry(): void {
@@ -270,12 +200,6 @@ export class Chat {
     this.conversation.dispatch({ type: 'goOn' });
   }
 
-  continueInNewSession(): void {
-    if (this.conversation.blocker?.kind !== 'loadFailed') return;
-    this.link.giveUpSession();
-    this.conversation.dispatch({ type: 'sessionGivenUp' });
-  }
-
   continueWithoutMode(): void {
     if (this.conversation.blocker?.kind !== 'modeUnavailable') return;
     this.link.options.giveUpMode();
@@ -285,12 +209,12 @@ export class Chat {
   /** Ends the agent, and resolves when its turn has ended with all its changes on record. */
   async stopForGood(): Promise<void> {
     this.conversation.dispatch({ type: 'close' });
-    await Promise.all([this.link.dispose(), this.underWay.turn]);
+    await Promise.all([this.link.dispose(), this.turns.underWay.turn]);
   }
 
   async restart(): Promise<void> {
     this.conversation.dispatch({ type: 'interrupt' });
-    await Promise.all([this.link.stop(), ...Object.values(this.underWay)]);
+    await Promise.all([this.link.stop(), ...Object.values(this.turns.underWay)]);
     this.conversation.dispatch({ type: 'goOn' });
   }
 
@@ -321,73 +245,5 @@ export class Chat {
     this.runs.dispose();
     this.conversation.dispatch({ type: 'close' });
     return this.link.dispose();
-  }
-
-  private perform(effect: Effect): void {
-    const handlers: Handlers = {
-      record: ({ message }) => this.record(message),
-      run: ({ message }) => (this.underWay.turn = this.run(message)),
-      connect: () => (this.underWay.connect = this.startAgent()),
-      cancelTurn: () => {
-        this.decisions.refuseAll();
-        this.turn?.stop();
-      },
-      cancelRequests: () => this.decisions.cancelAll(),
-      cancelSignIn: () => this.signIn.abortAttempt(),
-      endAgent: () => this.link.stop(),
-      withdraw: ({ message }) => this.plans.onWithdrawn(message),
-      notice: ({ notice, noticeId }) => this.timeline.notice(notice, noticeId),
-      openEdit: ({ message }) => this.draft.beginEdit(message),
-      closeEdit: () => this.draft.endEdit(),
-      returnToComposer: ({ message }) => this.draft.takeBack(message),
-      finished: ({ outcome }) => this.finished.fire(outcome),
-    };
-    (handlers[effect.type] as (effect: Effect) => unknown)(effect);
-  }
-
-  private record(message: Message): void {
-    const { id, text, attachments, mode } = message;
-    const { agreed } = this.status.todos;
-    this.timeline.put({ id, kind: 'user', text, attachments, mode, ...(agreed.length > 0 && { todos: [...agreed] }) });
-    this.identity.nameAfterFirst(message);
-  }
-
-  private async run(message: Message): Promise<void> {
-    const { timeline, link, changes, plans, conversation } = this;
-    this.decisions.stopRefusing();
-    this.attention.clear();
-    this.runs.beforeTurn();
-    plans.onLeaving(message);
-    const turn = new Turn(
-      message,
-      {
-        timeline,
-        clock: this.clock,
-        link,
-        changes,
-        problems: this.problems,
-        briefings: () => [changes.briefing, plans.briefingFor(message), link.briefingFor(message.id)],
-        check: (stop) => this.runs.check(message.id, stop),
-        report: (report) => conversation.dispatch(report),
-      },
-      this.host,
-    );
-    this.turn = turn;
-    const outcome = await turn.run();
-    this.turn = undefined;
-    if (outcome.kind === 'failed' && !turn.isHeard) plans.onWithdrawn(message);
-    const needsNewSession =
-      message.id === this.continuationId && outcome.kind === 'blocked' && outcome.blocker.kind === 'loadFailed';
-    if (!needsNewSession) this.runs.afterTurn(message.id, outcome);
-    conversation.dispatch({ type: 'ended', outcome: this.signIn.explain(outcome) });
-    if (needsNewSession) this.continueInNewSession();
-  }
-
-  private async startAgent(): Promise<void> {
-    const outcome = await this.link.ready().then(
-      (): Outcome => ({ kind: 'done' }),
-      (error: unknown): Outcome => (error instanceof Dismissed ? { kind: 'stopped' } : outcomeOfError(error)),
-    );
-    this.conversation.dispatch({ type: 'connected', outcome: this.signIn.explain(outcome) });
   }
 }

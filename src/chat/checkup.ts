@@ -1,18 +1,11 @@
 import { homedir } from 'node:os';
 import { t } from '@vscode/l10n';
-import { Blocked, explain, Failure } from '../agent/problems';
+import { Blocked, Failure } from '../agent/problems';
 import type { SetupCheck } from '../agent/provider';
+import type { Finding } from '../api/setup';
+import { explain } from '../base/failure';
 import type { Git } from '../files/git';
 import type { Chat } from './chat';
-
-export interface Finding {
-  subject: string;
-  ok: boolean;
-  /** It works, but not as the user may think. */
-  caution?: 'warning' | 'info';
-  text: string;
-  remedy?: 'install' | 'chat' | 'logs' | 'settings' | 'git' | 'mcp';
-}
 
 type Result = Omit<Finding, 'subject' | 'ok'>;
 

@@ -6,7 +6,7 @@ import type { Git } from '../files/git';
 import { stagedChanges } from '../files/git-diffs';
 import { inScratchFolder } from '../files/scratch';
 import type { Chat } from './chat';
-import type { Chats } from './chats';
+import { HiddenChats } from './hidden-chats';
 
 const MAX_DIFF_CHARACTERS = 80_000;
 const MAX_LOG_CHARACTERS = 6000;
@@ -17,7 +17,7 @@ const READ_ONLY_MODES = ['ask', 'read-only', 'readonly'];
  * mode if it has one. Resolves to undefined if it is stopped.
  */
 export async function writeCommitMessage(
-  { chats, git }: { chats: Chats; git: Git },
+  { hidden, git }: { hidden: HiddenChats; git: Git },
   { repository, agentName }: { repository: string; agentName: string },
   stop: AbortSignal,
 ): Promise<string | undefined> {
@@ -35,7 +35,7 @@ export async function writeCommitMessage(
   ].join('\n\n');
   try {
     const answer = await inScratchFolder(async (folder) =>
-      chats.withMuteChat({ agentName, folder: await realpath(folder) }, (chat) => ask(chat, text, stop)),
+      hidden.lendMute({ agentName, folder: await realpath(folder) }, (chat) => ask(chat, text, stop)),
     );
     const message = (/^(`{3,})[^\n`]*\n([^]*?)\n\1\s*$/m.exec(answer)?.[2] ?? answer).trim();
     if (!message) throw new Error(t('The agent gave no answer.'));

@@ -1,8 +1,10 @@
 import { t } from '@vscode/l10n';
 import { oneLine } from '../base/text';
 import type { ChatState } from '../model/chat-state';
-import { isRewound } from '../model/status';
-import { titleOf } from '../model/summary';
+import { isRewound, projectOf, withChoices } from '../model/status';
+import { hasBegun, titleOf } from '../model/summary';
+import type { Chat } from './chat';
+import type { Chats } from './chats';
 
 const MAX_REQUESTS = 12;
 const REQUEST_CHARACTERS = 400;
@@ -10,7 +12,7 @@ const PASSAGE_CHARACTERS = 3000;
 const MAX_FILES = 40;
 
 /** Where a chat stands, as the first message of another. It is short enough to read, and costs no turn. */
-export function handOver(state: ChatState, changedFiles: readonly string[]): string {
+function handOver(state: ChatState, changedFiles: readonly string[]): string {
   const entries = state
     .undeferred()
     .filter(({ id, parentId }) => parentId === undefined && !isRewound(state.status.rewound.runs, state.rowOf(id)));
@@ -48,4 +50,23 @@ function list(items: string[]): string {
 
 function passage(text: string): string {
   return text.length > PASSAGE_CHARACTERS ? `${text.slice(0, PASSAGE_CHARACTERS)}…` : text.trim();
+}
+
+/** A new chat like an old one, with a hand-over in its draft. Nothing is sent. */
+export function continueFrom(chats: Chats, old: Chat): Chat {
+  const { status, timeline, changes } = old;
+  if (!hasBegun(timeline.state) && !status.identity.projectRoot)
+    throw new Error(t('This chat has nothing to hand over yet.'));
+  const { blocker, promptId } = status.conversation;
+  const isGone = status.identity.projectRoot !== null && old.trustedFolder === undefined;
+  const folder = old.trustedFolder ?? projectOf(status.identity);
+  const chat = chats.create({ agentName: status.identity.agentName, folder, options: withChoices(status.options) });
+  const held = blocker?.kind === 'worktreeGone' ? timeline.original(promptId ?? '') : undefined;
+  if (held?.kind === 'user') {
+    chat.draft.takeBack(held);
+    old.stop();
+  }
+  if (hasBegun(timeline.state))
+    chat.draft.takeBack({ text: handOver(timeline.state, isGone ? [] : changes.editedPaths), attachments: [] });
+  return chat;
 }

@@ -1,5 +1,5 @@
-import type { AgentSession } from '../agent/agent';
 import type { Providers } from '../agent/providers';
+import type { AgentSession } from '../api/history';
 import type { Redactor } from '../base/redactor';
 import type { ChatState } from '../model/chat-state';
 import { titleOf } from '../model/summary';
@@ -7,11 +7,9 @@ import { briefMarkdown, toMarkdown } from '../model/text/markdown-export';
 import { snippetIn } from '../model/text/search';
 import type { Chat } from './chat';
 import type { Chats } from './chats';
+import { HiddenChats } from './hidden-chats';
 import type { ChatStore, StoredChat } from './store/chat-store';
 import { Timeline } from './timeline';
-
-/** A session that an agent has and we do not. */
-export type ForeignSession = AgentSession & { agentName: string; folder: string };
 
 /** All chats, open or stored. Only `foreignSessions` and `delete` can start an agent. */
 export class History {
@@ -20,6 +18,7 @@ export class History {
     private readonly store: ChatStore,
     private readonly redactor: Redactor,
     private readonly providers: Providers,
+    private readonly hidden: HiddenChats,
   ) {}
 
   async list(): Promise<StoredChat[]> {
@@ -38,7 +37,7 @@ export class History {
     return state && snippetIn(state, text);
   }
 
-  async foreignSessions(through: Chat, folders: string[]): Promise<ForeignSession[]> {
+  async foreignSessions(through: Chat, folders: string[]): Promise<AgentSession[]> {
     const { agentName } = through.status.identity;
     const listed = await Promise.all(
       folders.map(async (folder) =>
@@ -52,7 +51,7 @@ export class History {
   }
 
   /** Its transcript comes from the agent, when the chat connects. */
-  adopt({ sessionId, title, agentName, folder, updatedAt }: ForeignSession): Chat {
+  adopt({ sessionId, title, agentName, folder, updatedAt }: AgentSession): Chat {
     return this.chats.create({ sessionId, title: title ?? null, agentName, folder }, updatedAt);
   }
 
@@ -67,7 +66,7 @@ export class History {
     const state = await this.stateOf(id).catch(() => undefined);
     if (chat) await this.chats.close(chat);
     if (await this.store.has(id)) await this.store.delete(id);
-    if (state) await this.chats.deleteSession(state.status);
+    if (state) await this.hidden.deleteSession(state.status);
   }
 
   async markdown(id: string): Promise<{ title: string; text: string }> {

@@ -1,7 +1,7 @@
 import { subtle } from 'node:crypto';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
-import { readFile, readdir } from '../base/fs';
+import { readdir, readFile } from '../base/fs';
 import { unlessMissing } from '../files/paths';
 import { IgnoredCopies, type CopyPolicy } from './ignored/ignored-copies';
 import { Batch, hashOf } from './packs/batch';

@@ -2,12 +2,13 @@
 import type { Stats } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { t } from '@vscode/l10n';
-import { closeSync, constants, lstatSync, mkdir, openSync, readSync, readlinkSync, rmdir } from '../base/fs';
+import { closeSync, constants, lstatSync, mkdir, openSync, readlinkSync, readSync, rmdir } from '../base/fs';
 import { remove, renameFile } from '../files/held-files';
 import { isMissing, look, resolveLinks } from '../files/paths';
 import { fold } from '../files/spelling';
+import { MAX_FILE_BYTES } from '../files/text-files';
 import { writeLink, writeWhole } from '../files/whole-file';
-import { isLink, isSameContent, MAX_FILE_BYTES, uncaptured, type Content, type Uncaptured } from './version';
+import { isLink, isSameContent, uncaptured, type Content, type Uncaptured } from './version';
 
 /** In case the file has just been replaced by a link or a pipe. Windows has neither flag. */
 const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Git, GitOptions } from '../files/git';
-import { isLink, MAX_FILE_BYTES, type Content } from './version';
+import { MAX_FILE_BYTES } from '../files/text-files';
+import { isLink, type Content } from './version';
 
 /** The attributes with which git stores other bytes than the folder has, line endings aside. */
 const CONVERSIONS = ['filter', 'ident', 'working-tree-encoding'];

@@ -1,8 +1,6 @@
 import * as z from 'zod';
 import { constants } from '../base/fs';
 
-export const MAX_FILE_BYTES = 10 * 2 ** 20;
-
 /** Why there is no copy of a file. `noSnapshot` is that of every file in a turn without one. */
 const gapSchema = z.enum(['ignored', 'large', 'outside', 'moved', 'unreadable', 'noSnapshot']);
 export type Gap = z.infer<typeof gapSchema>;

@@ -1,13 +1,12 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat } from '../chat/chat';
-import type { Core } from '../core';
+import type { Chat } from '../api/conversation';
 import { projectOf } from '../model/status';
 import { titleOf } from '../model/summary';
 import { perform, type ActionTargets } from './chat-view/actions';
 import { mostUrgent } from './chat-view/activity-item';
 import { changeOption, cycleMode } from './chat-view/option-pick';
-import { runUntilPassing } from './chat-view/run-input';
+import { askForCheck } from './chat-view/run-input';
 import type { AddToChat } from './context/add-to-chat';
 import { HistoryPick } from './history/history-pick';
 import { pickLevel } from './requests/level-pick';
@@ -23,15 +22,15 @@ import { reportingErrors } from './ui/errors';
 type ChatCommand = (chat: Chat) => Promise<unknown>;
 
 interface CommandTargets extends ActionTargets {
-  core: Core;
   addToChat: AddToChat;
   requests: PendingRequests;
   comments: CommentThreads;
 }
 
 export function registerCommands(targets: CommandTargets): vscode.Disposable {
-  const { core, chats, management, addToChat, views, requests, setup, builtIn, showLogs } = targets;
-  const { history, providers, services } = core;
+  const { features, management, addToChat, views, requests, signIn, builtIn, showLogs } = targets;
+  const { conversations: chats, history, review, setup, log } = features;
+  const current = (): Chat => chats.activeOrNew();
   /** They ask with a pick, and resolve to something falsy if that is left. */
   const asking: Record<string, ChatCommand> = {
     chatHistory: async () => {
@@ -52,58 +51,58 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     },
     signIn: async (chat) => {
       await views.reveal(chat);
-      await chat.signIn.offer();
+      await chats.act(chat, { type: 'offerSignIn' });
     },
-    restartAgent: (chat) => chat.restart(),
+    restartAgent: (chat) => chats.act(chat, { type: 'restart' }),
   };
   const neighbour = (by: number): Promise<void> =>
-    views.reveal(chats.all.at((chats.all.indexOf(chats.active) + by) % chats.all.length) ?? chats.active);
+    views.reveal(chats.all.at((chats.all.indexOf(current()) + by) % chats.all.length) ?? current());
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     ...targets.review.commands,
     ...targets.comments.commands,
     ...targets.worktrees.commands,
     trySeveralModels: () => {
-      const chat = chats.active;
-      if (!chats.isShown(chat)) return perform(chat, { type: 'trySeveralModels' }, targets);
+      const chat = current();
+      if (!views.isShown(chat)) return perform(chat, { type: 'trySeveralModels' }, targets);
       views.post(chat, { type: 'askForAttempts' });
       return undefined;
     },
     sendComments: async () => {
-      const chat = chats.active;
-      await chat.sendComments();
+      const chat = current();
+      await chats.act(chat, { type: 'sendComments' });
       await views.reveal(chat);
     },
-    stageChanges: () => stageChanges(chats.active),
-    writeCommitMessage: (from?: { rootUri?: vscode.Uri }) => fillCommitMessage(core, from),
-    openChat: () => views.reveal(chats.active),
+    stageChanges: () => stageChanges(review, current()),
+    writeCommitMessage: (from?: { rootUri?: vscode.Uri }) => fillCommitMessage(review, current(), from),
+    openChat: () => views.reveal(current()),
     newChat: () => views.reveal(chats.create()),
     newChatLikeThis: () => {
-      const { identity } = chats.active.status;
+      const { identity } = current().status;
       return views.reveal(chats.create({ agentName: identity.agentName, folder: projectOf(identity) }));
     },
-    continueInNewChat: () => views.reveal(chats.continueFrom(chats.active)),
-    changeMode: () => changeOption(chats.active, 'mode', views),
-    changeModel: () => changeOption(chats.active, 'model', views),
-    changeApprovals: () => pickLevel(chats.active),
+    continueInNewChat: () => views.reveal(chats.continueFrom(current())),
+    changeMode: () => changeOption(chats, current(), 'mode', views),
+    changeModel: () => changeOption(chats, current(), 'model', views),
+    changeApprovals: () => pickLevel(chats, current()),
     runUntilPassing: async () => {
-      const chat = chats.active;
-      if (await runUntilPassing(chat, core, targets.mentions)) await views.reveal(chat);
+      const chat = current();
+      if (await chats.runUntilPassing(chat, askForCheck)) await views.reveal(chat);
     },
-    cycleMode: () => cycleMode(chats.active),
+    cycleMode: () => cycleMode(chats, current()),
     showActivity: () => {
       const chat = mostUrgent(chats);
-      return chat?.status.decisions.pending.length ? requests.review() : views.reveal(chat ?? chats.active);
+      return chat?.status.decisions.pending.length ? requests.review() : views.reveal(chat ?? current());
     },
     newChatWith: async () => {
-      const agentName = await pickAgent(t('New Chat With'), providers.builtIn, providers.configured);
+      const agentName = await pickAgent(t('New Chat With'), setup.agents());
       if (agentName !== undefined) await views.reveal(chats.create({ agentName }));
     },
     nextChat: () => neighbour(1),
     previousChat: () => neighbour(-1),
     openInEditor: () => views.openInTab(views.sidebarChat),
-    closeChat: () => management.close(chats.active),
-    deleteChat: () => management.delete(chats.active.id, titleOf(chats.active.status.identity)),
+    closeChat: () => management.close(current()),
+    deleteChat: () => management.delete(current().id, titleOf(current().status.identity)),
     addToChat: () => addToChat.fromEditor(),
     addFilesToChat: (clicked?: vscode.Uri, selected?: unknown) =>
       clicked
@@ -112,22 +111,23 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     addTerminalSelectionToChat: () => addToChat.fromTerminal(),
     fixProblems: (uri: vscode.Uri, problems: vscode.Diagnostic[]) => addToChat.fix(uri, problems),
 
-    stop: () => chats.active.stop(),
+    stop: () => chats.act(current(), { type: 'stop' }),
     reviewPendingRequest: () => requests.review(),
     setApiKey: () => builtIn.setCredential('apiKey'),
     setAuthToken: () => builtIn.setCredential('authToken'),
-    setAgentSecret: async () => setup.setAgentSecret(await pickAgent(t('Set Agent Secret'), [], providers.configured)),
-    signOut: () => setup.signOut(chats.active),
-    clearCredentials: () => setup.clearCredentials(),
+    setAgentSecret: async () =>
+      signIn.setAgentSecret(await pickAgent(t('Set Agent Secret'), { ...setup.agents(), builtIn: [] })),
+    signOut: () => signIn.signOut(current()),
+    clearCredentials: () => signIn.clearCredentials(),
     closePick: () => views.focusLoan.escape(),
-    checkSetup: () => showSetupCheck(core, builtIn),
+    checkSetup: () => showSetupCheck(setup, current(), builtIn),
     openWalkthrough,
     showLogs,
     openSettings: () => openSettings(),
   };
   for (const [name, run] of Object.entries(chatCommands)) {
     // The menu of an editor tab passes the tab's address. That of a view passes nothing, so it has commands of its own.
-    commands[name] = (tab?: unknown) => run((tab instanceof vscode.Uri && views.activeTabChat) || chats.active);
+    commands[name] = (tab?: unknown) => run((tab instanceof vscode.Uri && views.activeTabChat) || current());
     commands[`sidebar.${name}`] = () => {
       const chat = views.sidebarChat;
       return name in asking ? views.borrowFocus(chat, () => run(chat)) : run(chat);
@@ -136,7 +136,7 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`cursorAcp.${name}`, (...args: never[]) =>
-        reportingErrors(services.log, () => run(...args)),
+        reportingErrors(log, () => run(...args)),
       ),
     ),
   );

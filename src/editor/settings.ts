@@ -1,20 +1,31 @@
 import * as vscode from 'vscode';
-import { launchSettingNames } from '../agent/launch/settings';
+import { LAUNCH_SETTINGS, type Settings } from '../api/ports';
+import { gitPaths } from './git-extension';
 
 const SECTION = 'cursorAcp';
 /** A timer cannot wait much longer. */
 const MAX_IDLE_MINUTES = 30_000;
 
+export const settings: Settings = {
+  launch: launchSettings,
+  defaultAgent,
+  idleMs,
+  offersTools: () => isEnabled('editorTools'),
+  copiesIgnoredFiles: () => isEnabled('copyIgnoredFiles'),
+  worktreeRoot,
+  gitPaths,
+};
+
 function configuration(): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration(SECTION);
 }
 
-export function launchSettings(): unknown {
-  return Object.fromEntries(launchSettingNames.map((name) => [name, configuration().get(name) ?? undefined]));
+function launchSettings(): unknown {
+  return Object.fromEntries(LAUNCH_SETTINGS.map((name) => [name, configuration().get(name) ?? undefined]));
 }
 
 export function affectsLaunch(event: vscode.ConfigurationChangeEvent): boolean {
-  return launchSettingNames.some((name) => event.affectsConfiguration(`${SECTION}.${name}`));
+  return LAUNCH_SETTINGS.some((name) => event.affectsConfiguration(`${SECTION}.${name}`));
 }
 
 export function onSettingChange(name: string, listener: () => void): vscode.Disposable {
@@ -23,7 +34,7 @@ export function onSettingChange(name: string, listener: () => void): vscode.Disp
   });
 }
 
-export function defaultAgent(): string | undefined {
+function defaultAgent(): string | undefined {
   const name = configuration().get('defaultAgent');
   return typeof name === 'string' && name.trim() ? name : undefined;
 }
@@ -35,7 +46,7 @@ export function isEnabled(
 }
 
 /** Zero means never. */
-export function idleMs(): number {
+function idleMs(): number {
   const minutes = configuration().get('idleMinutes');
   return typeof minutes === 'number' ? Math.min(minutes, MAX_IDLE_MINUTES) * 60_000 : 0;
 }
@@ -50,7 +61,7 @@ export async function openSettings(name?: string): Promise<void> {
   await vscode.commands.executeCommand(`workbench.action.${command}`, { query: name ? `${SECTION}.${name}` : SECTION });
 }
 
-export function worktreeRoot(): string {
+function worktreeRoot(): string {
   const folder = configuration().get('worktreeFolder');
   return typeof folder === 'string' ? folder : '';
 }

@@ -1,12 +1,11 @@
 import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { withEndingsOf } from '../base/diff/line-endings';
 import { access, constants, mkdir, readFile, stat } from '../base/fs';
-import { MAX_FILE_BYTES } from '../checkout/version';
 import { resolveLinks, unlessMissing } from '../files/paths';
-import type { TextFiles } from '../files/text-files';
+import { MAX_FILE_BYTES, type TextFiles } from '../files/text-files';
 import { writeWhole } from '../files/whole-file';
-import { withEndingsOf } from '../review/line-endings';
 import { dirtyDocument, isReadFaithfully } from './review/unsaved-files';
 
 export const textFiles: TextFiles = {
@@ -17,7 +16,7 @@ export const textFiles: TextFiles = {
 
   async write(path, text, seen) {
     const existing = await open(path).catch(unlessMissing);
-    const dirty = dirtyDocument(path);
+    const dirty = await dirtyDocument(path);
     if (existing && !existing.isFaithful) {
       const message = t(
         '{0} is not {1} text, so writing would damage it. Open it in its own encoding, or set files.encoding.',
@@ -49,7 +48,7 @@ async function open(path: string): Promise<{ document: vscode.TextDocument; save
   const stats = await stat(path);
   if (!stats.isFile()) throw new Error(t('{0} is not a file.', path));
   if (stats.size > MAX_FILE_BYTES) throw new Error(t('{0} is larger than {1} MB.', path, MAX_FILE_BYTES / 2 ** 20));
-  const document = dirtyDocument(path) ?? (await vscode.workspace.openTextDocument(vscode.Uri.file(path)));
+  const document = (await dirtyDocument(path)) ?? (await vscode.workspace.openTextDocument(vscode.Uri.file(path)));
   const { uri, encoding } = document;
   const bytes = await readFile(path);
   const isFaithful = await isReadFaithfully(bytes, document);

@@ -1,7 +1,8 @@
 import { basename, relative } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat } from '../chat/chat';
+import type { Chat } from '../api/conversation';
+import type { Workspace } from '../api/ports';
 import { isWithin } from '../files/paths';
 import { canBeTyped } from '../model/text/fences';
 import { isEnabled } from './settings';
@@ -17,8 +18,9 @@ export function hasFolder(folder: string): boolean {
   return folders().some(({ path }) => isWithin(path, folder));
 }
 
-export function workspaceId(): string {
-  return vscode.workspace.workspaceFile?.toString() ?? folders()[0]?.path ?? '';
+export function thisWorkspace(): Workspace {
+  const id = vscode.workspace.workspaceFile?.toString() ?? folders()[0]?.path ?? '';
+  return { id, folders: () => folders().map(({ path }) => path), currentFolder, saveFiles };
 }
 
 /** The folder of the active file, or else the first one. */
@@ -57,7 +59,7 @@ export function insertInTerminal(line: string, chat: Chat): void {
     throw new Error(t("This chat's folder is not open"));
   const isUsable = activeTerminal && activeTerminal.exitStatus === undefined && !worktreeTerminals.has(activeTerminal);
   const inProject = (): vscode.Terminal =>
-    isUsable ? activeTerminal : vscode.window.createTerminal({ cwd: trustedFolderOf(chat) ?? undefined });
+    isUsable ? activeTerminal : vscode.window.createTerminal({ cwd: trustedFolder ?? currentFolder() ?? undefined });
   const terminal = status.identity.projectRoot !== null && trustedFolder ? terminalIn(trustedFolder) : inProject();
   terminal.show();
   terminal.sendText(line, false);
@@ -75,9 +77,4 @@ export function terminalIn(worktreeFolder: string): vscode.Terminal {
     });
   worktreeTerminals.set(terminal, worktreeFolder);
   return terminal;
-}
-
-/** A chat's folder if this window may run anything there, or else one in which it may. */
-export function trustedFolderOf(chat: Chat): string | null {
-  return chat.trustedFolder ?? currentFolder();
 }

@@ -1,7 +1,8 @@
 // One file has many spellings. Its identity is the one that the disk gives it, which `resolveLinks` finds.
 import type { Stats } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep, win32 } from 'node:path';
-import { lstatSync, readdirSync, readlinkSync, realpathSync } from '../base/fs';
+import { lstatSync, readdirSync, readlinkSync, realpathSync, stat } from '../base/fs';
 
 const MAX_LINK_HOPS = 8;
 
@@ -86,4 +87,12 @@ function unlessFailing(read: () => string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+export function resolvePath(folder: string | null, path: string): string {
+  return resolve(folder ?? homedir(), path.replace(/^~(?=[\\/])/, homedir));
+}
+
+export function existing(path: string): Promise<Stats | undefined> {
+  return stat(path).catch(() => undefined);
 }

@@ -5,3 +5,5 @@ export interface TextFiles {
   /** Keeps the encoding and the line endings. Refuses unsaved text, unless it is the one that the writer has `seen`. */
   write(path: string, text: string, seen?: string): Promise<void>;
 }
+
+export const MAX_FILE_BYTES = 10 * 2 ** 20;

@@ -13,6 +13,8 @@ export interface Attempt {
   /** Of all its turns so far, without the waits for the user. */
   ms?: number;
   counts?: { files: number; added: number; removed: number };
+  /** The files with work that Apply cannot bring. */
+  stranded?: string[];
   /** Why there are no counts. */
   problem?: string;
   isApplied: boolean;

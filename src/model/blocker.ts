@@ -1,4 +1,4 @@
-import type { Action } from './actions';
+import type { Action } from './page/actions';
 
 /** A button that leads past a blocker. */
 export interface Way {

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
-import type { Mention } from './actions';
 import type { EndEntry, ImageEntry, LostFile, Todo, ToolEntry, ToolStatus } from './entries';
+import type { Mention } from './page/actions';
 import { CHAT_PREFIX, SYMBOL_PREFIX } from './text/trigger';
 
 export function toolStatusLabel(status: ToolStatus): string {

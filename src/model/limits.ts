@@ -15,3 +15,5 @@ export function tooLongToAttach(name: string): string {
     MAX_ATTACHED_CHARACTERS.toLocaleString(),
   );
 }
+
+export const IMAGE_NAME = /\.(png|jpe?g|gif|webp|bmp|tiff?|heic|avif)$/i;

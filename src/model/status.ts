@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { Unsent } from './actions';
 import type { Blocker } from './blocker';
 import type { Attachment, QueuedMessage, Todo, ToolEntry } from './entries';
+import type { Unsent } from './page/actions';
 import type { Kind, Level, Risk, Rule, RuleOffer } from './rules';
 
 const text = z.string();

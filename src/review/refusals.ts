@@ -1,12 +1,7 @@
 import { t } from '@vscode/l10n';
-import { MAX_FILE_BYTES, type Gap } from '../checkout/version';
-
-/** Why a file was left as it is. A conflict's `line` counts from 0. */
-export interface Refusal {
-  path: string;
-  reason: string;
-  conflict?: { line?: number };
-}
+import type { Gap } from '../checkout/version';
+import { MAX_FILE_BYTES } from '../files/text-files';
+import type { Refusal } from '../model/changes';
 
 export function explainGap(gap: Gap): string {
   return {

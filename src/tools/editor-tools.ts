@@ -1,12 +1,12 @@
 // What an agent is offered. The texts are for a model, and are not translated.
 import { resolve } from 'node:path';
 import * as z from 'zod';
+import type { Language, Place } from '../api/language';
 import { existsSync } from '../base/fs';
 import { oneLine } from '../base/text';
 import { isInside, nameIn, nameOnDisk, resolveLinks } from '../files/paths';
 import type { Question } from '../model/entries';
 import { problemsText } from '../model/problems';
-import type { Language, Place } from './language';
 
 const MAX_RESULTS = 100;
 const MAX_PATHS = 20;

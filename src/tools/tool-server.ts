@@ -2,12 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { Language } from '../api/language';
 import type { Log } from '../base/log';
 import type { Redactor } from '../base/redactor';
 import { errorMessage } from '../base/text';
 import { hashOfText } from '../files/hashes';
 import { editorTools, type Tool, type ToolUser } from './editor-tools';
-import type { Language } from './language';
 import type * as McpHandler from './mcp-handler';
 
 const NAME = 'editor-tools';

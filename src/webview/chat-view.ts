@@ -1,10 +1,10 @@
 import { batch, computed, signal, type ReadonlySignal, type Signal } from '@preact/signals';
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Action, Unsent } from '../model/actions';
 import { ChatState, type ChatEvent, type RowRange } from '../model/chat-state';
 import type { Entry } from '../model/entries';
-import type { HostMessage, Query, Replies } from '../model/messages';
+import type { Action, Unsent } from '../model/page/actions';
+import type { HostMessage, Query, Replies } from '../model/page/messages';
 import { isBusy, isRewound, type ChatStatus, type SliceName } from '../model/status';
 import { hasBegun } from '../model/summary';
 import { Folds } from './folds';

@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals';
-import type { PageMessage, Query, Replies, Surroundings } from '../model/messages';
+import type { PageMessage, Query, Replies, Surroundings } from '../model/page/messages';
 
 declare function acquireVsCodeApi(): {
   postMessage(message: PageMessage): void;

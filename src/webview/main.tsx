@@ -1,10 +1,10 @@
 import * as l10n from '@vscode/l10n';
 import { render } from 'preact';
-import type { HostMessage } from '../model/messages';
+import type { HostMessage } from '../model/page/messages';
 import { Announcer } from './announcer';
 import { ChatContext, ChatView } from './chat-view';
-import { acceptDroppedFiles } from './file-transfer';
 import { chime } from './chime';
+import { acceptDroppedFiles } from './file-transfer';
 import { FindBar, openFind } from './find/find-bar';
 import { currentOffer } from './footer/draft-attachments';
 import { Footer } from './footer/footer';

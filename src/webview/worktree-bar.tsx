@@ -9,7 +9,8 @@ export function WorktreeBar(): VNode | null {
   const chat = useChat();
   const folder = chat.status('identity', 'folder');
   const projectRoot = chat.status('identity', 'projectRoot');
-  if (folder === null || projectRoot === null) return null;
+  if (folder === null || projectRoot === null || chat.status('conversation', 'blocker')?.kind === 'worktreeGone')
+    return null;
   return (
     <header class="worktree-bar">
       <Icon name="git-branch" />

@@ -22,7 +22,7 @@ describe('100 chats that are opened, used and closed', () => {
     const use = async () => {
       const chat = app.chats.create();
       states.push(new WeakRef(chat.timeline.state));
-      const finished = new Promise((resolve) => chat.onFinished(resolve));
+      const finished = new Promise((resolve) => chat.turns.onFinished(resolve));
       app.start((turn) => turn.say('Hello'));
       assert.equal((await finished).kind, 'done');
       await app.chats.close(chat);

@@ -371,7 +371,7 @@ describe('ignored files', () => {
   workTest('are named and not copied if they are large or hold a stored credential', async (app) => {
     const key = 'key_0123456789abcdef';
     app.secrets = { agent: { KEY: key } };
-    await app.core.learnSecrets();
+    await app.features.setup.noteChange('secrets');
     app.profile.write('.env', `KEY=${key}\n`);
     app.profile.write('wide.log', Buffer.from(`\ufeff${key}`, 'utf16le'));
     app.profile.write('large.log', Buffer.alloc(2 ** 20 + 1));
@@ -387,7 +387,7 @@ describe('ignored files', () => {
     await app.run(shell, 'true');
     assert.equal(copies(app).length, 2);
     app.secrets = { agent: { KEY: 'only-in-the-env-file' } };
-    await app.core.learnSecrets();
+    await app.features.setup.noteChange('secrets');
     await eventually(() => assert.deepEqual(copies(app), []));
   });
 
@@ -397,7 +397,7 @@ describe('ignored files', () => {
     await app.run((turn) => turn.edit('a.js', (text) => `// Edit\n${text}`));
     await app.chat.changes.stage(['edit', 'command']);
     const { chat } = app;
-    const handOver = app.chats.continueFrom(chat).status.draft.text;
+    const handOver = app.features.conversations.continueFrom(chat).status.draft.text;
     const told = [
       JSON.stringify(app.stage.journal),
       toMarkdown(chat.timeline.state.range().entries),
@@ -409,7 +409,7 @@ describe('ignored files', () => {
     const hashes = copies(app).map((file) => path.basename(file));
     assert.equal(hashes.length, 3);
     app.settings.copyIgnoredFiles = false;
-    await app.core.checkIgnoredCopies();
+    await app.features.setup.noteChange('ignoredCopies');
     for (const hash of hashes) await assert.rejects(chat.changes.blobs.read(hash), /missing/);
     app.chats.activate(chat);
     await app.run(shell, 'rm .env');

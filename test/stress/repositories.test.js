@@ -93,9 +93,14 @@ describe('repositories as people have them', () => {
     assert.equal(String(app.git('cat-file', '--filters', 'work:a.key')), LINES.replace('five', 'FIVE'));
     await there.apply();
     assert.equal(app.profile.read('a.key'), LINES.replace('one', 'mine').replace('five', 'FIVE'));
+    app.git('commit', '--all', '--message', 'Both');
+    const other = await enterWorktree(app);
+    await other.remove();
+    assert.ok(app.profile.has('.git/git-crypt/keys/default'));
+    crypt('lock');
+    await assert.rejects(there.branch('plain'), /locked with git-crypt/);
     await there.remove();
     assert.deepEqual(await traces(app), []);
-    assert.ok(app.profile.has('.git/git-crypt/keys/default'));
   });
 
   chatTest('names a filter that fails', async (app) => {

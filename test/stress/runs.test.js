@@ -30,7 +30,7 @@ function runWith(app, first, next = first, command = CHECK) {
 describe('a run until a command passes', () => {
   test("goes by the exit code alone, sends a failure's output back, and finishes once", async (app) => {
     const finished = [];
-    app.chat.onFinished(({ kind }) => finished.push(kind));
+    app.chat.turns.onFinished(({ kind }) => finished.push(kind));
     const { text, level } = await runWith(app, [answer, 'wrong'], [answer, 'right']);
     assert.deepEqual([text, level], [`"${CHECK}" passed in round 2.`, 'info']);
     assert.deepEqual([checks(app).map(({ exitCode }) => exitCode), finished], [[1, 0], ['done']]);
@@ -126,7 +126,7 @@ describe('a turn that was cut off', () => {
     await app.reload();
     assert.deepEqual([app.status.attention.unseen, app.chat.wasJustCutOff], ['cutOff', false]);
     app.stage.script(CONTINUE, talk, 'All is done.');
-    app.chat.continueTurn();
+    app.chat.turns.continueTurn();
     await app.idle();
     for (const part of [request, 'half.txt', 'Half is done.']) assert.ok(lastPrompt(app).includes(part), part);
     assert.deepEqual([app.texts('answer').at(-1), app.status.conversation.phase], ['All is done.', 'idle']);
@@ -139,7 +139,7 @@ describe('a turn that was cut off', () => {
     app.chat.sendDraft('Use key_0123456789abcdef');
     await until(() => app.texts('answer').length);
     await app.reload();
-    app.chat.continueTurn();
+    app.chat.turns.continueTurn();
     assert.deepEqual([app.status.draft.text, app.status.conversation.phase], ['Use [redacted]', 'idle']);
   });
 
@@ -152,7 +152,7 @@ describe('a turn that was cut off', () => {
     await until(() => app.pending['greet.test.js']);
     await app.reload();
     app.stage.script(CONTINUE, talk, 'Done.');
-    app.chat.continueTurn();
+    app.chat.turns.continueTurn();
     assert.equal((await ending(app)).detail, 'greet.test.js');
   });
 
@@ -162,7 +162,7 @@ describe('a turn that was cut off', () => {
     await until(() => app.texts('answer').length === 2);
     await app.reload(() => app.stage.reset());
     app.stage.script(CONTINUE, talk, 'All is done.');
-    app.chat.continueTurn();
+    app.chat.turns.continueTurn();
     await until(() => app.texts('answer').at(-1) === 'All is done.');
     assert.equal(app.stage.received('session/new').length, 1);
     assert.match(lastPrompt(app), /An earlier answer/);
@@ -177,7 +177,7 @@ describe('a turn that was cut off', () => {
       await app.reload();
       assert.equal(app.status.run.current.round, 2);
       app.stage.script(CONTINUE, answer, 'right');
-      if (goesOn) app.chat.continueTurn();
+      if (goesOn) app.chat.turns.continueTurn();
       else app.start(answer, 'right');
       assert.equal((await ending(app))?.text, goesOn ? `"${CHECK}" passed in round 2.` : undefined);
     });

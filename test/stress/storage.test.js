@@ -425,7 +425,7 @@ describe('continuing a stored chat', () => {
     app.stage.behave({ replay: 'fails' });
     await app.reload();
     const prompt = await app.run((turn) => turn.fail(-32603, 'Try again'));
-    app.chat.continueInNewSession();
+    app.chat.turns.continueInNewSession();
     await app.idle();
     app.stage.script(prompt, (turn) => turn.say(/swordfish/.test(turn.prompt[1].text) ? 'I remember.' : 'I forgot.'));
     app.chat.retry();

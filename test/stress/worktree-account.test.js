@@ -108,6 +108,42 @@ describe("what is not a worktree's work", () => {
   });
 });
 
+describe('what a worktree hides', () => {
+  notUnderWine(NO_LINKS, chatTest)('a link into the project that replaces a tracked file or folder', async (app) => {
+    commitProject(app, { 'config.json': '{}\n', 'vendor/x.js': 'x\n' });
+    const there = await enterWorktree(app);
+    there.write({ 'config.json': null, vendor: null, 'b.txt': 'b\n' });
+    for (const name of ['config.json', 'vendor']) fs.symlinkSync(app.profile.file(name), there.file(name));
+    await there.branch('work');
+    assert.deepEqual(filesOf(app, 'work'), ['b.txt']);
+    assert.deepEqual(pathsOf((await there.apply()).left), ['config.json', 'vendor']);
+    assert.deepEqual(app.pending, { 'b.txt': 'edit' });
+  });
+
+  chatTest('a secret that the agent has copied itself, or has moved with its folder', async (app) => {
+    commitProject(app, { '.gitignore': '.env\n/config/key\n', '.worktreeinclude': 'key\n', 'config/a.txt': 'a\n' });
+    writeIn(app.folder, { '.env': 'TOKEN=1\n', 'config/key': 'secret\n' });
+    const there = await enterWorktree(app);
+    there.git('mv', 'config', 'settings');
+    there.write({ '.env': 'TOKEN=1\n', '.gitignore': '' });
+    await there.apply();
+    await there.branch('work');
+    assert.equal(ask(app, 'ls-tree', '-r', '--name-only', 'work').match(/\.env|key/), null);
+  });
+
+  chatTest('conflict markers that a stash has left', async (app) => {
+    commitProject(app, { 'a.txt': 'a\n' });
+    const there = await enterWorktree(app);
+    there.write({ 'a.txt': 'agent\n' });
+    commit(app, { 'a.txt': 'mine\n' });
+    there.git('stash');
+    there.git('merge', 'main');
+    assert.throws(() => there.git('stash', 'pop'));
+    await assert.rejects(there.apply(), /a\.txt has a merge conflict in the worktree/);
+    await assert.rejects(there.branch('work'), /a\.txt has a merge conflict in the worktree/);
+  });
+});
+
 describe('uncommitted work that the agent has discarded', () => {
   const MINE = {
     'changed.txt': LINES.replace('two', 'mine'),
@@ -116,7 +152,7 @@ describe('uncommitted work that the agent has discarded', () => {
   };
   const each = (text) => Object.fromEntries(Object.keys(MINE).map((name) => [name, text(name)]));
 
-  for (const line of ['seven', 'three', 'one'])
+  for (const line of ['seven', 'three', 'two', 'one'])
     chatTest(`is a conflict, also after an edit of line ${line}`, async (app) => {
       commitProject(
         app,
@@ -133,6 +169,15 @@ describe('uncommitted work that the agent has discarded', () => {
       assert.match(app.profile.read('changed.txt'), /<{7} project\n[^=]*mine\n/);
     });
 
+  chatTest('is a conflict if other lines have taken its place, but not where code only repeats', async (app) => {
+    const functions = (...names) => names.map((name) => `function ${name}() {\n  return 1;\n}\n`).join('');
+    commitProject(app, { 'end.txt': LINES, 'repeats.js': functions(...'abcde') });
+    writeIn(app.folder, { 'end.txt': `${LINES}my line\nmy other line\n`, 'repeats.js': functions(...'abxcde') });
+    const there = await enterWorktree(app);
+    there.write({ 'end.txt': `${LINES}agent line\n`, 'repeats.js': functions(...'abxce') });
+    assert.deepEqual(await arrivalsOf(app, there), { 'end.txt': 'conflict', 'repeats.js': 'clean' });
+  });
+
   chatTest('is no conflict if the agent has built on it, or the user has dropped it too', async (app) => {
     commitProject(
       app,
@@ -140,7 +185,7 @@ describe('uncommitted work that the agent has discarded', () => {
     );
     writeIn(app.folder, MINE);
     const there = await enterWorktree(app);
-    there.write(each((name) => MINE[name].replace('mine', 'better').replace('three', 'THREE')));
+    there.write(each((name) => MINE[name].replace('mine', 'mine, but better').replace('three', 'THREE')));
     assert.deepEqual(
       await arrivalsOf(app, there),
       each(() => 'clean'),
@@ -166,7 +211,7 @@ describe('commits that the agent has merged', () => {
       there.git('checkout', '-b', 'own');
       there.write({ 'a.txt': LINES.replace('one', 'agent') });
       there.git('add', '--all');
-      there.git('commit', '--message', 'With the notes');
+      there.git('commit', '--message', 'checkout form: Fast-forward');
       const merged = commit(app, { 'a.txt': LINES.replace('seven', 'mine'), 'b.txt': 'first\n', 'c.txt': 'c\n' });
       there.git(...command);
       there.git('tag', 'pushed');
@@ -196,6 +241,18 @@ describe('commits that the agent has merged', () => {
     await there.branch('work');
     assert.equal(ask(app, 'log', '-1', '--format=%P', 'work'), `${newer} ${older}`);
     assert.deepEqual(Object.keys(await arrivalsOf(app, there)), ['newer.txt', 'older.txt', 'work.txt']);
+  });
+
+  chatTest('are parents also when they were pulled without a name', async (app) => {
+    commitProject(app, { 'a.txt': 'a\n' });
+    const there = await enterWorktree(app);
+    const upstream = `${app.profile.root}/upstream`;
+    app.git('clone', '--quiet', '.', upstream);
+    app.git('-C', upstream, 'commit', '--allow-empty', '--message', 'Upstream');
+    there.git('pull', '--no-rebase', upstream, 'main');
+    there.write({ 'b.txt': 'b\n' });
+    await there.branch('work');
+    assert.equal(ask(app, 'log', '-1', '--format=%s', 'work^'), 'Upstream');
   });
 
   chatTest('do not come again after an earlier Apply, and take the place of work that was committed', async (app) => {
@@ -253,6 +310,8 @@ describe('applying more than once', () => {
     writeIn(first.folder, { 'a.txt': LINES.replace('one', 'first'), 'first.txt': '1\n' });
     writeIn(second.folder, { 'a.txt': LINES.replace('one', 'second') });
     await worktrees.apply(first);
+    writeIn(first.folder, { 'first.txt': null, 'later.txt': '1\n' });
+    await worktrees.apply(first);
     await app.chat.changes.keep([{ path: 'a.txt' }]);
     await worktrees.remove(first, await worktrees.stakesOf(first));
     writeIn(app.folder, { 'a.txt': app.profile.read('a.txt').replace('seven', 'mine') });
@@ -262,7 +321,7 @@ describe('applying more than once', () => {
     assert.deepEqual(await worktrees.appliedRivalsOf(second), []);
     await worktrees.apply(second);
     assert.equal(app.profile.read('a.txt'), LINES.replace('one', 'second').replace('seven', 'mine'));
-    assert.equal(app.profile.has('first.txt'), false);
+    assert.equal(app.profile.has('later.txt'), false);
   });
 
   chatTest('takes out no part of an attempt that cannot go whole', async (app) => {

@@ -143,8 +143,7 @@ describe('Apply Worktree Changes', () => {
     const { unapplied, takenBack } = await there.stakes();
     assert.deepEqual([unapplied, takenBack], [['debug.txt'], ['a.txt']]);
     await there.apply();
-    await app.core.worktrees.forgetApplied(there.worktree);
-    await there.apply();
+    await there.apply({ again: true, paths: [], way: 'skip' });
     assert.deepEqual([app.profile.read('a.txt'), app.profile.has('debug.txt')], ['A\n', false]);
   });
 

@@ -70,7 +70,7 @@ describe('a chat in a worktree', () => {
 
     const foreign = path.join(path.dirname(there.worktree.path), 'foreign');
     app.git('worktree', 'add', '--detach', foreign);
-    assert.equal(app.core.hasFolder(foreign), false);
+    assert.equal(app.core.trust.hasFolder(foreign), false);
     await app.reload(() => (app.folder = app.profile.bin));
     await app.chat.connect();
     assert.deepEqual(app.status.conversation.blocker, { kind: 'folderNotOpen', folder: app.profile.project });
@@ -290,25 +290,29 @@ describe("a worktree's set-up", () => {
   });
 
   notUnderWine(NO_POSIX_SHELL, chatTest)(
-    "runs again after a failure, and is still not the chat's work",
+    "runs again after a failure, and is the chat's work only once that has begun",
     async (app) => {
       const steps = ['test -f "$HOME/ready"', 'echo made > made.txt', 'echo set-up >> a.txt', 'echo B=2 >> .env'];
       commitProject(app, { ...setUpFile({ 'setup-worktree': steps }), 'a.txt': '1\n2\n3\n', '.gitignore': '.env\n' });
       const there = await enterWorktree(app);
       assert.equal(app.entries('notice')[0].remedy, 'runSetUp');
-      there.write({ 'first.txt': '1\n' });
-      await there.apply();
-      there.write({ 'a.txt': 'chat\n2\n3\n' });
       writeIn(app.profile.home, { ready: '' });
-
       await app.core.worktrees.setUpAgain(there.worktree, onlooker());
-      app.chats.activate(there.chat);
-      assert.equal(app.texts('notice').at(-1), 'The set-up commands have run.');
-      const { unapplied, ignored } = await there.stakes();
-      assert.deepEqual({ unapplied, ignored }, { unapplied: ['a.txt'], ignored: [] });
-      await there.apply();
-      assert.equal(app.profile.read('a.txt'), 'chat\n2\n3\n');
-      assert.equal(app.profile.has('made.txt'), false);
+      assert.equal(app.entries('notice').at(-1).detail, 'a.txt\nmade.txt');
+      const lists = async () => {
+        const { unapplied, ignored } = await there.stakes();
+        return { unapplied, ignored };
+      };
+      assert.deepEqual(await lists(), { unapplied: [], ignored: [] });
+
+      there.write({ 'work.txt': 'w\n', '.env': 'EDITED=1\n', 'new/.env': 'NEW=1\n' });
+      const warnings = [];
+      await app.core.worktrees.setUpAgain(
+        there.worktree,
+        onlooker({ allows: async ({ warning }) => warnings.push(warning) > 0 }),
+      );
+      assert.deepEqual(warnings, ['It may overwrite what was edited in: .env.']);
+      assert.deepEqual(await lists(), { unapplied: ['a.txt', 'work.txt', '.env'], ignored: ['new/.env'] });
     },
   );
 
@@ -402,7 +406,7 @@ describe('removing a worktree', () => {
     assert.deepEqual(await until(() => app.status.conversation.blocker), { kind: 'worktreeGone' });
     await assert.rejects(there.apply(), /no longer there/);
     const old = app.chat;
-    assert.equal(app.chats.continueFrom(old).status.identity.folder, app.folder);
+    assert.equal(app.features.conversations.continueFrom(old).status.identity.folder, app.folder);
     assert.match(app.status.draft.text, /^(?![^]*a\.txt)[^]*Go on$/);
     assert.equal(old.status.conversation.promptId, null);
     assert.equal((await there.stakes()).commits, 1);

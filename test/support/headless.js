@@ -3,7 +3,6 @@ const { randomUUID } = require('node:crypto');
 const fs = require('node:fs/promises');
 const path = require('node:path');
 const { createCore } = require('../../src/core');
-const { isWithin } = require('../../src/files/paths');
 const { isBusy } = require('../../src/model/status');
 const { Profile } = require('./profile');
 const { until } = require('./until');
@@ -35,6 +34,14 @@ class Headless {
     symbols: async () => [],
     find: async () => [],
   };
+  /** An editor without symbols or terminals. */
+  context = {
+    searchRulesFor: () => ({ excludes: [], usesIgnoreFiles: true }),
+    allFilesIn: async () => [],
+    onFilesChange: () => ({ dispose() {} }),
+    symbols: async () => [],
+    lastCommand: () => Promise.reject(new Error('No terminal is open.')),
+  };
   gitPaths = [];
   windows = [];
   idleMs = 0;
@@ -54,41 +61,52 @@ class Headless {
   /** Returns its chats. The other parts of the app are those of the window that was opened last. */
   newWindow() {
     const write = (line) => this.logged.push(line);
-    const core = createCore({
+    const ports = {
       version: '0.0.0',
       log: { info: write, warn: write, error: write, trace: (line) => this.isTracing && write(line()) },
       storage: this.storage,
-      workspaceId: 'workspace',
       machine: () => this.machine,
-      settings: () => this.settings,
-      credentials: {
-        read: async () => this.credentials,
-        isApproved: (endpoint) => this.approvedEndpoints.includes(endpoint),
+      settings: {
+        launch: () => this.settings,
+        defaultAgent: () => this.settings.defaultAgent,
+        idleMs: () => this.idleMs,
+        offersTools: () => this.offersTools,
+        copiesIgnoredFiles: () => this.settings.copyIgnoredFiles !== false,
+        worktreeRoot: () => this.settings.worktreeFolder ?? '',
+        gitPaths: () => this.gitPaths,
       },
+      workspace: {
+        id: 'workspace',
+        folders: () => [this.folder, ...this.otherFolders].filter(Boolean),
+        currentFolder: () => this.folder,
+        saveFiles: async () => this.unsavable,
+      },
+      files: plainFiles,
+      unsaved: { read: async () => undefined, save: async () => true },
+      language: this.language,
+      context: this.context,
       agentSecrets: async () =>
         Object.entries(this.secrets).flatMap(([agent, variables]) =>
           Object.entries(variables).map(([variable, value]) => ({ agent, variable, value })),
         ),
-      projectVerdicts: this.verdicts,
-      files: plainFiles,
-      unsaved: { read: async () => undefined, save: async () => true },
-      hasFolder: (folder) => [this.folder, ...this.otherFolders].some((open) => isWithin(open, folder)),
-      language: this.language,
-      offersTools: () => this.offersTools,
-      saveFiles: async () => this.unsavable,
-      currentFolder: () => this.folder,
-      worktreeRoot: () => this.settings.worktreeFolder ?? '',
-      copiesIgnoredFiles: () => this.settings.copyIgnoredFiles !== false,
-      gitPaths: () => this.gitPaths,
-      defaultAgent: () => this.settings.defaultAgent,
-      idleMs: () => this.idleMs,
-      answerTimeoutMs: 15_000,
-      patience: this.patience,
-      runLimits: this.runLimits,
-    });
+      runInTerminal: () => Promise.reject(new Error('There is no terminal.')),
+    };
+    const credentials = {
+      read: async () => this.credentials,
+      isApproved: (endpoint) => this.approvedEndpoints.includes(endpoint),
+      approve: async (endpoint) => void this.approvedEndpoints.push(endpoint),
+    };
+    const limits = { answerTimeoutMs: 15_000, patience: this.patience, runLimits: this.runLimits };
+    const {
+      parts: core,
+      features,
+      cursorSetup,
+      dispose,
+    } = createCore(ports, { credentials, projectVerdicts: this.verdicts }, limits);
+    Object.assign(this, { features, cursorSetup });
     const { services, store, attributors, history, pruner } = core;
     Object.assign(this, { core, services, store, attributors, history, pruner });
-    this.windows.push(core);
+    this.windows.push({ ...core, dispose });
     return core.chats;
   }
 
@@ -108,7 +126,7 @@ class Headless {
   }
 
   get chat() {
-    return this.chats.active;
+    return this.chats.activeOrNew();
   }
 
   get status() {
@@ -146,6 +164,11 @@ class Headless {
   /** Tells the conversation what the user has done. */
   act(type, rest) {
     this.chat.conversation.dispatch({ type, ...rest });
+  }
+
+  /** Does what a button of the active chat's page does. */
+  click(type, rest) {
+    return this.features.conversations.act(this.chat, { type, ...rest });
   }
 
   get shownTodos() {
@@ -202,7 +225,7 @@ class Headless {
   }
 
   async dispose() {
-    await Promise.all(this.windows.map((core) => core.chats.dispose()));
+    await Promise.all(this.windows.map((core) => core.dispose()));
     try {
       this.stage.assertProtocolKept();
     } finally {

@@ -15,7 +15,7 @@ const host = {
   activeAtStart: extension.isActive,
 
   get chat() {
-    return extension.exports.chats.active;
+    return extension.exports.chats.activeOrNew();
   },
 
   command: (name, ...args) => vscode.commands.executeCommand(`cursorAcp.${name}`, ...args),

@@ -72,8 +72,8 @@ class Profile {
 
   /** Puts a program first on PATH. */
   provide(name, file) {
-    fs.rmSync(path.join(this.bin, name), { force: true });
-    fs.symlinkSync(file, path.join(this.bin, name));
+    // No link, since a test may write over it.
+    fs.writeFileSync(path.join(this.bin, name), `#!/bin/sh\nexec '${file}' "$@"\n`, { mode: 0o755 });
   }
 
   resetProject() {

@@ -32,7 +32,7 @@ function statusOf(url, headers, body = '{"jsonrpc":"2.0","id":1,"method":"ping"}
 }
 
 async function toolsFinding(app) {
-  return app.chats.withHiddenChat(async (probe) => {
+  return app.core.hidden.lend({ agentName: 'Cursor', folder: app.folder }, async (probe) => {
     for await (const { subject, text } of checkSetup(probe, app.core.git))
       if (subject === "The editor's tools") return text;
   });

@@ -102,7 +102,7 @@ describe('what a message names', () => {
 describe('what gets round the extension', () => {
   const findings = async (app) => {
     const found = [];
-    await app.chats.withHiddenChat(async (probe) => {
+    await app.core.hidden.lend({ agentName: 'Cursor', folder: app.folder }, async (probe) => {
       for await (const finding of checkSetup(probe, app.core.git)) found.push(finding);
     });
     return found.filter(({ caution, subject }) => caution && subject !== "The editor's tools").map(({ text }) => text);
@@ -162,7 +162,7 @@ describe('Continue in New Chat', () => {
       ]);
       turn.say('Half done.');
     });
-    const { status } = app.chats.continueFrom(app.chat);
+    const { status } = app.features.conversations.continueFrom(app.chat);
     for (const part of [asked, 'made.txt', 'Write tests', 'Half done.'])
       assert.ok(status.draft.text.includes(part), part);
     assert.doesNotMatch(status.draft.text, /Finished part/);

@@ -12,7 +12,7 @@ const { until } = require('../support/until');
 
 function storeSecret(app, value = 'ollama') {
   app.secrets = { Local: { OPENAI_API_KEY: value } };
-  return app.core.learnSecrets();
+  return app.features.setup.noteChange('secrets');
 }
 
 describe('a secret that is also an ordinary word', () => {
@@ -55,7 +55,7 @@ describe('a secret that is also an ordinary word', () => {
     app.stage.behave({ replay: 'fails' });
     app.chat.plans.build(app.entries('plan')[0].id);
     await app.idle();
-    app.chat.continueInNewSession();
+    app.chat.turns.continueInNewSession();
     await app.idle();
     const sent = JSON.stringify(app.stage.received('session/prompt'));
     assert.deepEqual(

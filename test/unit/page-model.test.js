@@ -2,8 +2,8 @@ const assert = require('node:assert/strict');
 const { setTimeout: delay } = require('node:timers/promises');
 const fc = require('fast-check');
 const { revealHidden } = require('../../src/base/text');
-const { ChatPage } = require('../../src/editor/chat-view/chat-page');
-const { EventPump } = require('../../src/editor/chat-view/event-pump');
+const { ChatPage } = require('../../src/features/conversation/page');
+const { EventPump } = require('../../src/features/conversation/event-pump');
 const { plain } = require('../../src/editor/ui/plain');
 const { abridge } = require('../../src/model/abridge');
 const { ChatState } = require('../../src/model/chat-state');
@@ -131,12 +131,11 @@ describe('the pump to the page', () => {
 describe('a query from the page', () => {
   chatTest('gets an empty reply when it fails', async ({ chat }) => {
     const [posted, logged] = [[], []];
-    let fromPage;
-    const webview = { postMessage: (message) => posted.push(message), onDidReceiveMessage: (on) => (fromPage = on) };
     const answer = () => Promise.reject(new Error('No git'));
-    new ChatPage(webview, chat, { chat: () => chat, answer, log: { error: (line) => logged.push(line) } });
-    fromPage({ type: 'ready' });
-    fromPage({ type: 'query', chatId: chat.id, queryId: 7, query: { type: 'mentions', text: 'a' } });
+    const handlers = { chat: () => chat, answer, log: { error: (line) => logged.push(line) } };
+    const page = new ChatPage(chat, handlers, { post: (message) => posted.push(message) });
+    page.receive({ type: 'ready' });
+    page.receive({ type: 'query', chatId: chat.id, queryId: 7, query: { type: 'mentions', text: 'a' } });
     const reply = await until(() => posted.find(({ type }) => type === 'reply'));
     assert.deepEqual(reply, { type: 'reply', queryId: 7, reply: { mentions: [], partial: false } });
     assert.deepEqual(logged, ["Could not answer the page's mentions query: No git"]);

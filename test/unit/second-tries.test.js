@@ -92,7 +92,7 @@ describe('comments', () => {
     app.chat.comments.remove(third.id);
     app.chat.draft.write('Half a thought');
     await app.reload(() => fs.writeFileSync(file, 'top\r\nzero\r\none\r\nTWO\r\nbetween\r\nthree\r\n'));
-    await app.chat.sendComments();
+    await app.click('sendComments');
     assert.equal(
       await until(() => app.stage.prompts[0]),
       'Please address these comments on the code.\n\n1. a 文.js:4-6\n```\nTWO\nbetween\nthree\n```\nJoin ```these```\n\n' +
@@ -141,7 +141,7 @@ describe('new problems', () => {
       [problems.count, problems.checked, problems.unchecked, app.stage.prompts.length],
       [1, 1, ['b.xyz'], 2],
     );
-    app.chat.fixProblems(id);
+    await app.click('fixProblems', { id });
     assert.equal(await until(() => app.stage.prompts[2]), 'Fix these new problems:\na.ts:1:1: error: New');
   });
 });

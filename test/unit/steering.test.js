@@ -125,7 +125,7 @@ describe('a rejection with a reason', () => {
     const { id } = await app.decision();
     const queued = app.start((turn) => turn.say('Second.'));
     app.stage.script('Only pack it', (turn) => turn.say('Packed.'));
-    await app.chat.rejectWithReason(id, 'Only pack it');
+    await app.click('rejectWithReason', { id, text: 'Only pack it' });
     await until(() => app.texts('answer').includes('Second.'));
     assert.deepEqual(answers(app), ['reject-once']);
     assert.equal(app.stage.received('session/cancel').length, 1);
@@ -139,7 +139,7 @@ describe('a rejection with a reason', () => {
     app.chat.unsent.keep({ id: entryId, rejecting: true, feedback: 'Half a reason' });
     app.chat.stop();
     await app.idle();
-    await app.chat.rejectWithReason(id, 'Too late');
+    await app.click('rejectWithReason', { id, text: 'Too late' });
     assert.equal(app.status.draft.text, 'Too late\n\nHalf a reason');
   });
 });

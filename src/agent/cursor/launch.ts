@@ -1,19 +1,14 @@
 import { t } from '@vscode/l10n';
+import type { CursorPorts, Verdict } from '../../api/cursor/setup';
 import { variable, withEnvironment, type Machine } from '../../files/executables';
 import type { Command } from '../launch/command';
 import type { Launch } from '../launch/launch';
 import type { LaunchSettings } from '../launch/settings';
 import { Blocked, Failure } from '../problems';
-import type { Verdict } from './config/project-rules';
 import type { CliLocator } from './locate';
 
 const DEFAULT_ENDPOINT = 'https://api2.cursor.sh';
 export const WITHOUT_PROJECT_RULES = '--disable-project-configs';
-
-export interface CredentialSource {
-  read(): Promise<{ apiKey?: string; authToken?: string }>;
-  isApproved(endpoint: string): boolean;
-}
 
 /** The CLI with its root flags and without stored credentials. */
 export async function cursorCli(
@@ -45,7 +40,7 @@ export async function cursorCli(
 export async function cursorLaunch(
   cli: Command,
   plainMachine: Machine,
-  credentials: CredentialSource,
+  credentials: CursorPorts['credentials'],
   projectRules: () => Promise<Verdict>,
 ): Promise<Launch> {
   const flags = cli.args;

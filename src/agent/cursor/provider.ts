@@ -1,5 +1,7 @@
 import { t } from '@vscode/l10n';
+import type { CursorPorts } from '../../api/cursor/setup';
 import { oneLine } from '../../base/text';
+import { BrokenConfig } from '../../files/config-file';
 import { variable, withEnvironment, type Machine } from '../../files/executables';
 import type { SignInBlocker, Way } from '../../model/blocker';
 import type { Services } from '../client';
@@ -10,18 +12,12 @@ import { parseSettings } from '../launch/settings';
 import { Failure } from '../problems';
 import type { BuiltInProvider, Caveat, SetupCheck, SignInCause } from '../provider';
 import { cursorCaveats } from './config/caveats';
-import { BrokenConfig } from '../../files/config-file';
 import { mcpPath, readServers, serverValues } from './config/mcp';
-import { judgeProjectRules, type Verdicts } from './config/project-rules';
+import { judgeProjectRules } from './config/project-rules';
 import { cursorDialect } from './dialect';
-import { cursorCli, cursorLaunch, WITHOUT_PROJECT_RULES, type CredentialSource } from './launch';
+import { cursorCli, cursorLaunch, WITHOUT_PROJECT_RULES } from './launch';
 import { CliLocator } from './locate';
 import { CREDENTIAL_VARIABLES, cursorSignIn } from './sign-in';
-
-export interface CursorSources {
-  credentials: CredentialSource;
-  projectVerdicts: Verdicts;
-}
 
 export class CursorProvider implements BuiltInProvider {
   readonly name = 'Cursor';
@@ -31,7 +27,7 @@ export class CursorProvider implements BuiltInProvider {
   private readonly locator: CliLocator;
 
   constructor(
-    private readonly sources: LaunchSources & CursorSources,
+    private readonly sources: LaunchSources & CursorPorts,
     private readonly services: Services,
   ) {
     this.locator = new CliLocator(services);

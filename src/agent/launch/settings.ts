@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as z from 'zod';
+import { LAUNCH_SETTINGS } from '../../api/ports';
 import { Failure } from '../problems';
 
 /** Null removes a variable. */
@@ -20,7 +21,7 @@ const settingsSchema = z.object({
   env: environmentSchema.default({}),
   /** Each is parsed when it is used, so that a faulty one stops no other. */
   agents: z.record(z.string(), z.unknown()).catch({}),
-});
+} satisfies Record<(typeof LAUNCH_SETTINGS)[number], z.ZodType>);
 
 export const agentSchema = z.object({
   command: z.string().trim().min(1),
@@ -30,8 +31,6 @@ export const agentSchema = z.object({
 
 /** The settings that choose what runs. */
 export type LaunchSettings = z.infer<typeof settingsSchema>;
-
-export const launchSettingNames = Object.keys(settingsSchema.shape);
 
 export function parseSettings(values: unknown): LaunchSettings {
   const { data, error } = settingsSchema.safeParse(values);

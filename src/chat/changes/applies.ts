@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
+import type { Outcome, Refusal } from '../../model/changes';
 import { ofTurns } from '../../review/pending/file-views';
-import type { Refusal } from '../../review/refusals';
 import type { Request } from '../../review/undo/planner';
-import { undoNote, type Incoming, type Outcome } from '../../review/undo/undoer';
+import { undoNote, type Incoming } from '../../review/undo/undoer';
 import type { Desk } from './desk';
 import { sumUp } from './turn-reports';
 

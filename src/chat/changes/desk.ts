@@ -1,18 +1,19 @@
 import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
+import type { UnsavedFiles } from '../../api/ports';
 import type { Log } from '../../base/log';
 import type { Git } from '../../files/git';
+import type { Author, Outcome, Progress, Selected } from '../../model/changes';
 import { isBusy } from '../../model/status';
 import type { Attributor } from '../../review/attribution/attributor';
 import type { Attributors } from '../../review/attribution/attributors';
 import type { Journal } from '../../review/journal/journal';
-import type { Author } from '../../review/journal/lines';
 import { ChangeList } from '../../review/pending/change-list';
-import { FileViews, unreviewed, type Scope, type UnsavedFiles } from '../../review/pending/file-views';
-import { sourceOf, type Source } from '../../review/pending/pending-file';
+import { FileViews, unreviewed, type Scope } from '../../review/pending/file-views';
+import { sourceOf } from '../../review/pending/pending-file';
 import { Stager } from '../../review/staging/stage';
 import type { Neighbours, Request } from '../../review/undo/planner';
-import { Undoer, type Outcome } from '../../review/undo/undoer';
+import { Undoer } from '../../review/undo/undoer';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 import { ChangeTracker, type TrackerParts } from './change-tracker';
@@ -35,14 +36,6 @@ export interface KeptJournal extends Pick<Neighbours, 'otherChats'> {
   journal: Journal;
   persist: () => Promise<void>;
 }
-
-/** A file's changes: those of some sources, or else all. */
-export interface Selected {
-  path: string;
-  sources?: readonly Source[];
-}
-
-export type Progress = (share: number) => void;
 
 /** What the ways of reviewing a chat's changes share: its folder's parts, and the queue in which they take turns. */
 export class Desk {

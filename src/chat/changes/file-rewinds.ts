@@ -2,24 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { MASK } from '../../base/mask';
 import { oneLine } from '../../base/text';
 import { isSameVersion } from '../../checkout/version';
+import { EDITS, type LostRow, type Outcome, type Progress, type Refusal, type Selected } from '../../model/changes';
 import type { Turn } from '../../review/journal/journal';
 import { LostWork } from '../../review/losses/lost-work';
 import { Restorer, type Restoration } from '../../review/losses/restorer';
 import { ofTurns, type Scope } from '../../review/pending/file-views';
-import { EDITS, summarize, type PendingFile } from '../../review/pending/pending-file';
-import type { Refusal } from '../../review/refusals';
+import { summarize, type PendingFile } from '../../review/pending/pending-file';
 import type { Request } from '../../review/undo/planner';
-import type { Outcome } from '../../review/undo/undoer';
-import type { Desk, Progress, Selected } from './desk';
+import type { Desk } from './desk';
 import { lossesOf } from './loss-card';
-
-/** A file that has lost work, and goes back whole. One that `isNewer` has changed again since. */
-export interface LostRow {
-  path: string;
-  isIgnored: boolean;
-  isDeleted: boolean;
-  isNewer: boolean;
-}
 
 export interface RewindPreview {
   files: PendingFile[];

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
+import type { Language } from '../../api/language';
 import { isWithin, nameOnDisk } from '../../files/paths';
 import type { EndEntry } from '../../model/entries';
 import type { Problem } from '../../model/problems';
 import { newProblems } from '../../review/new-problems';
-import type { Language } from '../../tools/language';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 import type { TurnText, TurnTexts } from './turn-texts';

@@ -1,14 +1,7 @@
+import type { Outcome, Progress, Wanted } from '../../model/changes';
 import { Restorer, type Restoration } from '../../review/losses/restorer';
-import type { Outcome } from '../../review/undo/undoer';
-import type { Desk, Progress } from './desk';
+import type { Desk } from './desk';
 import { lossesOf, turnOfCard } from './loss-card';
-
-/** Of a turn's card of losses: one file, or else one of its two groups. */
-export interface Wanted {
-  id: string;
-  rowId?: string;
-  isIgnored?: boolean;
-}
 
 /** Brings back what a turn has destroyed. */
 export class Restores {

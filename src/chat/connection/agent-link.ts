@@ -26,6 +26,8 @@ export interface AgentSupply extends ToolSupply {
   onlyAnswers?: boolean;
   /** Whether a folder is part of this window's workspace, and so is trusted. */
   hasFolder(folder: string): boolean;
+  /** The same after a new look at the disk. */
+  hasFolderNow(folder: string): boolean;
 }
 
 type Listener = Pick<AgentOwner, 'asker' | 'todos' | 'onTitle' | 'onActivity' | 'aroundWrite'> & {
@@ -150,7 +152,7 @@ export class AgentLink {
   /** Why no agent may run in the chat's folder, if it has one. */
   get folderBlocker(): Blocker | undefined {
     const { folder, projectRoot } = this.timeline.status.identity;
-    if (folder === null || this.supply.hasFolder(folder)) return undefined;
+    if (folder === null || this.supply.hasFolderNow(folder)) return undefined;
     const project = projectRoot ?? folder;
     return this.supply.hasFolder(project) ? { kind: 'worktreeGone' } : { kind: 'folderNotOpen', folder: project };
   }

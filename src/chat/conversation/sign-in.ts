@@ -1,16 +1,13 @@
 import { t } from '@vscode/l10n';
 import type { Agent } from '../../agent/agent';
-import type { Command } from '../../agent/launch/command';
 import { Blocked } from '../../agent/problems';
+import type { TerminalRunner } from '../../api/ports';
 import { isBusy } from '../../model/status';
 import type { AgentLink } from '../connection/agent-link';
 import type { Timeline } from '../timeline';
 import type { Conversation } from './conversation';
 import { failureNotice } from './outcomes';
 import type { Outcome } from './states';
-
-/** Runs a command where the user can type into it, and resolves with its exit code. */
-export type TerminalRunner = (command: Command, cwd: string, cancelled?: AbortSignal) => Promise<number | undefined>;
 
 /** The sign-ins that take time. Neither may ever finish, so both can be cancelled. */
 export class SignIn {

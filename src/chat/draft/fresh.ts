@@ -1,6 +1,7 @@
 // A message can wait in the draft or the queue for long. What it names is taken as it is when it leaves.
 import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
+import type { Language } from '../../api/language';
 import { existsSync } from '../../base/fs';
 import { errorMessage } from '../../base/text';
 import type { Git } from '../../files/git';
@@ -12,7 +13,6 @@ import { MAX_ATTACHED_CHARACTERS, tooLongToAttach } from '../../model/limits';
 import { problemsText, type Problem } from '../../model/problems';
 import type { ChatStatus } from '../../model/status';
 import { findAgain } from '../../model/text/excerpts';
-import type { Language } from '../../tools/language';
 
 export interface ContextHost {
   git: Git;

@@ -1,5 +1,5 @@
-import type { Unsent } from '../../model/actions';
 import type { Entry, PlanEntry, QuestionEntry } from '../../model/entries';
+import type { Unsent } from '../../model/page/actions';
 import { answersAsText } from '../../model/text/markdown-export';
 import type { Draft } from '../draft/draft';
 import type { Slice } from '../status-board';

@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { parseJson, salvageJson, whateverParses } from '../../base/json';
 import type { Mask } from '../../base/mask';
 import { oneLine } from '../../base/text';
-import { unsentSchema } from '../../model/actions';
 import { attachmentSchema, entrySchema, queuedSchema, todoSchema } from '../../model/entries';
+import { unsentSchema } from '../../model/page/actions';
 import { levelSchema, ruleSchema } from '../../model/rules';
 import {
   commentSchema,

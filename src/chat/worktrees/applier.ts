@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
+import type { UnsavedFiles } from '../../api/ports';
+import type { ConflictWay } from '../../api/worktrees';
 import { holds, missingFolderOf } from '../../checkout/disk';
 import type { Content } from '../../checkout/version';
 import type { Apply, WorktreeRecords } from '../../checkout/worktrees/records';
 import { explainGit } from '../../files/git-failures';
-import type { UnsavedFiles } from '../../review/pending/file-views';
-import type { Refusal } from '../../review/refusals';
+import type { Refusal } from '../../model/changes';
 import type { Incoming } from '../../review/undo/undoer';
 import type { Account } from '../../review/worktrees/account';
 import { changesNothing, planApply, type Arrival } from '../../review/worktrees/apply-plan';
@@ -32,7 +33,9 @@ export interface Unapplied {
 /** What the user wants done with the conflicts in these files. */
 export interface Resolution {
   paths: readonly string[];
-  way: 'skip' | 'mark' | 'overwrite';
+  way: ConflictWay;
+  /** Brings all the work that the project lacks, and not only what is new since the last Apply. */
+  again?: boolean;
 }
 
 export interface Applied {
@@ -50,12 +53,12 @@ interface Origin {
 export class Applier {
   constructor(private readonly host: ApplierHost) {}
 
-  async unapplied(account: Account): Promise<Unapplied> {
+  async unapplied(account: Account, again = false): Promise<Unapplied> {
     const { worktree } = account;
     const applied = await standing(this.host, worktree.applied, worktree.projectRoot);
     const since = async (apply?: Apply): Promise<Arrival[]> =>
       (await planApply(account, apply, this.host.unsaved)).filter((one) => !changesNothing(one));
-    const arrivals = await since(applied.at(-1));
+    const arrivals = await since(again ? undefined : applied.at(-1));
     const named = new Set(arrivals.map(({ path }) => path));
     const takenBack = (applied.length > 0 ? await since() : []).flatMap(({ path }) => (named.has(path) ? [] : path));
     return { account, arrivals, applied, takenBack };
@@ -65,7 +68,7 @@ export class Applier {
   async apply(account: Account, origin: Origin, resolution?: Resolution): Promise<Applied> {
     const { records, chats, history, unsaved } = this.host;
     const { worktree, trees } = account;
-    const { arrivals, applied } = await this.unapplied(account);
+    const { arrivals, applied } = await this.unapplied(account, resolution?.again);
     const decided = new Set(resolution?.paths);
     const open = arrivals.find(({ is, path }) => is === 'conflict' && !decided.has(path));
     if (open) throw new Error(t('Nothing was applied, since {0} has just come into conflict. Try again.', open.path));

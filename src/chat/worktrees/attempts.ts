@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
+import type { Contender, Onlooker } from '../../api/worktrees';
 import { errorMessage, oneLine } from '../../base/text';
 import { nameOf, type Worktree, type WorktreeRecords } from '../../checkout/worktrees/records';
 import { arranged, keptBy } from '../../model/attached';
@@ -14,7 +15,6 @@ import { holdsMask } from '../draft/restored';
 import type { History } from '../history';
 import type { ChatStore } from '../store/chat-store';
 import { copiedTo } from './attachments';
-import type { Onlooker } from './set-up/set-ups';
 import type { ChatStart, WorktreeStarter } from './starter';
 import type { Worktrees } from './worktrees';
 
@@ -26,13 +26,6 @@ interface AttemptsHost {
   records: WorktreeRecords;
   history: History;
   store: ChatStore;
-}
-
-/** An agent, with a model if it is the chat's own. */
-export interface Contender {
-  label: string;
-  agentName: string;
-  model?: string;
 }
 
 /** One message, tried in several worktrees. */
@@ -100,11 +93,15 @@ export class Attempts {
     return comparison;
   }
 
-  private async workOf(given: Worktree): Promise<Pick<Attempt, 'counts' | 'problem' | 'isApplied'>> {
+  private async workOf(given: Worktree): Promise<Pick<Attempt, 'counts' | 'stranded' | 'problem' | 'isApplied'>> {
     try {
       const account = await this.host.worktrees.accountOf(given);
       const counts = await account.trees.counts(account.start, account.now);
-      return { counts, isApplied: await this.host.worktrees.isInProject(account) };
+      return {
+        counts,
+        stranded: account.stranded.map(({ path }) => path),
+        isApplied: await this.host.worktrees.isInProject(account),
+      };
     } catch (error) {
       return { problem: errorMessage(error), isApplied: false };
     }

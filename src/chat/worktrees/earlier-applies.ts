@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import { isUncaptured, readContent } from '../../checkout/disk';
 import { hashOf } from '../../checkout/packs/batch';
-import { isSameVersion } from '../../checkout/version';
+import { isSameVersion, type Version } from '../../checkout/version';
 import type { Apply } from '../../checkout/worktrees/records';
+import type { Refusal } from '../../model/changes';
 import type { Journal } from '../../review/journal/journal';
 import type { ChangeRecord } from '../../review/journal/lines';
-import type { Refusal } from '../../review/refusals';
 import type { Chats } from '../chats';
 import type { ChatStore } from '../store/chat-store';
 
@@ -21,20 +21,33 @@ export interface AppliesHost {
  * a merge leaves alone what is there already.
  */
 export async function standing(host: AppliesHost, applied: Apply[], projectRoot: string): Promise<Apply[]> {
+  const back = await takenBack(host, applied, projectRoot);
+  return back.includes(true) ? applied.slice(0, back.indexOf(true)) : applied;
+}
+
+export async function isAnyStanding(host: AppliesHost, applied: Apply[], projectRoot: string): Promise<boolean> {
+  return (await takenBack(host, applied, projectRoot)).includes(false);
+}
+
+/** For each Apply, whether all of it has been undone, in its chat or by hand. */
+async function takenBack({ chats, store }: AppliesHost, applied: Apply[], projectRoot: string): Promise<boolean[]> {
   const isBack = (journal: Journal, record: ChangeRecord): boolean => {
     const found = readContent(join(projectRoot, record.path));
     if (journal.isSettled(record, 'undone') || isUncaptured(found)) return !isUncaptured(found);
-    return isSameVersion(
-      record.before,
-      found ? { is: 'present', hash: hashOf(found.bytes), mode: found.mode } : { is: 'absent' },
-    );
+    // A later Apply can have put it back, and then both stand.
+    const isReplaced = journal
+      .recordsAt(record.path)
+      .some((later) => later.id > record.id && journal.turns.get(later.turnId)?.isApply && !isBack(journal, later));
+    const live: Version = found ? { is: 'present', hash: hashOf(found.bytes), mode: found.mode } : { is: 'absent' };
+    return !isReplaced && isSameVersion(record.before, live);
   };
-  for (const [nth, one] of applied.entries()) {
-    const journal = host.chats.get(one.chatId)?.changes.journal ?? (await host.store.journalOf(one.chatId)).journal;
+  const result = [];
+  for (const one of applied) {
+    const journal = chats.get(one.chatId)?.changes.journal ?? (await store.journalOf(one.chatId)).journal;
     const records = journal.recordsOfTurn(turnOf(one, journal));
-    if (records.length > 0 && records.every((record) => isBack(journal, record))) return applied.slice(0, nth);
+    result.push(records.length > 0 && records.every((record) => isBack(journal, record)));
   }
-  return applied;
+  return result;
 }
 
 /** Takes an attempt out of the project, or fails and names the files that cannot go. */
@@ -49,7 +62,10 @@ export async function undoAttempt({ chats, store }: AppliesHost, label: string, 
         t('The attempt of {0} was not undone. {1}', label, t('The chat that had its changes has been deleted.')),
       );
     const { changes } = await chats.load(chatId);
-    const turnIds = applied.flatMap((one) => (one.chatId === chatId ? turnOf(one, changes.journal) : []));
+    const turnIds = [
+      ...applied.flatMap((one) => (one.chatId === chatId ? turnOf(one, changes.journal) : [])),
+      ...[...changes.journal.turns.values()].flatMap(({ id, isApply }) => (isApply ? id : [])),
+    ];
     failUnlessNone(await changes.applies.obstaclesTo(turnIds));
     failUnlessNone((await changes.applies.undo(turnIds)).refused);
   }

@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import type { Onlooker } from '../../api/worktrees';
 import { noteIgnored, stayingOut } from '../../checkout/worktrees/ignored';
 import type { Made, WorktreeMaker } from '../../checkout/worktrees/maker';
 import type { Worktree } from '../../checkout/worktrees/records';
@@ -9,7 +10,7 @@ import type { Notice } from '../../model/entries';
 import { projectOf, withChoices, type ChatStatus, type ConfigOption } from '../../model/status';
 import type { Chat } from '../chat';
 import type { Chats } from '../chats';
-import type { Onlooker, SetUps } from './set-up/set-ups';
+import type { SetUps } from './set-up/set-ups';
 
 const MAX_NAMED = 20;
 
@@ -118,7 +119,9 @@ function originOf(
   { fromHead, isAlone, isFromWorktree }: Record<'fromHead' | 'isAlone' | 'isFromWorktree', boolean>,
 ): Notice[] {
   const text = [
-    isFromWorktree && t('This chat starts from the project, without the work of the worktree that you came from.'),
+    isFromWorktree &&
+      !(fromHead && isAlone) &&
+      t('This chat starts from the project, without the work of the worktree that you came from.'),
     fromHead && t('It starts from the last commit, without your uncommitted work.'),
     carriedFiles === 1 && t('Your uncommitted work in 1 file has come along.'),
     carriedFiles > 1 && t('Your uncommitted work in {0} files has come along.', carriedFiles),

@@ -1,7 +1,9 @@
 import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
+import type { Onlooker, Stakes } from '../../api/worktrees';
 import { Emitter } from '../../base/emitter';
+import { editedAmong, ignoredAtStart, noteIgnored } from '../../checkout/worktrees/ignored';
 import { looseCommits } from '../../checkout/worktrees/lineage';
 import { gitDirOf, isOnDisk, type Apply, type Worktree } from '../../checkout/worktrees/records';
 import { assertAtRest, readSource } from '../../checkout/worktrees/source';
@@ -13,35 +15,15 @@ import { isBusy } from '../../model/status';
 import { hasBegun, titleOf } from '../../model/summary';
 import { accountOf, type Account } from '../../review/worktrees/account';
 import { branchesOf, createBranch, type BranchRequest } from '../../review/worktrees/branch';
-import { beforeSetUp } from '../../review/worktrees/set-up-changes';
 import type { Chat } from '../chat';
 import { asOfProject } from '../draft/fresh';
 import type { StoredChat } from '../store/chat-store';
 import { Applier, type Applied, type ApplierHost, type Resolution, type Unapplied } from './applier';
 import { copiedTo } from './attachments';
-import { standing, undoAttempt } from './earlier-applies';
-import type { Onlooker } from './set-up/set-ups';
+import { isAnyStanding, undoAttempt } from './earlier-applies';
 import type { StarterHost } from './starter';
 
 export type WorktreesHost = ApplierHost & Pick<StarterHost, 'git' | 'maker' | 'setUps' | 'closed' | 'hasFolder'>;
-
-/** What removing a worktree would cost. */
-export interface Stakes {
-  /** The files with changes that the project lacks, and the repositories inside. */
-  unapplied: string[];
-  /** Those that were applied, and have been undone or changed in the project since. */
-  takenBack: string[];
-  /** What is new there and ignored, such as the output of a build. */
-  ignored: string[];
-  commits: number;
-  /** A branch that has all its work. */
-  branch?: string;
-  /** Its files as they were looked at. */
-  tree?: string;
-  isWorking: boolean;
-  /** Why the rest is not known. */
-  problem?: string;
-}
 
 export interface Listed {
   worktree: Worktree;
@@ -66,6 +48,12 @@ export class Worktrees {
 
   of({ status }: Chat): Worktree | undefined {
     return this.host.records.at(status.identity.folder);
+  }
+
+  at(folder: string): Worktree {
+    const worktree = this.host.records.at(folder);
+    if (!worktree) throw new Error(t('This worktree is no longer there.'));
+    return worktree;
   }
 
   /** Of the worktree that a file outside the window's own folders is in. */
@@ -95,6 +83,14 @@ export class Worktrees {
   async finishedAccountOf(given: Worktree): Promise<Account> {
     const worktree = this.resting(given);
     await assertAtRest(this.host.git, gitDirOf(worktree), worktree.path);
+    const [unmerged] = await Trees.of(this.host.git, worktree).names([
+      'diff-files',
+      '-z',
+      '--name-only',
+      '--diff-filter=U',
+    ]);
+    if (unmerged !== undefined)
+      throw new Error(t('{0} has a merge conflict in the worktree. Have it resolved and added there first.', unmerged));
     return accountOf(this.host.git, worktree);
   }
 
@@ -104,8 +100,8 @@ export class Worktrees {
     return worktree && Trees.of(this.host.git, this.usable(worktree)).blob(id, path);
   }
 
-  async previewApply(worktree: Worktree): Promise<Unapplied> {
-    return this.applier.unapplied(await this.accountToApply(worktree));
+  async previewApply(worktree: Worktree, again = false): Promise<Unapplied> {
+    return this.applier.unapplied(await this.accountToApply(worktree), again);
   }
 
   /** Whether all that an Apply can bring has been applied, and is still there. */
@@ -113,11 +109,6 @@ export class Worktrees {
     if (account.worktree.applied.length === 0) return false;
     const { arrivals, takenBack } = await this.applier.unapplied(account);
     return arrivals.length + takenBack.length === 0;
-  }
-
-  /** The next Apply then brings all the work that the project lacks, and not only what is new. */
-  async forgetApplied(worktree: Worktree): Promise<void> {
-    await this.change(() => this.host.records.change(this.usable(worktree), { applied: [] }));
   }
 
   /** `shown` is the account that the user agreed to. */
@@ -154,23 +145,35 @@ export class Worktrees {
   async setUpAgain(given: Worktree, onlooker: Onlooker): Promise<Notice[]> {
     const { git, setUps, records, chats, closed } = this.host;
     const worktree = this.resting(given);
-    // What an agent does meanwhile could not be told from what the set-up does, and must not be dropped with it.
     const agent = { hasWorked: false };
     const watch = chats.onStatus(() => (agent.hasWorked ||= this.isWorking(worktree)));
     this.inSetUp.add(worktree.folder);
     try {
-      const afterSetUp = await beforeSetUp(git, worktree);
-      const { hasRun, notices } = await setUps.run(worktree, {
-        ...onlooker,
-        stop: AbortSignal.any([onlooker.stop, closed]),
-      });
-      if (hasRun && !agent.hasWorked) await this.change(async () => records.change(worktree, await afterSetUp()));
-      else if (hasRun)
-        notices.push({
-          level: 'warning',
-          text: t("The agent worked meanwhile, so the set-up's changes count as the chat's."),
-        });
-      for (const { timeline } of this.openChatsIn(worktree)) for (const notice of notices) timeline.notice(notice);
+      const before = await accountOf(git, worktree);
+      const edited = editedAmong(await ignoredAtStart(worktree), worktree);
+      const caution = edited.length > 0 ? t('It may overwrite what was edited in: {0}.', edited.join(', ')) : undefined;
+      const stop = AbortSignal.any([onlooker.stop, closed]);
+      const { hasRun, notices } = await setUps.run(worktree, { ...onlooker, stop }, new Map(), caution);
+      if (hasRun) {
+        await noteIgnored(git, worktree, [...edited, ...before.ignored]);
+        const { trees, now } = await accountOf(git, worktree);
+        const names = (await trees.changes(before.now, now)).map(({ path }) => path).join('\n');
+        // What it makes of the chat's work, such as a lock file, belongs with that work.
+        const isUnused = before.now === worktree.start && !agent.hasWorked;
+        if (isUnused) await trees.hold(worktree, { start: now });
+        if (isUnused) await this.change(() => records.change(worktree, { start: now }));
+        const text = isUnused
+          ? t("These files changed meanwhile, and count as the set-up's:")
+          : t("These files changed meanwhile, and count as the chat's work, since that had begun:");
+        if (names) notices.push({ level: 'info', text, detail: names });
+      }
+      const [end, ...remarks] = notices;
+      for (const { timeline } of this.openChatsIn(worktree)) {
+        if (end) timeline.notice(end);
+        for (const remark of remarks)
+          if (remark.detail) timeline.notice(remark);
+          else timeline.noticeOnce(remark);
+      }
       return notices;
     } finally {
       watch.dispose();
@@ -181,16 +184,33 @@ export class Worktrees {
   async stakesOf(given: Worktree): Promise<Stakes> {
     const { git, records } = this.host;
     const worktree = records.reread(given) ?? given;
-    const none = { unapplied: [], takenBack: [], ignored: [], commits: 0, isWorking: this.isWorking(worktree) };
+    const none = {
+      unapplied: [],
+      stranded: [],
+      takenBack: [],
+      ignored: [],
+      commits: 0,
+      isWorking: this.isWorking(worktree),
+    };
     try {
       const commits = await looseCommits(git, worktree);
       if (!look(worktree.path)) return { ...none, commits };
       const { account, arrivals, takenBack } = await this.applier.unapplied(await accountOf(git, worktree));
-      const { now: tree, stranded, ignored, trees } = account;
+      const { now: tree, stranded, trees } = account;
+      const ignored = [...account.ignored, ...account.heldBack.map(({ path }) => path)];
       const { name = '', tree: committed } = worktree.branch ?? {};
-      const isOnBranch = committed === tree && stranded.length === 0 && (await branchesOf(trees)).includes(name);
+      const isOnBranch = committed === tree && (await branchesOf(trees)).includes(name);
       const unapplied = [...arrivals, ...stranded].map(({ path }) => path);
-      return { ...none, unapplied, takenBack, ignored, commits, branch: isOnBranch ? name : undefined, tree };
+      return {
+        ...none,
+        unapplied,
+        stranded: stranded.map(({ path }) => path),
+        takenBack,
+        ignored,
+        commits,
+        branch: isOnBranch ? name : undefined,
+        tree,
+      };
     } catch (error) {
       return { ...none, problem: explainGit(error) };
     }
@@ -236,8 +256,7 @@ export class Worktrees {
         this.host.store,
       ),
     });
-    if (!stakes || stakes.problem !== undefined || stakes.unapplied.length + stakes.ignored.length + stakes.commits > 0)
-      return;
+    if (!stakes || stakes.problem !== undefined || stakes.unapplied.length + stakes.commits > 0) return;
     await this.remove(worktree, stakes);
     await this.host.history.delete(old.id);
   }
@@ -255,7 +274,7 @@ export class Worktrees {
     }));
     const rivals = [];
     for (const rival of [...others, ...removedRivals])
-      if ((await standing(this.host, rival.applied, projectRoot)).length > 0) rivals.push(rival);
+      if (await isAnyStanding(this.host, rival.applied, projectRoot)) rivals.push(rival);
     return rivals;
   }
 

@@ -1,10 +1,10 @@
 // The files of a worktree that are never its work, whatever the agent makes of the ignore rules.
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import * as z from 'zod';
 import { readlinkSync } from '../../base/fs';
 import { parseJson } from '../../base/json';
 import type { Git } from '../../files/git';
-import { unlessNoneFound } from '../../files/git-failures';
+import { ignoredAmong } from '../../files/git-ignores';
 import { foldersOf, isInside, isWithin, look, resolveLinks } from '../../files/paths';
 import { readIfPresent } from '../../files/private-files';
 import { writeWhole } from '../../files/whole-file';
@@ -13,8 +13,19 @@ import { copiesIn } from './included';
 import { gitDirOf, inProject, type Worktree } from './records';
 import { Trees } from './trees';
 
-/** What was there and ignored when the set-up ended. A folder's name ends in a slash, and a file has its size and time. */
+/** What was ignored there or in the project when the set-up ended, with its size and time. A folder's name ends in a slash. */
 export type IgnoredAtStart = Map<string, string>;
+
+/** A folder that a rule matches is one name. */
+const LIST_IGNORED = [
+  'status',
+  '--porcelain',
+  '-z',
+  '--ignored=matching',
+  '--untracked-files=normal',
+  '--ignore-submodules',
+  '--no-renames',
+];
 
 const storedSchema = z.array(z.tuple([z.string(), z.string()]));
 
@@ -23,20 +34,31 @@ export async function ignoredAtStart(worktree: Worktree): Promise<IgnoredAtStart
   return new Map([...copies, ...(parseJson(storedSchema, await readIfPresent(fileOf(worktree))) ?? [])]);
 }
 
-/** After a set-up. The files that the chat had `edited` before it go on counting as edited. */
-export async function noteIgnored(git: Git, worktree: Worktree, edited: string[] = []): Promise<IgnoredAtStart> {
+/** After a set-up. What the chat had `made` or edited before it goes on counting as that. */
+export async function noteIgnored(git: Git, worktree: Worktree, made: string[] = []): Promise<IgnoredAtStart> {
   const known = await ignoredAtStart(worktree);
-  for (const name of [...known.keys(), ...(await ignoredNow(git, worktree))]) known.set(name, stampOf(worktree, name));
-  for (const name of edited) known.set(name, '');
+  const [there, inTheProject] = await Promise.all([
+    ignoredNow(git, worktree),
+    git.run(worktree.projectRoot, ...LIST_IGNORED).then((output) => ignoredRows(output.split('\0'))),
+  ]);
+  const ofChat = new Set(made);
+  for (const name of [...known.keys(), ...there, ...inTheProject])
+    if (!ofChat.has(name)) known.set(name, stampOf(worktree, name));
   await writeWhole(fileOf(worktree), JSON.stringify([...known]));
   return known;
 }
 
-/** A folder that a rule matches is one name. */
 export async function ignoredNow(git: Git, worktree: Worktree): Promise<string[]> {
-  const how = ['--ignored=matching', '--untracked-files=normal', '--ignore-submodules', '--no-renames'];
-  const rows = await Trees.of(git, worktree).names(['status', '--porcelain', '-z', ...how]);
+  return ignoredRows(await Trees.of(git, worktree).names(LIST_IGNORED));
+}
+
+function ignoredRows(rows: string[]): string[] {
   return rows.flatMap((row) => (row.startsWith('!! ') ? row.slice('!! '.length) : []));
+}
+
+/** Whether something has been put directly into a folder of the start, or taken out. */
+export function hasGrown(atStart: IgnoredAtStart, worktree: Worktree, name: string): boolean {
+  return name.endsWith('/') && atStart.has(name) && atStart.get(name) !== stampOf(worktree, name);
 }
 
 /** The files of the start that have been changed, and that the project does not have like that. */
@@ -59,29 +81,27 @@ export async function stayingOut(
   added: string[],
 ): Promise<string[]> {
   const { projectRoot } = worktree;
-  const out = new Set(added.filter((name) => entryFor(atStart, name) ?? isLinkToThisMachine(worktree, name)));
+  // A file keeps its size and time when it is moved.
+  const stamps = new Set([...atStart].map(([name, stamp]) => `${basename(name)} ${stamp}`));
+  const wasMoved = (name: string): boolean => stamps.has(`${basename(name)} ${stampOf(worktree, name)}`);
+  const out = new Set(
+    added.filter((name) => entryFor(atStart, name) ?? (wasMoved(name) || isLinkToThisMachine(worktree, name))),
+  );
   const asked = new Map<string, string>();
   for (const name of added.filter((one) => !out.has(one))) {
     const path = inProject(worktree, name);
-    const route = `./${relative(worktree.folder, join(worktree.path, name)).replaceAll(sep, '/')}`;
+    const route = relative(worktree.folder, join(worktree.path, name)).replaceAll(sep, '/');
     if (!hasLinkedFolder(path)) asked.set(route, name);
     // A rule for a folder does not match a link, which a checkout would put in that folder's place.
     if (isLink(worktree, name) && !hasLinkedFolder(join(path, 'inside'))) asked.set(`${route}/`, name);
   }
   if (asked.size === 0 || !look(projectRoot)) return [...out];
-  const input = [...asked.keys()].map((route) => `${route}\0`).join('');
-  const found = await git
-    .bytes(projectRoot, ['check-ignore', '--no-index', '-z', '--stdin'], { input })
-    .catch(unlessNoneFound);
-  return [
-    ...out,
-    ...new Set(
-      found
-        ?.toString()
-        .split('\0')
-        .flatMap((route) => asked.get(route) ?? []),
-    ),
-  ];
+  const found = await ignoredAmong(
+    [...asked.keys()],
+    (args, options) => git.bytes(projectRoot, args, options),
+    '--no-index',
+  );
+  return [...out, ...new Set(found.flatMap((route) => asked.get(route) ?? []))];
 }
 
 export function isLink({ path }: Worktree, name: string): boolean {
@@ -89,7 +109,7 @@ export function isLink({ path }: Worktree, name: string): boolean {
 }
 
 /** It leads into the project, or by its full path into the worktree. */
-function isLinkToThisMachine(worktree: Worktree, name: string): boolean {
+export function isLinkToThisMachine(worktree: Worktree, name: string): boolean {
   if (!isLink(worktree, name)) return false;
   const link = join(worktree.path, name);
   const written = readlinkSync(link);

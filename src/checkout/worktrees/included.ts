@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import { constants, copyFile, mkdir } from '../../base/fs';
 import { readExactConfigText } from '../../files/config-file';
 import type { Git } from '../../files/git';
-import { unlessNoneFound } from '../../files/git-failures';
+import { ignoredAmong } from '../../files/git-ignores';
 import { look, nameIn, resolveLinks } from '../../files/paths';
 import { readIfPresent } from '../../files/private-files';
 import type { TextFiles } from '../../files/text-files';
@@ -38,9 +38,7 @@ export async function includedFiles(
       named.add(nameIn(top, join(folder, name)));
   }
   const source = new Trees(git, place);
-  const input = [...named].map((name) => `./${name}\0`).join('');
-  const ignored = input ? await source.names(['check-ignore', '-z', '--stdin'], { input }).catch(unlessNoneFound) : [];
-  const names = (ignored ?? []).map((name) => name.replace(/^\.\//, ''));
+  const names = await ignoredAmong([...named], (args, options) => source.bytes(args, options));
   const isFile = (name: string): boolean => look(resolveLinks(join(top, name)))?.isFile() === true;
   return { included: names.filter(isFile), uncopied: names.filter((name) => !isFile(name)) };
 }

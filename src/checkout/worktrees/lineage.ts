@@ -6,7 +6,12 @@ import { gitDirOf, type Worktree } from './records';
 import { Trees } from './trees';
 
 /** The entries of a reflog that move HEAD to a commit which was there already. */
-const ONLY_MOVES = /^(?!commit)(checkout:|reset:|.*: (checkout |returning to |fast-forward$)|$)/i;
+const ONLY_MOVES = [
+  /^((checkout|reset):|$)/,
+  /^(merge|pull)\b.*: Fast-forward/,
+  /^(cherry-pick|rebase): fast-forward$/,
+  /^(rebase|pull)\b.* \((start|finish|abort)\): (checkout|returning to) \S+$/,
+];
 
 export interface Lineage {
   /** The commits from elsewhere that HEAD holds. The first is the one that it started from, or a later one. */
@@ -30,16 +35,21 @@ export async function lineageOf(git: Git, worktree: Worktree): Promise<Lineage> 
     ? (await git.run(projectRoot, 'rev-parse', '--quiet', '--verify', 'HEAD').catch(unlessNoneFound))?.trim()
     : undefined;
   const [unnamed, lackedByProject, log] = await Promise.all([
-    list('HEAD', '--not', base, projectHead ?? base, '--branches', '--tags', '--remotes'),
+    list('--ignore-missing', 'HEAD', '--not', base, 'FETCH_HEAD', '--branches', '--tags', '--remotes'),
     list('HEAD', '--not', base, projectHead ?? base).then((ids) => new Set(ids)),
     reflogOf(trees),
   ]);
-  const madeHere = new Set([...unnamed, ...log.flatMap(({ id, subject }) => (ONLY_MOVES.test(subject) ? [] : id))]);
+  const madeHere = new Set([
+    ...unnamed,
+    ...log.flatMap(({ id, subject }) => (ONLY_MOVES.some((move) => move.test(subject)) ? [] : id)),
+  ]);
   const tips = new Set([base]);
   const afterBase = new Set([base]);
   // Parents come before their children.
   for (const [id = '', ...parents] of rows.map((row) => row.slice(1).split(' '))) {
     if (parents.some((parent) => madeHere.has(parent))) madeHere.add(id);
+    // Once the user has merged a commit, it is the project's.
+    if (!lackedByProject.has(id)) madeHere.delete(id);
     if (madeHere.has(id)) continue;
     for (const parent of parents) tips.delete(parent);
     tips.add(id);

@@ -1,6 +1,7 @@
 import { basename, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
-import { readFileSync, readdir } from '../../base/fs';
+import { Emitter } from '../../base/emitter';
+import { readdir, readFileSync } from '../../base/fs';
 import { parseJson } from '../../base/json';
 import { storedNameOf } from '../../files/hashes';
 import { remove } from '../../files/held-files';
@@ -69,6 +70,9 @@ export function isOnDisk({ path, folder }: Worktree): boolean {
 
 /** The worktrees of all windows, a file for each. Nothing is cached, since another window can change any. */
 export class WorktreeRecords {
+  private readonly changed = new Emitter<void>();
+  /** This window has written one. */
+  readonly onChange = this.changed.on;
   private readonly root: string;
 
   constructor(storage: string) {
@@ -95,6 +99,7 @@ export class WorktreeRecords {
 
   async save(worktree: Worktree): Promise<Worktree> {
     await writePrivate(this.fileFor(worktree.folder), JSON.stringify(worktree));
+    this.changed.fire();
     return worktree;
   }
 
@@ -102,8 +107,9 @@ export class WorktreeRecords {
     return this.save({ ...(this.reread(worktree) ?? worktree), ...change });
   }
 
-  forget({ folder }: Worktree): Promise<void> {
-    return remove(this.fileFor(folder));
+  async forget({ folder }: Worktree): Promise<void> {
+    await remove(this.fileFor(folder));
+    this.changed.fire();
   }
 
   private fileFor(folder: string): string {

@@ -103,12 +103,16 @@ export class Trees {
         tree,
       ];
       const list = (args: string[]): Promise<string[]> => this.names(args, { index });
-      const [changed, untracked, staged, ...lacking] = await Promise.all([
+      const against = (how: 'A' | 'D'): Promise<string[][]> =>
+        Promise.all([...new Set(earlier)].map((tree) => list(inIndex(how, tree))));
+      const [changed, untracked, additions, lacking] = await Promise.all([
         list(['diff-files', ...differing]),
         list(['ls-files', '-z', '--others', '--exclude-standard']),
-        earlier[0] === undefined ? [] : list(inIndex('A', earlier[0])),
-        ...[...new Set(earlier)].map((tree) => list(inIndex('D', tree))),
+        against('A'),
+        against('D'),
       ]);
+      const newToEach = additions.map((names) => new Set(names));
+      const staged = additions[0]?.filter((path) => newToEach.every((names) => names.has(path))) ?? [];
       const named = [...new Set([changed, untracked, staged, ...lacking].flat())];
       const isNested = (path: string): boolean => path.endsWith('/') || path.includes('\uFFFD');
       const paths = named.filter((path) => !isNested(path));

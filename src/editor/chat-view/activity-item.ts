@@ -1,18 +1,17 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat } from '../../chat/chat';
-import type { Chats } from '../../chat/chats';
+import type { Chat, Conversations } from '../../api/conversation';
 import { waitingLabel } from '../../model/labels';
 import { activityOf, describeActivity, titleOf, type Activity } from '../../model/summary';
 import { plain } from '../ui/plain';
 
 const BY_URGENCY: Activity[] = ['waiting', 'failed', 'cutOff', 'finished', 'working'];
 
-function byUrgency(chats: Chats): Chat[] {
+function byUrgency(chats: Conversations): Chat[] {
   return BY_URGENCY.flatMap((activity) => chats.recent.filter(({ status }) => activityOf(status) === activity));
 }
 
-export function mostUrgent(chats: Chats): Chat | undefined {
+export function mostUrgent(chats: Conversations): Chat | undefined {
   return byUrgency(chats)[0];
 }
 
@@ -20,7 +19,7 @@ export function mostUrgent(chats: Chats): Chat | undefined {
 export class ActivityItem implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('cursorAcp.pending', vscode.StatusBarAlignment.Left);
 
-  constructor(private readonly chats: Chats) {
+  constructor(private readonly chats: Conversations) {
     this.item.name = t('Cursor ACP Activity');
     this.item.command = 'cursorAcp.showActivity';
     chats.onChange(() => this.update());

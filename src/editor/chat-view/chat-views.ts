@@ -1,13 +1,11 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import type { Chat, Conversations, Page, PageFrame } from '../../api/conversation';
 import { Emitter } from '../../base/emitter';
-import type { Chat } from '../../chat/chat';
-import type { Chats } from '../../chat/chats';
-import type { HostMessage, Surroundings } from '../../model/messages';
-import { activityOf, describeActivity, isBlank, titleOf } from '../../model/summary';
+import type { HostMessage } from '../../model/page/messages';
+import { activityOf, describeActivity, titleOf } from '../../model/summary';
 import { plain } from '../ui/plain';
-import { ChatPage, type PageHandlers } from './chat-page';
 import { FocusLoan } from './focus-loan';
 import { loadPage } from './page-html';
 
@@ -17,7 +15,7 @@ const tabStateSchema = z.object({ chatId: z.string() });
 
 interface Place<Frame> {
   frame: Frame;
-  page: ChatPage;
+  page: Page;
 }
 
 /** Where chats are on screen: one in the side bar, and others in editor tabs. No chat is in two places. */
@@ -30,14 +28,13 @@ export class ChatViews {
   /** A reload gives the focus to the editor that was in front, although the user may have been elsewhere. */
   private restoredTab: vscode.Tab | undefined = vscode.window.tabGroups.activeTabGroup.activeTab;
   private badge?: vscode.ViewBadge;
-  private surroundings: Partial<Surroundings> = {};
+  private sidebarPageHeight = 0;
 
   constructor(
-    private readonly chats: Chats,
+    private readonly chats: Conversations,
     private readonly extensionUri: vscode.Uri,
-    private readonly handlers: PageHandlers,
+    private readonly onAction: PageFrame['onAction'],
   ) {
-    chats.isShown = (chat) => this.placeOf(chat) !== undefined;
     chats.onChange(() => this.followChats());
     chats.onStatus(({ change }) => {
       if (change.identity ?? change.conversation ?? change.decisions ?? change.attention) this.showNames();
@@ -63,16 +60,20 @@ export class ChatViews {
   }
 
   get sidebarChat(): Chat {
-    return this.sidebar?.page.chat ?? this.chats.active;
+    return this.sidebar?.page.chat ?? this.chats.activeOrNew();
   }
 
   /** Of the chat in the side bar; zero while it is hidden. */
   get sidebarHeight(): number {
-    return this.sidebar?.frame.visible ? this.sidebar.page.height : 0;
+    return this.sidebar?.frame.visible ? this.sidebarPageHeight : 0;
   }
 
   get activeTabChat(): Chat | undefined {
     return [...this.tabs.values()].find(({ frame }) => frame.active)?.page.chat;
+  }
+
+  isShown(chat: Chat): boolean {
+    return this.placeOf(chat) !== undefined;
   }
 
   isVisible(chat: Chat): boolean {
@@ -111,11 +112,6 @@ export class ChatViews {
     (this.sidebar ?? [...this.tabs.values()][0])?.page.post({ type: 'chime' });
   }
 
-  surround(patch: Partial<Surroundings>): void {
-    this.surroundings = { ...this.surroundings, ...patch };
-    for (const place of [this.sidebar, ...this.tabs.values()]) place?.page.surround(patch);
-  }
-
   /** Shows a pick that takes the focus from a chat, and returns the focus afterwards. */
   borrowFocus<T>(chat: Chat, ask: () => Promise<T>): Promise<T> {
     return this.focusLoan.lend(() => this.post(chat, { type: 'focusComposer' }), ask);
@@ -132,7 +128,7 @@ export class ChatViews {
   }
 
   private fillSidebar(frame: vscode.WebviewView): void {
-    const page = this.newPage(frame.webview, this.chatForSidebar());
+    const page = this.newPage(frame.webview, this.chatForSidebar(), true);
     this.sidebar = { frame, page };
     frame.badge = this.badge;
     frame.onDidChangeVisibility(() => this.visibilityChanged.fire());
@@ -144,7 +140,7 @@ export class ChatViews {
   }
 
   private fillTab(frame: vscode.WebviewPanel, chat: Chat): void {
-    const page = this.newPage(frame.webview, chat);
+    const page = this.newPage(frame.webview, chat, false);
     this.tabs.set(chat.id, { frame, page });
     frame.iconPath = vscode.Uri.joinPath(this.extensionUri, 'media', 'icon.png');
     frame.onDidChangeViewState(() => {
@@ -157,21 +153,26 @@ export class ChatViews {
       if (!this.tabs.delete(chat.id)) return;
       // The chat stays open. Unless it is at work, it does not push aside one that is in use in the side bar.
       const beside = this.sidebar?.page.chat;
-      const givesWay = this.chats.active.id === chat.id && activityOf(page.chat.status) === 'idle';
-      if (givesWay && beside && !isBlank(beside.timeline.state)) this.chats.activate(beside);
+      const givesWay = this.chats.active?.id === chat.id && activityOf(page.chat.status) === 'idle';
+      if (givesWay && beside && !beside.isBlank) this.chats.activate(beside);
       this.followChats();
     });
     this.followChats();
   }
 
-  private newPage(webview: vscode.Webview, chat: Chat): ChatPage {
-    const page: ChatPage = new ChatPage(webview, chat, this.handlers, {
+  private newPage(webview: vscode.Webview, chat: Chat, isSidebar: boolean): Page {
+    const page: Page = this.chats.openPage(chat, {
+      listsChats: isSidebar,
+      post: (message) => void webview.postMessage(message),
+      onAction: this.onAction,
       onFocus: (byInput) => this.noteUse(page.chat, byInput),
-      onResize: () => this.visibilityChanged.fire(),
+      onResize: (height) => {
+        if (isSidebar) this.sidebarPageHeight = height;
+        this.visibilityChanged.fire();
+      },
     });
-    page.surround(this.surroundings);
+    webview.onDidReceiveMessage((message: unknown) => page.receive(message));
     loadPage(webview, this.extensionUri);
-    warmUp(chat);
     return page;
   }
 
@@ -190,39 +191,19 @@ export class ChatViews {
   private followChats(): void {
     for (const [id, { frame, page }] of this.tabs) {
       const chat = this.chats.get(id);
-      if (chat) show(page, chat);
+      if (chat) page.show(chat);
       else if (this.tabs.delete(id)) frame.dispose();
     }
-    if (this.sidebar) show(this.sidebar.page, this.chatForSidebar());
+    this.sidebar?.page.show(this.chatForSidebar());
     this.showNames();
     this.visibilityChanged.fire();
   }
 
   private showNames(): void {
-    const chats = this.chats.all.map(({ id, status }) => ({
-      id,
-      title: titleOf(status.identity),
-      activity: activityOf(status),
-    }));
-    this.sidebar?.page.surround({ chats });
     for (const { frame, page } of this.tabs.values()) {
       const title = plain(titleOf(page.chat.status.identity), 30);
       const { label } = describeActivity(activityOf(page.chat.status));
       frame.title = label ? t('{0} ({1})', title, label) : title;
     }
   }
-}
-
-function show(page: ChatPage, chat: Chat): void {
-  if (page.chat === chat) return;
-  page.show(chat);
-  warmUp(chat);
-}
-
-/** A new chat needs its agent for the pickers. An old one starts none until it is used. */
-function warmUp(chat: Chat): void {
-  chat.changes.tracker.warmUp();
-  const { options, conversation, connection } = chat.status;
-  const needsAgent = options.current.length === 0 || connection.sessionId !== null;
-  if (chat.timeline.state.rows.length === 0 && needsAgent && !conversation.blocker) void chat.connect();
 }

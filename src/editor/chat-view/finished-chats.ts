@@ -1,8 +1,7 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Chat, Conversations } from '../../api/conversation';
 import type { Log } from '../../base/log';
-import type { Chat } from '../../chat/chat';
-import type { Chats } from '../../chat/chats';
 import { titleOf } from '../../model/summary';
 import { isEnabled } from '../settings';
 import { offer } from '../ui/errors';
@@ -10,14 +9,15 @@ import { plain } from '../ui/plain';
 import type { ChatViews } from './chat-views';
 
 /** Marks a chat whose work ends out of sight, and says so once. The mark goes when the chat is looked at. */
-export function announceFinishedChats(chats: Chats, views: ChatViews, log: Log): void {
+export function announceFinishedChats(chats: Conversations, views: ChatViews, log: Log): void {
   views.onVisibilityChange(() => {
-    for (const chat of chats.all) if (chat.status.attention.unseen && views.isVisible(chat)) chat.attention.clear();
+    for (const chat of chats.all)
+      if (chat.status.attention.unseen && views.isVisible(chat)) void chats.act(chat, { type: 'mark', unseen: null });
   });
   chats.onFinished(({ chat, outcome }) => {
     if (views.isVisible(chat)) return;
-    const failed = ['blocked', 'failed', 'unsendable'].includes(outcome.kind);
-    chat.attention.mark(failed ? 'failed' : 'finished');
+    const failed = outcome !== 'done';
+    void chats.act(chat, { type: 'mark', unseen: failed ? 'failed' : 'finished' });
     if (!isEnabled('notifyWhenDone')) return;
     const title = plain(titleOf(chat.status.identity), 40);
     const shown = failed
@@ -28,7 +28,7 @@ export function announceFinishedChats(chats: Chats, views: ChatViews, log: Log):
 }
 
 /** Plays a sound when a chat that is out of sight comes to need the user, or ends. */
-export function soundForHiddenChats(chats: Chats, views: ChatViews): void {
+export function soundForHiddenChats(chats: Conversations, views: ChatViews): void {
   const waiting = new WeakSet<Chat>();
   const play = (chat: Chat): void => {
     if (isEnabled('playSound') && !(views.isVisible(chat) && vscode.window.state.focused)) views.chime();

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat } from '../../chat/chat';
+import type { Chat, Conversations } from '../../api/conversation';
 import { withChoices, type ConfigOption } from '../../model/status';
 import { plain } from '../ui/plain';
 import type { ChatViews } from './chat-views';
@@ -8,36 +8,31 @@ import type { ChatViews } from './chat-views';
 type Item = vscode.QuickPickItem & { value?: string };
 
 /** Lets the user choose a mode, a model or any other of the agent's options. */
-export async function pickOption(chat: Chat, id: string, views: ChatViews): Promise<void> {
+export async function pickOption(chats: Conversations, chat: Chat, id: string, views: ChatViews): Promise<void> {
   const option = withChoices(chat.status.options).find((offered) => offered.id === id);
   const chosen = option && (await views.borrowFocus(chat, () => choose(option)));
-  if (chosen?.value !== undefined) await chat.setOption(id, chosen.value);
+  if (chosen?.value !== undefined) await chats.act(chat, { type: 'setOption', id, value: chosen.value });
 }
 
 /** From a command, which leaves the focus where it was. */
-export async function changeOption(chat: Chat, category: 'mode' | 'model', views: ChatViews): Promise<void> {
-  const option = await optionOf(chat, category);
-  if (await views.hasFreeFocus(chat)) return pickOption(chat, option.id, views);
+export async function changeOption(
+  chats: Conversations,
+  chat: Chat,
+  category: 'mode' | 'model',
+  views: ChatViews,
+): Promise<void> {
+  const option = await chats.optionOf(chat, category);
+  if (await views.hasFreeFocus(chat)) return pickOption(chats, chat, option.id, views);
   const chosen = await choose(option);
-  if (chosen?.value !== undefined) await chat.setOption(option.id, chosen.value);
+  if (chosen?.value !== undefined) await chats.act(chat, { type: 'setOption', id: option.id, value: chosen.value });
 }
 
-export async function cycleMode(chat: Chat): Promise<void> {
-  const { id, value, choices } = await optionOf(chat, 'mode');
+export async function cycleMode(chats: Conversations, chat: Chat): Promise<void> {
+  const { id, value, choices } = await chats.optionOf(chat, 'mode');
   const next = choices[(choices.findIndex((choice) => choice.value === value) + 1) % choices.length];
   if (!next) return;
   vscode.window.setStatusBarMessage(plain(t('Mode: {0}', next.name)), 3000);
-  await chat.setOption(id, next.value);
-}
-
-async function optionOf(chat: Chat, category: 'mode' | 'model'): Promise<ConfigOption> {
-  if (chat.status.storage.elsewhere) throw new Error(t('This chat was opened in another window'));
-  if (chat.status.options.current.length === 0) await chat.connect();
-  const option = withChoices(chat.status.options).find((offered) => offered.category === category);
-  if (option) return option;
-  if (chat.status.conversation.phase !== 'idle' && !chat.link.sessionId)
-    throw new Error(t('The agent is not ready. Open the chat to see why.'));
-  throw new Error(category === 'mode' ? t('This agent offers no modes.') : t('This agent offers no choice of model.'));
+  await chats.act(chat, { type: 'setOption', id, value: next.value });
 }
 
 async function choose(option: ConfigOption): Promise<Item | undefined> {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Chats } from '../../chat/chats';
+import type { Conversations } from '../../api/conversation';
 import type { Todo } from '../../model/entries';
 import { todoStatusLabel } from '../../model/labels';
 import { groupByPhase, todoProgress } from '../../model/todos';
@@ -19,11 +19,11 @@ export class TodosTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
   private working = false;
   private readonly place: OptionalView;
 
-  constructor(chats: Chats, views: ChatViews, state: vscode.Memento) {
+  constructor(chats: Conversations, views: ChatViews, state: vscode.Memento) {
     this.place = new OptionalView(this.view, 'cursorAcp.todos', 'cursorAcp.hasTodos', views, state);
     const update = (): void => {
-      const { todos, conversation } = chats.active.status;
-      this.show(todos.proposed ?? todos.agreed, conversation.phase === 'running');
+      const { todos, conversation } = chats.active?.status ?? {};
+      this.show(todos?.proposed ?? todos?.agreed ?? [], conversation?.phase === 'running');
     };
     chats.onChange(update);
     chats.onStatus(

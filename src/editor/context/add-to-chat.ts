@@ -1,13 +1,12 @@
-import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat } from '../../chat/chat';
-import type { Chats } from '../../chat/chats';
+import type { Chat, Conversations } from '../../api/conversation';
 import { isWithin } from '../../files/paths';
+import { textAttachment } from '../../model/attached';
 import { problemsText } from '../../model/problems';
 import type { ChatViews } from '../chat-view/chat-views';
 import { toProblem } from '../tools/problems';
-import { rangeAttachment, textAttachment, type FileAttacher } from './attachments';
+import { attachUris, rangeAttachment } from './attachments';
 import { terminalText } from './terminal-text';
 
 const LINES_AROUND_PROBLEM = 5;
@@ -15,9 +14,8 @@ const LINES_AROUND_PROBLEM = 5;
 /** The ways into a chat from the editor, the explorer and the terminal. */
 export class AddToChat {
   constructor(
-    private readonly chats: Chats,
+    private readonly chats: Conversations,
     private readonly views: ChatViews,
-    private readonly files: FileAttacher,
   ) {}
 
   registerQuickFix(): vscode.Disposable {
@@ -51,13 +49,13 @@ export class AddToChat {
     const ranges =
       selected.length > 0 ? selected : [document.validateRange(new vscode.Range(0, 0, document.lineCount, 0))];
     const chat = this.writableChat();
-    await chat.draft.attach(...ranges.map((range) => () => rangeAttachment(document, range)));
+    await this.chats.attach(chat, ...ranges.map((range) => () => rangeAttachment(document, range)));
     await this.views.reveal(chat);
   }
 
   async fromExplorer(uris: vscode.Uri[]): Promise<void> {
     const chat = this.writableChat();
-    await this.files.attachUris(chat, uris);
+    await attachUris(this.chats, chat, uris);
     await this.views.reveal(chat);
   }
 
@@ -65,7 +63,7 @@ export class AddToChat {
     const text = await terminalText('copySelection');
     if (!text.trim()) throw new Error(t('Select some text in the terminal first.'));
     const chat = this.writableChat();
-    await chat.draft.attach(() => textAttachment(t('Terminal'), text));
+    await this.chats.attach(chat, () => textAttachment(t('Terminal'), text));
     await this.views.reveal(chat);
   }
 
@@ -87,8 +85,8 @@ export class AddToChat {
       problems.map((problem) => toProblem(uri.fsPath, problem)),
       () => vscode.workspace.asRelativePath(uri, false),
     );
-    chat.send({
-      id: randomUUID(),
+    await this.chats.act(chat, {
+      type: 'sendMessage',
       text: t('Fix this: {0}', list),
       attachments: [rangeAttachment(document, document.validateRange(around))],
     });
@@ -96,6 +94,7 @@ export class AddToChat {
   }
 
   private writableChat(): Chat {
-    return this.chats.active.status.storage.elsewhere ? this.chats.create() : this.chats.active;
+    const { active } = this.chats;
+    return active && !active.status.storage.elsewhere ? active : this.chats.create();
   }
 }

@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
+import { linkAttachment } from '../../model/attached';
 import type { Attachment } from '../../model/entries';
 import { MAX_ATTACHED_CHARACTERS } from '../../model/limits';
 import { isEnabled } from '../settings';
-import { linkAttachment, rangeAttachment } from './attachments';
+import { rangeAttachment } from './attachments';
 
 const SETTLE_MS = 50;
 
 /** Follows the active file or selection, which the composer offers to send along. */
 export class EditorOffer implements vscode.Disposable {
-  private offer?: Attachment;
   private editor?: vscode.TextEditor;
   private timer?: NodeJS.Timeout;
   private readonly listeners: vscode.Disposable;
@@ -29,11 +29,6 @@ export class EditorOffer implements vscode.Disposable {
     this.update();
   }
 
-  /** Nothing, if the user saw another offer than the present one. */
-  take(id: string | undefined): Attachment[] {
-    return this.offer && this.offer.id === id ? [this.offer] : [];
-  }
-
   dispose(): void {
     clearTimeout(this.timer);
     this.listeners.dispose();
@@ -48,8 +43,7 @@ export class EditorOffer implements vscode.Disposable {
       (editor) =>
         editor && visibleTextEditors.includes(editor) && ['file', 'untitled'].includes(editor.document.uri.scheme),
     );
-    this.offer = this.editor && isEnabled('offerActiveFile') ? offerFor(this.editor) : undefined;
-    this.onChange(this.offer?.kind === 'text' ? { ...this.offer, text: '' } : (this.offer ?? null));
+    this.onChange((this.editor && isEnabled('offerActiveFile') && offerFor(this.editor)) || null);
   }
 }
 

@@ -1,15 +1,23 @@
 import * as vscode from 'vscode';
-import { isWithin } from '../../files/paths';
+import { isWithin, nameIn } from '../../files/paths';
 import type { Attachment } from '../../model/entries';
+import type { Mention } from '../../model/page/actions';
 import { rangeAttachment } from './attachments';
 
 /** What the language servers know by a name, in a folder. */
-export async function symbolsIn(folder: string, query: string): Promise<vscode.SymbolInformation[]> {
+export async function symbolsIn(folder: string, query: string): Promise<Mention[]> {
   const found = await vscode.commands.executeCommand<vscode.SymbolInformation[] | undefined>(
     'vscode.executeWorkspaceSymbolProvider',
     query,
   );
-  return (found ?? []).filter(({ location: { uri } }) => uri.scheme === 'file' && isWithin(folder, uri.fsPath));
+  return (found ?? [])
+    .filter(({ location: { uri } }) => uri.scheme === 'file' && isWithin(folder, uri.fsPath))
+    .map(({ name, location: { uri, range } }) => ({
+      kind: 'symbol',
+      path: nameIn(folder, uri.fsPath),
+      name: name.replace(/\(.*/s, ''),
+      line: range.start.line + 1,
+    }));
 }
 
 /** The whole of a symbol. Many servers list only the place of its name, so its file's outline is asked. */

@@ -1,13 +1,12 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { CredentialSource } from '../../agent/cursor/launch';
 import type { CredentialKind } from '../setup/built-in-setup';
 
 const SECRET_NAMES = { apiKey: 'cursorAcp.apiKey', authToken: 'cursorAcp.authToken' };
 const APPROVED_ENDPOINTS = 'cursorAcp.approvedEndpoints';
 
 /** Cursor's key and token in SecretStorage, and the endpoints that the user lets them go to. */
-export class Credentials implements CredentialSource {
+export class Credentials {
   constructor(
     private readonly secrets: vscode.SecretStorage,
     private readonly memento: vscode.Memento,

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
-import type { Verdicts } from '../../agent/cursor/config/project-rules';
+import type { CursorPorts } from '../../api/cursor/setup';
 
-export function projectVerdicts(memento: vscode.Memento): Verdicts {
+export function projectVerdicts(memento: vscode.Memento): CursorPorts['projectVerdicts'] {
   const keyOf = (folder: string): string => `cursorAcp.projectRules:${folder}`;
   return {
     get: (folder) => memento.get(keyOf(folder)),

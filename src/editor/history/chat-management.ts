@@ -2,23 +2,20 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Chat, Conversations } from '../../api/conversation';
+import type { History } from '../../api/history';
 import { existsSync } from '../../base/fs';
 import { oneLine } from '../../base/text';
-import type { Chat } from '../../chat/chat';
-import type { Chats } from '../../chat/chats';
-import type { History } from '../../chat/history';
 import { resolveLinks } from '../../files/paths';
 import { writeWhole } from '../../files/whole-file';
-import { isBusy } from '../../model/status';
 import { plain } from '../ui/plain';
 import { currentFolder, folders } from '../workspace';
 
 /** What the user does to a whole chat, with the questions that go with it. */
 export class ChatManagement {
   constructor(
-    private readonly chats: Chats,
+    private readonly chats: Conversations,
     private readonly history: History,
-    private readonly onDeleted: () => void,
   ) {}
 
   /** Resolves to whether the user went through with it. */
@@ -39,7 +36,6 @@ export class ChatManagement {
     const question = t('Delete the chat "{0}"?', plain(title, 60));
     if (await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Delete'))) {
       await this.history.delete(id);
-      this.onDeleted();
     }
   }
 
@@ -63,14 +59,9 @@ export class ChatManagement {
 
   /** The chat stays in the history. */
   async close(chat: Chat | undefined): Promise<void> {
-    if (!chat) return;
-    await this.chats.flush();
-    const { conversation, storage } = chat.status;
-    const warning = storage.saveProblem
-      ? t('This chat could not be saved, so closing it loses its latest part.')
-      : isBusy(conversation) && t('This chat is still working. Closing it stops the agent.');
-    if (warning && !(await vscode.window.showWarningMessage(warning, { modal: true }, t('Close Chat')))) return;
-    await this.chats.close(chat);
+    const confirm = async (warning: string): Promise<boolean> =>
+      (await vscode.window.showWarningMessage(warning, { modal: true }, t('Close Chat'))) !== undefined;
+    if (chat) await this.chats.close(chat, confirm);
   }
 
   /** Resolves to whether the user chose one. */
@@ -82,7 +73,7 @@ export class ChatManagement {
       path,
     }));
     const chosen = await vscode.window.showQuickPick(items, { title: t('Folder for This Chat') });
-    if (chosen) chat.moveTo(chosen.path);
+    if (chosen) await this.chats.act(chat, { type: 'moveTo', folder: chosen.path });
     return chosen !== undefined;
   }
 }

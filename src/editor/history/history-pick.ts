@@ -2,37 +2,34 @@ import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { explain } from '../../agent/problems';
-import type { Chat } from '../../chat/chat';
-import type { Chats } from '../../chat/chats';
-import type { ForeignSession, History } from '../../chat/history';
-import type { StoredChat } from '../../chat/store/chat-store';
-import { activityOf, describeActivity, titleOf } from '../../model/summary';
-import { findableIn, patternFor } from '../../model/text/search';
-import { plain } from '../ui/plain';
+import type { Chat, Conversations } from '../../api/conversation';
+import type { AgentSession, History, ListedChat } from '../../api/history';
+import { explain } from '../../base/failure';
 import { projectOf } from '../../model/status';
+import { activityOf, describeActivity, titleOf } from '../../model/summary';
+import { plain } from '../ui/plain';
 import { folders, hasFolder } from '../workspace';
 import type { ChatManagement } from './chat-management';
 
 const TYPING_PAUSE_MS = 150;
 
-type Item = vscode.QuickPickItem & { stored?: StoredChat; foreign?: ForeignSession; asksAgent?: boolean };
-type Button = vscode.QuickInputButton & { run(stored: StoredChat): Promise<unknown>; returns: boolean };
+type Item = vscode.QuickPickItem & { stored?: ListedChat; foreign?: AgentSession; asksAgent?: boolean };
+type Button = vscode.QuickInputButton & { run(stored: ListedChat): Promise<unknown>; returns: boolean };
 
 /** Chat History. Titles are filtered at once; matches in the transcripts join them as they are found. */
 export class HistoryPick {
   private readonly pick = vscode.window.createQuickPick<Item>();
   private readonly buttons: Button[];
   private readonly snippets = new Map<string, string>();
-  private stored: StoredChat[] = [];
+  private stored: ListedChat[] = [];
   /** Undefined until an agent has been asked. */
-  private foreign?: ForeignSession[];
+  private foreign?: AgentSession[];
   private agentProblem?: string;
   private search = new AbortController();
   private tasks = 0;
 
   constructor(
-    private readonly chats: Chats,
+    private readonly chats: Conversations,
     private readonly history: History,
     private readonly management: ChatManagement,
   ) {
@@ -59,7 +56,7 @@ export class HistoryPick {
     const choice = new Promise<{ item?: Item; button?: Button }>((resolve) => {
       pick.onDidAccept(() => {
         const [item] = pick.selectedItems;
-        if (item?.asksAgent) void this.whileBusy(this.askAgent(chats.active));
+        if (item?.asksAgent) void this.whileBusy(this.askAgent(true));
         else if (item) resolve({ item });
       });
       pick.onDidTriggerItemButton(({ item, button }) => resolve({ item, button: button as Button }));
@@ -73,31 +70,25 @@ export class HistoryPick {
     const typed = pick.value;
     this.search.abort();
     pick.dispose();
-    if (item?.foreign) return { chat: history.adopt(item.foreign) };
-    if (!item?.stored) return undefined;
-    if (!button) {
-      const chat = await chats.load(item.stored.id);
-      // One that was found by its title is wanted as a whole.
-      const isByTitle = patternFor(typed.trim()).test(titleOf(item.stored));
-      return { chat, match: isByTitle ? undefined : findableIn(chat.timeline.state.range().entries, typed.trim()) };
-    }
+    const chosen = item?.foreign ?? item?.stored;
+    if (!button || !item?.stored) return chosen && history.open(chosen, typed.trim());
     await button.run(item.stored);
     return button.returns ? new HistoryPick(chats, history, this.management).choose(typed) : undefined;
   }
 
   private async fill(): Promise<void> {
     this.stored = await this.history.list();
-    const running = this.chats.recent.find(({ link }) => link.running);
-    await Promise.all([this.searchContent(), running && this.askAgent(running)]);
+    await Promise.all([this.searchContent(), this.askAgent(false)]);
   }
 
-  private async askAgent(through: Chat): Promise<void> {
+  private async askAgent(mayStart: boolean): Promise<void> {
+    const asking = this.history.agentSessions(mayStart);
+    if (!asking) return;
     this.foreign = [];
     this.agentProblem = undefined;
     this.render();
     try {
-      const paths = folders().map(({ path }) => path);
-      this.foreign = await this.history.foreignSessions(through, paths);
+      this.foreign = await asking;
     } catch (error) {
       this.foreign = undefined;
       this.agentProblem = explain(error);
@@ -128,11 +119,11 @@ export class HistoryPick {
   }
 
   private render(): void {
-    const isHere = (chat: StoredChat): boolean => chat.folder === null || hasFolder(projectOf(chat) ?? '');
-    const isOpen = ({ id }: StoredChat): boolean => this.chats.get(id) !== undefined;
+    const isHere = (chat: ListedChat): boolean => chat.folder === null || hasFolder(projectOf(chat) ?? '');
+    const isOpen = ({ id }: ListedChat): boolean => this.chats.get(id) !== undefined;
     const section = (label: string, items: Item[]): Item[] =>
       items.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
-    const rows = (belongs: (chat: StoredChat) => boolean): Item[] =>
+    const rows = (belongs: (chat: ListedChat) => boolean): Item[] =>
       this.stored.filter(belongs).map((chat) => this.storedItem(chat));
     const [active] = this.pick.activeItems;
     const wasFirst = active === this.pick.items.find(({ kind }) => kind === undefined);
@@ -154,7 +145,7 @@ export class HistoryPick {
     if (same) this.pick.activeItems = [same];
   }
 
-  private storedItem(stored: StoredChat): Item {
+  private storedItem(stored: ListedChat): Item {
     const status = this.chats.get(stored.id)?.status;
     const { label, icon } = describeActivity(status ? activityOf(status) : 'idle');
     const snippet = this.snippets.get(stored.id);
@@ -192,7 +183,7 @@ export class HistoryPick {
   }
 }
 
-function foreignItem(foreign: ForeignSession): Item {
+function foreignItem(foreign: AgentSession): Item {
   return {
     foreign,
     label: plain(foreign.title || t('Untitled session')),

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat } from '../../chat/chat';
+import type { Approvals, Chat, Conversations } from '../../api/conversation';
 import { levelLabel } from '../../model/rule-labels';
 import { LEVELS, type Level } from '../../model/rules';
 import { plain } from '../ui/plain';
@@ -11,16 +11,15 @@ type Item = vscode.QuickPickItem & { level?: Level; isRemembered?: boolean };
 const warned = new WeakSet<Chat>();
 
 /** Lets the user choose what runs unasked in a chat. */
-export async function pickLevel(chat: Chat): Promise<void> {
+export async function pickLevel(chats: Conversations, chat: Chat): Promise<void> {
   if (chat.status.storage.elsewhere) throw new Error(t('This chat was opened in another window'));
-  const isRemembered = (await chat.rules.followProject()).some(({ kind }) => kind === 'reading');
-  const chosen = await choose(chat, isRemembered);
+  const chosen = await choose(chat, await chats.approvalsOf(chat));
   if (!chosen?.level || (chosen.level === 'work' && !(await agreesToWork(chat)))) return;
-  await chat.decisions.setLevel(chosen.level, chosen.isRemembered);
+  await chats.act(chat, { type: 'setLevel', level: chosen.level, isRemembered: chosen.isRemembered });
 }
 
-async function choose({ status, rules }: Chat, isRemembered: boolean): Promise<Item | undefined> {
-  const details: Record<Level, string> = rules.understandsShell
+async function choose({ status }: Chat, { isRemembered, understandsShell }: Approvals): Promise<Item | undefined> {
+  const details: Record<Level, string> = understandsShell
     ? {
         ask: t('Only what a rule covers runs unasked.'),
         read: t('Also commands that only read inside the folder, such as ls, rg and git diff.'),

@@ -1,7 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat } from '../../chat/chat';
-import type { Chats } from '../../chat/chats';
+import type { Chat, Conversations } from '../../api/conversation';
 import { waitingLabel } from '../../model/labels';
 import { reasonNote } from '../../model/rule-labels';
 import type { Decision } from '../../model/status';
@@ -22,7 +21,7 @@ export class PendingRequests implements vscode.Disposable {
   private pick?: PermissionPick;
 
   constructor(
-    chats: Chats,
+    private readonly chats: Conversations,
     private readonly views: ChatViews,
     private readonly documents: ChatDocuments,
   ) {
@@ -88,26 +87,24 @@ export class PendingRequests implements vscode.Disposable {
 
     switch (result.kind) {
       case 'answered':
-        chat.decisions.answerPermission(decision.id, result.optionId);
+        await this.chats.act(chat, { type: 'answerPermission', id: decision.id, optionId: result.optionId });
         return this.ask(chat);
       case 'allowByRule':
-        await chat.decisions.allowByRule(decision.id, result.scope, result.nth);
-        // So that no pick opens for a request that the new rule is about to settle.
-        await Promise.all(permissions.map((request) => request.chat.decisions.applyRules()));
+        await this.chats.act(chat, { type: 'allowByRule', id: decision.id, scope: result.scope, nth: result.nth });
         return this.ask(chat);
       case 'giveReason':
-        return askForReason(chat, decision);
+        return askForReason(this.chats, chat, decision);
       case 'showInFull':
-        await this.documents.openInFull(chat, decision.id);
+        await this.documents.open(chat, decision.id);
         return false;
       default:
-        if (result.typed) chat.draft.write(chat.status.draft.text + result.typed);
+        if (result.typed) await this.chats.act(chat, { type: 'draft', text: chat.status.draft.text + result.typed });
         return result.kind === 'closed';
     }
   }
 }
 
-async function askForReason(chat: Chat, { id }: Decision): Promise<boolean> {
+async function askForReason(chats: Conversations, chat: Chat, { id }: Decision): Promise<boolean> {
   const reason = await vscode.window.showInputBox({
     title: t('Reject with a reason…'),
     prompt: reasonNote(),
@@ -115,7 +112,7 @@ async function askForReason(chat: Chat, { id }: Decision): Promise<boolean> {
     ignoreFocusOut: true,
     validateInput: (text) => (text.trim() ? undefined : t('Give a reason, or press Escape.')),
   });
-  if (reason) await chat.rejectWithReason(id, reason);
+  if (reason) await chats.act(chat, { type: 'rejectWithReason', id, text: reason });
   return true;
 }
 

@@ -1,30 +1,25 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Approvals } from '../../api/conversation';
 import { revealHidden } from '../../base/text';
-import type { Chat } from '../../chat/chat';
-import { ruleLabel } from '../../model/rule-labels';
-import type { Rule, Scope } from '../../model/rules';
+import type { Scope } from '../../model/rules';
 import { plain } from '../ui/plain';
 import { heading, row, type Row } from '../ui/rows';
 
 /** The rules that apply in a chat, for the permissions manager. Choosing one revokes it. */
-export async function ruleRows(chat: Chat): Promise<Row[]> {
-  const section = async (scope: Scope, title: string): Promise<Row[]> => {
-    const rows = (await chat.rules.of(scope)).map((rule) => {
-      const label = chat.timeline.mask.text(ruleLabel(rule));
-      return row('check', plain(label), { description: title, run: () => revoke(chat, scope, rule, label) });
-    });
+export function ruleRows({ rules }: Approvals): Row[] {
+  const section = (scope: Scope, description: string): Row[] => {
+    const rows = rules.flatMap((rule) =>
+      rule.scope === scope ? row('check', plain(rule.label), { description, run: () => revoke(rule) }) : [],
+    );
     return rows.length > 0 ? [heading(''), ...rows.sort((a, b) => a.label.localeCompare(b.label))] : [];
   };
-  return [
-    ...(chat.status.storage.elsewhere ? [] : await section('chat', t('Allowed for this chat'))),
-    ...(await section('project', t('Allowed for this project'))),
-  ];
+  return [...section('chat', t('Allowed for this chat')), ...section('project', t('Allowed for this project'))];
 }
 
-async function revoke(chat: Chat, scope: Scope, rule: Rule, label: string): Promise<'again'> {
+async function revoke(rule: Approvals['rules'][number]): Promise<'again'> {
   const question = t('Revoke this rule? You will be asked again.');
-  if (await vscode.window.showWarningMessage(question, { modal: true, detail: revealHidden(label) }, t('Revoke')))
-    await chat.rules.revoke(scope, rule);
+  if (await vscode.window.showWarningMessage(question, { modal: true, detail: revealHidden(rule.label) }, t('Revoke')))
+    await rule.revoke();
   return 'again';
 }

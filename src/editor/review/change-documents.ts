@@ -1,47 +1,22 @@
 import { basename, resolve } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { lengthOf } from '../../base/diff/differences';
 import * as z from 'zod';
+import type { Chat, Conversations } from '../../api/conversation';
+import { sideSchema, type ChangedFile, type Changes, type DiffRow, type Review } from '../../api/review';
+import { lengthOf } from '../../base/diff/differences';
 import { parseJson } from '../../base/json';
-import type { Chat } from '../../chat/chat';
-import type { Chats } from '../../chat/chats';
-import { isUncaptured, readContent } from '../../checkout/disk';
-import { hashOf } from '../../checkout/packs/batch';
-import { hashSchema } from '../../checkout/version';
-import type { PendingFile } from '../../review/pending/pending-file';
-import { changesOfTurn } from '../../review/pending/turn-changes';
-import { IMAGE_NAME } from '../ui/images';
-import { existing } from '../ui/links';
+import { existing } from '../../files/paths';
+import { IMAGE_NAME } from '../../model/limits';
 import { ReadOnlyFiles } from '../ui/read-only-files';
 import { nameOf, recodingOf } from './labels';
 
 const SCHEME = 'cursor-acp-change';
 const SNIFFED_BYTES = 4096;
 
-/** A stored copy, a pending file without its change, the agent's own diffs, a note, or with none an empty file. */
-const sourceSchema = z.object({
-  chat: z.string(),
-  hash: hashSchema.optional(),
-  pending: z.string().optional(),
-  /** With `path`, the file without this turn's work. */
-  turn: z.string().optional(),
-  toolIds: z.array(z.string()).optional(),
-  path: z.string().optional(),
-  isBinary: z.boolean().optional(),
-});
-
+/** With `isBinary`, a note in the file's place. */
+const sourceSchema = sideSchema.extend({ chat: z.string(), isBinary: z.boolean().optional() });
 type Source = z.infer<typeof sourceSchema>;
-
-/** A file in a multi-file diff. */
-interface Row {
-  path: string;
-  toolIds: string[];
-  hasCopy: boolean;
-  hasLines: boolean;
-  sides: (vscode.Uri | undefined)[];
-}
 
 export function fileOf({ status }: Chat, path: string): vscode.Uri {
   return vscode.Uri.file(resolve(status.identity.folder ?? '', path));
@@ -53,12 +28,16 @@ export class ChangeDocuments extends ReadOnlyFiles {
   /** The chat whose pending changes were last opened in one diff. */
   private listedChat?: string;
 
-  constructor(private readonly chats: Chats) {
+  constructor(
+    private readonly chats: Conversations,
+    private readonly review: Review,
+  ) {
     super();
-    chats.onPendingChange((chat) => {
+    review.onChange((chat) => {
+      const { files } = review.changesOf(chat);
       this.refresh();
-      void closeSpentDiffs(chat);
-      if (chat.changes.pending.size === 0 && chat.id === this.listedChat) void closeAllFilesDiff();
+      void closeSpentDiffs(chat, files);
+      if (files.size === 0 && chat.id === this.listedChat) void closeAllFilesDiff();
     });
   }
 
@@ -74,9 +53,9 @@ export class ChangeDocuments extends ReadOnlyFiles {
   }
 
   /** Opens a pending file in a diff whose right side is the file itself. */
-  async open(chat: Chat, change: PendingFile, line?: number): Promise<void> {
+  async open(chat: Chat, change: ChangedFile, line?: number): Promise<void> {
     const { path, toolIds } = change;
-    if (change.gap) {
+    if (change.whyNoCopy) {
       const report = uriFor(chat, `${path}.diff`, { toolIds, path });
       await vscode.commands.executeCommand('vscode.open', toolIds.length > 0 ? report : fileOf(chat, path));
       return;
@@ -116,7 +95,7 @@ export class ChangeDocuments extends ReadOnlyFiles {
 
   /** Shows the old file inside the editor, at the lines that a hunk took out. */
   async peekRemoved({ chat, path, hunkId }: { chat: Chat; path: string; hunkId?: string }): Promise<void> {
-    const hunks = await chat.changes.hunksOf(path);
+    const hunks = await this.review.hunksOf(chat, path);
     const nth = hunks.findIndex(({ id }) => id === hunkId);
     const hunk = hunks[nth];
     if (!hunk?.removedLines) throw new Error(t('This change removed no lines.'));
@@ -137,37 +116,13 @@ export class ChangeDocuments extends ReadOnlyFiles {
     );
   }
 
-  openPending(chat: Chat): Promise<void> {
-    const files = [...chat.changes.pending.values()].sort((a, b) => a.path.localeCompare(b.path));
-    const rows = files.map(({ path, from = path, kind, toolIds, gap, added, removed }): Row => {
-      const sides = [
-        kind === 'created' ? undefined : uriFor(chat, from, { pending: path }),
-        kind === 'deleted' ? undefined : fileOf(chat, path),
-      ];
-      return { path, toolIds, hasCopy: !gap, hasLines: added + removed > 0, sides };
-    });
+  async openPending(chat: Chat): Promise<void> {
     this.listedChat = chat.id;
-    return this.openAll(chat, rows, t('Pending Changes'));
+    await this.openAll(chat, await this.review.diffOf(chat), t('Pending Changes'));
   }
 
-  /** The right side is the file itself for as long as it is as the turn left it. */
-  async openTurn(chat: Chat, turn: string): Promise<void> {
-    const rows: Row[] = [];
-    for (const { path, records, isCreated, after, gap } of changesOfTurn(chat.changes.journal, turn)) {
-      const copy = after.is === 'present' ? uriFor(chat, path, { hash: after.hash }) : undefined;
-      const live = copy && chat.changes.pending.has(path) ? readContent(fileOf(chat, path).fsPath) : null;
-      const isCurrent = after.is === 'present' && live && !isUncaptured(live) && hashOf(live.bytes) === after.hash;
-      const from = records.find((record) => record.from !== undefined)?.from ?? path;
-      rows.push({
-        path,
-        toolIds: records.flatMap(({ toolIds }) => toolIds),
-        hasCopy: !gap,
-        hasLines: records.some(({ added, removed }) => added + removed > 0),
-        sides: [isCreated ? undefined : uriFor(chat, from, { turn, path }), isCurrent ? fileOf(chat, path) : copy],
-      });
-      await nextTurn();
-    }
-    await this.openAll(chat, rows, t('Changes of a Turn'));
+  async openTurn(chat: Chat, turnId: string): Promise<void> {
+    await this.openAll(chat, await this.review.diffOf(chat, turnId), t('Changes of a Turn'));
   }
 
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
@@ -179,21 +134,16 @@ export class ChangeDocuments extends ReadOnlyFiles {
     const chat = this.chats.get(source?.chat);
     if (!source || !chat) throw vscode.FileSystemError.FileNotFound(uri);
     if (source.isBinary) return Buffer.from(t('A picture or another binary file. Open it from the Changes view.'));
-    if (source.hash) return chat.changes.blobs.read(source.hash);
-    if (source.turn) return (await chat.changes.turns.original(source.turn, source.path ?? '')) ?? Buffer.alloc(0);
-    if (source.pending !== undefined) return (await chat.changes.original(source.pending)) ?? Buffer.alloc(0);
-    const diffs = (source.toolIds ?? [])
-      .map((id) => chat.timeline.state.get(id))
-      .flatMap((entry) => (entry?.kind === 'tool' ? entry.diffs : []));
-    const own = diffs.filter(({ path }) => basename(path) === basename(source.path ?? ''));
-    return Buffer.from(
-      (own.length > 0 ? own : diffs).map(({ path, patch }) => `--- ${path}\n+++ ${path}\n${patch}\n`).join('\n'),
-    );
+    return this.review.read(chat, source);
   }
 
-  private async openAll(chat: Chat, files: Row[], title: string): Promise<void> {
+  private async openAll(chat: Chat, files: DiffRow[], title: string): Promise<void> {
     const rows = [];
-    for (const { path, toolIds, hasCopy, hasLines, sides } of files) {
+    for (const { path, from, toolIds, hasCopy, hasLines, before, after } of files) {
+      const sides = [
+        before && uriFor(chat, from, before),
+        after === 'live' ? fileOf(chat, path) : after && uriFor(chat, path, after),
+      ];
       // The multi-file diff would leave a binary file out without a word.
       const standIn = hasCopy
         ? !hasLines && (await isBinary(sides.findLast(Boolean))) && { isBinary: true }
@@ -219,12 +169,12 @@ async function isBinary(uri: vscode.Uri | undefined): Promise<boolean> {
 }
 
 /** Once a created or deleted file is no longer pending, a diff with a side that is not there would go on showing it. */
-async function closeSpentDiffs(chat: Chat): Promise<void> {
+async function closeSpentDiffs(chat: Chat, files: Changes['files']): Promise<void> {
   for (const tab of vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs)) {
     const { input, isDirty } = tab;
     if (isDirty || !(input instanceof vscode.TabInputTextDiff) || input.original.scheme !== SCHEME) continue;
     const source = sourceOf(input.original);
-    if (source?.chat !== chat.id || source.pending === undefined || chat.changes.pending.has(source.pending)) continue;
+    if (source?.chat !== chat.id || source.pending === undefined || files.has(source.pending)) continue;
     if (input.modified.scheme === SCHEME || !(await existing(input.modified.fsPath))) {
       await vscode.window.tabGroups.close(tab, true).then(undefined, () => undefined);
     }

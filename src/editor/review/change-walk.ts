@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat } from '../../chat/chat';
-import type { Chats } from '../../chat/chats';
+import type { Chat, Conversations } from '../../api/conversation';
+import type { Review } from '../../api/review';
 import { fileOf, type ChangeDocuments } from './change-documents';
-import { hunksOf, pendingIn } from './hunk-marks';
+import { changeOf, hunksOf, pendingIn } from './hunk-marks';
 
 /** Where the user is in a review. Without a line, they are done with the file. */
 interface Here {
@@ -16,7 +16,8 @@ interface Here {
 /** Leads from change to change, across files. */
 export class ChangeWalk {
   constructor(
-    private readonly chats: Chats,
+    private readonly chats: Conversations,
+    private readonly review: Review,
     private readonly documents: ChangeDocuments,
   ) {}
 
@@ -34,11 +35,11 @@ export class ChangeWalk {
     const here = this.here();
     if (here.chat !== chat || path === undefined || here.path !== path) return task();
     const startOfHunk = async (): Promise<number | undefined> =>
-      (await hunksOf({ chat, path })).find(({ id }) => id === hunkId)?.live.start;
+      (await hunksOf(this.review, { chat, path })).find(({ id }) => id === hunkId)?.live.start;
     const start = await startOfHunk();
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
     await task();
-    const isSettled = hunkId ? (await startOfHunk()) === undefined : !chat.changes.pending.has(path);
+    const isSettled = hunkId ? (await startOfHunk()) === undefined : !changeOf(this.review, { chat, path });
     const hasLeft = tab && !tab.isActive && tab.group.tabs.includes(tab);
     if (isSettled && !hasLeft) await this.goFrom({ ...here, line: start === undefined ? undefined : start - 1 }, 1);
   }
@@ -46,15 +47,20 @@ export class ChangeWalk {
   private here(): Here {
     const editor = vscode.window.activeTextEditor;
     const { shown } = this.documents;
-    const file = shown ?? pendingIn(this.chats.active, editor?.document.uri);
-    return { chat: this.chats.active, ...file, line: editor?.selection.active.line, isDiff: shown !== undefined };
+    const file = shown ?? pendingIn(this.review, this.chats.active, editor?.document.uri);
+    return {
+      chat: this.chats.activeOrNew(),
+      ...file,
+      line: editor?.selection.active.line,
+      isDiff: shown !== undefined,
+    };
   }
 
   /** False if there is nowhere to go. */
   private async goFrom(here: Here, direction: 1 | -1): Promise<boolean> {
     const { chat } = here;
     const editor = vscode.window.activeTextEditor;
-    const paths = [...chat.changes.pending.keys()].sort((a, b) => a.localeCompare(b) * direction);
+    const paths = [...this.review.changesOf(chat).files.keys()].sort((a, b) => a.localeCompare(b) * direction);
     const isAhead = (path: string): boolean => here.path === undefined || path.localeCompare(here.path) * direction > 0;
     const stays = here.path !== undefined && paths.includes(here.path);
     const route = [
@@ -63,11 +69,11 @@ export class ChangeWalk {
       ...paths.filter((path) => !isAhead(path)),
     ];
     for (const [index, path] of route.entries()) {
-      const starts = (await hunksOf({ chat, path })).map(({ live }) => live.start);
-      const change = chat.changes.pending.get(path);
+      const starts = (await hunksOf(this.review, { chat, path })).map(({ live }) => live.start);
+      const change = changeOf(this.review, { chat, path });
       const isFirst = stays && index === 0;
       // A picture or a report opens in an editor from which there would be no going on.
-      const hasLines = change && !change.gap && change.added + change.removed > 0;
+      const hasLines = change && !change.whyNoCopy && change.added + change.removed > 0;
       const last = (editor?.document.lineCount ?? 0) - 1;
       const cursor = isFirst ? here.line : undefined;
       const line = starts

@@ -1,17 +1,16 @@
 import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat } from '../../chat/chat';
-import type { Chats } from '../../chat/chats';
+import type { Chat, Conversations } from '../../api/conversation';
+import type { ChangedFile, Changes, Review } from '../../api/review';
+import { EDITS, OTHER, type Source } from '../../model/changes';
 import { changedFilesLabel } from '../../model/labels';
-import { EDITS, OTHER, type PendingFile, type Source } from '../../review/pending/pending-file';
-import { explainGap } from '../../review/refusals';
 import type { ChatViews } from '../chat-view/chat-views';
 import { OptionalView } from '../ui/optional-view';
 import { plain } from '../ui/plain';
 import { TreeRefresher } from '../ui/tree-refresher';
 import { fileOf } from './change-documents';
-import { explainAuthor, nameOf, pathOf, shareOf, sizeOf } from './labels';
+import { explainAuthor, nameOf, pathOf, sizeOf } from './labels';
 
 const SETTLE_MS = 100;
 
@@ -34,50 +33,56 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
   private readonly place: OptionalView;
 
   constructor(
-    private readonly chats: Chats,
+    private readonly chats: Conversations,
+    private readonly review: Review,
     views: ChatViews,
     state: vscode.Memento,
   ) {
     this.place = new OptionalView(this.view, 'cursorAcp.changes', 'cursorAcp.hasChanges', views, state);
     chats.onChange(() => this.update());
-    chats.onPendingChange(() => (this.timer ??= setTimeout(() => this.update(), SETTLE_MS)));
+    review.onChange(() => (this.timer ??= setTimeout(() => this.update(), SETTLE_MS)));
     this.update();
   }
 
   getChildren(group?: ChangeNode): ChangeNode[] {
     this.refresher.noteLoad();
     const chat = this.chats.active;
+    if (!chat) return [];
+    const changes = this.review.changesOf(chat);
     const source = group?.source ?? EDITS;
-    const nodes = filesOf(chat, source).map(({ path }) => ({ chat, path, source }));
+    const nodes = filesOf(changes, source).map(({ path }) => ({ chat, path, source }));
     nodes.sort((a, b) => a.path.localeCompare(b.path));
-    const groups = [...commandsOf(chat), ...(filesOf(chat, OTHER).length > 0 ? [OTHER] : [])];
+    const groups = [
+      ...changes.commands.map((command) => command.source),
+      ...(filesOf(changes, OTHER).length > 0 ? [OTHER] : []),
+    ];
     return group ? nodes : [...nodes, ...groups.map((one) => ({ chat, source: one }))];
   }
 
   getTreeItem({ chat, path, source = EDITS }: ChangeNode): vscode.TreeItem {
-    if (path === undefined) return groupItem(chat, source);
-    const file = chat.changes.pending.get(path);
-    const part = file?.parts.find((one) => one.source === source);
+    const changes = this.review.changesOf(chat);
+    if (path === undefined) return groupItem(changes, source);
+    const file = changes.files.get(path);
+    const share = file?.shares.find((one) => one.source === source);
     // It is gone, and so is its row with the next refresh.
-    if (!file || !part) return new vscode.TreeItem(fileOf(chat, path));
-    const { gap, author } = part;
-    const share = shareOf(chat.changes.journal, file, source);
+    if (!file || !share) return new vscode.TreeItem(fileOf(chat, path));
+    const { whyNoCopy, author } = share;
     const facts = [
-      sizeOf(share, part),
+      sizeOf(share),
       author === 'mixed' && t('Mixed'),
-      gap && t('Cannot be undone'),
+      whyNoCopy && t('Cannot be undone'),
       dirname(path) !== '.' && dirname(path),
     ];
     const item = new vscode.TreeItem(plain(nameOf(share)));
     item.id = `${source}:${path}`;
     item.resourceUri = fileOf(chat, path);
-    item.iconPath = gap ? new vscode.ThemeIcon('warning') : vscode.ThemeIcon.File;
+    item.iconPath = whyNoCopy ? new vscode.ThemeIcon('warning') : vscode.ThemeIcon.File;
     item.description = plain(facts.filter(Boolean).join(' · '));
     item.tooltip = new vscode.MarkdownString().appendText(
-      [pathOf(share), explainAuthor(author), gap && explainGap(gap)].filter(Boolean).join('\n'),
+      [pathOf(share), explainAuthor(author), whyNoCopy].filter(Boolean).join('\n'),
     );
     item.accessibilityInformation = { label: `${nameOf(share)} ${item.description}` };
-    item.contextValue = gap ? 'fileWithoutCopy' : file.kind === 'deleted' ? 'deleted' : 'file';
+    item.contextValue = whyNoCopy ? 'fileWithoutCopy' : file.kind === 'deleted' ? 'deleted' : 'file';
     item.command = { command: 'cursorAcp.openChange', title: t('Open Changes'), arguments: [{ chat, path }] };
     return item;
   }
@@ -92,28 +97,21 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
     clearTimeout(this.timer);
     this.timer = undefined;
     const chat = this.chats.active;
-    const { pending } = chat.changes;
-    const { size } = pending;
+    const files = chat ? [...this.review.changesOf(chat).files.values()] : [];
+    const size = files.length;
     this.view.description = size > 0 ? changedFilesLabel(size) : undefined;
-    this.refresher.show([...pending.values()], chat);
+    this.refresher.show(files, chat);
     void this.place.show(size > 0);
   }
 }
 
-export function filesOf(chat: Chat, ...sources: Source[]): PendingFile[] {
-  return [...chat.changes.pending.values()].filter(({ parts }) => parts.some(({ source }) => sources.includes(source)));
+export function filesOf({ files }: Changes, ...sources: Source[]): ChangedFile[] {
+  return [...files.values()].filter(({ shares }) => shares.some(({ source }) => sources.includes(source)));
 }
 
-/** Those that have changed a file which awaits review, in the order in which they ran. */
-export function commandsOf({ changes, timeline }: Chat): Source[] {
-  const sources = new Set([...changes.pending.values()].flatMap(({ parts }) => parts.map(({ source }) => source)));
-  const commands = [...sources].filter((source) => source !== EDITS && source !== OTHER);
-  return commands.sort((a, b) => timeline.state.rowOf(a) - timeline.state.rowOf(b));
-}
-
-function groupItem(chat: Chat, source: Source): vscode.TreeItem {
-  const count = filesOf(chat, source).length;
-  const label = source === OTHER ? t('Other Changes') : chat.changes.commandOf(source);
+function groupItem(changes: Changes, source: Source): vscode.TreeItem {
+  const count = filesOf(changes, source).length;
+  const label = changes.commands.find((command) => command.source === source)?.label ?? t('Other Changes');
   const group = new vscode.TreeItem(plain(label), vscode.TreeItemCollapsibleState.Expanded);
   group.id = source;
   group.contextValue = 'group';

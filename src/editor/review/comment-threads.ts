@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat } from '../../chat/chat';
-import type { Chats } from '../../chat/chats';
-import { isInside, isWithin } from '../../files/paths';
+import type { Chat, Conversations } from '../../api/conversation';
+import type { Review } from '../../api/review';
+import { isWithin } from '../../files/paths';
 import type { ReviewComment } from '../../model/status';
 import { chatIdOf, type ChangeDocuments } from './change-documents';
 import { pendingIn } from './hunk-marks';
@@ -29,7 +29,8 @@ export class CommentThreads implements vscode.Disposable {
   private asked?: vscode.TextDocument;
 
   constructor(
-    private readonly chats: Chats,
+    private readonly chats: Conversations,
+    private readonly review: Review,
     private readonly documents: ChangeDocuments,
   ) {
     this.controller.options = { placeHolder: t('Comment for the agent. It waits until you use Send Comments.') };
@@ -42,11 +43,12 @@ export class CommentThreads implements vscode.Disposable {
     this.listeners = vscode.Disposable.from(
       chats.onChange(() => this.update()),
       chats.onStatus(({ change }) => change.comments && this.update()),
-      chats.onPendingChange(() => this.offerRanges()),
+      review.onChange(() => this.offerRanges()),
       vscode.workspace.onDidChangeTextDocument(({ document }) => followSoon(document)),
       vscode.workspace.onDidOpenTextDocument(followSoon),
       vscode.workspace.onDidRenameFiles(({ files }) => {
-        for (const { comments } of chats.all) comments.followMove((path) => movedPath(path, files));
+        const moves = files.map(({ oldUri, newUri }) => ({ from: oldUri.fsPath, to: newUri.fsPath }));
+        void review.noteUserEvent({ type: 'renamed', moves });
       }),
     );
     vscode.workspace.textDocuments.forEach(followSoon);
@@ -63,10 +65,10 @@ export class CommentThreads implements vscode.Disposable {
       cancelCommentEdit: (comment: Shown) => this.endEdit(comment),
       saveCommentEdit: (comment: Shown) => {
         const text = typeof comment.body === 'string' ? comment.body : comment.body.value;
-        if (text.trim()) comment.chat.comments.edit(comment.id, text);
+        if (text.trim()) this.review.comment(comment.chat, { type: 'edit', id: comment.id, text });
         this.endEdit(comment);
       },
-      deleteComment: ({ chat, id }: Shown) => chat.comments.remove(id),
+      deleteComment: ({ chat, id }: Shown) => this.review.comment(chat, { type: 'remove', id }),
     };
   }
 
@@ -80,7 +82,8 @@ export class CommentThreads implements vscode.Disposable {
     this.controller.commentingRangeProvider = {
       provideCommentingRanges: (document) => {
         const { uri, lineCount } = document;
-        const isReviewed = chatIdOf(uri) !== undefined || this.chats.all.some((chat) => pendingIn(chat, uri));
+        const isReviewed =
+          chatIdOf(uri) !== undefined || this.chats.all.some((chat) => pendingIn(this.review, chat, uri));
         return isReviewed || document === this.asked ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
       },
     };
@@ -113,18 +116,15 @@ export class CommentThreads implements vscode.Disposable {
     const chat = this.chatFor(uri);
     const document = await vscode.workspace.openTextDocument(uri);
     const oldSide = uri.scheme === 'file' ? undefined : uri.toString();
-    if (text.trim())
-      chat.comments.add(
-        { path: uri.fsPath, oldSide, line: range.start.line + 1, last: range.end.line + 1, text },
-        document.getText(),
-      );
+    const comment = { path: uri.fsPath, oldSide, line: range.start.line + 1, last: range.end.line + 1, text };
+    if (text.trim()) this.review.comment(chat, { type: 'add', comment, whole: document.getText() });
     this.chats.activate(chat);
     thread.dispose();
     await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
   }
 
   private chatFor(uri: vscode.Uri): Chat {
-    const chat = this.chats.get(chatIdOf(uri)) ?? this.documents.shown?.chat ?? this.chats.active;
+    const chat = this.chats.get(chatIdOf(uri)) ?? this.documents.shown?.chat ?? this.chats.activeOrNew();
     if (chat.status.storage.elsewhere) throw new Error(t('This chat was opened in another window'));
     if (!isWithin(chat.status.identity.folder ?? '', uri.fsPath))
       throw new Error(t("This file is outside the chat's folder."));
@@ -138,8 +138,8 @@ export class CommentThreads implements vscode.Disposable {
 
   private follow(): void {
     for (const document of this.changed)
-      for (const { comments } of this.chats.all)
-        if (!document.isClosed) comments.follow(document.uri.fsPath, document.getText());
+      if (!document.isClosed)
+        void this.review.noteUserEvent({ type: 'typed', path: document.uri.fsPath, text: document.getText() });
     this.changed.clear();
   }
 
@@ -199,9 +199,4 @@ function uriOf({ path, oldSide }: ReviewComment): vscode.Uri {
 function setMode(comment: Shown, mode: vscode.CommentMode): void {
   comment.mode = mode;
   comment.thread.comments = [comment];
-}
-
-function movedPath(path: string, moves: vscode.FileRenameEvent['files']): string {
-  const move = moves.find(({ oldUri }) => isInside(oldUri.fsPath, path));
-  return move ? move.newUri.fsPath + path.slice(move.oldUri.fsPath.length) : path;
 }

@@ -1,11 +1,9 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Chat, Conversations } from '../../api/conversation';
+import type { ChangedFile, Hunk, Review } from '../../api/review';
 import { lengthOf } from '../../base/diff/differences';
 import { fenced } from '../../base/text';
-import type { Chat } from '../../chat/chat';
-import type { Chats } from '../../chat/chats';
-import { nameOnDisk } from '../../files/paths';
-import type { PendingHunk } from '../../review/pending/file-view';
 import type { ChangeDocuments } from './change-documents';
 import type { ChangeNode } from './changes-tree';
 import { lineCounts } from './labels';
@@ -18,14 +16,18 @@ export interface HunkTarget extends ChangeNode {
   hunkId?: string;
 }
 
-/** The active chat's pending change to a file, if it has one. */
-export function pendingIn(chat: Chat, uri: vscode.Uri | undefined): HunkTarget | undefined {
-  const path = uri?.scheme === 'file' ? nameOnDisk(chat.status.identity.folder ?? '', uri.fsPath) : '';
-  return chat.changes.pending.has(path) ? { chat, path } : undefined;
+/** A chat's pending change to a file, if it has one. */
+export function pendingIn(review: Review, chat: Chat | undefined, uri: vscode.Uri | undefined): HunkTarget | undefined {
+  const path = chat && uri?.scheme === 'file' ? review.changedNameOf(chat, uri.fsPath) : undefined;
+  return chat && path !== undefined ? { chat, path } : undefined;
 }
 
-export function hunksOf({ chat, path }: HunkTarget): Promise<PendingHunk[]> {
-  return chat.changes.hunksOf(path).catch(() => []);
+export function hunksOf(review: Review, { chat, path }: HunkTarget): Promise<Hunk[]> {
+  return review.hunksOf(chat, path).catch(() => []);
+}
+
+export function changeOf(review: Review, { chat, path }: HunkTarget): ChangedFile | undefined {
+  return review.changesOf(chat).files.get(path);
 }
 
 /** Marks the pending hunks in ordinary editors, each with its Keep and Undo. */
@@ -52,7 +54,8 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
   private timer?: NodeJS.Timeout;
 
   constructor(
-    private readonly chats: Chats,
+    private readonly chats: Conversations,
+    private readonly review: Review,
     private readonly documents: ChangeDocuments,
   ) {
     const soon = (): void => {
@@ -61,18 +64,20 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
     };
     this.listeners = vscode.Disposable.from(
       chats.onChange(soon),
-      chats.onPendingChange(soon),
+      review.onChange(soon),
       vscode.languages.registerCodeLensProvider({ scheme: 'file' }, this),
       vscode.window.onDidChangeVisibleTextEditors(soon),
       vscode.window.onDidChangeActiveTextEditor(soon),
       vscode.window.tabGroups.onDidChangeTabs(soon),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => pendingIn(chats.active, document.uri) && soon()),
+      vscode.workspace.onDidChangeTextDocument(
+        ({ document }) => pendingIn(review, chats.active, document.uri) && soon(),
+      ),
     );
     soon();
   }
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
-    const file = pendingIn(this.chats.active, document.uri);
+    const file = pendingIn(this.review, this.chats.active, document.uri);
     if (!file) return [];
     const lens = (line: number, title: string, command: string, target: object): vscode.CodeLens =>
       new vscode.CodeLens(document.validateRange(new vscode.Range(line, 0, line, 0)), {
@@ -81,9 +86,9 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
         command: `cursorAcp.${command}`,
         arguments: [target],
       });
-    const hunks = await hunksOf(file);
+    const hunks = await hunksOf(this.review, file);
     if (hunks.length === 0) {
-      const isBehind = document.isDirty && file.chat.changes.pending.get(file.path)?.kind === 'modified';
+      const isBehind = document.isDirty && changeOf(this.review, file)?.kind === 'modified';
       const compare = {
         title: t('Changed on Disk: Compare'),
         command: 'workbench.files.action.compareWithSaved',
@@ -118,16 +123,17 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
   private update(): void {
     const { activeTextEditor, visibleTextEditors } = vscode.window;
     this.changed.fire();
-    const file = this.documents.shown ?? pendingIn(this.chats.active, activeTextEditor?.document.uri);
-    const isPending = file?.chat.changes.pending.has(file.path) ?? false;
+    const file = this.documents.shown ?? pendingIn(this.review, this.chats.active, activeTextEditor?.document.uri);
+    const isPending = file !== undefined && changeOf(this.review, file) !== undefined;
     void vscode.commands.executeCommand('setContext', 'cursorAcp.fileHasChanges', isPending);
     for (const editor of visibleTextEditors) void this.decorate(editor);
   }
 
   private async decorate(editor: vscode.TextEditor): Promise<void> {
     // The side of a diff has no column, and is marked already.
-    const file = editor.viewColumn === undefined ? undefined : pendingIn(this.chats.active, editor.document.uri);
-    const hunks = file ? await hunksOf(file) : [];
+    const file =
+      editor.viewColumn === undefined ? undefined : pendingIn(this.review, this.chats.active, editor.document.uri);
+    const hunks = file ? await hunksOf(this.review, file) : [];
     const { encoding } = editor.document;
     const marks = await Promise.all(
       hunks.map(async ({ live, removed }) => {

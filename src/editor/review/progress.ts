@@ -1,5 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Waiting } from '../../api/review';
 
 const QUICK_MS = 500;
 
@@ -21,4 +23,9 @@ export async function withProgress<T>(title: string, task: (show: (share: number
     });
   }
   return result;
+}
+
+/** `writing` is what to call the step that writes. */
+export function waiting(writing: string): Waiting {
+  return (step, task) => withProgress(step === 'writing' ? writing : t('Looking at the files…'), task);
 }

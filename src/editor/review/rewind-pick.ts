@@ -1,24 +1,15 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Selected } from '../../chat/changes/desk';
-import type { LostRow, RewindChoice, RewindPreview } from '../../chat/changes/file-rewinds';
-import type { Chat } from '../../chat/chat';
-import { EDITS, type Part, type PendingFile } from '../../review/pending/pending-file';
+import type { ChangedFile, RewindingUser, RewindPreview, RewindRequest, Share } from '../../api/review';
+import { EDITS, type LostRow, type Selected } from '../../model/changes';
 import { plain } from '../ui/plain';
-import { pathOf, shareOf } from './labels';
-import { withProgress } from './progress';
-import { agreesToPart } from './undo-dialogs';
+import { pathOf } from './labels';
 
 type Item = vscode.QuickPickItem & { file?: Selected; lost?: LostRow };
 
 /** Asks to which message, and what is to go back. */
-export async function pickRewind(
-  chat: Chat,
-): Promise<{ promptId: string; files: boolean; conversation: boolean } | undefined> {
-  const messages = chat.rewinds.standing.map(({ id, text, attachments }) => ({
-    id,
-    label: plain(text || (attachments[0]?.label ?? '')),
-  }));
+export async function pickRewind(targets: { id: string; label: string }[]): Promise<RewindRequest | undefined> {
+  const messages = targets.map(({ id, label }) => ({ id, label: plain(label) }));
   if (messages.length === 0) throw new Error(t('This chat has no message to go back to.'));
   const title = t('Rewind');
   const message = await vscode.window.showQuickPick(messages, {
@@ -50,31 +41,22 @@ export async function pickRewind(
   return way && { promptId: message.id, files: way.files, conversation: way.conversation };
 }
 
-/** Shows what a rewind would do. Resolves to what the user has ticked and can go back, or undefined if they back out. */
-export async function chooseForRewind(chat: Chat, promptId: string): Promise<RewindChoice | undefined> {
-  const { rewinds } = chat.changes;
-  const choice = await pickFiles(chat, await withProgress(t('Looking at the files…'), () => rewinds.preview(promptId)));
-  if (!choice) return undefined;
-  const refused = await withProgress(t('Looking at the files…'), () => rewinds.check(promptId, choice));
-  const stuck = new Set(refused.map(({ path }) => path));
-  const count = new Set([...choice.files, ...choice.lost, ...refused].map(({ path }) => path)).size;
-  if (refused.length > 0 && !(await agreesToPart(refused, count, t('Go On Without Them')))) return undefined;
-  const isFree = ({ path }: { path: string }): boolean => !stuck.has(path);
-  return { files: choice.files.filter(isFree), lost: choice.lost.filter(isFree) };
-}
-
-async function pickFiles(
-  chat: Chat,
-  { files, lost, refused, entangled, headMoved }: RewindPreview,
-): Promise<Required<RewindChoice> | undefined> {
+/** Shows what a rewind would do. Resolves to what the user has ticked, or undefined if they back out. */
+export async function pickFiles({
+  files,
+  lost,
+  refused,
+  entangled,
+  headMoved,
+}: RewindPreview): ReturnType<RewindingUser['choose']> {
   const section = (label: string, items: Item[]): Item[] =>
     items.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
   // A file that goes back whole needs no other row, unless it has changed since.
   const whole = new Set(lost.flatMap(({ path, isNewer }) => (isNewer ? [] : path)));
-  const itemsOf = (isWanted: (part: Part) => boolean): Item[] =>
+  const itemsOf = (isWanted: (share: Share) => boolean): Item[] =>
     files
       .filter(({ path }) => !whole.has(path))
-      .flatMap((file) => file.parts.filter(isWanted).map((part) => toItem(chat, file, part)));
+      .flatMap((file) => file.shares.filter(isWanted).map((share) => toItem(file, share)));
   const obstacles = new Map(entangled.map(({ path, reason }) => [path, reason]));
   const agents = itemsOf(({ source }) => source === EDITS).map((item) => {
     const obstacle = obstacles.get(item.file?.path ?? '');
@@ -140,12 +122,11 @@ function isTicked({ isNewer, isIgnored, isDeleted }: LostRow): boolean {
   return !isNewer && (isDeleted || !isIgnored);
 }
 
-function toItem(chat: Chat, file: PendingFile, { source, author }: Part): Item {
-  const { path, parts } = file;
-  const share = shareOf(chat.changes.journal, file, source);
-  const created = parts.length > 1 ? t('will be deleted if all its rows are ticked') : t('will be deleted');
+function toItem({ path, shares }: ChangedFile, share: Share): Item {
+  const { source, author } = share;
+  const created = shares.length > 1 ? t('will be deleted if all its rows are ticked') : t('will be deleted');
   const effect = { created, deleted: t('will come back'), modified: '' }[share.kind];
-  const facts = [effect, author === 'mixed' && t('Mixed'), author === 'command' && chat.changes.commandOf(source)];
+  const facts = [effect, author === 'mixed' && t('Mixed'), share.label];
   const label = plain(pathOf(share));
   return { file: { path, sources: [source] }, label, description: plain(facts.filter(Boolean).join(' · ')) };
 }

@@ -1,19 +1,17 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat } from '../../chat/chat';
-import { writeCommitMessage } from '../../chat/commit-message';
-import type { Core } from '../../core';
+import type { Chat } from '../../api/conversation';
+import type { Review } from '../../api/review';
 import { isWithin } from '../../files/paths';
-import type { Author } from '../../review/journal/lines';
 import { gitRepositories, type GitRepository } from '../git-extension';
 import { plain } from '../ui/plain';
-import { withProgress } from './progress';
+import { waiting } from './progress';
 import { shortened } from './undo-dialogs';
 
-export async function stageChanges(chat: Chat): Promise<void> {
-  const authors = await askWhoseWork(chat);
-  if (!authors) return;
-  const { done, refused } = await withProgress(t('Staging…'), () => chat.changes.stage(authors));
+export async function stageChanges(review: Review, chat: Chat): Promise<void> {
+  const outcome = await review.stage(chat, { wait: waiting(t('Staging…')), takesCommands });
+  if (!outcome) return;
+  const { done, refused } = outcome;
   if (done.length > 0) void vscode.commands.executeCommand('git.refresh').then(undefined, () => undefined);
   const summary =
     done.length + refused.length === 0
@@ -30,26 +28,24 @@ export async function stageChanges(chat: Chat): Promise<void> {
     : vscode.window.showInformationMessage(summary));
 }
 
-async function askWhoseWork({ changes }: Chat): Promise<Author[] | undefined> {
-  const paths = await changes.unstagedOfCommands();
-  if (paths.length === 0) return ['edit'];
+async function takesCommands(paths: string[]): Promise<boolean | undefined> {
   const detail = [
     t("These files changed while the agent's commands ran:"),
     shortened(paths.map((path) => plain(path))).join(', '),
     t('A save from outside the editor at that moment would look the same.'),
   ].join('\n\n');
-  const items: (vscode.MessageItem & { authors: Author[] })[] = [
-    { title: t('Stage Edits Only'), authors: ['edit'] },
-    { title: t('Stage Edits and Commands'), authors: ['edit', 'command'] },
+  const items: (vscode.MessageItem & { takesThem: boolean })[] = [
+    { title: t('Stage Edits Only'), takesThem: false },
+    { title: t('Stage Edits and Commands'), takesThem: true },
   ];
   return (
     await vscode.window.showWarningMessage(t('Stage what the commands changed too?'), { modal: true, detail }, ...items)
-  )?.authors;
+  )?.takesThem;
 }
 
 /** The title of Source Control passes its repository. */
-export async function fillCommitMessage(core: Core, from?: { rootUri?: vscode.Uri }): Promise<void> {
-  const { agentName, folder } = core.chats.active.status.identity;
+export async function fillCommitMessage(review: Review, chat: Chat, from?: { rootUri?: vscode.Uri }): Promise<void> {
+  const { agentName, folder } = chat.status.identity;
   const repository = await repositoryAt(from?.rootUri?.fsPath ?? folder ?? '');
   const progress = {
     location: vscode.ProgressLocation.Notification,
@@ -59,7 +55,7 @@ export async function fillCommitMessage(core: Core, from?: { rootUri?: vscode.Ur
   const message = await vscode.window.withProgress(progress, (_, token) => {
     const stopper = new AbortController();
     token.onCancellationRequested(() => stopper.abort());
-    return writeCommitMessage(core, { repository: repository.rootUri.fsPath, agentName }, stopper.signal);
+    return review.writeCommitMessage({ repository: repository.rootUri.fsPath, agentName }, stopper.signal);
   });
   if (message === undefined) return;
   const { inputBox } = repository;

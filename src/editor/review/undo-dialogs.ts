@@ -1,35 +1,35 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Selected } from '../../chat/changes/desk';
-import type { Chat } from '../../chat/chat';
-import { EDITS, type Source } from '../../review/pending/pending-file';
-import type { Refusal } from '../../review/refusals';
+import type { Changes } from '../../api/review';
+import { EDITS, type Refusal, type Selected, type Source } from '../../model/changes';
 import { plain } from '../ui/plain';
-import { commandsOf, filesOf } from './changes-tree';
-import { pathOf, shareOf } from './labels';
+import { filesOf } from './changes-tree';
+import { pathOf } from './labels';
 
 const MAX_LISTED = 10;
 const MAX_COMMANDS = 5;
 
 /** What Undo All Changes is to take. The work of commands goes along only if the user chooses so. */
-export async function askUndoAll(chat: Chat): Promise<Selected[] | undefined> {
+export async function askUndoAll(changes: Changes): Promise<Selected[] | undefined> {
   const selecting = (...sources: Source[]): Selected[] =>
-    filesOf(chat, ...sources).map(({ path }) => ({ path, sources }));
-  const [edits, commands] = [selecting(EDITS), commandsOf(chat)];
+    filesOf(changes, ...sources).map(({ path }) => ({ path, sources }));
+  const [edits, commands] = [selecting(EDITS), changes.commands];
   if (commands.length === 0) {
     if (edits.length > 0) return edits;
     void vscode.window.showInformationMessage(
-      chat.changes.pending.size > 0
+      changes.files.size > 0
         ? t('The remaining changes may be yours. Undo them from the Changes view.')
         : t('There are no changes to undo.'),
     );
     return undefined;
   }
 
-  const lines = commands.map((source) => {
-    const names = filesOf(chat, source).map((file) => plain(pathOf(shareOf(chat.changes.journal, file, source))));
+  const lines = commands.map(({ source, label }) => {
+    const names = [...changes.files.values()].flatMap(({ shares }) =>
+      shares.flatMap((share) => (share.source === source ? plain(pathOf(share)) : [])),
+    );
     names.sort((a, b) => a.localeCompare(b));
-    return `$ ${plain(chat.changes.commandOf(source))}\n${shortened(names).join(', ')}`;
+    return `$ ${plain(label)}\n${shortened(names).join(', ')}`;
   });
   const detail = [
     t("These files changed while the agent's commands ran:"),
@@ -40,7 +40,7 @@ export async function askUndoAll(chat: Chat): Promise<Selected[] | undefined> {
   const safe = edits.length > 0 ? { title: t('Undo Edits Only'), selected: edits } : { title: t('Leave Them') };
   const all = {
     title: edits.length > 0 ? t('Undo Edits and Commands') : t('Undo Commands'),
-    selected: selecting(EDITS, ...commands),
+    selected: selecting(EDITS, ...commands.map(({ source }) => source)),
   };
   const items: (vscode.MessageItem & { selected?: Selected[] })[] = [safe, all];
   return (

@@ -1,26 +1,28 @@
 import * as vscode from 'vscode';
-import { readFile } from '../../base/fs';
+import type { UnsavedFiles } from '../../api/ports';
+import { readFile, realpath } from '../../base/fs';
 import { resolveLinks } from '../../files/paths';
-import type { UnsavedFiles } from '../../review/pending/file-views';
 
 export const unsavedFiles: UnsavedFiles = {
   async read(path) {
-    const document = dirtyDocument(path);
+    const document = await dirtyDocument(path);
     return document && Buffer.from(await vscode.workspace.encode(document.getText(), { encoding: document.encoding }));
   },
 
   async save(path) {
-    const document = dirtyDocument(path);
+    const document = await dirtyDocument(path);
     if (!document) return true;
     const bytes = await readFile(path).catch(() => undefined);
     return bytes !== undefined && (await isReadFaithfully(bytes, document)) && document.save();
   },
 };
 
-export function dirtyDocument(path: string): vscode.TextDocument | undefined {
+export async function dirtyDocument(path: string): Promise<vscode.TextDocument | undefined> {
+  const identityOf = (file: string): Promise<string> => realpath(file).catch(() => resolveLinks(file));
   for (const document of vscode.workspace.textDocuments) {
     if (!document.isDirty || document.uri.scheme !== 'file') continue;
-    if (resolveLinks(document.uri.fsPath) === resolveLinks(path)) return document;
+    const { fsPath } = document.uri;
+    if (fsPath === path || (await identityOf(fsPath)) === (await identityOf(path))) return document;
   }
   return undefined;
 }

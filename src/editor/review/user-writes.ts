@@ -1,9 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Chats } from '../../chat/chats';
-import { nameOnDisk } from '../../files/paths';
-import { isBusy } from '../../model/status';
-import type { Attributors } from '../../review/attribution/attributors';
+import type { Conversations } from '../../api/conversation';
+import type { Features } from '../../api/features';
+import type { Review } from '../../api/review';
 
 /** VS Code drops a listener that holds up saves. */
 const SAVE_PATIENCE_MS = 300;
@@ -11,21 +10,17 @@ const SAVE_PATIENCE_MS = 300;
 const POLL_MS = 1000;
 
 /** Tells review of what the user does to files: with the editor, with git or with anything else. */
-export function followUserWrites(chats: Chats, attributors: Attributors): vscode.Disposable {
+export function followUserWrites({ conversations, review }: Features): vscode.Disposable {
+  const note = (type: 'willWrite' | 'wrote' | 'saved', uris: readonly vscode.Uri[]): Promise<void> =>
+    review.noteUserEvent({ type, paths: pathsOf(uris) });
   const before = (event: { waitUntil(task: Thenable<unknown>): void }, uris: readonly vscode.Uri[]): void =>
-    event.waitUntil(Promise.race([attributors.beforeSave(...pathsOf(uris)), delay(SAVE_PATIENCE_MS)]));
-  const after = (uris: readonly vscode.Uri[]): void => void attributors.afterSave(...pathsOf(uris));
+    event.waitUntil(Promise.race([note('willWrite', uris), delay(SAVE_PATIENCE_MS)]));
+  const after = (uris: readonly vscode.Uri[]): void => void note('wrote', uris);
   const endsOf = ({ files }: vscode.FileRenameEvent): vscode.Uri[] => files.flatMap((one) => [one.oldUri, one.newUri]);
-  const afterSave = ({ uri }: { uri: vscode.Uri }): void => {
-    after([uri]);
-    for (const { changes, status } of uri.scheme === 'file' ? chats.all : []) {
-      if (!isBusy(status.conversation))
-        changes.followSave(nameOnDisk(status.identity.folder ?? '', uri.fsPath)).catch(() => undefined);
-    }
-  };
+  const afterSave = ({ uri }: { uri: vscode.Uri }): void => void note('saved', [uri]);
   const { workspace } = vscode;
   return vscode.Disposable.from(
-    pollWhileFocused(chats),
+    pollWhileFocused(conversations, review),
     workspace.onWillSaveTextDocument((event) => event.document.isDirty && before(event, [event.document.uri])),
     workspace.onDidSaveTextDocument(afterSave),
     workspace.onWillSaveNotebookDocument((event) => before(event, [event.notebook.uri])),
@@ -40,15 +35,13 @@ export function followUserWrites(chats: Chats, attributors: Attributors): vscode
 }
 
 /** A chat that works refreshes its own list. */
-function pollWhileFocused(chats: Chats): vscode.Disposable {
+function pollWhileFocused(chats: Conversations, review: Review): vscode.Disposable {
   // A list that cannot be derived just now simply stays as it is.
-  const refresh = (): void => void chats.active.changes.list.refresh().catch(() => undefined);
-  // An undo under way would have each file that it writes derived twice.
-  const poll = (): void => void chats.active.changes.settled().then(refresh);
+  const poll = (): void => void (chats.active && review.refresh(chats.active).catch(() => undefined));
   let timer = vscode.window.state.focused ? setInterval(poll, POLL_MS) : undefined;
   return vscode.Disposable.from(
     { dispose: () => clearInterval(timer) },
-    chats.onChange(refresh),
+    chats.onChange(poll),
     vscode.window.onDidChangeWindowState(({ focused }) => {
       if (focused === (timer !== undefined)) return;
       clearInterval(timer);

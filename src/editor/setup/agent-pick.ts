@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Setup } from '../../api/setup';
 import { openSettings } from '../settings';
 import { plain } from '../ui/plain';
 import { heading, row } from '../ui/rows';
@@ -7,8 +8,7 @@ import { heading, row } from '../ui/rows';
 /** Resolves to the name of the agent that the user chose. */
 export async function pickAgent(
   title: string,
-  builtIn: readonly { name: string }[],
-  configured: { name: string; command?: string }[],
+  { builtIn, configured }: ReturnType<Setup['agents']>,
 ): Promise<string | undefined> {
   const items: (vscode.QuickPickItem & { name?: string })[] = [
     ...builtIn.map(({ name }) => ({ name, label: name })),

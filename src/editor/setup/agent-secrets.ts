@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { AgentSecret } from '../../agent/configured-provider';
+import type { AgentSecret } from '../../api/ports';
 import { parseJson } from '../../base/json';
 import { plain } from '../ui/plain';
 

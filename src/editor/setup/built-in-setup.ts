@@ -1,4 +1,4 @@
-import type { Chat } from '../../chat/chat';
+import type { Chat } from '../../api/conversation';
 
 export type CredentialKind = 'apiKey' | 'authToken';
 

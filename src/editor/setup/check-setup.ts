@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { checkSetup, type Finding } from '../../chat/checkup';
-import type { Core } from '../../core';
+import { version } from '../../../package.json';
+import type { Chat } from '../../api/conversation';
+import type { Finding, Setup } from '../../api/setup';
 import { patternFor } from '../../model/text/search';
 import { plain } from '../ui/plain';
 import { chooseRow, heading, row, type Row } from '../ui/rows';
@@ -11,8 +12,8 @@ import type { BuiltInSetup } from './built-in-setup';
 const GIT_DOWNLOADS = 'https://git-scm.com/downloads';
 
 /** Shows the findings as they come in. Choosing a problem starts its remedy. */
-export async function showSetupCheck({ chats, services, git }: Core, builtIn: BuiltInSetup): Promise<void> {
-  const { agentName, folder } = chats.active.status.identity;
+export async function showSetupCheck(setup: Setup, like: Chat, builtIn: BuiltInSetup): Promise<void> {
+  const { agentName, folder } = like.status.identity;
   const findings: Finding[] = [];
   const pick = vscode.window.createQuickPick<Row>();
   pick.title = t('Check Setup');
@@ -20,24 +21,21 @@ export async function showSetupCheck({ chats, services, git }: Core, builtIn: Bu
   pick.ignoreFocusOut = true;
   pick.busy = true;
   const copy = async (): Promise<void> => {
-    const { redactor, version } = services;
-    await vscode.env.clipboard.writeText(redactor.forSharing.text(reportOf(findings, version)));
+    await vscode.env.clipboard.writeText(setup.maskForSharing(reportOf(findings)));
     void vscode.window.showInformationMessage(
       t('The report is on the clipboard. Known keys are masked; read it before you share it.'),
     );
   };
-  const checking = chats.withHiddenChat(
-    async (probe) => {
-      pick.onDidHide(() => void probe.dispose());
-      for await (const finding of checkSetup(probe, git)) {
-        findings.push(finding);
-        pick.items = findings.map((found) => rowOf(found, builtIn));
-      }
-      pick.items = [...pick.items, heading(''), row('copy', t('Copy Report'), { run: copy })];
-      pick.busy = false;
-    },
-    { agentName, folder },
-  );
+  const closed = new AbortController();
+  pick.onDidHide(() => closed.abort());
+  const onFinding = (finding: Finding): void => {
+    findings.push(finding);
+    pick.items = findings.map((found) => rowOf(found, builtIn));
+  };
+  const checking = setup.check(like, onFinding, closed.signal).then(() => {
+    pick.items = [...pick.items, heading(''), row('copy', t('Copy Report'), { run: copy })];
+    pick.busy = false;
+  });
   await Promise.all([chooseRow(pick), checking]);
 }
 
@@ -58,7 +56,7 @@ function rowOf({ subject, ok, caution, text, remedy }: Finding, builtIn: BuiltIn
   });
 }
 
-function reportOf(findings: Finding[], version: string): string {
+function reportOf(findings: Finding[]): string {
   const { appName, remoteName } = vscode.env;
   const lines = findings.map(
     ({ subject, ok, caution, text }) => `${caution ? '!' : ok ? '✓' : '✗'} ${subject}: ${text}`,

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { TerminalRunner } from '../../chat/conversation/sign-in';
+import type { TerminalRunner } from '../../api/ports';
 
 /** The program is the terminal's own process, so no shell reads its path or arguments. */
 export const runInTerminal: TerminalRunner = ({ command, args, env }, cwd, cancelled) => {

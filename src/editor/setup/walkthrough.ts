@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { Chats } from '../../chat/chats';
+import type { Conversations } from '../../api/conversation';
 
 /** Ticks a step of the walkthrough when it has worked, and not when its button is clicked. */
-export function tickWalkthrough(chats: Chats): void {
-  chats.onFinished(({ outcome }) => outcome.kind !== 'blocked' && reachStep('hasChatted'));
+export function tickWalkthrough(chats: Conversations): void {
+  chats.onFinished(({ outcome }) => outcome !== 'blocked' && reachStep('hasChatted'));
 }
 
 export async function openWalkthrough(): Promise<void> {

@@ -1,10 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import * as vscode from 'vscode';
+import type { Checked } from '../../api/language';
 import { stat } from '../../base/fs';
 import { isWithin } from '../../files/paths';
 import type { Problem } from '../../model/problems';
-import type { Checked } from '../../tools/language';
 import { textFiles } from '../text-files';
 import { editorProblems } from './problems';
 import { isTypeScriptsToCheck, TYPESCRIPT, typeScriptProblems } from './typescript';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
+import type { Checked, Language, Place } from '../../api/language';
 import { asPattern } from '../../base/text';
 import { isWithin } from '../../files/paths';
 import type { Problem } from '../../model/problems';
-import type { Checked, Language, Place } from '../../tools/language';
 import { Checker } from './checker';
 import { editorProblems } from './problems';
 

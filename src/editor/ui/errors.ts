@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { explain } from '../../agent/problems';
+import { explain } from '../../base/failure';
 import type { Log } from '../../base/log';
 import { errorMessage } from '../../base/text';
 import { plain } from './plain';

@@ -1,24 +1,14 @@
-import type { Stats } from 'node:fs';
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { stat } from '../../base/fs';
-import { fileTargets, linkKind, type FileTarget } from '../../model/text/links';
+import type { Chat, Conversations } from '../../api/conversation';
+import { existing, resolvePath } from '../../files/paths';
+import { linkKind, type FileTarget } from '../../model/text/links';
 import { plain } from './plain';
 
 interface Found {
   uri: vscode.Uri;
   line?: number;
   isFolder: boolean;
-}
-
-export function resolvePath(folder: string | null, path: string): string {
-  return resolve(folder ?? homedir(), path.replace(/^~(?=[\\/])/, homedir));
-}
-
-export function existing(path: string): Promise<Stats | undefined> {
-  return stat(path).catch(() => undefined);
 }
 
 async function findFile(folder: string | null, targets: FileTarget[]): Promise<Found | undefined> {
@@ -30,28 +20,10 @@ async function findFile(folder: string | null, targets: FileTarget[]): Promise<F
   return undefined;
 }
 
-interface Project {
-  onlyFileNamed(folder: string | null, tail: string): Promise<string | undefined>;
-}
-
-/** The targets of a link to a file. Where none exists, the one file of the project that it can mean. */
-async function targetsOf(folder: string | null, href: string, project: Project): Promise<FileTarget[]> {
-  const targets = fileTargets(href);
-  for (const { path, line } of (await findFile(folder, targets)) ? [] : targets) {
-    const only = await project.onlyFileNamed(folder, path);
-    if (only !== undefined) return [{ path: only, line }];
-  }
-  return targets;
-}
-
-export async function leadsToFile(folder: string | null, href: string, project: Project): Promise<boolean> {
-  return linkKind(href) === 'file' && (await findFile(folder, await targetsOf(folder, href, project))) !== undefined;
-}
-
-export async function openLink(folder: string | null, href: string, project: Project): Promise<void> {
+export async function openLink(conversations: Conversations, chat: Chat, href: string): Promise<void> {
   const kind = linkKind(href);
   if (kind === 'web') await vscode.env.openExternal(vscode.Uri.parse(href));
-  if (kind === 'file') await openFile(folder, await targetsOf(folder, href, project));
+  if (kind === 'file') await openFile(chat.status.identity.folder, await conversations.targetsOf(chat, href));
 }
 
 /** Opens the first of the targets that exists. */

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Core } from '../../core';
+import type { Features } from '../../api/features';
 import { compareActionSchema, type CompareAction } from '../../model/attempts';
 import { loadPage } from '../chat-view/page-html';
 import { reportingErrors } from '../ui/errors';
@@ -18,21 +18,21 @@ export class ComparePanel {
 
   constructor(
     private readonly panel: vscode.WebviewPanel,
-    private readonly core: Core,
+    private readonly features: Features,
     private readonly group: string,
     act: (action: ChosenAction) => Promise<unknown>,
   ) {
-    const { chats, worktrees, services } = core;
-    const refresh = (): void => void reportingErrors(services.log, () => this.refresh());
+    const { conversations: chats, review, worktrees, log } = features;
+    const refresh = (): void => void reportingErrors(log, () => this.refresh());
     const listeners = vscode.Disposable.from(
       chats.onStatus(({ change }) => (change.conversation ?? change.decisions) && refresh()),
-      chats.onPendingChange(refresh),
+      review.onChange(refresh),
       chats.onChange(refresh),
       worktrees.onChange(refresh),
       this.panel.webview.onDidReceiveMessage((message: unknown) => {
         const action = compareActionSchema.safeParse(message).data;
         if (action?.type === 'ready') refresh();
-        else if (action) void reportingErrors(services.log, () => act(action));
+        else if (action) void reportingErrors(log, () => act(action));
       }),
     );
     this.panel.onDidDispose(() => {
@@ -56,7 +56,7 @@ export class ComparePanel {
     try {
       while (this.isStale && this.isShown) {
         this.isStale = false;
-        const comparison = await this.core.attempts.compare(this.group);
+        const comparison = await this.features.worktrees.compare(this.group);
         if (comparison.attempts.length === 0) this.panel.dispose();
         else if (!this.isClosed) void this.panel.webview.postMessage(comparison);
         if (comparison.attempts.some(({ state }) => state === 'working')) await delay(PAUSE_MS);

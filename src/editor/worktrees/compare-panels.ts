@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { Core } from '../../core';
+import type { Features } from '../../api/features';
 import { ComparePanel, type ChosenAction } from './compare-panel';
 
 const TAB_TYPE = 'cursorAcp.compare';
@@ -12,7 +12,7 @@ export class ComparePanels {
   private readonly open = new Map<string, vscode.WebviewPanel>();
 
   constructor(
-    private readonly core: Core,
+    private readonly features: Features,
     private readonly extensionUri: vscode.Uri,
     private readonly act: (group: string, action: ChosenAction) => Promise<unknown>,
   ) {}
@@ -37,6 +37,6 @@ export class ComparePanels {
   private fill(tab: vscode.WebviewPanel, group: string): void {
     this.open.set(group, tab);
     tab.onDidDispose(() => this.open.delete(group));
-    new ComparePanel(tab, this.core, group, (action) => this.act(group, action)).load(this.extensionUri);
+    new ComparePanel(tab, this.features, group, (action) => this.act(group, action)).load(this.extensionUri);
   }
 }

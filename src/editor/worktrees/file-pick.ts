@@ -1,11 +1,11 @@
 // The last question before a worktree's work is taken: the choices, above the files that they concern.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Account } from '../../review/worktrees/account';
+import type { ApplyPreview, NamedFile } from '../../api/worktrees';
 import { plain } from '../ui/plain';
 import { heading } from '../ui/rows';
 
-export function fileRows(title: string, files: { path: string; reason?: string }[]): vscode.QuickPickItem[] {
+export function fileRows(title: string, files: NamedFile[]): vscode.QuickPickItem[] {
   const rows = files.map(({ path, reason }) => ({
     label: plain(path),
     description: reason,
@@ -14,15 +14,20 @@ export function fileRows(title: string, files: { path: string; reason?: string }
   return rows.length > 0 ? [heading(title), ...rows] : [];
 }
 
+export function leftOutRows({ left, ignored }: Pick<ApplyPreview, 'left' | 'ignored'>): vscode.QuickPickItem[] {
+  return fileRows(t('left out'), [...left, ...ignored.map((path) => ({ path, reason: t('Git ignores it.') }))]);
+}
+
 /** A file's row is only there to be read, and leaves the pick open. */
 export async function chooseAbove<Choice extends vscode.QuickPickItem>(
   title: string,
   choices: Choice[],
   files: vscode.QuickPickItem[],
+  placeholder = t('Nothing has been written yet.'),
 ): Promise<Choice | undefined> {
   const pick = vscode.window.createQuickPick();
   pick.title = title;
-  pick.placeholder = t('Nothing has been written yet.');
+  pick.placeholder = placeholder;
   pick.ignoreFocusOut = true;
   pick.items = [...choices, ...files];
   const chosen = await new Promise<Choice | undefined>((resolve) => {
@@ -37,7 +42,7 @@ export async function chooseAbove<Choice extends vscode.QuickPickItem>(
   return chosen;
 }
 
-export async function acceptsItsCommit({ hasLeftBase }: Account): Promise<boolean> {
+export async function acceptsItsCommit({ hasLeftBase }: { hasLeftBase: boolean }): Promise<boolean> {
   if (!hasLeftBase) return true;
   const detail = t(
     "All that differs from its start counts as the chat's work, so this may take out work that you have committed.",

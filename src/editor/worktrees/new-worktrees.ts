@@ -2,15 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Chat } from '../../api/conversation';
+import type { Features } from '../../api/features';
+import type { AttemptsOffer, Contender, Onlooker, ShownSetUp, Worktree } from '../../api/worktrees';
 import { revealHidden } from '../../base/text';
-import type { Chat } from '../../chat/chat';
-import { assertHasDraft, type Contender } from '../../chat/worktrees/attempts';
-import type { SetUp } from '../../chat/worktrees/set-up/read';
-import type { Onlooker } from '../../chat/worktrees/set-up/set-ups';
-import type { Worktree } from '../../checkout/worktrees/records';
-import type { Core } from '../../core';
 import { ATTEMPTS } from '../../model/attempts';
-import type { Attachment } from '../../model/entries';
 import { plainOutput } from '../../model/text/terminal-output';
 import { plain } from '../ui/plain';
 import { heading } from '../ui/rows';
@@ -23,34 +19,32 @@ const LINES_UNDER_PICK = 6;
 export class NewWorktrees implements vscode.Disposable {
   private output?: vscode.OutputChannel;
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly features: Features) {}
 
   /** Undefined if the user cancels. */
-  one(like: Chat, fromHead = false): Promise<Chat | undefined> {
-    return this.watching(t('Making a worktree…'), (onlooker) => this.core.starter.startLike(like, onlooker, fromHead));
+  one(like: Chat, how: 'create' | 'restartFromHead'): Promise<Chat | undefined> {
+    return this.watching(t('Making a worktree…'), (onlooker) => this.features.worktrees[how](like, onlooker));
   }
 
   /** Resolves to the group of the attempts. */
-  async several(source: Chat, implied: Attachment[]): Promise<string | undefined> {
-    assertHasDraft(source);
-    if (source.status.options.current.length === 0) await source.connect();
-    const chosen = await this.pickContenders(source);
+  async several(source: Chat, offerId: string | undefined): Promise<string | undefined> {
+    const offer = await this.features.worktrees.prepareAttempts(source, offerId);
+    const chosen = await pickContenders(source.status.identity.agentName, offer);
     return (
       chosen &&
-      this.watching(t('Making the worktrees…'), (onlooker) =>
-        this.core.attempts.start(source, chosen.contenders, onlooker, { implied, fromHead: chosen.fromHead }),
-      )
+      this.watching(t('Making the worktrees…'), (onlooker) => offer.start(chosen.contenders, chosen.fromHead, onlooker))
     );
   }
 
   async setUpAgain(worktree: Worktree): Promise<void> {
-    const notices = await this.watching(t('Reading the set-up…'), (onlooker) =>
-      this.core.worktrees.setUpAgain(worktree, onlooker),
-    );
-    const isOnScreen = this.core.worktrees.of(this.core.chats.active)?.path === worktree.path;
-    const text =
-      notices?.[0]?.text ?? t('This project has no set-up. Its commands would be in .cursor/worktrees.json.');
-    if (notices && (notices.length === 0 || !isOnScreen)) void vscode.window.showInformationMessage(plain(text, 500));
+    const { worktrees, conversations } = this.features;
+    const result = await this.watching(t('Reading the set-up…'), async (onlooker) => ({
+      text: await worktrees.setUpAgain(worktree, onlooker),
+    }));
+    const isOnScreen = conversations.active?.status.identity.folder === worktree.folder;
+    const text = result?.text ?? t('This project has no set-up. Its commands would be in .cursor/worktrees.json.');
+    if (result && (result.text === undefined || !isOnScreen))
+      void vscode.window.showInformationMessage(plain(text, 500));
   }
 
   dispose(): void {
@@ -73,7 +67,7 @@ export class NewWorktrees implements vscode.Disposable {
         isShown = true;
         this.output.append(plainOutput(text));
       };
-      const allows = async (setUp: SetUp): Promise<boolean> => {
+      const allows = async (setUp: ShownSetUp): Promise<boolean> => {
         const answer = await askToRun(setUp, token);
         if (answer === undefined) stopper.abort();
         return answer === true;
@@ -84,51 +78,42 @@ export class NewWorktrees implements vscode.Disposable {
       });
     });
   }
+}
 
-  private async pickContenders(source: Chat): Promise<{ contenders: Contender[]; fromHead: boolean } | undefined> {
-    const { status } = source;
-    const { agentName } = status.identity;
-    const { builtIn, configured } = this.core.providers;
-    const model = status.options.current.find(({ category }) => category === 'model');
-    const models = (model?.choices ?? []).map(({ name, value }) => ({ label: name, agentName, model: value }));
-    const agents = [...builtIn, ...configured]
-      .filter(({ name }) => name !== agentName || models.length === 0)
-      .map(({ name }) => ({ label: name, agentName: name }));
-    if (models.length + agents.length < ATTEMPTS.min)
-      throw new Error(t('This needs two models or agents. Sign in, or add an agent in the settings.'));
-    const section = (title: string, some: Contender[]): (vscode.QuickPickItem & { contender?: Contender })[] =>
-      some.length > 0
-        ? [heading(plain(title)), ...some.map((contender) => ({ label: plain(contender.label), contender }))]
-        : [];
+async function pickContenders(
+  agentName: string,
+  { models, agents, note, hasUncommittedWork }: AttemptsOffer,
+): Promise<{ contenders: Contender[]; fromHead: boolean } | undefined> {
+  const section = (title: string, some: Contender[]): (vscode.QuickPickItem & { contender?: Contender })[] =>
+    some.length > 0
+      ? [heading(plain(title)), ...some.map((contender) => ({ label: plain(contender.label), contender }))]
+      : [];
 
-    const fromHead = { label: t('Start from the last commit'), description: t('without your uncommitted work') };
-    const starts = (await this.core.starter.hasUncommittedWork(source)) ? [heading(t('start')), fromHead] : [];
+  const fromHead = { label: t('Start from the last commit'), description: t('without your uncommitted work') };
+  const starts = hasUncommittedWork ? [heading(t('start')), fromHead] : [];
 
-    const pick = vscode.window.createQuickPick<ReturnType<typeof section>[number]>();
-    pick.title = t('Try with Several Models: choose two to four');
-    pick.placeholder = status.identity.projectRoot
-      ? t("They start from the project, without this worktree's work.")
-      : (model?.note ?? t('Type to filter'));
-    pick.canSelectMany = true;
-    pick.items = [...section(agentName, models), ...section(t('agents'), agents), ...starts];
-    const chosen = await new Promise<{ contenders: Contender[]; fromHead: boolean } | undefined>((resolve) => {
-      pick.onDidAccept(() => {
-        const ticked = pick.items.flatMap((item) => (pick.selectedItems.includes(item) && item.contender) || []);
-        if (ticked.length >= ATTEMPTS.min && ticked.length <= ATTEMPTS.max)
-          resolve({ contenders: ticked, fromHead: pick.selectedItems.includes(fromHead) });
-        else pick.title = t('Choose two to four. Ticked: {0}', ticked.length);
-      });
-      pick.onDidHide(() => resolve(undefined));
-      pick.show();
+  const pick = vscode.window.createQuickPick<ReturnType<typeof section>[number]>();
+  pick.title = t('Try with Several Models: choose two to four');
+  pick.placeholder = note ?? t('Type to filter');
+  pick.canSelectMany = true;
+  pick.items = [...section(agentName, models), ...section(t('agents'), agents), ...starts];
+  const chosen = await new Promise<{ contenders: Contender[]; fromHead: boolean } | undefined>((resolve) => {
+    pick.onDidAccept(() => {
+      const ticked = pick.items.flatMap((item) => (pick.selectedItems.includes(item) && item.contender) || []);
+      if (ticked.length >= ATTEMPTS.min && ticked.length <= ATTEMPTS.max)
+        resolve({ contenders: ticked, fromHead: pick.selectedItems.includes(fromHead) });
+      else pick.title = t('Choose two to four. Ticked: {0}', ticked.length);
     });
-    pick.dispose();
-    return chosen;
-  }
+    pick.onDidHide(() => resolve(undefined));
+    pick.show();
+  });
+  pick.dispose();
+  return chosen;
 }
 
 /** Undefined if the user backs out. */
 async function askToRun(
-  { commands, script, lockFiles, warning }: SetUp,
+  { commands, script, lockFiles, warning }: ShownSetUp,
   cancelled: vscode.CancellationToken,
 ): Promise<boolean | undefined> {
   const lines = (script ? script.text : commands.join('\n')).trimEnd().split(/\r?\n/);

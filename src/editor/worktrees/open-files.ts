@@ -2,8 +2,8 @@
 import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Worktree } from '../../api/worktrees';
 import { existsSync } from '../../base/fs';
-import type { Worktree } from '../../checkout/worktrees/records';
 import { isWithin } from '../../files/paths';
 import { saveFiles } from '../workspace';
 

@@ -1,9 +1,8 @@
 import { t } from '@vscode/l10n';
 import pMap from 'p-map';
 import * as vscode from 'vscode';
+import type { Stakes, Worktree, Worktrees } from '../../api/worktrees';
 import { existsSync } from '../../base/fs';
-import type { Stakes, Worktrees } from '../../chat/worktrees/worktrees';
-import type { Worktree } from '../../checkout/worktrees/records';
 import { withProgress } from '../review/progress';
 import { shortened } from '../review/undo-dialogs';
 import { plain } from '../ui/plain';
@@ -13,14 +12,13 @@ const FILES_FOR_EACH = 5;
 
 export async function removeWorktrees(worktrees: Worktrees, some: Worktree[]): Promise<void> {
   for (const worktree of some) await saveAllIn(worktree);
-  const look = async (worktree: Worktree): Promise<[Worktree, Stakes, string]> => [
+  const look = async (worktree: Worktree): Promise<[Worktree, Stakes]> => [
     worktree,
     await worktrees.stakesOf(worktree),
-    (await worktrees.describe(worktree)).label,
   ];
   const all = await withProgress(t('Comparing…'), () => pMap(some, look, { concurrency: 2 }));
   const detail = [
-    ...all.map(([, stakes, label]) => [plain(label), ...sentencesOf(stakes)].join('\n')),
+    ...all.map(([{ label }, stakes]) => [plain(label), ...sentencesOf(stakes)].join('\n')),
     ...(some.some(({ path }) => existsSync(path))
       ? [t('The folder is deleted for good, with the files in it that git ignores. Its chats stay in the history.')]
       : []),
@@ -29,7 +27,9 @@ export async function removeWorktrees(worktrees: Worktrees, some: Worktree[]): P
   const losesWork = all.some(
     ([, one]) =>
       one.problem ??
-      (one.isWorking || one.commits > 0 || (one.unapplied.length + one.takenBack.length > 0 && !one.branch)),
+      (one.isWorking ||
+        one.commits + one.stranded.length > 0 ||
+        (one.unapplied.length + one.takenBack.length > 0 && !one.branch)),
   );
   const remove = { title: losesWork ? t('Remove and Lose the Work') : t('Remove') };
   // The first button is the one that Enter presses.
@@ -43,8 +43,19 @@ export async function removeWorktrees(worktrees: Worktrees, some: Worktree[]): P
   });
 }
 
-function sentencesOf({ unapplied, takenBack, ignored, commits, branch, tree, isWorking, problem }: Stakes): string[] {
+function sentencesOf({
+  unapplied,
+  stranded,
+  takenBack,
+  ignored,
+  commits,
+  branch,
+  tree,
+  isWorking,
+  problem,
+}: Stakes): string[] {
   if (problem !== undefined) return [t('What it holds could not be read: {0}', plain(problem))];
+  const rest = unapplied.filter((path) => !stranded.includes(path));
   const names = (paths: string[]): string =>
     shortened(
       paths.map((path) => plain(path)),
@@ -53,7 +64,8 @@ function sentencesOf({ unapplied, takenBack, ignored, commits, branch, tree, isW
   return [
     isWorking && t('Its agent is still working, and will be stopped.'),
     tree === undefined && t('Its folder is gone already.'),
-    unapplied.length > 0 && t('Files not applied ({0}): {1}', unapplied.length, names(unapplied)),
+    stranded.length > 0 && t('Only here, and to be copied by hand: {0}', names(stranded)),
+    rest.length > 0 && t('Files not applied ({0}): {1}', rest.length, names(rest)),
     takenBack.length > 0 && t('Applied, but undone or changed in the project since: {0}', names(takenBack)),
     tree !== undefined &&
       unapplied.length + takenBack.length + ignored.length === 0 &&

@@ -1,14 +1,13 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat } from '../../chat/chat';
-import { isOnDisk, nameOf, type Worktree } from '../../checkout/worktrees/records';
-import type { Core } from '../../core';
-import type { Attachment } from '../../model/entries';
+import type { Chat } from '../../api/conversation';
+import type { Features } from '../../api/features';
+import type { Worktree } from '../../api/worktrees';
 import type { ChatViews } from '../chat-view/chat-views';
 import { offer } from '../ui/errors';
 import { plain } from '../ui/plain';
 import { chooseRow, row, type Row } from '../ui/rows';
-import { terminalIn } from '../workspace';
+import { hasFolder, terminalIn } from '../workspace';
 import { applyWorktree } from './apply-dialog';
 import { branchFromWorktree } from './branch-dialog';
 import type { ChosenAction } from './compare-panel';
@@ -26,27 +25,27 @@ export class WorktreeActions implements vscode.Disposable {
   private readonly comparisons: ComparePanels;
 
   constructor(
-    private readonly core: Core,
+    private readonly features: Features,
     private readonly views: ChatViews,
     extensionUri: vscode.Uri,
   ) {
-    this.fresh = new NewWorktrees(core);
-    this.documents = new TreeDocuments(core.worktrees);
-    this.comparisons = new ComparePanels(core, extensionUri, (group, action) => this.onCompare(group, action));
+    this.fresh = new NewWorktrees(features);
+    this.documents = new TreeDocuments(features.worktrees);
+    this.comparisons = new ComparePanels(features, extensionUri, (group, action) => this.onCompare(group, action));
     this.registration = vscode.Disposable.from(this.documents.register(), this.comparisons.register());
   }
 
   get commands(): Record<string, () => unknown> {
-    const { chats, worktrees } = this.core;
+    const { conversations: chats, worktrees } = this.features;
     /** The active chat's, or else one that the user chooses. */
     const onOne = (title: string, run: (worktree: Worktree) => Promise<unknown>) => async (): Promise<unknown> => {
-      const worktree = worktrees.of(chats.active) ?? (await pickWorktree(this.core, title))?.worktree;
+      const worktree = (await worktrees.of(chats.active)) ?? (await pickWorktree(worktrees, title));
       return worktree && run(worktree);
     };
     return {
       newChatInWorktree: () =>
         this.showWhenMade(
-          () => this.fresh.one(chats.active),
+          () => this.fresh.one(chats.activeOrNew(), 'create'),
           t('The worktree is ready.'),
           (chat) => this.views.reveal(chat),
         ),
@@ -55,46 +54,41 @@ export class WorktreeActions implements vscode.Disposable {
       createBranchFromWorktree: onOne(t('Create Branch from Worktree'), (worktree) => this.branch(worktree)),
       removeWorktree: onOne(t('Remove Worktree'), (worktree) => removeWorktrees(worktrees, [worktree])),
       worktrees: async () => {
-        const chosen = await pickWorktree(this.core, t('Worktrees'));
+        const chosen = await pickWorktree(worktrees, t('Worktrees'));
         if (chosen)
-          await this.menu(
-            chosen.worktree,
-            row('comment-discussion', t('Open Chat'), { run: () => this.openChat(chosen.worktree) }),
-          );
+          await this.menu(chosen, row('comment-discussion', t('Open Chat'), { run: () => this.openChat(chosen) }));
       },
     };
   }
 
-  trySeveral(chat: Chat, implied: Attachment[]): Promise<void> {
+  trySeveral(chat: Chat, offerId: string | undefined): Promise<void> {
     return this.showWhenMade(
-      () => this.fresh.several(chat, implied),
+      () => this.fresh.several(chat, offerId),
       t('The attempts have started.'),
       async (group) => {
-        const [first] = await this.core.attempts.members(group);
+        const [first] = await this.membersOf(group);
         if (first) await this.openChat(first);
         this.comparisons.show(group);
       },
     );
   }
 
-  applyOf(chat: Chat): Promise<void> {
-    return this.apply(this.worktreeOf(chat));
+  async applyOf(chat: Chat): Promise<void> {
+    return this.apply(await this.worktreeOf(chat));
   }
 
-  setUpOf(chat: Chat): Promise<void> {
-    return this.fresh.setUpAgain(this.worktreeOf(chat));
+  async setUpOf(chat: Chat): Promise<void> {
+    return this.fresh.setUpAgain(await this.worktreeOf(chat));
   }
 
   /** Gives a chat that has not begun another worktree. */
   async startFromHead(chat: Chat): Promise<void> {
-    const made = await this.fresh.one(chat, true);
-    if (!made) return;
-    await this.views.reveal(made);
-    await this.core.worktrees.replaceUnused(chat, made);
+    const made = await this.fresh.one(chat, 'restartFromHead');
+    if (made) await this.views.reveal(made);
   }
 
-  menuOf(chat: Chat): Promise<void> {
-    return this.menu(this.worktreeOf(chat));
+  async menuOf(chat: Chat): Promise<void> {
+    return this.menu(await this.worktreeOf(chat));
   }
 
   dispose(): void {
@@ -112,22 +106,22 @@ export class WorktreeActions implements vscode.Disposable {
       vscode.workspace.onDidChangeTextDocument(({ document }) => document.isDirty && signs.add('typed')),
       vscode.window.onDidChangeActiveTerminal(() => signs.add('terminal')),
       vscode.window.onDidStartTerminalShellExecution(() => signs.add('terminal')),
-      this.core.chats.onStatus(({ change }) => change.draft?.text && signs.add('typed')),
+      this.features.conversations.onStatus(({ change }) => change.draft?.text && signs.add('typed')),
     );
     const made = await make().finally(() => void listeners.dispose());
     if (made === undefined) return;
     if (signs.size === 0) await show(made);
-    else offer(this.core.services.log, vscode.window.showInformationMessage(text, t('Show')), () => show(made));
+    else offer(this.features.log, vscode.window.showInformationMessage(text, t('Show')), () => show(made));
   }
 
-  private worktreeOf(chat: Chat): Worktree {
-    const worktree = this.core.worktrees.of(chat);
+  private async worktreeOf(chat: Chat): Promise<Worktree> {
+    const worktree = await this.features.worktrees.of(chat);
     if (!worktree) throw new Error(t("This chat's worktree has been removed"));
     return worktree;
   }
 
-  private async menu(worktree: Worktree, ...first: Row[]): Promise<void> {
-    const { folder, attempt } = worktree;
+  private menu(worktree: Worktree, ...first: Row[]): Promise<void> {
+    const { folder, attempt, label, state } = worktree;
     const inWindow = (path: string) => async (): Promise<unknown> =>
       vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(path), { forceNewWindow: true });
     const usable = [
@@ -143,35 +137,35 @@ export class WorktreeActions implements vscode.Disposable {
       row('empty-window', t('Open in a New Window'), { run: inWindow(folder) }),
     ];
     const elsewhere =
-      isOnDisk(worktree) && !worktree.unfinished
+      state === 'projectNotOpen'
         ? [row('empty-window', t('Open Its Project in a New Window'), { run: inWindow(worktree.projectRoot) })]
         : [];
-    const { label } = await this.core.worktrees.describe(worktree);
     const pick = vscode.window.createQuickPick<Row>();
     pick.title = t('Worktree of "{0}"', plain(label));
     pick.placeholder = plain(folder);
     pick.items = [
-      ...(this.core.hasFolder(folder) && this.core.hasFolder(worktree.projectRoot) ? usable : elsewhere),
-      row('trash', t('Remove Worktree'), { run: () => removeWorktrees(this.core.worktrees, [worktree]) }),
+      ...(state === 'usable' ? usable : elsewhere),
+      row('trash', t('Remove Worktree'), { run: () => removeWorktrees(this.features.worktrees, [worktree]) }),
     ];
     return chooseRow(pick);
   }
 
-  /** One whose chats have all been deleted gets a new one. */
   private async openChat(worktree: Worktree): Promise<void> {
-    const { chats, worktrees } = this.core;
-    const { folder, attempt } = worktree;
-    const own = (await worktrees.describe(worktree)).chats;
-    const stored = own.find(({ id }) => id === attempt?.chatId) ?? own[0];
-    await this.views.reveal(stored ? await chats.load(stored.id) : chats.create({ folder }));
+    await this.views.reveal(await this.features.worktrees.chatOf(worktree));
+  }
+
+  private async membersOf(group: string): Promise<Worktree[]> {
+    return (await this.features.worktrees.list()).filter(
+      ({ attempt, state }) => attempt?.group === group && state !== 'unfinished',
+    );
   }
 
   private async apply(worktree: Worktree): Promise<void> {
-    const { worktrees, attempts, services } = this.core;
+    const { worktrees, log } = this.features;
     const chat = await applyWorktree(worktrees, worktree, this.documents);
     if (!chat) return;
     await this.views.reveal(chat);
-    const members = worktree.attempt ? await attempts.members(worktree.attempt.group) : [];
+    const members = worktree.attempt ? await this.membersOf(worktree.attempt.group) : [];
     const rest = members.filter(({ path }) => path !== worktree.path);
     if (rest.length === 0) return;
     const text = t(
@@ -179,28 +173,20 @@ export class WorktreeActions implements vscode.Disposable {
       plain(worktree.attempt?.label ?? ''),
       rest.length,
     );
-    offer(services.log, vscode.window.showInformationMessage(text, t('Remove the Rest…')), () =>
+    offer(log, vscode.window.showInformationMessage(text, t('Remove the Rest…')), () =>
       removeWorktrees(worktrees, rest),
     );
   }
 
-  private async branch(worktree: Worktree): Promise<void> {
-    const { worktrees } = this.core;
-    const title = (await worktrees.describe(worktree)).chats[0]?.title ?? '';
-    await branchFromWorktree(
-      worktrees,
-      worktree,
-      title.replace(t('{0}: {1}', worktree.attempt?.label ?? '\0', ''), ''),
-    );
+  private branch(worktree: Worktree): Promise<void> {
+    return branchFromWorktree(this.features.worktrees, worktree);
   }
 
   /** The active chat's group, or else the last one of an open project. */
   private async compareLatest(): Promise<void> {
-    const { chats, worktrees, hasFolder } = this.core;
-    const here = (await worktrees.list())
-      .map(({ worktree }) => worktree)
-      .filter(({ projectRoot }) => hasFolder(projectRoot));
-    const attempt = worktrees.of(chats.active)?.attempt ?? here.find((worktree) => worktree.attempt)?.attempt;
+    const { conversations, worktrees } = this.features;
+    const here = (await worktrees.list()).filter(({ projectRoot }) => hasFolder(projectRoot));
+    const attempt = (await worktrees.of(conversations.active))?.attempt ?? here.find((one) => one.attempt)?.attempt;
     if (attempt) this.comparisons.show(attempt.group);
     else
       void vscode.window.showInformationMessage(
@@ -209,16 +195,16 @@ export class WorktreeActions implements vscode.Disposable {
   }
 
   private async onCompare(group: string, action: ChosenAction): Promise<void> {
-    const members = await this.core.attempts.members(group);
+    const members = await this.membersOf(group);
     const named = (id: string): Worktree => {
-      const found = members.find((one) => nameOf(one) === id);
+      const found = members.find((one) => one.id === id);
       if (!found) throw new Error(t('This worktree is no longer there.'));
       return found;
     };
     const worktree = named(action.id);
     if (action.type === 'diffBetween') await this.documents.open(named(action.otherId), worktree);
     else if (action.type === 'diff') await this.documents.open(worktree);
-    else if (action.type === 'remove') await removeWorktrees(this.core.worktrees, [worktree]);
+    else if (action.type === 'remove') await removeWorktrees(this.features.worktrees, [worktree]);
     else await (action.type === 'apply' ? this.apply(worktree) : this.openChat(worktree));
   }
 }

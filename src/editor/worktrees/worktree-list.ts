@@ -1,63 +1,59 @@
 import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Listed, Stakes } from '../../chat/worktrees/worktrees';
-import { sizeOf } from '../../checkout/worktrees/size';
-import { isOnDisk, type Worktree } from '../../checkout/worktrees/records';
-import type { Core } from '../../core';
+import type { Stakes, Worktree, Worktrees } from '../../api/worktrees';
 import { plain } from '../ui/plain';
 import { heading } from '../ui/rows';
+import { hasFolder } from '../workspace';
 
-type Item = vscode.QuickPickItem & { listed?: Listed };
+type Item = vscode.QuickPickItem & { worktree?: Worktree };
 
 /** Lists our worktrees at once, and fills in the state and size of each. Resolves to the one that is chosen. */
-export async function pickWorktree({ worktrees, hasFolder }: Core, title: string): Promise<Listed | undefined> {
+export async function pickWorktree(worktrees: Worktrees, title: string): Promise<Worktree | undefined> {
   const all = await worktrees.list();
   if (all.length === 0) {
     void vscode.window.showInformationMessage(t('There are no worktrees. New Chat in Worktree makes one.'));
     return undefined;
   }
-  const isHere = ({ worktree }: Listed): boolean => hasFolder(worktree.projectRoot);
-  const facts = new Map<Listed, string[]>(all.map((listed) => [listed, []]));
-  const itemOf = (listed: Listed): Item => ({
-    listed,
-    label: plain(listed.label),
-    description: [!isHere(listed) && plain(basename(listed.worktree.projectRoot)), madeOn(listed.worktree)]
+  const isHere = ({ projectRoot }: Worktree): boolean => hasFolder(projectRoot);
+  const facts = new Map<Worktree, string[]>(all.map((worktree) => [worktree, []]));
+  const itemOf = (worktree: Worktree): Item => ({
+    worktree,
+    label: plain(worktree.label),
+    description: [!isHere(worktree) && plain(basename(worktree.projectRoot)), madeOn(worktree)]
       .filter(Boolean)
       .join(' · '),
-    detail: plain(facts.get(listed)?.join(' · ') || '…'),
-    iconPath: new vscode.ThemeIcon(listed.chats[0] && isOnDisk(listed.worktree) ? 'git-branch' : 'warning'),
+    detail: plain(facts.get(worktree)?.join(' · ') || '…'),
+    iconPath: new vscode.ThemeIcon(worktree.hasChat && worktree.state !== 'gone' ? 'git-branch' : 'warning'),
   });
   const pick = vscode.window.createQuickPick<Item>();
   const show = (): void => {
-    const active = pick.activeItems[0]?.listed;
-    const others = all.filter((listed) => !isHere(listed)).map(itemOf);
+    const active = pick.activeItems[0]?.worktree;
+    const others = all.filter((worktree) => !isHere(worktree)).map(itemOf);
     pick.items = [
       ...all.filter(isHere).map(itemOf),
       ...(others.length > 0 ? [heading(t('other projects')), ...others] : []),
     ];
-    if (active) pick.activeItems = pick.items.filter(({ listed }) => listed === active);
+    if (active) pick.activeItems = pick.items.filter(({ worktree }) => worktree === active);
   };
   const closed = new AbortController();
   const fill = async (): Promise<void> => {
-    for (const listed of all) {
+    for (const worktree of all) {
       // Git is not run in a project that this window does not trust.
-      facts
-        .get(listed)
-        ?.push(stateOf(listed.worktree, isHere(listed) ? await worktrees.stakesOf(listed.worktree) : undefined));
+      facts.get(worktree)?.push(stateOf(worktree, isHere(worktree) ? await worktrees.stakesOf(worktree) : undefined));
       closed.signal.throwIfAborted();
       show();
     }
-    for (const listed of all.filter(({ worktree }) => isOnDisk(worktree))) {
-      facts.get(listed)?.push(sizeLabel(await sizeOf(listed.worktree, closed.signal)));
+    for (const worktree of all.filter(({ state }) => state !== 'gone')) {
+      facts.get(worktree)?.push(sizeLabel(await worktrees.sizeOf(worktree, closed.signal)));
       show();
     }
   };
   Object.assign(pick, { title, matchOnDescription: true, keepScrollPosition: true, busy: true });
   show();
   void Promise.allSettled([fill()]).then(() => (pick.busy = false));
-  const chosen = await new Promise<Listed | undefined>((resolve) => {
-    pick.onDidAccept(() => resolve(pick.selectedItems[0]?.listed));
+  const chosen = await new Promise<Worktree | undefined>((resolve) => {
+    pick.onDidAccept(() => resolve(pick.selectedItems[0]?.worktree));
     pick.onDidHide(() => resolve(undefined));
     pick.show();
   });
@@ -66,9 +62,9 @@ export async function pickWorktree({ worktrees, hasFolder }: Core, title: string
   return chosen;
 }
 
-function stateOf(worktree: Worktree, stakes: Stakes | undefined): string {
-  if (worktree.unfinished) return t('Being made or removed');
-  if (!isOnDisk(worktree)) return t('Its folder is gone');
+function stateOf({ state }: Worktree, stakes: Stakes | undefined): string {
+  if (state === 'unfinished') return t('Being made or removed');
+  if (state === 'gone') return t('Its folder is gone');
   if (!stakes) return t('Its project is not open');
   if (stakes.problem !== undefined) return t('Cannot be read');
   if (stakes.isWorking) return t('Working');

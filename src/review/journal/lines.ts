@@ -7,7 +7,6 @@ import { hashSchema, versionSchema } from '../../checkout/version';
 
 /** `mixed` is format 1's word for a change that is only partly the agent's. */
 const authorSchema = z.enum(['edit', 'command', 'unknown', 'mixed']);
-export type Author = z.infer<typeof authorSchema>;
 
 const recordSchema = z.object({
   /** Counts up. A later record with the same id replaces the earlier. */

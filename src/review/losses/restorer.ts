@@ -1,16 +1,17 @@
 // Works out the writes that bring back what has been lost.
 import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
+import type { UnsavedFiles } from '../../api/ports';
 import { readdirSync } from '../../base/fs';
 import { errorMessage } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
 import { hashOf } from '../../checkout/packs/batch';
 import { isSameContent, type Content, type Version } from '../../checkout/version';
 import { look } from '../../files/paths';
+import type { Refusal } from '../../model/changes';
 import type { Journal } from '../journal/journal';
 import { ALL, type ChangeRecord, type Loss } from '../journal/lines';
-import { FileViews, type UnsavedFiles } from '../pending/file-views';
-import type { Refusal } from '../refusals';
+import { FileViews } from '../pending/file-views';
 import type { Step } from '../undo/plan';
 
 export interface Restoration {

@@ -1,8 +1,8 @@
 // What git's commits mean for the records of some files.
-import { hashOf } from '../../checkout/packs/batch';
-import { nameUnder } from '../../checkout/repositories';
 import type { Checkout } from '../../checkout/checkouts';
 import type { TreeEntry, Wanted } from '../../checkout/git-blobs';
+import { hashOf } from '../../checkout/packs/batch';
+import { nameUnder } from '../../checkout/repositories';
 import { gapOf, type Content, type Version } from '../../checkout/version';
 import type { Journal } from '../journal/journal';
 import type { ChangeRecord } from '../journal/lines';

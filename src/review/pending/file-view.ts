@@ -1,3 +1,4 @@
+import type { Hunk } from '../../api/review';
 import { lengthOf, type Span } from '../../base/diff/differences';
 import { gapOf, isLink, type Content, type Gap } from '../../checkout/version';
 import { ALL, MODE, MOVE, type ChangeRecord } from '../journal/lines';
@@ -5,8 +6,8 @@ import type { Selection } from '../weave/selection';
 import { standingOf, type Committed, type Standing } from '../weave/take-out';
 import { bytesOf, hasLines, textOf } from '../weave/text';
 import { apply, type Weave } from '../weave/weave';
-import { committedLines } from './committed-lines';
 import type { InGit } from './commits';
+import { committedLines } from './committed-lines';
 import { changesMode, isEdit, modeOf, type History } from './history';
 
 /** The smallest part of a record that can be kept or undone: a hunk, a mode, a move, or else all of it. */
@@ -20,13 +21,7 @@ export interface Piece extends Partial<Standing> {
 }
 
 /** Pieces that lie on top of each other, and are kept or undone as one. */
-export interface PendingHunk {
-  id: string;
-  live: Span;
-  /** What stood there. */
-  removed: Buffer;
-  removedLines: number;
-  conflict: boolean;
+export interface PendingHunk extends Hunk {
   pieces: Piece[];
 }
 

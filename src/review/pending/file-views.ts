@@ -1,10 +1,12 @@
 import { isAbsolute, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { UnsavedFiles } from '../../api/ports';
 import type { Checkout } from '../../checkout/checkouts';
 import { cannotBeRead, isUncaptured, readContent } from '../../checkout/disk';
 import type { Content } from '../../checkout/version';
+import type { Author } from '../../model/changes';
 import type { Journal } from '../journal/journal';
-import type { Author, ChangeRecord } from '../journal/lines';
+import type { ChangeRecord } from '../journal/lines';
 import { explainGap, unreadableInGit } from '../refusals';
 import { Weave } from '../weave/weave';
 import { filesInGit, type InGit, type RecordedFile } from './commits';
@@ -14,14 +16,6 @@ import { historyOf, type History } from './history';
 const REGULAR_FILE = 0o100644;
 /** So many files are in memory at a time. */
 const FILES_AT_ONCE = 500;
-
-/** The editor's side of a file. */
-export interface UnsavedFiles {
-  /** What saving would write; undefined if there is nothing to save. */
-  read(path: string): Promise<Buffer | undefined>;
-  /** False if that failed, or would damage the file. */
-  save(path: string): Promise<boolean>;
-}
 
 /** Which of a chat's records, and which of their pieces, are looked at. */
 export interface Scope {

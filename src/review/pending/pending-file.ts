@@ -1,14 +1,10 @@
 import { isAbsolute } from 'node:path';
 import { gapOf, isSameContent, type Gap } from '../../checkout/version';
-import { MODE, MOVE, type Author, type ChangeRecord } from '../journal/lines';
+import { EDITS, OTHER, type Author, type Source } from '../../model/changes';
+import { MODE, MOVE, type ChangeRecord } from '../journal/lines';
 import { encodingNameOf } from '../lines';
 import { countLines } from '../weave/text';
 import type { FileView, Piece } from './file-view';
-
-/** `edit`, `other`, or the id of the call that ran a command. Each is listed, kept and undone by itself. */
-export type Source = string;
-export const EDITS: Source = 'edit';
-export const OTHER: Source = 'other';
 
 export function sourceOf({ author, toolIds }: ChangeRecord): Source {
   return author === 'edit' ? EDITS : author === 'command' ? (toolIds[0] ?? OTHER) : OTHER;

@@ -4,7 +4,7 @@ import { cp, existsSync, writeFile } from '../../base/fs';
 import type { Checkout } from '../../checkout/checkouts';
 import type { TreeEntry } from '../../checkout/git-blobs';
 import type { Git } from '../../files/git';
-import { unlessNoneFound } from '../../files/git-failures';
+import { ignoredAmong } from '../../files/git-ignores';
 import { unlessMissing } from '../../files/paths';
 import { inScratchFolder } from '../../files/scratch';
 
@@ -47,17 +47,7 @@ export class GitIndex {
   }
 
   async ignoredAmong(paths: string[]): Promise<Set<string>> {
-    if (paths.length === 0) return new Set();
-    const input = paths.map((path) => `./${path}\0`).join('');
-    const output = await this.git
-      .bytes(this.folder, ['check-ignore', '-z', '--stdin'], { input })
-      .catch(unlessNoneFound);
-    return new Set(
-      output
-        ?.toString()
-        .split('\0')
-        .map((path) => path.slice('./'.length)),
-    );
+    return new Set(await ignoredAmong(paths, (args, options) => this.git.bytes(this.folder, args, options)));
   }
 
   /** What `git add` would stage for some files as they are on disk. It is run on a copy of the index. */

@@ -3,8 +3,8 @@ import { t } from '@vscode/l10n';
 import { isSameFile } from '../../checkout/disk';
 import type { Content } from '../../checkout/version';
 import { look } from '../../files/paths';
+import type { Refusal } from '../../model/changes';
 import type { PieceId } from '../journal/lines';
-import type { Refusal } from '../refusals';
 
 /** What is to be done to one file. */
 export interface Step {

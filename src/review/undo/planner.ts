@@ -1,15 +1,17 @@
 import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
+import type { UnsavedFiles } from '../../api/ports';
 import { errorMessage } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
 import { isSameContent, isSameVersion } from '../../checkout/version';
+import type { Refusal } from '../../model/changes';
 import type { Journal, Undo } from '../journal/journal';
 import { MOVE, type ChangeRecord, type Write } from '../journal/lines';
 import { Restorer, type Restoration } from '../losses/restorer';
 import { FileView, type Choice, type Piece } from '../pending/file-view';
-import { byAuthors, FileViews, type Scope, type UnsavedFiles } from '../pending/file-views';
+import { byAuthors, FileViews, type Scope } from '../pending/file-views';
 import { historyOfWrite } from '../pending/history';
-import { editedSince, explainGap, type Refusal } from '../refusals';
+import { editedSince, explainGap } from '../refusals';
 import { settle, type Plan, type Step } from './plan';
 
 /** Which pieces of which files are to be taken out. */

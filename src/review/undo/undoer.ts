@@ -4,27 +4,18 @@ import { errorMessage } from '../../base/text';
 import { storeIn } from '../../checkout/blobs';
 import { missingFolderOf } from '../../checkout/disk';
 import { isSameContent, type Content, type Version } from '../../checkout/version';
+import type { Outcome, Refusal } from '../../model/changes';
 import type { Finding, Party } from '../attribution/activity';
 import type { Attributor } from '../attribution/attributor';
 import { Recorder } from '../attribution/recorder';
 import type { Journal, Undo } from '../journal/journal';
 import { ALL, type PieceId, type Write } from '../journal/lines';
 import { FileViews } from '../pending/file-views';
-import type { Refusal } from '../refusals';
 import type { Plan, Step } from './plan';
 import { Planner, type Neighbours, type Request } from './planner';
 import { finishWrites, makeWrites } from './writer';
 
 const MAX_NOTES = 200;
-
-export interface Outcome {
-  done: string[];
-  refused: Refusal[];
-  /** What to redo, if anything changed. */
-  undoId?: string;
-  /** The files whose undone work git's index still has. */
-  stillStaged?: string[];
-}
 
 export type Incoming = Pick<Step, 'path' | 'before' | 'after' | 'emptiedFolder'>;
 

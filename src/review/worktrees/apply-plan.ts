@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import pMap from 'p-map';
+import type { UnsavedFiles } from '../../api/ports';
 import { constants, readdirSync } from '../../base/fs';
 import { oneLine } from '../../base/text';
 import {
@@ -19,7 +20,6 @@ import { explainGit } from '../../files/git-failures';
 import { isInside, look, nameIn, resolveLinks } from '../../files/paths';
 import { fold } from '../../files/spelling';
 import { merge, type Merged } from '../merge';
-import type { UnsavedFiles } from '../pending/file-views';
 import { layersOn, type Account } from './account';
 import { discards } from './discarded';
 import { movedOnto } from './merge-trees';
@@ -36,8 +36,6 @@ type Outcome =
 export type Arrival = { change: TreeChange; path: string } & (
   (Outcome & { live: Content }) | { is: 'stuck'; reason: string }
 );
-
-export type Writable = Arrival & Outcome;
 
 /** What has changed in the worktree since an Apply, or else since its start. The project's files are taken as the user sees them. */
 export async function planApply(account: Account, since: Apply | undefined, unsaved: UnsavedFiles): Promise<Arrival[]> {
@@ -102,7 +100,8 @@ async function mergeFile(trees: Trees, change: TreeChange, { live, theirs, bySet
     return merge(trees.git, base, live, theirs, isConverted(base, file) || isConverted(theirs, change.after));
   };
   const alone = await mergeFrom(change.before);
-  const withSetUp = !alone.isClean && bySetUp ? await mergeFrom(bySetUp.before) : undefined;
+  const withSetUp =
+    !alone.isClean && bySetUp && bySetUp.after?.id === change.before?.id ? await mergeFrom(bySetUp.before) : undefined;
   const merged = withSetUp ?? alone;
   if (!merged.isClean) return { is: 'conflict', theirs, marked: merged.marked };
   const work = byUser && { committed: await load(byUser.before), carried: await load(byUser.after) };

@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import type { Trees } from '../../checkout/worktrees/trees';
+import type { TreeChange, Trees } from '../../checkout/worktrees/trees';
 import type { Account } from './account';
 import { mergeTrees, type TreeFiles } from './merge-trees';
 
@@ -13,7 +13,7 @@ export interface BranchRequest {
 /** What a branch's commit would change. */
 export interface BranchPlan {
   tree: string;
-  files: string[];
+  files: TreeChange[];
   /** Those in which the chat's work cannot do without the set-up's, which goes along. */
   withSetUp: string[];
   /** Those in which it cannot do without the user's uncommitted work, which has not been chosen. */
@@ -56,7 +56,7 @@ export async function planBranch(account: Account, own: readonly string[]): Prom
   const changes = [...(await trees.changes(commit, tree)), ...(await trees.submoduleChanges(commit, tree))];
   return {
     tree,
-    files: changes.map(({ path }) => path),
+    files: changes,
     withSetUp: [...withSetUp.files.keys()],
     entangled: [...new Set([...doubtful.filter((path) => !chosen.has(path)), ...withSetUp.conflicts.keys()])],
   };

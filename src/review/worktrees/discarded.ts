@@ -1,6 +1,6 @@
 // An agent that stashes, cleans or checks out takes the user's uncommitted work out of its worktree. To a merge, that
 // looks like a change of the agent's own.
-import { differences, lengthOf, sizeOf, type Difference } from '../../base/diff/differences';
+import { differences, sizeOf } from '../../base/diff/differences';
 import type { Content } from '../../checkout/version';
 import { evenly, toLines, withLf } from '../lines';
 
@@ -26,20 +26,24 @@ function partsLacking({ committed, carried }: CarriedWork, version: Content): nu
     return added + removed;
   };
   const distance = distanceTo(mine);
+  const [inOld, inVersion] = [new Set(old), new Set(lines)];
   return differences(old, mine).flatMap((hunk, nth) => {
-    if (since.some((other) => carriesOn(hunk, other))) return [];
+    const [removed, added] = [old.slice(hunk.from.start, hunk.from.end), mine.slice(hunk.to.start, hunk.to.end)];
+    const fresh = added.filter((line) => !inOld.has(line));
+    if (fresh.length > 0 && fresh.every((line) => inVersion.has(line))) return [];
+    const inItsPlace = since.find(({ from }) => from.start <= hunk.from.start && hunk.from.end <= from.end);
+    if (inItsPlace && buildsOn(removed, added, lines.slice(inItsPlace.to.start, inItsPlace.to.end))) return [];
     // Where lines repeat, two diffs can place one hunk differently. A distance does not depend on that.
-    const without = [
-      ...mine.slice(0, hunk.to.start),
-      ...old.slice(hunk.from.start, hunk.from.end),
-      ...mine.slice(hunk.to.end),
-    ];
-    return distanceTo(without) < distance ? nth : [];
+    return distanceTo([...mine.slice(0, hunk.to.start), ...removed, ...mine.slice(hunk.to.end)]) <= distance ? nth : [];
   });
 }
 
-/** It changes all the lines that the user's hunk did, or adds some where that did. */
-function carriesOn(hunk: Difference, { from, to }: Difference): boolean {
-  const covers = from.start <= hunk.from.start && hunk.from.end <= from.end;
-  return covers && (lengthOf(hunk.from) > 0 || lengthOf(to) > lengthOf(from));
+/** Whether the lines that now stand in the place of the user's have most of the words that the user brought in. */
+function buildsOn(removed: string[], added: string[], now: string[]): boolean {
+  const wordsOf = (lines: string[]): Set<string> => new Set(lines.join('').match(/[\w\x80-\uffff]+/g));
+  const [before, after] = [wordsOf(removed), wordsOf(now)];
+  const brought = [...wordsOf(added)].filter((word) => !before.has(word));
+  return brought.length === 0
+    ? removed.length > 0
+    : 2 * brought.filter((word) => after.has(word)).length > brought.length;
 }

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { ImageEntry } from '../../model/entries';
 import { sentLabel } from '../../model/labels';
-import type { Replies } from '../../model/messages';
+import type { Replies } from '../../model/page/messages';
 import { useChat } from '../chat-view';
 import { Icon } from '../controls';
 

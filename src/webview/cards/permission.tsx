@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { oneLine, revealHidden, withoutFolder } from '../../base/text';
-import type { Action } from '../../model/actions';
+import type { Action } from '../../model/page/actions';
 import { allowLabel, grantLabel, grantNote, reasonNote, whyLabel } from '../../model/rule-labels';
 import { scopesOf } from '../../model/rules';
 import type { PermissionDecision } from '../../model/status';

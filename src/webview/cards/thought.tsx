@@ -3,8 +3,8 @@ import type { VNode } from 'preact';
 import type { TextEntry } from '../../model/entries';
 import { useChat } from '../chat-view';
 import { Icon } from '../controls';
-import { Toggle } from '../toggle';
 import { Markdown } from '../markdown/markdown';
+import { Toggle } from '../toggle';
 
 export function ThoughtCard({ thought }: { thought: TextEntry }): VNode {
   const choice = useChat().openChoice(thought.id);

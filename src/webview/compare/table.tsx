@@ -7,6 +7,8 @@ import { changedFilesLabel, durationLabel, toolStatusLabel } from '../../model/l
 import { Button, Icon, LineCounts, Link } from '../controls';
 import { Markdown } from '../markdown/markdown';
 
+const MAX_NAMED = 10;
+
 interface Props {
   comparison: Comparison;
   act: (action: CompareAction) => void;
@@ -69,6 +71,8 @@ export function ComparisonTable({ comparison: { request, attempts }, act }: Prop
               (problem ?? t('None'))
             ),
           )}
+          {attempts.some(({ stranded }) => stranded?.length) &&
+            row(t('To copy by hand'), ({ stranded = [] }) => stranded.slice(0, MAX_NAMED).join(', ') || t('None'))}
           {attempts.length > 1 &&
             row(t('Diff with'), ({ id }) => (
               <div class="others">

@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { revealHidden } from '../../base/text';
-import type { Action } from '../../model/actions';
 import type { Blocker } from '../../model/blocker';
+import type { Action } from '../../model/page/actions';
 import { useChat } from '../chat-view';
 import { Button, Icon, Link } from '../controls';
 import { useArmed } from '../use-armed';

@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import type { Mention } from '../../model/actions';
 import { namedSources } from '../../model/labels';
-import type { Replies } from '../../model/messages';
+import type { Mention } from '../../model/page/actions';
+import type { Replies } from '../../model/page/messages';
 import { CHAT_PREFIX, SYMBOL_PREFIX, type Trigger } from '../../model/text/trigger';
 import { useChat } from '../chat-view';
 import { Icon } from '../controls';

@@ -4,10 +4,10 @@ import { t } from '@vscode/l10n';
 import * as z from 'zod';
 import { existsSync } from '../../../base/fs';
 import { oneLine } from '../../../base/text';
+import { BrokenConfig, readConfig } from '../../../files/config-file';
 import type { Machine } from '../../../files/executables';
 import type { TextFiles } from '../../../files/text-files';
 import type { Caveat } from '../../provider';
-import { BrokenConfig, readConfig } from '../../../files/config-file';
 import { globalRulesPath } from './rules';
 
 const FORCING_FLAGS = ['--force', '-f', '--yolo', '--auto-review'];

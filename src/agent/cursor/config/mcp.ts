@@ -3,12 +3,13 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as z from 'zod';
+import type { Approval } from '../../../api/cursor/setup';
 import { commandLine } from '../../../base/text';
+import { BrokenConfig, readConfig } from '../../../files/config-file';
 import type { Environment } from '../../../files/executables';
 import type { TextFiles } from '../../../files/text-files';
 import type { Command } from '../../launch/command';
 import { runOnce } from '../../launch/run-once';
-import { BrokenConfig, readConfig } from '../../../files/config-file';
 
 export interface McpServer {
   name: string;
@@ -97,8 +98,6 @@ export async function serverValues(
     Object.fromEntries(Object.entries({ ...env, ...headers }).map(([name, value]) => [name, bare(value)])),
   );
 }
-
-export type Approval = 'approved' | 'unapproved' | 'unknown';
 
 /** Asks the CLI. Its format is not promised, so what cannot be recognised is unknown. */
 export async function approvalsIn(cli: Command, folder: string): Promise<(name: string) => Approval> {

@@ -1,25 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { CursorPorts, Verdict } from '../../../api/cursor/setup';
 import { existsSync } from '../../../base/fs';
+import { BrokenConfig } from '../../../files/config-file';
 import type { TextFiles } from '../../../files/text-files';
 import { Blocked } from '../../problems';
-import { BrokenConfig } from '../../../files/config-file';
 import { projectRulesPaths, readRules } from './rules';
 
-/** What the user said to a repository's allow rules. A file that cannot be read stands for its rules by its path. */
-export interface Verdict {
-  rules: string[];
-  /** Losing one of these widens the allow rules too. */
-  denies: string[];
-  accepted: boolean;
-}
-
-export interface Verdicts {
-  get(folder: string): Verdict | undefined;
-  set(folder: string, verdict: Verdict | undefined): Promise<void>;
-}
-
 /** A repository's allow rules suppress prompts, so none applies that the user has not seen. */
-export async function judgeProjectRules(folder: string, files: TextFiles, verdicts: Verdicts): Promise<Verdict> {
+export async function judgeProjectRules(
+  folder: string,
+  files: TextFiles,
+  verdicts: CursorPorts['projectVerdicts'],
+): Promise<Verdict> {
   const paths = projectRulesPaths(folder);
   const read = await Promise.all(paths.map((path) => readRules(files, path)));
   const rules = [...new Set(read.flatMap((file) => (file instanceof BrokenConfig ? [file.path] : file.allow)))];

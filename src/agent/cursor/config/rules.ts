@@ -5,9 +5,9 @@ import { t } from '@vscode/l10n';
 import { createScanner, findNodeAtLocation, parseTree } from 'jsonc-parser';
 import * as z from 'zod';
 import { existsSync } from '../../../base/fs';
+import { parseConfig, readConfig, readConfigText, type BrokenConfig } from '../../../files/config-file';
 import { pathsOf, variable, type Machine } from '../../../files/executables';
 import type { TextFiles } from '../../../files/text-files';
-import { parseConfig, readConfig, readConfigText, type BrokenConfig } from '../../../files/config-file';
 
 const list = z
   .array(z.string())

@@ -9,6 +9,8 @@ import { plainOutput } from '../../../model/text/terminal-output';
 import type { SetUp } from './read';
 
 const KEPT_CHARACTERS = 3000;
+/** The cause is at the end, and the Output panel has the rest. */
+const SHOWN_LINES = 6;
 
 /** Runs the steps in order, up to one that fails. Returns what the chat is to say of it. */
 export async function runSetUp(setUp: SetUp, machine: Machine, { mask, stop, onOutput }: Audience): Promise<Notice> {
@@ -20,7 +22,7 @@ export async function runSetUp(setUp: SetUp, machine: Machine, { mask, stop, onO
   const unfinished = (text: string): Notice => ({
     level: 'warning',
     text,
-    detail: plainOutput(output).trim(),
+    detail: plainOutput(output).trim().split('\n').slice(-SHOWN_LINES).join('\n'),
     remedy: 'runSetUp',
   });
   for (const { label, ...program } of await stepsOf(setUp, machine)) {

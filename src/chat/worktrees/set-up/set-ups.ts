@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { t } from '@vscode/l10n';
+import type { Onlooker } from '../../../api/worktrees';
 import type { Redactor } from '../../../base/redactor';
 import { errorMessage } from '../../../base/text';
 import type { Worktree } from '../../../checkout/worktrees/records';
@@ -9,14 +10,6 @@ import type { Notice } from '../../../model/entries';
 import { fingerprintOf, type SetUpConsents } from './consents';
 import { readSetUp, type SetUp } from './read';
 import { runSetUp } from './run';
-
-/** The user's part while worktrees are made or set up. */
-export interface Onlooker {
-  /** It leaves nothing behind, except that a single worktree outlasts a set-up that has begun. */
-  stop: AbortSignal;
-  allows(setUp: SetUp): Promise<boolean>;
-  onOutput: (text: string) => void;
-}
 
 interface SetUpsHost {
   files: TextFiles;
@@ -36,11 +29,16 @@ export interface SetUpReport {
 export class SetUps {
   constructor(private readonly host: SetUpsHost) {}
 
-  /** `answers` spares the user the same question for each of several attempts. */
-  async run(worktree: Worktree, onlooker: Onlooker, answers = new Map<string, boolean>()): Promise<SetUpReport> {
+  /** `answers` spares the user the same question for each of several attempts. With a `caution`, they are always asked. */
+  async run(
+    worktree: Worktree,
+    onlooker: Onlooker,
+    answers = new Map<string, boolean>(),
+    caution?: string,
+  ): Promise<SetUpReport> {
     const notRun = { text: t('The set-up was not run.'), remedy: 'runSetUp' } as const;
     try {
-      const setUp = await this.allowed(worktree, onlooker, answers);
+      const setUp = await this.allowed(worktree, onlooker, answers, caution);
       if (!setUp) return { hasRun: false, notices: setUp === false ? [{ ...notRun, level: 'info' }] : [] };
       onlooker.onOutput(`# ${worktree.path}\n`);
       const end = await runSetUp(setUp, this.host.machine(), { ...onlooker, mask: this.host.redactor.forSharing });
@@ -56,20 +54,24 @@ export class SetUps {
     worktree: Worktree,
     onlooker: Onlooker,
     answers: Map<string, boolean>,
+    caution?: string,
   ): Promise<SetUp | false | undefined> {
     const { files, consents } = this.host;
     const read = (): Promise<SetUp | undefined> => readSetUp(worktree, files, this.host.machine());
     const setUp = await read();
     if (!setUp) return undefined;
-    const known = answers.get(fingerprintOf(setUp)) ?? ((await consents.has(worktree.projectRoot, setUp)) || undefined);
+    const warning = [caution, setUp.warning].filter(Boolean).join(' ');
+    const known =
+      answers.get(fingerprintOf(setUp)) ??
+      ((!caution && (await consents.has(worktree.projectRoot, setUp))) || undefined);
     const isAllowed =
       known ??
       (!onlooker.stop.aborted &&
-        (await Promise.race([onlooker.allows(setUp), once(onlooker.stop, 'abort').then(() => false)])));
+        (await Promise.race([onlooker.allows({ ...setUp, warning }), once(onlooker.stop, 'abort').then(() => false)])));
     // The user can edit it while the question is open.
     const now = await read();
     if (isAllowed && (!now || fingerprintOf(now) !== fingerprintOf(setUp)))
-      return this.allowed(worktree, onlooker, answers);
+      return this.allowed(worktree, onlooker, answers, caution);
     answers.set(fingerprintOf(setUp), isAllowed);
     if (isAllowed) await consents.give(worktree.projectRoot, setUp);
     return isAllowed && setUp;

@@ -1,23 +1,23 @@
 import type { Stats } from 'node:fs';
-import { homedir } from 'node:os';
 import { t } from '@vscode/l10n';
-import * as vscode from 'vscode';
 import type { Services } from '../../agent/client';
-import { unwatchFile, watchFile } from '../../base/fs';
-import { BrokenConfig } from '../../files/config-file';
-import { approvalsIn, mcpPath, readServers, type Approval } from '../../agent/cursor/config/mcp';
+import { approvalsIn, mcpPath, readServers } from '../../agent/cursor/config/mcp';
 import type { CursorProvider } from '../../agent/cursor/provider';
+import type { Approval, McpNews } from '../../api/cursor/setup';
+import { Emitter } from '../../base/emitter';
+import { unwatchFile, watchFile } from '../../base/fs';
 import { errorMessage } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
-import { offer } from '../ui/errors';
-import { plain } from '../ui/plain';
+import { BrokenConfig } from '../../files/config-file';
 
 /** Polled, because the file and its folder may not exist yet. */
 const POLL_MS = 1000;
 
 /** Says what Cursor keeps quiet about: a server that is off, a file that is broken, a change that needs a restart. */
-export class McpWatch implements vscode.Disposable {
+export class McpWatch {
+  private readonly announced = new Emitter<{ news: McpNews; restart?: () => Promise<void> }>();
+  readonly onNews = this.announced.on;
   private readonly watched = new Map<string, (now: Stats, before: Stats) => void>();
   /** The entries that the CLI has called approved. Asking starts the servers, so it is not done again. */
   private readonly approved = new Set<string>();
@@ -31,7 +31,7 @@ export class McpWatch implements vscode.Disposable {
     chats.onSessionOpen((chat) => {
       const { agentName, folder } = chat.status.identity;
       if (agentName !== this.cursor.name || folder === null) return;
-      this.watch(homedir());
+      this.watch(this.cursor.machine.home);
       this.watch(folder, folder);
       this.check(chat, folder).catch((error: unknown) => services.log.warn(errorMessage(error)));
     });
@@ -46,16 +46,10 @@ export class McpWatch implements vscode.Disposable {
   }
 
   /** Without a folder, it concerns every chat with Cursor. */
-  offerRestart(news: string, folder?: string): void {
-    if (!this.chats.withAgent(this.cursor.name, folder).some(({ link }) => link.running)) {
-      vscode.window.setStatusBarMessage(news, 5000);
-      return;
-    }
-    const shown = vscode.window.showInformationMessage(
-      t('{0} The agent notices when it restarts.', news),
-      t('Restart Agent'),
-    );
-    offer(this.services.log, shown, () => this.chats.renewAgents(this.cursor.name, folder));
+  announce(news: McpNews, folder?: string): void {
+    const { chats, cursor } = this;
+    const isRunning = chats.withAgent(cursor.name, folder).some(({ link }) => link.running);
+    this.announced.fire({ news, restart: isRunning ? () => chats.renewAgents(cursor.name, folder) : undefined });
   }
 
   dispose(): void {
@@ -66,7 +60,7 @@ export class McpWatch implements vscode.Disposable {
     const path = mcpPath(root);
     if (this.watched.has(path)) return;
     const listener = (now: Stats, before: Stats): void => {
-      if (now.mtimeMs !== before.mtimeMs) this.offerRestart(t('{0} has changed.', plain(path)), folder);
+      if (now.mtimeMs !== before.mtimeMs) this.announce({ type: 'changed', path }, folder);
     };
     this.watched.set(path, listener);
     watchFile(path, { interval: POLL_MS, persistent: false }, listener);
@@ -75,7 +69,7 @@ export class McpWatch implements vscode.Disposable {
   private async check(chat: Chat, folder: string): Promise<void> {
     const [servers, users] = await Promise.all([
       readServers(this.services.files, folder),
-      readServers(this.services.files, homedir()),
+      readServers(this.services.files, this.cursor.machine.home),
     ]);
     for (const file of [servers, users]) {
       if (file instanceof BrokenConfig) noteOnce(chat, t('MCP servers could not be read from {0}', file.message));

@@ -1,4 +1,4 @@
-import { differences } from '../base/diff/differences';
+import { differences } from './differences';
 
 /** Gives a new text the line endings of the old: a kept line has its own, and a new line the commoner kind. */
 export function withEndingsOf(oldText: string, newText: string): string {

@@ -1,17 +1,16 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat } from '../../chat/chat';
-import type { Core } from '../../core';
-import type { Blocker } from '../../model/blocker';
+import type { Chat } from '../../api/conversation';
+import type { Setup } from '../../api/setup';
 import { isBusy } from '../../model/status';
-import { affectsLaunch } from '../settings';
+import { affectsLaunch, onSettingChange } from '../settings';
 import { plain } from '../ui/plain';
 import type { AgentSecrets } from './agent-secrets';
 
 /** What the user does to get an agent running. Each step then releases the chats that were waiting for it. */
-export class Setup {
+export class SignInActions {
   constructor(
-    private readonly core: Core,
+    private readonly setup: Setup,
     private readonly agentSecrets: AgentSecrets,
     private readonly builtInCredentials: { clear(): Promise<void> },
   ) {}
@@ -19,11 +18,12 @@ export class Setup {
   watch(secrets: vscode.SecretStorage): vscode.Disposable {
     return vscode.Disposable.from(
       vscode.workspace.onDidChangeConfiguration((event) => {
-        if (affectsLaunch(event)) this.retryBlocked('cliMissing', 'endpoint', 'signIn');
+        if (affectsLaunch(event)) void this.setup.noteChange('launchSettings');
       }),
-      vscode.workspace.onDidChangeWorkspaceFolders(() => this.retryBlocked('folderNotOpen')),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.setup.noteChange('folders')),
       // Also one that another window has stored.
-      secrets.onDidChange(() => this.core.learnSecrets()),
+      secrets.onDidChange(() => this.setup.noteChange('secrets')),
+      onSettingChange('copyIgnoredFiles', () => void this.setup.noteChange('ignoredCopies')),
     );
   }
 
@@ -35,9 +35,8 @@ export class Setup {
   /** `ask` resolves to whether the user gave one, and so does this. */
   async storeCredential(ask: () => Promise<boolean>): Promise<boolean> {
     if (!(await ask())) return false;
-    await this.core.learnSecrets();
+    await this.setup.noteChange('credentialStored');
     vscode.window.setStatusBarMessage(t('Cursor ACP: credential saved'), 4000);
-    this.retryBlocked('signIn');
     return true;
   }
 
@@ -50,27 +49,15 @@ export class Setup {
     );
     const question = t('Sign out of {0}?', plain(agentName));
     if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Sign Out')))) return;
-    await chat.link.signOut();
-    await this.core.chats.renewAgents(agentName);
+    await this.setup.signOut(chat);
     void vscode.window.showInformationMessage(t('Signed out of {0}.', plain(agentName)));
   }
 
   async clearCredentials(): Promise<void> {
     await Promise.all([this.builtInCredentials.clear(), this.agentSecrets.clear()]);
-    await this.onCredentialRemoved();
+    await this.setup.noteChange('credentialRemoved');
     void vscode.window.showInformationMessage(
       t("The stored keys, tokens and agent secrets are gone. A login made with Cursor's CLI is not affected."),
     );
-  }
-
-  /** A running agent still has it in its environment. */
-  async onCredentialRemoved(): Promise<void> {
-    await Promise.all(this.core.chats.all.flatMap(({ link }) => (link.holdsSecrets ? [link.renew()] : [])));
-    this.retryBlocked('signIn', 'endpoint');
-  }
-
-  retryBlocked(...kinds: Blocker['kind'][]): void {
-    for (const chat of this.core.chats.all)
-      if (kinds.some((kind) => kind === chat.conversation.blocker?.kind)) chat.retry();
   }
 }

@@ -1,9 +1,8 @@
 import { extname } from 'node:path';
 import { t } from '@vscode/l10n';
 import { readFile, stat } from '../../base/fs';
-import type { Replies } from '../../model/messages';
+import type { Replies } from '../../model/page/messages';
 
-export const IMAGE_NAME = /\.(png|jpe?g|gif|webp|bmp|tiff?|heic|avif)$/i;
 const MAX_SHOWN_BYTES = 20 * 2 ** 20;
 const MIME_TYPES = new Map([
   ['.png', 'image/png'],

@@ -1,10 +1,10 @@
 import * as z from 'zod';
+import type { ChatEvent, RowRange } from '../chat-state';
+import type { Attachment } from '../entries';
+import type { ChatStatus } from '../status';
+import type { ChatSummary } from '../summary';
+import type { Hits } from '../text/search';
 import { actionSchema, type Mention } from './actions';
-import type { ChatEvent, RowRange } from './chat-state';
-import type { Attachment } from './entries';
-import type { ChatStatus } from './status';
-import type { ChatSummary } from './summary';
-import type { Hits } from './text/search';
 
 const id = z.string();
 const text = z.string();

@@ -1,33 +1,55 @@
 import { isDeepStrictEqual } from 'node:util';
-import type * as vscode from 'vscode';
+import type { Page, PageFrame } from '../../api/conversation';
 import type { Subscription } from '../../base/emitter';
 import type { Log } from '../../base/log';
 import { errorMessage } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import { abridge, abridgeStatus } from '../../model/abridge';
-import type { Action } from '../../model/actions';
 import type { ChatEvent, RowRange } from '../../model/chat-state';
-import { pageMessageSchema, type HostMessage, type Query, type Replies, type Surroundings } from '../../model/messages';
+import type { Action } from '../../model/page/actions';
+import {
+  pageMessageSchema,
+  type HostMessage,
+  type Query,
+  type Replies,
+  type Surroundings,
+} from '../../model/page/messages';
+import { own } from '../own-chat';
 import { EventPump } from './event-pump';
 
 const FIRST_ROWS = 40;
 const FOCUS_PROBE_MS = 2000;
 
+/** All that can be done with a chat that another window has. */
+const READ_ONLY: Action['type'][] = [
+  'takeOver',
+  // It refuses, and says why.
+  'trySeveralModels',
+  'switchChat',
+  'closeChat',
+  'copy',
+  'copyAnswer',
+  'insert',
+  'insertInTerminal',
+  'openLink',
+  'openFile',
+  'openInFull',
+  'openAttachment',
+  'openChanges',
+];
+
 export interface PageHandlers {
   log: Log;
+  onDispose(page: ChatPage): void;
   chat(id: string): Chat | undefined;
-  act(chat: Chat, action: Action): void;
   answer(chat: Chat, query: Query): Promise<Replies[keyof Replies]>;
 }
 
 /** Keeps one webview in step with one chat: a snapshot for each `ready`, then batches of events. */
-export class ChatPage implements vscode.Disposable {
-  height = 0;
-  private readonly pump = new EventPump(
-    (events, wantsReceipt) =>
-      void this.webview.postMessage({ type: 'events', events, wantsReceipt } satisfies HostMessage),
+export class ChatPage implements Page {
+  private readonly pump = new EventPump((events, wantsReceipt) =>
+    this.frame.post({ type: 'events', events, wantsReceipt }),
   );
-  private readonly listener: vscode.Disposable;
   private subscription?: Subscription;
   /** Messages for a page that has not loaded yet; undefined once it has. */
   private early?: HostMessage[] = [];
@@ -37,17 +59,18 @@ export class ChatPage implements vscode.Disposable {
   private surroundings: Partial<Surroundings> = {};
 
   constructor(
-    private readonly webview: vscode.Webview,
     public chat: Chat,
     private readonly handlers: PageHandlers,
-    private readonly frame: { onFocus(byInput: boolean): void; onResize(): void },
+    readonly frame: PageFrame,
   ) {
-    this.listener = webview.onDidReceiveMessage((message: unknown) => this.receive(message));
+    warmUp(chat);
   }
 
-  show(chat: Chat): void {
-    this.chat = chat;
+  show(chat: Page['chat']): void {
+    if (chat === this.chat) return;
+    this.chat = own(chat);
     if (!this.early) this.sendSnapshot();
+    warmUp(this.chat);
   }
 
   surround(patch: Partial<Surroundings>): void {
@@ -76,17 +99,11 @@ export class ChatPage implements vscode.Disposable {
   dispose(): void {
     this.pump.reset();
     this.subscription?.dispose();
-    this.listener.dispose();
+    this.handlers.onDispose(this);
     this.early = [];
   }
 
-  /** For what comes often and says nothing about the chat's entries. */
-  private postAhead(message: HostMessage): void {
-    if (this.early) this.early.push(message);
-    else void this.webview.postMessage(message);
-  }
-
-  private receive(raw: unknown): void {
+  receive(raw: unknown): void {
     const { data: message, error } = pageMessageSchema.safeParse(raw);
     if (!message) {
       this.handlers.log.warn(`Ignored a message from the page: ${error.message}`);
@@ -102,8 +119,7 @@ export class ChatPage implements vscode.Disposable {
     } else if (message.type === 'focused') {
       this.frame.onFocus(message.byInput);
     } else if (message.type === 'resized') {
-      this.height = message.height;
-      this.frame.onResize();
+      this.frame.onResize(message.height);
     } else if (message.type === 'focus') {
       this.focusProbes.shift()?.(message.free);
     } else if (message.type === 'rows') {
@@ -116,9 +132,16 @@ export class ChatPage implements vscode.Disposable {
     }
   }
 
+  /** For what comes often and says nothing about the chat's entries. */
+  private postAhead(message: HostMessage): void {
+    if (this.early) this.early.push(message);
+    else this.frame.post(message);
+  }
+
   private act(chat: Chat, action: Action): void {
+    if (chat.status.storage.elsewhere && !READ_ONLY.includes(action.type)) return;
     this.pageDraft = action.type === 'draft' ? action.text : action.type === 'send' ? '' : undefined;
-    this.handlers.act(chat, action);
+    this.frame.onAction(chat, action);
     this.pageDraft = undefined;
   }
 
@@ -169,4 +192,12 @@ function failedReplies(problem: string): Replies {
     isFile: false,
     prompts: [],
   };
+}
+
+/** A new chat needs its agent for the pickers. An old one starts none until it is used. */
+function warmUp(chat: Chat): void {
+  chat.changes.tracker.warmUp();
+  const { options, conversation, connection } = chat.status;
+  const needsAgent = options.current.length === 0 || connection.sessionId !== null;
+  if (chat.timeline.state.rows.length === 0 && needsAgent && !conversation.blocker) void chat.connect();
 }

@@ -1,21 +1,20 @@
 import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
+import type { EditorContext } from '../../api/ports';
 import { existsSync, statSync } from '../../base/fs';
 import type { Chat } from '../../chat/chat';
 import type { History } from '../../chat/history';
-import { isInside, nameIn } from '../../files/paths';
-import type { Mention } from '../../model/actions';
+import { isInside } from '../../files/paths';
+import { linkAttachment, textAttachment } from '../../model/attached';
 import type { Attachment } from '../../model/entries';
 import { namedSources } from '../../model/labels';
 import { MAX_ATTACHMENTS } from '../../model/limits';
-import type { Replies } from '../../model/messages';
+import type { Mention } from '../../model/page/actions';
+import type { Replies } from '../../model/page/messages';
 import type { Composed } from '../../model/status';
 import { titleOf } from '../../model/summary';
 import { CHAT_PREFIX, mentionsIn, SYMBOL_PREFIX } from '../../model/text/trigger';
-import { linkAttachment, textAttachment } from './attachments';
-import type { LastCommands } from './last-command';
 import type { ProjectFiles } from './project-files';
-import { symbolAttachment, symbolsIn } from './symbols';
 
 const MAX_RESULTS = 30;
 const TAKEN_WHEN_SENT = ['problems', 'changes', 'branch'] as const;
@@ -28,14 +27,17 @@ export class Mentions {
   constructor(
     private readonly files: ProjectFiles,
     private readonly history: History,
-    private readonly lastCommands: LastCommands,
+    private readonly context: EditorContext,
   ) {}
 
   async complete(chat: Chat, text: string): Promise<Replies['mentions']> {
     const folder = chat.trustedFolder;
     if (folder === undefined) return { mentions: [], partial: false };
     if (text.startsWith(SYMBOL_PREFIX))
-      return { mentions: await symbols(folder, text.slice(SYMBOL_PREFIX.length)), partial: false };
+      return {
+        mentions: (await this.context.symbols(folder, text.slice(SYMBOL_PREFIX.length))).slice(0, MAX_RESULTS),
+        partial: false,
+      };
     if (text.startsWith(CHAT_PREFIX))
       return { mentions: await this.chats(chat, text.slice(CHAT_PREFIX.length)), partial: false };
     const { paths, partial } = await this.files.search(folder, text, MAX_RESULTS);
@@ -52,8 +54,8 @@ export class Mentions {
   async resolve(chat: Chat, { kind, path, name = '', line = 1 }: Mention): Promise<Attachment> {
     const folder = chat.trustedFolder;
     if (folder === undefined) throw new Error(t('The agent needs a folder to work in.'));
-    if (kind === 'terminal') return this.lastCommands.attachment();
-    if (kind === 'symbol') return symbolAttachment(resolve(folder, path), name, line);
+    if (kind === 'terminal') return this.context.lastCommand();
+    if (kind === 'symbol') return this.context.symbolAttachment(resolve(folder, path), name, line);
     if (kind === 'chat') return textAttachment(t('Chat: {0}', name), await this.history.inBrief(path));
     return takenWhenSent(kind) ?? linkAttachment(kind === 'folder' ? kind : 'file', resolve(folder, path));
   }
@@ -73,7 +75,7 @@ export class Mentions {
   }
 
   private async lastCommand(): Promise<Attachment> {
-    return { ...(await this.lastCommands.attachment()), mention: TERMINAL };
+    return { ...(await this.context.lastCommand()), mention: TERMINAL };
   }
 
   private async chats(own: Chat, text: string): Promise<Mention[]> {
@@ -114,13 +116,4 @@ function fileNamed(folder: string, name: string): Attachment | undefined {
   const path = resolve(folder, name);
   if (path === folder || !isInside(folder, path) || !existsSync(path)) return undefined;
   return linkAttachment(statSync(path).isDirectory() ? 'folder' : 'file', path);
-}
-
-async function symbols(folder: string, text: string): Promise<Mention[]> {
-  return (await symbolsIn(folder, text)).slice(0, MAX_RESULTS).map(({ name, location: { uri, range } }) => ({
-    kind: 'symbol',
-    path: nameIn(folder, uri.fsPath),
-    name: name.replace(/\(.*/s, ''),
-    line: range.start.line + 1,
-  }));
 }

@@ -1,11 +1,12 @@
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
-import type { Query, Replies } from '../../model/messages';
+import { resolvePath } from '../../files/paths';
+import type { Query, Replies } from '../../model/page/messages';
+import { linkKind } from '../../model/text/links';
 import { findIn } from '../../model/text/search';
-import type { Mentions } from '../context/mentions';
-import type { ProjectFiles } from '../context/project-files';
-import { loadImage } from '../ui/images';
-import { leadsToFile, resolvePath } from '../ui/links';
+import { loadImage } from './images';
+import type { Mentions } from './mentions';
+import { anyExists, type ProjectFiles } from './project-files';
 
 const MAX_RECALLED = 100;
 
@@ -32,7 +33,7 @@ export async function answer(
     case 'mentions':
       return mentions.complete(chat, query.text);
     case 'isFile':
-      return leadsToFile(folder, query.text, projectFiles);
+      return linkKind(query.text) === 'file' && anyExists(folder, await projectFiles.targetsOf(folder, query.text));
     case 'prompts':
       return [...new Set([chat, ...chats.recent].flatMap(promptsOf))].slice(0, MAX_RECALLED);
   }

@@ -1,0 +1,82 @@
+import type { Review, UserEvent } from '../../api/review';
+import { Chats } from '../../chat/chats';
+import { writeCommitMessage } from '../../chat/commit-message';
+import { HiddenChats } from '../../chat/hidden-chats';
+import { Git } from '../../files/git';
+import { isInside, nameOnDisk } from '../../files/paths';
+import { isBusy } from '../../model/status';
+import { Attributors } from '../../review/attribution/attributors';
+import { Mentions } from '../conversation/mentions';
+import { own } from '../own-chat';
+import { changedNameOf, changesOf } from './changed-files';
+import { diffOfPending, diffOfTurn, readSide } from './diffs';
+import { restore, rewind, stage, undo } from './undoing';
+
+interface Parts {
+  chats: Chats;
+  hidden: HiddenChats;
+  attributors: Attributors;
+  mentions: Mentions;
+  git: Git;
+}
+
+export function reviewOf(parts: Parts): Review {
+  return {
+    onChange: parts.chats.onPendingChange,
+    changesOf: (chat) => changesOf(own(chat)),
+    changedNameOf: (chat, file) => changedNameOf(own(chat), file),
+    async refresh(chat) {
+      const { changes } = own(chat);
+      // An undo under way would have each file that it writes derived twice.
+      await changes.settled();
+      await changes.list.refresh();
+    },
+    hunksOf: (chat, path) => own(chat).changes.hunksOf(path),
+    diffOf: async (chat, turnId) => (turnId === undefined ? diffOfPending(own(chat)) : diffOfTurn(own(chat), turnId)),
+    read: (chat, side) => readSide(own(chat), side),
+
+    keep: (chat, target) =>
+      Array.isArray(target) ? own(chat).changes.keep(target) : own(chat).changes.keepHunk(target.path, target.hunkId),
+    undo: (chat, target, user) =>
+      Array.isArray(target) ? undo(own(chat), target, user) : own(chat).changes.undoHunk(target.path, target.hunkId),
+    redo: (chat, undoId, onProgress) => own(chat).changes.redo(undoId, onProgress),
+    rewindTargetsOf: (chat) =>
+      own(chat).rewinds.standing.map(({ id, text, attachments }) => ({
+        id,
+        label: text || (attachments[0]?.label ?? ''),
+      })),
+    rewind: (chat, request, user) => rewind(own(chat), request, user, parts.mentions),
+    restore: (chat, wanted, user) => restore(own(chat), wanted, user),
+    stage: (chat, user) => stage(own(chat), user),
+    writeCommitMessage: (place, stop) => writeCommitMessage(parts, place, stop),
+
+    comment(chat, change) {
+      const { comments } = own(chat);
+      if (change.type === 'add') comments.add(change.comment, change.whole);
+      else if (change.type === 'edit') comments.edit(change.id, change.text);
+      else comments.remove(change.id);
+    },
+    noteUserEvent: (event) => noteUserEvent(event, parts),
+  };
+}
+
+async function noteUserEvent(event: UserEvent, { chats, attributors }: Parts): Promise<void> {
+  if (event.type === 'typed') {
+    for (const { comments } of chats.all) comments.follow(event.path, event.text);
+  } else if (event.type === 'renamed') {
+    for (const { comments } of chats.all) comments.followMove((path) => movedPath(path, event.moves));
+  } else if (event.type === 'willWrite') {
+    await attributors.beforeSave(...event.paths);
+  } else {
+    const noted = attributors.afterSave(...event.paths);
+    for (const { changes, status } of event.type === 'saved' ? chats.all : [])
+      for (const path of isBusy(status.conversation) ? [] : event.paths)
+        changes.followSave(nameOnDisk(status.identity.folder ?? '', path)).catch(() => undefined);
+    await noted;
+  }
+}
+
+function movedPath(path: string, moves: { from: string; to: string }[]): string {
+  const move = moves.find(({ from }) => isInside(from, path));
+  return move ? move.to + path.slice(move.from.length) : path;
+}

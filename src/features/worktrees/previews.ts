@@ -1,0 +1,81 @@
+// What Apply and Create Branch would do, to be shown before they do it.
+import { t } from '@vscode/l10n';
+import type { ApplyPreview, BranchDraft } from '../../api/worktrees';
+import { leftBehind } from '../../chat/worktrees/applier';
+import type { Worktrees } from '../../chat/worktrees/worktrees';
+import type { Worktree } from '../../checkout/worktrees/records';
+import { carriedFiles, faultOfName, planBranch } from '../../review/worktrees/branch';
+
+export async function previewApply(worktrees: Worktrees, worktree: Worktree, again: boolean): Promise<ApplyPreview> {
+  const { account, arrivals, takenBack } = await worktrees.previewApply(worktree, again);
+  const merged = new Set((await account.trees.changes(account.shared, account.commit)).map(({ path }) => path));
+  const conflicts = arrivals.filter((one) => one.is === 'conflict');
+  const clean = arrivals
+    .filter((one) => one.is === 'clean')
+    .map(({ path, change, live, merged: result, hasSetUp }) => {
+      const notes = [
+        !result && t('deleted'),
+        hasSetUp && t("with the set-up's changes"),
+        merged.has(change.path) && t('with commits that the agent merged'),
+      ];
+      return { path, reason: notes.filter(Boolean).join(', '), isInProject: !!live, result: result?.bytes };
+    });
+  return {
+    clean,
+    conflicts: conflicts.map(({ path, live, theirs, marked = theirs }) => ({
+      path,
+      isInProject: !!live,
+      result: marked?.bytes,
+    })),
+    canMark: conflicts.some(({ marked }) => marked),
+    left: leftBehind(
+      account,
+      arrivals.filter(({ is }) => is === 'stuck'),
+    ),
+    ignored: account.ignored,
+    takenBack,
+    hasLeftBase: account.hasLeftBase,
+    rivals: await worktrees.appliedRivalsOf(worktree),
+    undoRivals: () => worktrees.undoRivalsOf(worktree),
+    apply: async (way) =>
+      (await worktrees.apply(worktree, { way, again, paths: conflicts.map(({ path }) => path) }, account)).chat,
+  };
+}
+
+export async function prepareBranch(worktrees: Worktrees, worktree: Worktree): Promise<BranchDraft> {
+  const account = await worktrees.finishedAccountOf(worktree);
+  const { trees, start, now, parents, hasLeftBase } = account;
+  if (now === start) throw new Error(t('Nothing has been changed in this worktree.'));
+  const title = (await worktrees.describe(worktree)).chats[0]?.title ?? '';
+  const needed = (await planBranch(account, [])).entangled;
+  const described = await trees.line([
+    'log',
+    '--no-walk=unsorted',
+    '--no-show-signature',
+    '--format=%h %s',
+    ...parents,
+    '--',
+  ]);
+  return {
+    subject: worktree.attempt ? title.replace(t('{0}: {1}', worktree.attempt.label, ''), '') : title,
+    parent: described.split('\n').join(' + '),
+    hasLeftBase,
+    own: [...new Set([...needed, ...(await carriedFiles(account)).keys()])],
+    needed,
+    left: leftBehind(account, []),
+    ignored: account.ignored,
+    faultOfName: (name) => faultOfName(trees, name),
+    async filesWith(own) {
+      const { files, withSetUp } = await planBranch(account, own);
+      return files.map(({ path, after }) => {
+        const notes = [
+          !after && t('deleted'),
+          own.includes(path) && t('with your uncommitted work'),
+          withSetUp.includes(path) && t("with the set-up's changes"),
+        ];
+        return { path, reason: notes.filter(Boolean).join(', ') };
+      });
+    },
+    create: (request) => worktrees.createBranch(worktree, request, account),
+  };
+}
