@@ -3,7 +3,7 @@ import type { AgentSecret } from '../api/ports';
 import type { Redactor } from '../base/redactor';
 import { commandLine } from '../base/text';
 import { findExecutable, withEnvironment } from '../files/executables';
-import type { SignInBlocker, Way } from '../model/blocker';
+import type { SignInBlocker, Way } from '../model/status/blocker';
 import type { Dialect } from './dialect';
 import type { Launch, LaunchSources } from './launch/launch';
 import { parseAgent, parseSettings } from './launch/settings';

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
-import type { Blocker } from '../model/blocker';
-import type { Notice } from '../model/entries';
+import type { Blocker } from '../model/status/blocker';
+import type { Notice } from '../model/transcript/entries';
 
 /** The work can go on once the user has settled something. */
 export class Blocked extends Error {

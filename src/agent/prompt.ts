@@ -3,7 +3,7 @@ import type { ContentBlock } from '@agentclientprotocol/sdk';
 import { t } from '@vscode/l10n';
 import { readFile } from '../base/fs';
 import { errorMessage, fenced } from '../base/text';
-import type { Attachment, Prompt } from '../model/entries';
+import type { Attachment, Prompt } from '../model/transcript/entries';
 import { Failure } from './problems';
 
 export interface PromptCapabilities {

@@ -1,4 +1,4 @@
-import type { SignInBlocker, Way } from '../model/blocker';
+import type { SignInBlocker, Way } from '../model/status/blocker';
 import type { Dialect } from './dialect';
 import type { Launch } from './launch/launch';
 

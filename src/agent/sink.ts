@@ -1,9 +1,18 @@
 // All that an agent can do to its chat.
 import type { Mask } from '../base/mask';
-import type { Answers, Entry, PlanEntry, QuestionEntry, TextEntry, Todo, ToolEntry, UserEntry } from '../model/entries';
-import type { Deed } from '../model/rules';
-import type { ConfigOption, PermissionDecision, PermissionOption, SlashCommand, Usage } from '../model/status';
-import type { TodoChange } from '../model/todos';
+import type { RequestedAction } from '../model/status/rules';
+import type { ConfigOption, PermissionDecision, PermissionOption, SlashCommand, Usage } from '../model/status/status';
+import type {
+  Answers,
+  Entry,
+  PlanEntry,
+  QuestionEntry,
+  TextEntry,
+  Todo,
+  ToolEntry,
+  UserEntry,
+} from '../model/transcript/entries';
+import type { TodoChange } from '../model/transcript/todos';
 
 /** Takes the pieces of one entry's text. */
 export interface TextWriter {
@@ -22,7 +31,9 @@ export interface Transcript {
   startText(entry: TextEntry | UserEntry): TextWriter;
 }
 
-export type PermissionQuestion = Pick<PermissionDecision, 'subject' | 'reason' | 'options'> & { deed?: Deed };
+export type PermissionQuestion = Pick<PermissionDecision, 'subject' | 'reason' | 'options'> & {
+  requestedAction?: RequestedAction;
+};
 /** The option that the agent is told of, and the rule that stands behind it. */
 export type PermissionVerdict = PermissionOption & Pick<NonNullable<ToolEntry['decision']>, 'rule'>;
 export type PlanVerdict = { outcome: 'accepted' } | { outcome: 'rejected'; reason?: string };

@@ -1,11 +1,11 @@
 // The open chats, and all that a user does in one.
 import type { Event, Subscription } from '../base/emitter';
-import type { Attachment } from '../model/entries';
 import type { Action, ChatAction } from '../model/page/actions';
 import type { HostMessage } from '../model/page/messages';
-import type { Level, Scope } from '../model/rules';
-import type { ChatStatus, ConfigOption, StatusChange } from '../model/status';
+import type { Level, Scope } from '../model/status/rules';
+import type { ChatStatus, ConfigOption, StatusChange } from '../model/status/status';
 import type { FileTarget } from '../model/text/links';
+import type { Attachment } from '../model/transcript/entries';
 
 /** An open chat, to read and to hand back to the core. */
 export interface Chat {

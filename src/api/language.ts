@@ -1,4 +1,4 @@
-import type { Problem } from '../model/problems';
+import type { Problem } from '../model/transcript/problems';
 
 /** Lines count from 1, and paths are absolute. `text` is the line, or what the symbol is. */
 export interface Place {

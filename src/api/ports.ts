@@ -3,8 +3,8 @@ import type { Event } from '../base/emitter';
 import type { Log } from '../base/log';
 import type { Environment, Machine } from '../files/executables';
 import type { TextFiles } from '../files/text-files';
-import type { Attachment } from '../model/entries';
 import type { Mention } from '../model/page/actions';
+import type { Attachment } from '../model/transcript/entries';
 import type { Language } from './language';
 
 /** The settings that choose what runs. */

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Span } from '../base/diff/differences';
 import type { Event } from '../base/emitter';
 import type { Author, LostRow, Outcome, Progress, Refusal, Selected, Source, Wanted } from '../model/changes';
-import type { ReviewComment } from '../model/status';
+import type { ReviewComment } from '../model/status/status';
 import type { Chat } from './conversation';
 
 export interface Review {
@@ -44,7 +44,7 @@ export interface Changes {
   commands: { source: Source; label: string }[];
 }
 
-export interface FileChange {
+export interface FileSummary {
   path: string;
   /** Where it was moved from. */
   from?: string;
@@ -60,14 +60,14 @@ export interface FileChange {
 }
 
 /** What one source did to a file. */
-export interface Share extends FileChange {
+export interface Share extends FileSummary {
   source: Source;
   author: Author;
   /** That of a command. */
   label?: string;
 }
 
-export interface ChangedFile extends FileChange {
+export interface ChangedFile extends FileSummary {
   shares: Share[];
   toolIds: string[];
 }

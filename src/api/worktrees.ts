@@ -15,11 +15,11 @@ export interface Worktrees {
   chatOf(worktree: Worktree): Promise<Chat>;
 
   /** With the agent and options of another chat, and in its project. */
-  create(like: Chat, onlooker: Onlooker): Promise<Chat>;
+  create(like: Chat, setUpUser: SetUpUser): Promise<Chat>;
   /** Gives the draft of a chat that has not begun a worktree without the user's uncommitted work. */
-  restartFromHead(chat: Chat, onlooker: Onlooker): Promise<Chat>;
+  restartFromHead(chat: Chat, setUpUser: SetUpUser): Promise<Chat>;
   /** Resolves to how it ended, or to undefined if there is no set-up. */
-  setUpAgain(worktree: Worktree, onlooker: Onlooker): Promise<string | undefined>;
+  setUpAgain(worktree: Worktree, setUpUser: SetUpUser): Promise<string | undefined>;
   /** For a chat's draft. `offerId` names the part of the editor that was shown beside it. */
   prepareAttempts(source: Chat, offerId: string | undefined): Promise<AttemptsOffer>;
   compare(group: string): Promise<Comparison>;
@@ -30,11 +30,11 @@ export interface Worktrees {
   /** With `again`, of all the work that the project lacks, and not only of what is new since the last Apply. */
   previewApply(worktree: Worktree, again: boolean): Promise<ApplyPreview>;
   prepareBranch(worktree: Worktree): Promise<BranchDraft>;
-  stakesOf(worktree: Worktree): Promise<Stakes>;
+  removalCostOf(worktree: Worktree): Promise<RemovalCost>;
   /** In bytes. */
   sizeOf(worktree: Worktree, stop: AbortSignal): Promise<number>;
   /** `shown` is what the user agreed to lose. Its chats are closed, and stay in the history. */
-  remove(worktree: Worktree, shown: Stakes): Promise<void>;
+  remove(worktree: Worktree, shown: RemovalCost): Promise<void>;
 }
 
 export interface Worktree {
@@ -53,7 +53,7 @@ export interface Worktree {
 }
 
 /** The user's part while worktrees are made or set up. */
-export interface Onlooker {
+export interface SetUpUser {
   /** It leaves nothing behind, except that a single worktree outlasts a set-up that has begun. */
   stop: AbortSignal;
   allows(setUp: ShownSetUp): Promise<boolean>;
@@ -69,20 +69,20 @@ export interface ShownSetUp {
 }
 
 /** An agent, with a model if it is the chat's own. */
-export interface Contender {
+export interface Candidate {
   label: string;
   agentName: string;
   model?: string;
 }
 
 export interface AttemptsOffer {
-  models: Contender[];
-  agents: Contender[];
+  models: Candidate[];
+  agents: Candidate[];
   /** What the user should know before choosing. */
   note?: string;
   hasUncommittedWork: boolean;
   /** Resolves to their group. */
-  start(contenders: Contender[], fromHead: boolean, onlooker: Onlooker): Promise<string>;
+  start(candidates: Candidate[], fromHead: boolean, setUpUser: SetUpUser): Promise<string>;
 }
 
 export const treeSideSchema = z.object({ folder: z.string(), path: z.string(), id: z.string().regex(/^[\da-f]+$/) });
@@ -136,7 +136,7 @@ export interface BranchDraft {
 }
 
 /** What removing a worktree would cost. */
-export interface Stakes {
+export interface RemovalCost {
   /** The files with changes that the project lacks, and the repositories inside. */
   unapplied: string[];
   /** Those of them that neither Apply nor a branch can take. */

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { errorMessage } from '../base/text';
-import { ChatState } from '../model/chat-state';
-import { initialStatus, isBusy, withChange, type ConfigOption } from '../model/status';
-import { hasWorked, titleOf } from '../model/summary';
+import { initialStatus, isBusy, withChange, type ConfigOption } from '../model/status/status';
+import { hasWorked, titleOf } from '../model/status/summary';
+import { ChatState } from '../model/transcript/chat-state';
 import { Journal } from '../review/journal/journal';
 import { Chat, type ChatHost } from './chat';
 import { stopWhenIdle } from './idle-stop';

@@ -2,14 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import { Blocked } from '../agent/problems';
 import type { Outcome as Written } from '../model/changes';
-import type { Attachment, Prompt, Question } from '../model/entries';
-import { isBusy, type ChatStatus } from '../model/status';
-import { hasBegun, isBlank } from '../model/summary';
-import type { Incoming } from '../review/undo/undoer';
+import { isBusy, type ChatStatus } from '../model/status/status';
+import { hasBegun, isBlank } from '../model/status/summary';
+import type { Attachment, Prompt, Question } from '../model/transcript/entries';
+import type { IncomingWrite } from '../review/undo/undoer';
 import { Attention } from './attention';
 import { Changes } from './changes/changes';
-import { Desk, type ChangesHost, type KeptJournal } from './changes/desk';
 import { ProblemWatch } from './changes/problem-watch';
+import { ReviewContext, type ChangesHost, type KeptJournal } from './changes/review-context';
 import { AgentLink, type AgentSupply } from './connection/agent-link';
 import { Conversation } from './conversation/conversation';
 import { failureNotice } from './conversation/outcomes';
@@ -100,7 +100,7 @@ export class Chat {
     this.attention = new Attention(slices.attention);
     this.unsent = new UnsentInput(slices.unsent, timeline, draft);
     this.changes = new Changes(
-      new Desk(slices.review, { timeline, onlyReads: (call) => this.rules.onlyReads(call) }, journal, host),
+      new ReviewContext(slices.review, { timeline, onlyReads: (call) => this.rules.onlyReads(call) }, journal, host),
     );
     this.problems = new ProblemWatch(slices.problems, timeline, this.changes.turns, host.language);
     this.rewinds = new Rewinds(slices.rewound, {
@@ -166,7 +166,7 @@ export class Chat {
   }
 
   /** Makes changes that come from a worktree as a turn, whose problems are listed like any other's. */
-  async bringIn(files: Incoming[], beforeWriting: (turnId: string) => Promise<unknown>): Promise<Written> {
+  async bringIn(files: IncomingWrite[], beforeWriting: (turnId: string) => Promise<unknown>): Promise<Written> {
     const [promptId, startedAt] = [randomUUID(), Date.now()];
     const findProblems = this.problems.beforeTurn(this.status.identity.folder ?? '');
     const outcome = await this.changes.applies.bringIn(promptId, files, () => beforeWriting(promptId));

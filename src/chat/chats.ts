@@ -1,8 +1,8 @@
 import PQueue from 'p-queue';
 import { Emitter } from '../base/emitter';
 import { errorMessage } from '../base/text';
-import { isBusy, type StatusChange } from '../model/status';
-import { activityOf } from '../model/summary';
+import { isBusy, type StatusChange } from '../model/status/status';
+import { activityOf } from '../model/status/summary';
 import { Chat } from './chat';
 import { ChatLoader, type Loaded, type LoaderHost, type NewChat } from './chat-loader';
 import type { Outcome } from './conversation/states';

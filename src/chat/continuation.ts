@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import { fenced } from '../base/text';
-import type { Attachment, Prompt } from '../model/entries';
 import { briefMarkdown } from '../model/text/markdown-export';
+import type { Attachment, Prompt } from '../model/transcript/entries';
 import type { Timeline } from './timeline';
 
 /**

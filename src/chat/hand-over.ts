@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import { oneLine } from '../base/text';
-import type { ChatState } from '../model/chat-state';
-import { isRewound, projectOf, withChoices } from '../model/status';
-import { hasBegun, titleOf } from '../model/summary';
+import { isRewound, projectOf, withChoices } from '../model/status/status';
+import { hasBegun, titleOf } from '../model/status/summary';
+import type { ChatState } from '../model/transcript/chat-state';
 import type { Chat } from './chat';
 import type { Chats } from './chats';
 

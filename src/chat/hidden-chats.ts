@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { ChatState } from '../model/chat-state';
-import { initialStatus, type ChatStatus } from '../model/status';
+import { initialStatus, type ChatStatus } from '../model/status/status';
+import { ChatState } from '../model/transcript/chat-state';
 import { Journal } from '../review/journal/journal';
 import { Chat, type ChatHost } from './chat';
 import { Timeline } from './timeline';

@@ -1,10 +1,10 @@
 import type { Providers } from '../agent/providers';
 import type { AgentSession } from '../api/history';
 import type { Redactor } from '../base/redactor';
-import type { ChatState } from '../model/chat-state';
-import { titleOf } from '../model/summary';
+import { titleOf } from '../model/status/summary';
 import { briefMarkdown, toMarkdown } from '../model/text/markdown-export';
 import { snippetIn } from '../model/text/search';
+import type { ChatState } from '../model/transcript/chat-state';
 import type { Chat } from './chat';
 import type { Chats } from './chats';
 import { HiddenChats } from './hidden-chats';

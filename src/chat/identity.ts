@@ -1,6 +1,6 @@
 import { oneLine } from '../base/text';
-import type { Prompt } from '../model/entries';
-import { TITLE_LENGTH } from '../model/summary';
+import { TITLE_LENGTH } from '../model/status/summary';
+import type { Prompt } from '../model/transcript/entries';
 import type { Slice } from './status-board';
 
 /** A chat's title and folder. */

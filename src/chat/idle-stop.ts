@@ -1,6 +1,6 @@
 import type { Subscription } from '../base/emitter';
-import { isBusy } from '../model/status';
-import { needsAgent } from '../model/summary';
+import { isBusy } from '../model/status/status';
+import { needsAgent } from '../model/status/summary';
 import type { Chat } from './chat';
 
 /**

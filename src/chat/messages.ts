@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
-import type { Attachment } from '../model/entries';
-import { problemsText } from '../model/problems';
-import { compactCommand } from '../model/summary';
+import { compactCommand } from '../model/status/summary';
+import type { Attachment } from '../model/transcript/entries';
+import { problemsText } from '../model/transcript/problems';
 import type { Chat } from './chat';
 import { holdsMask } from './draft/restored';
 

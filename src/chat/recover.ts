@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
-import type { Notice } from '../model/entries';
-import { hasAgentActed, hasWorked } from '../model/summary';
+import { hasAgentActed, hasWorked } from '../model/status/summary';
+import type { Notice } from '../model/transcript/entries';
 import type { Chat } from './chat';
 import { holdsMask } from './draft/restored';
 import { isUndecided } from './requests/unsent-input';

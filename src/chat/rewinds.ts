@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import { oneLine } from '../base/text';
-import { arranged, keptBy } from '../model/attached';
 import type { Outcome } from '../model/changes';
-import type { Attachment, UserEntry } from '../model/entries';
-import { isRewound } from '../model/status';
+import { arranged, keptBy } from '../model/message/attached';
+import { isRewound } from '../model/status/status';
+import type { Attachment, UserEntry } from '../model/transcript/entries';
 import type { Changes } from './changes/changes';
 import type { RewindChoice } from './changes/file-rewinds';
 import type { AgentLink } from './connection/agent-link';
@@ -43,7 +43,7 @@ export class Rewinds {
   }
 
   /** The messages that the agent still knows of, the latest first. */
-  get standing(): UserEntry[] {
+  get remainingMessages(): UserEntry[] {
     const { state } = this.parts.timeline;
     return state
       .undeferred()

@@ -1,5 +1,5 @@
 import type { Mask } from '../base/mask';
-import { withChange, type ChatStatus, type SliceName, type StatusChange } from '../model/status';
+import { withChange, type ChatStatus, type SliceName, type StatusChange } from '../model/status/status';
 
 /** The right to change one slice of a chat's status. Only its owner is handed it. */
 export interface Slice<Name extends SliceName> {

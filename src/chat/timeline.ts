@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { TextWriter, Transcript } from '../agent/sink';
 import { Emitter } from '../base/emitter';
 import type { Mask } from '../base/mask';
-import type { ChatEvent, ChatState } from '../model/chat-state';
-import type { Entry, Notice, TextEntry, UserEntry } from '../model/entries';
-import type { ChatStatus } from '../model/status';
+import type { ChatStatus } from '../model/status/status';
+import type { ChatEvent, ChatState } from '../model/transcript/chat-state';
+import type { Entry, Notice, TextEntry, UserEntry } from '../model/transcript/entries';
 import { StatusBoard, type Slices } from './status-board';
 
 /**

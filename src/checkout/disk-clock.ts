@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { rmSync, writeFileSync } from '../base/fs';
-import { look } from '../files/paths';
+import { lstatOrUndefined } from '../files/paths';
 import { draftIn } from '../files/whole-file';
 
 /** A disk's clock moves in steps, so it is a little behind even when it is the machine's own. */
@@ -21,11 +21,11 @@ export class DiskClock {
   /** Reads it from an empty file that is made and removed at once, in git's folder if there is one. */
   set(): void {
     const git = join(this.folder, '.git');
-    const path = draftIn(look(git)?.isDirectory() ? git : this.folder);
+    const path = draftIn(lstatOrUndefined(git)?.isDirectory() ? git : this.folder);
     try {
       const before = Date.now();
       writeFileSync(path, '', { flag: 'wx' });
-      const stamped = look(path)?.ctimeMs ?? before;
+      const stamped = lstatOrUndefined(path)?.ctimeMs ?? before;
       const after = Date.now();
       this.lead = stamped < before - CLOCK_LAG_MS || stamped > after + 1 ? stamped - after : 0;
       rmSync(path);

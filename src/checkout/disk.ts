@@ -4,7 +4,7 @@ import { dirname, join, posix } from 'node:path';
 import { t } from '@vscode/l10n';
 import { closeSync, constants, lstatSync, mkdir, openSync, readlinkSync, readSync, rmdir } from '../base/fs';
 import { remove, renameFile } from '../files/held-files';
-import { isMissing, look, resolveLinks } from '../files/paths';
+import { isMissing, lstatOrUndefined, resolveLinks } from '../files/paths';
 import { fold } from '../files/spelling';
 import { MAX_FILE_BYTES } from '../files/text-files';
 import { writeLink, writeWhole } from '../files/whole-file';
@@ -28,7 +28,8 @@ export function readContent(
   known?: { mode: number; size: number },
   scratch?: Buffer,
 ): Content | Uncaptured {
-  const gap = (why: 'large' | 'unreadable', stats = look(path)): Uncaptured => uncaptured(why, stats && traceOf(stats));
+  const gap = (why: 'large' | 'unreadable', stats = lstatOrUndefined(path)): Uncaptured =>
+    uncaptured(why, stats && traceOf(stats));
   try {
     const { mode, size } = known ?? lstatSync(path);
     const type = mode & constants.S_IFMT;
@@ -94,7 +95,7 @@ export async function moveFile(folder: string, from: string, to: string, expecte
 
 /** Two names that differ only in case are one file on many disks. */
 export function isSameFile(folder: string, a: string, b: string): boolean {
-  const [first, second] = [a, b].map((name) => look(join(folder, name)));
+  const [first, second] = [a, b].map((name) => lstatOrUndefined(join(folder, name)));
   return fold(a) === fold(b) && first !== undefined && first.ino === second?.ino && first.nlink === 1;
 }
 
@@ -125,7 +126,7 @@ export function cannotBeRead(): string {
 
 /** Fails, as it should, on a folder that has something in it. */
 async function makeRoom(path: string): Promise<void> {
-  if (look(path)?.isDirectory()) await rmdir(path);
+  if (lstatOrUndefined(path)?.isDirectory()) await rmdir(path);
   await mkdir(dirname(path), { recursive: true });
 }
 
@@ -134,7 +135,7 @@ export function missingFolderOf(folder: string, name: string): string | undefine
   let missing: string | undefined;
   for (
     let parent = posix.dirname(name);
-    parent !== '.' && !look(join(folder, parent))?.isDirectory();
+    parent !== '.' && !lstatOrUndefined(join(folder, parent))?.isDirectory();
     parent = posix.dirname(parent)
   )
     missing = parent;

@@ -1,11 +1,11 @@
-import { differencesIn, type Difference, type Differences } from './differences';
 import type { DiskClock } from './disk-clock';
+import { differencesIn, type FileChange, type FileChanges } from './file-changes';
 import type { Positions, Repositories } from './repositories';
 import type { FolderSnapshots, Taken } from './snapshots/folder-snapshots';
 import type { Snapshot } from './snapshots/snapshot';
 import type { Spellings } from './spellings';
 
-/** The state of a folder from which a later look can go on. */
+/** The state of a folder from which a later scan can go on. */
 export interface Checkpoint {
   snapshot: string;
   positions: Positions;
@@ -13,16 +13,16 @@ export interface Checkpoint {
   at: number;
 }
 
-export interface Look extends Differences {
+export interface Scan extends FileChanges {
   isWhole: boolean;
-  /** Of a window's first look: what has changed since the last one of an earlier window. */
-  unobserved?: Difference[];
+  /** Of a window's first scan: what has changed since the last one of an earlier window. */
+  unobserved?: FileChange[];
   snapshot: Snapshot;
   from: Checkpoint;
   to: Checkpoint;
 }
 
-/** Knows the last version of every file of a checkout, and where its git stood. Its caller takes one look at a time. */
+/** Knows the last version of every file of a checkout, and where its git stood. Its caller takes one scan at a time. */
 export class Observer {
   private last?: Checkpoint;
   private nested?: { of: Snapshot['surroundings']; roots: string[] };
@@ -38,8 +38,8 @@ export class Observer {
     return this.last;
   }
 
-  /** What has changed since the last look, anywhere or at some paths. The first of a window finds nothing. */
-  async look(only?: string[]): Promise<Look> {
+  /** What has changed since the last scan, anywhere or at some paths. The first of a window finds nothing. */
+  async scan(only?: string[]): Promise<Scan> {
     if (!this.last) this.clock.set();
     const startedAt = this.clock.now();
     const earlier = this.last;
@@ -53,19 +53,19 @@ export class Observer {
     const found = earlier ? await this.differencesIn(taken, earlier.at) : { differences: [], hidden: [] };
     const since = earlier ? undefined : taken.previousListedAt;
     const unobserved = since ? (await this.differencesIn(taken, since)).differences : undefined;
-    // If git moved while the folder was being read, the next look may find more of its work.
+    // If git moved while the folder was being read, the next scan may find more of its work.
     this.last = atStart ? { ...to, positions: { ...positions, ...atStart } } : to;
     return { ...found, isWhole, unobserved, snapshot, from: earlier ?? to, to };
   }
 
-  /** What has changed between a checkpoint, perhaps of another window, and the last look. */
-  async since(from: Checkpoint): Promise<Look> {
+  /** What has changed between a checkpoint, perhaps of another window, and the last scan. */
+  async since(from: Checkpoint): Promise<Scan> {
     const taken = await this.snapshots.since(from.snapshot);
     const found = await this.differencesIn(taken, from.at);
     return { ...found, isWhole: true, snapshot: taken.snapshot, from, to: this.last ?? from };
   }
 
-  private differencesIn(taken: Taken, since: number): Promise<Differences> {
+  private differencesIn(taken: Taken, since: number): Promise<FileChanges> {
     return differencesIn(this.snapshots.folder, taken, since, this.spellings);
   }
 

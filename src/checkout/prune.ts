@@ -3,7 +3,7 @@ import { readdir, stat } from '../base/fs';
 import { parseJson } from '../base/json';
 import { inSlices } from '../base/time-slices';
 import { remove } from '../files/held-files';
-import { look, resolveLinks, unlessMissing } from '../files/paths';
+import { lstatOrUndefined, resolveLinks, unlessMissing } from '../files/paths';
 import { readIfPresent } from '../files/private-files';
 import { MissingCopy, type Blobs } from './blobs';
 import { loadIgnoredList } from './ignored/ignored-files';
@@ -95,7 +95,7 @@ async function visitNeeded(blobs: Blobs, needs: Needs, visit: (hash: string) => 
 
 /** The copies of format 1 go once all that is needed of them is safely in packs. Until then they are read in place. */
 async function packLooseCopies(blobs: Blobs, needs: Needs): Promise<void> {
-  if (!look(blobs.looseRoot) || needs.damagedAtMs > 0) return;
+  if (!lstatOrUndefined(blobs.looseRoot) || needs.damagedAtMs > 0) return;
   await blobs.packs.refresh();
   const unpacked = new Set<string>();
   await visitNeeded(blobs, needs, (hash) => blobs.has(hash) || blobs.ignored.has(hash) || unpacked.add(hash));

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { existsSync, readFileSync } from '../base/fs';
 import type { Git } from '../files/git';
 import { unlessNoneFound, UntrustedRepository } from '../files/git-failures';
-import { look } from '../files/paths';
+import { lstatOrUndefined } from '../files/paths';
 import type { DiskClock } from './disk-clock';
 import { GitBlobs, type TreeEntry } from './git-blobs';
 import { stampOf } from './snapshots/file-table';
@@ -58,11 +58,13 @@ export class Repository {
       ...['refs/stash', 'logs/refs/stash', 'packed-refs', 'reftable/tables.list', lastBranch ?? 'HEAD'].map((name) =>
         join(folders.common, name),
       ),
-    ].map(look);
+    ].map(lstatOrUndefined);
     const stamp = files.map((stats) => stats && stampOf(stats)).join();
     if (this.known?.stamp === stamp) return this.known.position;
 
-    const changedAt = Math.max(...[...files, look(join(folders.common, 'refs'))].map((stats) => stats?.ctimeMs ?? 0));
+    const changedAt = Math.max(
+      ...[...files, lstatOrUndefined(join(folders.common, 'refs'))].map((stats) => stats?.ctimeMs ?? 0),
+    );
     const isSettled = changedAt < this.clock.now() - SETTLING_MS;
     const [[head, stash, ...others], branch] = await Promise.all([
       this.commitsNamed(['HEAD', 'refs/stash', ...UNFINISHED]),

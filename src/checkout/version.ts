@@ -3,7 +3,7 @@ import { constants } from '../base/fs';
 
 /** Why there is no copy of a file. `noSnapshot` is that of every file in a turn without one. */
 const gapSchema = z.enum(['ignored', 'large', 'outside', 'moved', 'unreadable', 'noSnapshot']);
-export type Gap = z.infer<typeof gapSchema>;
+export type NoCopyReason = z.infer<typeof gapSchema>;
 
 export const hashSchema = z.string().regex(/^[\da-f]{64}$/);
 
@@ -22,7 +22,7 @@ export type Uncaptured = Version & { is: 'uncaptured' };
 /** A version's bytes and mode; null where there is no file. */
 export type Content = { bytes: Buffer; mode: number } | null;
 
-export function uncaptured(gap: Gap, stamp?: string): Uncaptured {
+export function uncaptured(gap: NoCopyReason, stamp?: string): Uncaptured {
   return { is: 'uncaptured', gap, stamp };
 }
 
@@ -40,6 +40,6 @@ export function isLink({ mode }: { mode: number }): boolean {
   return (mode & constants.S_IFMT) === constants.S_IFLNK;
 }
 
-export function gapOf({ before, after }: { before: Version; after: Version }): Gap | undefined {
+export function gapOf({ before, after }: { before: Version; after: Version }): NoCopyReason | undefined {
   return [before, after].find((version) => version.is === 'uncaptured')?.gap;
 }

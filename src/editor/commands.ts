@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../api/conversation';
-import { projectOf } from '../model/status';
-import { titleOf } from '../model/summary';
+import { projectOf } from '../model/status/status';
+import { titleOf } from '../model/status/summary';
 import { perform, type ActionTargets } from './chat-view/actions';
 import { mostUrgent } from './chat-view/activity-item';
 import { changeOption, cycleMode } from './chat-view/option-pick';

@@ -25,8 +25,9 @@ export const textFiles: TextFiles = {
       );
       throw new Error(message);
     }
-    const evenly = (some?: string): string | undefined => some?.replaceAll('\r\n', '\n');
-    const isStale = (dirty ?? seen) !== undefined && evenly(dirty?.getText() ?? existing?.saved) !== evenly(seen);
+    const normalizeEol = (some?: string): string | undefined => some?.replaceAll('\r\n', '\n');
+    const isStale =
+      (dirty ?? seen) !== undefined && normalizeEol(dirty?.getText() ?? existing?.saved) !== normalizeEol(seen);
     // Saved first, so that the editor follows the write and its undo still reaches the user's text.
     if (isStale || (dirty && !(await dirty.save()))) {
       throw new Error(t('{0} has unsaved changes, or has been edited since. Save it or read all of it again.', path));

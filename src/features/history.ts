@@ -2,7 +2,7 @@ import type { History as HistoryFeature } from '../api/history';
 import { Chats } from '../chat/chats';
 import type { History } from '../chat/history';
 import { Pruner } from '../chat/pruner';
-import { titleOf } from '../model/summary';
+import { titleOf } from '../model/status/summary';
 import { findableIn, patternFor } from '../model/text/search';
 
 interface Parts {

@@ -5,7 +5,7 @@ import { Chats } from '../chat/chats';
 import { checkSetup } from '../chat/checkup';
 import { HiddenChats } from '../chat/hidden-chats';
 import { Git } from '../files/git';
-import type { Blocker } from '../model/blocker';
+import type { Blocker } from '../model/status/blocker';
 import { own } from './own-chat';
 
 interface Parts {

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import { rename, rm } from '../base/fs';
-import { look } from './paths';
+import { lstatOrUndefined } from './paths';
 
 const HELD = ['EPERM', 'EBUSY', 'EACCES'];
 const PAUSES_MS = [10, 20, 40, 80, 150, 300, 400, 500, 500];
@@ -36,7 +36,7 @@ export async function whenFree<T>(
 /** `check` runs before each attempt, and throws if whoever held the file has changed it. */
 export function renameFile(from: string, to: string, check?: () => unknown): Promise<void> {
   return whenFree(
-    () => (look(to) ? to : from),
+    () => (lstatOrUndefined(to) ? to : from),
     () => {
       check?.();
       return rename(from, to);
@@ -56,6 +56,6 @@ export function remove(path: string, options: { recursive?: boolean; check?: () 
 }
 
 function isReadOnly(path: string): boolean {
-  const mode = look(path)?.mode;
+  const mode = lstatOrUndefined(path)?.mode;
   return mode !== undefined && !(mode & OWNER_WRITES);
 }

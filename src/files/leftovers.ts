@@ -2,7 +2,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readdir } from '../base/fs';
 import { remove } from './held-files';
-import { look } from './paths';
+import { lstatOrUndefined } from './paths';
 import { isAlive } from './processes';
 import { SCRATCH_PREFIX } from './scratch';
 import { isUnfinishedWrite } from './whole-file';
@@ -16,7 +16,8 @@ export async function removeLeftovers(storage: string, beforeMs: number): Promis
     name.startsWith(SCRATCH_PREFIX) && !isAlive(parseInt(name.slice(SCRATCH_PREFIX.length)));
   const scratch = (await readdir(tmpdir()).catch(() => [])).filter(isAbandoned).map((name) => join(tmpdir(), name));
   for (const path of [...scratch, ...(await unfinishedIn(storage, DEPTH))])
-    if ((look(path)?.mtimeMs ?? 0) < beforeMs) await remove(path, { recursive: true }).catch(() => undefined);
+    if ((lstatOrUndefined(path)?.mtimeMs ?? 0) < beforeMs)
+      await remove(path, { recursive: true }).catch(() => undefined);
 }
 
 async function unfinishedIn(folder: string, depth: number): Promise<string[]> {

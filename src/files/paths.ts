@@ -33,7 +33,7 @@ export function nameOnDisk(folder: string, path: string): string {
 }
 
 /** Does not follow a symbolic link. Undefined for what is not there, or cannot be seen. */
-export function look(path: string): Stats | undefined {
+export function lstatOrUndefined(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch {
@@ -93,6 +93,6 @@ export function resolvePath(folder: string | null, path: string): string {
   return resolve(folder ?? homedir(), path.replace(/^~(?=[\\/])/, homedir));
 }
 
-export function existing(path: string): Promise<Stats | undefined> {
+export function statOrUndefined(path: string): Promise<Stats | undefined> {
   return stat(path).catch(() => undefined);
 }

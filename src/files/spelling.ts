@@ -1,6 +1,6 @@
 // Volumes that take several spellings for one name: of letter case on Windows and macOS, and of Unicode form on macOS.
 import { readdirSync } from '../base/fs';
-import { look } from './paths';
+import { lstatOrUndefined } from './paths';
 
 /** A folder's contents, by relative paths with forward slashes. */
 export interface Volume {
@@ -17,7 +17,7 @@ export function volumeAt(folder: string): Volume {
         return [];
       }
     },
-    has: (path) => look(`${folder}/${path}`) !== undefined,
+    has: (path) => lstatOrUndefined(`${folder}/${path}`) !== undefined,
   };
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { ToolEntry } from './entries';
+import type { ToolEntry } from './transcript/entries';
 
 export const ATTEMPTS = { min: 2, max: 4 };
 

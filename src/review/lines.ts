@@ -62,7 +62,7 @@ export function textLines(content: Content): string[] {
 
 export const ENDING = /\r\n?$|\n$/;
 
-export function evenly(line: string): string {
+export function normalizeEol(line: string): string {
   return line.includes('\r') ? line.replace(ENDING, '\n') : line;
 }
 

@@ -4,7 +4,7 @@ import { isLink, isSameContent, type Content } from '../checkout/version';
 import type { Git } from '../files/git';
 import { GitFailure } from '../files/git-failures';
 import { inScratchFolder } from '../files/scratch';
-import { ENDING, endingOf, evenly, toBytes, toLines, type Lines } from './lines';
+import { ENDING, endingOf, normalizeEol, toBytes, toLines, type Lines } from './lines';
 
 /** `git merge-file` exits with the number of conflicts, up to this. */
 const MAX_CONFLICTS = 127;
@@ -39,7 +39,7 @@ export async function merge(
 
 /** Git may have checked out other line endings than the user's file has. */
 function hasSameLines(a: Content, b: Content): boolean {
-  const [first, second] = [a, b].map((content) => toLines(content)?.lines.map(evenly).join(''));
+  const [first, second] = [a, b].map((content) => toLines(content)?.lines.map(normalizeEol).join(''));
   return first !== undefined && first === second;
 }
 

@@ -1,4 +1,4 @@
-import type { Problem } from '../model/problems';
+import type { Problem } from '../model/transcript/problems';
 import { LineMap } from './line-map';
 
 export interface FileProblems {

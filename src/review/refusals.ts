@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
-import type { Gap } from '../checkout/version';
+import type { NoCopyReason } from '../checkout/version';
 import { MAX_FILE_BYTES } from '../files/text-files';
 import type { Refusal } from '../model/changes';
 
-export function explainGap(gap: Gap): string {
+export function explainNoCopy(gap: NoCopyReason): string {
   return {
     ignored: t('It is ignored by git, so no copy of it was taken.'),
     large: t('It is or was larger than {0} MB, and no copy is taken of such a file.', MAX_FILE_BYTES / 2 ** 20),

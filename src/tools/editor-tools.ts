@@ -5,8 +5,8 @@ import type { Language, Place } from '../api/language';
 import { existsSync } from '../base/fs';
 import { oneLine } from '../base/text';
 import { isInside, nameIn, nameOnDisk, resolveLinks } from '../files/paths';
-import type { Question } from '../model/entries';
-import { problemsText } from '../model/problems';
+import type { Question } from '../model/transcript/entries';
+import { problemsText } from '../model/transcript/problems';
 
 const MAX_RESULTS = 100;
 const MAX_PATHS = 20;

@@ -1,15 +1,15 @@
 import { batch, computed, signal, type ReadonlySignal, type Signal } from '@preact/signals';
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import { ChatState, type ChatEvent, type RowRange } from '../model/chat-state';
-import type { Entry } from '../model/entries';
 import type { Action, Unsent } from '../model/page/actions';
 import type { HostMessage, Query, Replies } from '../model/page/messages';
-import { isBusy, isRewound, type ChatStatus, type SliceName } from '../model/status';
-import { hasBegun } from '../model/summary';
-import { Folds } from './folds';
+import { isBusy, isRewound, type ChatStatus, type SliceName } from '../model/status/status';
+import { hasBegun } from '../model/status/summary';
+import { ChatState, type ChatEvent, type RowRange } from '../model/transcript/chat-state';
+import type { Entry } from '../model/transcript/entries';
 import { ask, post, surroundings } from './host';
-import { focusComposer } from './keyboard';
+import { focusComposer } from './input/keyboard';
+import { Folds } from './transcript/folds';
 
 const ROWS_PER_REQUEST = 40;
 

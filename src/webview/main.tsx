@@ -1,21 +1,21 @@
 import * as l10n from '@vscode/l10n';
 import { render } from 'preact';
 import type { HostMessage } from '../model/page/messages';
-import { Announcer } from './announcer';
 import { ChatContext, ChatView } from './chat-view';
 import { chime } from './chime';
-import { acceptDroppedFiles } from './file-transfer';
 import { FindBar, openFind } from './find/find-bar';
 import { currentOffer } from './footer/draft-attachments';
 import { Footer } from './footer/footer';
-import { goTo } from './go-to';
-import { holdInView } from './hold-in-view';
+import { Switcher } from './header/switcher';
+import { WorktreeBar } from './header/worktree-bar';
 import { deliverReply, pageHeight, post, rememberChat, surroundings } from './host';
-import { focusComposer, guardChords, guardComposition, hasFreeFocus, onFindKey } from './keyboard';
+import { acceptDroppedFiles } from './input/file-transfer';
+import { focusComposer, guardChords, guardComposition, hasFreeFocus, onFindKey } from './input/keyboard';
 import { TextHost } from './markdown/text-host';
-import { Switcher } from './switcher';
-import { Transcript } from './transcript';
-import { WorktreeBar } from './worktree-bar';
+import { Announcer } from './transcript/announcer';
+import { goTo } from './transcript/go-to';
+import { holdInView } from './transcript/hold-in-view';
+import { Transcript } from './transcript/transcript';
 
 const FOCUS_STAYS_MS = 250;
 

@@ -1,6 +1,6 @@
 // Each job runs apart, and drives a whole chat below the editor. The agent outlives each measurement, and is not in it.
 const assert = require('node:assert/strict');
-const { isBusy } = require('../../src/model/status');
+const { isBusy } = require('../../src/model/status/status');
 const { Headless } = require('../support/headless');
 const { Profile } = require('../support/profile');
 const { until } = require('../support/until');

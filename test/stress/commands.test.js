@@ -4,7 +4,7 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const fc = require('fast-check');
-const { readDeed } = require('../../src/chat/requests/rules/read-deed');
+const { readRequestedAction } = require('../../src/chat/requests/rules/read-requested-action');
 const { covering } = require('../../src/chat/requests/rules/reading');
 const { treeOf } = require('../support/files');
 const { NO_POSIX_SHELL, notUnderWine } = require('../support/platform');
@@ -29,7 +29,10 @@ describe('what a command does', () => {
   after(() => fs.rmSync(top, { recursive: true }));
 
   const read = (line, rest) =>
-    readDeed({ kind: 'command', line: line.replaceAll('ROOT', root), folder: root }, { root, machine, ...rest });
+    readRequestedAction(
+      { kind: 'command', line: line.replaceAll('ROOT', root), folder: root },
+      { root, machine, ...rest },
+    );
   const runs = (line, level, rules = [], rest = {}) => covering(read(line, rest), rules, level) !== undefined;
   const usualRule = (line) => read(line).grants[read(line).usual];
   const LEVELS = ['read', 'work'];

@@ -38,7 +38,7 @@ describe('repositories as people have them', () => {
     const there = await enterWorktree(app);
     there.write({ 'a.txt': 'agent\n' });
     there.git('commit', '--all', '--message', 'Agent');
-    assert.equal((await there.stakes()).commits, 1);
+    assert.equal((await there.removalCost()).commits, 1);
     await there.branch('work');
     writeIn(app.folder, { 'a.txt': 'mine\n' });
     app.git('commit', '--all', '--message', 'Mine');

@@ -3,7 +3,7 @@ const fs = require('node:fs');
 const { chatTest } = require('../support/headless');
 const { notUnderWine, NO_LINKS, NO_POSIX_SHELL } = require('../support/platform');
 const { until } = require('../support/until');
-const { commitProject, enterWorktree, onlooker, writeIn } = require('../support/worktrees');
+const { commitProject, enterWorktree, setUpUser, writeIn } = require('../support/worktrees');
 
 const LINES = 'one\ntwo\nthree\nfour\nfive\nsix\nseven\n';
 const setUpFile = (...steps) => ({ '.cursor/worktrees.json': JSON.stringify({ 'setup-worktree': steps }) });
@@ -12,7 +12,7 @@ const ask = (app, ...args) => String(app.git(...args)).trim();
 const filesOf = (app, branch) => ask(app, 'diff', '--name-only', `${branch}^`, branch).split('\n');
 const pathsOf = (files) => files.map(({ path }) => path);
 const arrivalsOf = async (app, { worktree }) =>
-  Object.fromEntries((await app.core.worktrees.previewApply(worktree)).arrivals.map(({ path, is }) => [path, is]));
+  Object.fromEntries((await app.core.worktrees.previewApply(worktree)).plannedFiles.map(({ path, is }) => [path, is]));
 
 function commit(app, files) {
   writeIn(app.folder, files);
@@ -39,7 +39,7 @@ describe("what is not a worktree's work", () => {
     app.git('checkout', 'main');
     assert.deepEqual(pathsOf((await there.apply()).left), ['.venv', 'cache', 'node_modules']);
     assert.deepEqual(app.pending, { wanted: 'edit' });
-    assert.deepEqual((await there.stakes()).unapplied, []);
+    assert.deepEqual((await there.removalCost()).unapplied, []);
   });
 
   notUnderWine(NO_POSIX_SHELL, chatTest)('what was ignored at the start, whatever the rules become', async (app) => {
@@ -71,12 +71,12 @@ describe("what is not a worktree's work", () => {
     there.write({ 'a.env': 'A=1\nNEW=2\n', 'made.env': 'C=1\n', 'dist/out.js': 'x\n' });
     writeIn(app.folder, { 'b.env': 'B=mine\n' });
     assert.deepEqual(pathsOf((await there.apply()).left), ['a.env']);
-    const stakes = await there.stakes();
-    assert.deepEqual(stakes.unapplied, ['a.env']);
-    assert.deepEqual(stakes.ignored, ['dist/', 'made.env']);
+    const removalCost = await there.removalCost();
+    assert.deepEqual(removalCost.unapplied, ['a.env']);
+    assert.deepEqual(removalCost.ignored, ['dist/', 'made.env']);
 
     writeIn(app.folder, { 'a.env': 'A=1\nNEW=2\n' });
-    assert.deepEqual((await there.stakes()).unapplied, [], 'It has been copied by hand');
+    assert.deepEqual((await there.removalCost()).unapplied, [], 'It has been copied by hand');
   });
 
   notUnderWine(NO_POSIX_SHELL, chatTest)("what the set-up rewrote, unless the chat's work needs it", async (app) => {
@@ -97,14 +97,14 @@ describe("what is not a worktree's work", () => {
       locks.map((name) => String(app.git('show', `work:${name}`))),
       wanted,
     );
-    const { arrivals } = await app.core.worktrees.previewApply(there.worktree);
-    assert.deepEqual(pathsOf(arrivals.filter(({ hasSetUp }) => hasSetUp)), ['near.lock']);
+    const { plannedFiles } = await app.core.worktrees.previewApply(there.worktree);
+    assert.deepEqual(pathsOf(plannedFiles.filter(({ hasSetUp }) => hasSetUp)), ['near.lock']);
     await there.apply();
     assert.deepEqual(
       locks.map((name) => app.profile.read(name)),
       wanted,
     );
-    assert.deepEqual((await there.stakes()).takenBack, []);
+    assert.deepEqual((await there.removalCost()).takenBack, []);
   });
 });
 
@@ -223,7 +223,7 @@ describe('commits that the agent has merged', () => {
       assert.deepEqual(await arrivalsOf(app, there), { 'a.txt': 'clean' });
       await there.apply();
       assert.equal(app.profile.read('a.txt'), LINES.replace('one', 'agent').replace('seven', 'mine'));
-      assert.deepEqual((await there.stakes()).takenBack, []);
+      assert.deepEqual((await there.removalCost()).takenBack, []);
     });
 
   chatTest('are brought by Apply if the project lacks them, and are parents of the branch', async (app) => {
@@ -289,15 +289,15 @@ describe('applying more than once', () => {
     await app.reload();
     await app.undo();
     assert.equal(app.profile.read('a.txt'), LINES);
-    assert.deepEqual((await there.stakes()).unapplied, ['a.txt']);
+    assert.deepEqual((await there.removalCost()).unapplied, ['a.txt']);
   });
 
   /** Two attempts at the active chat's draft, which have finished. */
-  async function twoAttempts(app, watcher = onlooker()) {
+  async function twoAttempts(app, watcher = setUpUser()) {
     app.chat.draft.write('Try it');
     app.stage.script('Try it', (turn) => turn.say('Tried.'));
-    const contenders = ['First', 'Second'].map((label) => ({ label, agentName: 'Cursor' }));
-    const members = await app.core.attempts.members(await app.core.attempts.start(app.chat, contenders, watcher));
+    const candidates = ['First', 'Second'].map((label) => ({ label, agentName: 'Cursor' }));
+    const members = await app.core.attempts.members(await app.core.attempts.start(app.chat, candidates, watcher));
     const chats = members.map(({ attempt }) => app.chats.get(attempt.chatId));
     await until(() => chats.every(({ timeline }) => timeline.state.range().entries.some(({ kind }) => kind === 'end')));
     return members;
@@ -313,7 +313,7 @@ describe('applying more than once', () => {
     writeIn(first.folder, { 'first.txt': null, 'later.txt': '1\n' });
     await worktrees.apply(first);
     await app.chat.changes.keep([{ path: 'a.txt' }]);
-    await worktrees.remove(first, await worktrees.stakesOf(first));
+    await worktrees.remove(first, await worktrees.removalCostOf(first));
     writeIn(app.folder, { 'a.txt': app.profile.read('a.txt').replace('seven', 'mine') });
 
     assert.deepEqual(await worktrees.appliedRivalsOf(second), ['First']);

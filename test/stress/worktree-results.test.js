@@ -50,14 +50,14 @@ describe('Apply Worktree Changes', () => {
       ['folder\n', 'now a file\n', 'mine\n'],
     );
     assert.deepEqual([app.profile.has('old'), gitStateOf(app)], [false, before.git]);
-    assert.deepEqual((await there.stakes()).unapplied, []);
+    assert.deepEqual((await there.removalCost()).unapplied, []);
     await app.reload();
     assert.equal(Object.keys(app.pending).length, 7);
     assert.deepEqual(app.chat.changes.briefing.attachments, []);
     assert.ok(app.entries('end')[0].problems.unchecked.includes('a.txt'));
     assert.deepEqual((await app.undoEdits()).refused, []);
     assert.deepEqual(stateOf(app), before);
-    assert.equal((await there.stakes()).unapplied.length, 7);
+    assert.equal((await there.removalCost()).unapplied.length, 7);
     await there.apply();
     assert.match(app.profile.read('a.txt'), /^ONE/);
   });
@@ -140,7 +140,7 @@ describe('Apply Worktree Changes', () => {
     await app.history.delete((await there.apply()).chat.id);
     there.write({ 'debug.txt': null });
     app.git('reset', '--hard');
-    const { unapplied, takenBack } = await there.stakes();
+    const { unapplied, takenBack } = await there.removalCost();
     assert.deepEqual([unapplied, takenBack], [['debug.txt'], ['a.txt']]);
     await there.apply();
     await there.apply({ again: true, paths: [], way: 'skip' });
@@ -155,9 +155,9 @@ describe('Apply Worktree Changes', () => {
     const there = await enterWorktree(app);
     assert.deepEqual(await there.apply(), { left: [] });
     there.git('stash', '--include-untracked');
-    const { arrivals } = await app.core.worktrees.previewApply(there.worktree);
+    const { plannedFiles } = await app.core.worktrees.previewApply(there.worktree);
     assert.deepEqual(
-      arrivals.map(({ path, is }) => `${path} ${is}`),
+      plannedFiles.map(({ path, is }) => `${path} ${is}`),
       ['in/a.txt conflict', 'in/new.txt conflict'],
     );
     assert.equal((await app.core.worktrees.accountOf(there.worktree)).hasLeftBase, false);
@@ -185,7 +185,7 @@ describe('Apply Worktree Changes', () => {
     const before = stateOf(app);
     await assert.rejects(there.apply(), /Nothing was applied/);
     assert.deepEqual([stateOf(app), app.chats.all], [before, [there.chat]]);
-    assert.equal((await there.stakes()).unapplied.length, 4);
+    assert.equal((await there.removalCost()).unapplied.length, 4);
   });
 });
 
@@ -205,10 +205,10 @@ describe('Create Branch from Worktree', () => {
     assert.equal(filesOf('work'), 'a.txt\nnew.txt\n');
     assert.equal(String(app.git('show', 'work:a.txt')), LINES.replace('five', '五'));
     assert.deepEqual([String(app.git('rev-parse', 'work^')), stateOf(app)], [before.git[1], before]);
-    assert.equal((await there.stakes()).branch, 'work');
+    assert.equal((await there.removalCost()).branch, 'work');
     await assert.rejects(branch('work'), /of this name already/);
     app.git('branch', '--delete', '--force', 'work');
-    assert.equal((await there.stakes()).branch, undefined);
+    assert.equal((await there.removalCost()).branch, undefined);
     await assert.rejects(branch('two words'), /does not take this/);
 
     there.write({ 'draft.txt': 'draft\nfinished\n' });
@@ -235,7 +235,7 @@ describe('Create Branch from Worktree', () => {
     await assert.rejects(branch([]), /uncommitted work in: notes\.txt$/);
     await branch(['notes.txt']);
     assert.equal(String(app.git('diff', '--name-only', 'HEAD', 'work')), '.gitignore\nmodule\nmoved.txt\n');
-    assert.deepEqual((await there.stakes()).unapplied, ['.gitignore', 'moved.txt', 'notes.txt', 'module']);
+    assert.deepEqual((await there.removalCost()).unapplied, ['.gitignore', 'moved.txt', 'notes.txt', 'module']);
   });
 });
 
@@ -268,7 +268,7 @@ describe('worktrees in a bad moment', () => {
     there.write(files('new\n'));
     const before = stateOf(app);
     await killedDuring(app, 'apply', 'new\n', '20');
-    assert.deepEqual([Object.keys(app.pending).length, (await there.stakes()).unapplied], [200, []]);
+    assert.deepEqual([Object.keys(app.pending).length, (await there.removalCost()).unapplied], [200, []]);
     assert.equal(app.entries('changes')[0].files, 200);
     await app.undoEdits();
     assert.deepEqual(stateOf(app), before);

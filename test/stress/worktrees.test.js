@@ -5,7 +5,7 @@ const { warningAbout } = require('../../src/chat/worktrees/set-up/idle-steps');
 const { chatTest } = require('../support/headless');
 const { isWindows, notUnderWine, NO_LINKS, NO_POSIX_SHELL, NO_TREE_KILL } = require('../support/platform');
 const { eventually, until } = require('../support/until');
-const { commitProject, enterWorktree, onlooker, traces, writeIn } = require('../support/worktrees');
+const { commitProject, enterWorktree, setUpUser, traces, writeIn } = require('../support/worktrees');
 
 const setUpFile = (config) => ({ '.cursor/worktrees.json': JSON.stringify(config) });
 
@@ -46,7 +46,7 @@ describe('a chat in a worktree', () => {
     ]);
     assert.deepEqual(['gone.txt', 'build'].map(there.has), [false, false]);
     assert.equal(there.git('status', '--porcelain'), status.replace('MM', ' M'));
-    assert.deepEqual((await there.stakes()).unapplied, []);
+    assert.deepEqual((await there.removalCost()).unapplied, []);
 
     await app.chat.draft.attach(() => ({ id: 'f', kind: 'file', label: 'a.txt', path: app.profile.file('a.txt') }));
     await app.run((turn) => turn.edit('a.txt', 'agent\n'));
@@ -87,7 +87,7 @@ describe('a chat in a worktree', () => {
     there.write({ 'a.txt': 'A\n', '../top.txt': 'TOP\n' });
     assert.deepEqual((await there.apply()).left, [{ path: 'top.txt', reason: 'It lies outside the open folder.' }]);
     assert.equal(fs.readFileSync(path.join(app.folder, 'a.txt'), 'utf8'), 'A\n');
-    assert.deepEqual([app.profile.read('pkg/a.txt'), (await there.stakes()).unapplied], ['a\n', ['top.txt']]);
+    assert.deepEqual([app.profile.read('pkg/a.txt'), (await there.removalCost()).unapplied], ['a\n', ['top.txt']]);
   });
 
   notUnderWine(NO_LINKS, chatTest)(
@@ -127,7 +127,7 @@ describe('a chat in a worktree', () => {
     );
     first.chat.draft.write('Half a thought');
 
-    const chat = await app.core.starter.startLike(first.chat, onlooker(), true);
+    const chat = await app.core.starter.startLike(first.chat, setUpUser(), true);
     await app.core.worktrees.replaceUnused(first.chat, chat);
     const { folder } = app.core.worktrees.of(chat);
     assert.equal(String(app.git('-C', folder, 'status', '--porcelain')), '');
@@ -168,7 +168,7 @@ describe('a chat in a worktree', () => {
     assert.match(app.texts('notice')[0], /not checked out in a worktree: module, empty$/);
     there.write({ 'module/work.txt': 'x' });
     there.git('init', '--quiet', 'clone');
-    assert.deepEqual((await there.stakes()).unapplied, ['clone', 'module']);
+    assert.deepEqual((await there.removalCost()).unapplied, ['clone', 'module']);
   });
 
   chatTest('is refused with the reason, and leaves nothing', async (app) => {
@@ -190,7 +190,7 @@ describe('a chat in a worktree', () => {
       await refused(/Choose another folder in the setting/);
     }
     app.settings = {};
-    await refused(/abort/i, onlooker({ stop: AbortSignal.abort() }));
+    await refused(/abort/i, setUpUser({ stop: AbortSignal.abort() }));
     app.chats.create({ folder: app.profile.file('ignored') });
     await refused(/Git ignores this folder/);
     app.chats.create();
@@ -210,12 +210,12 @@ describe("a worktree's set-up", () => {
       app,
       setUpFile({ 'setup-worktree': ['echo never'], [`setup-worktree-${isWindows ? 'windows' : 'unix'}`]: commands }),
     );
-    assert.equal((await enterWorktree(app, onlooker({ allows: async () => false }))).has('root.txt'), false);
-    const watcher = onlooker();
+    assert.equal((await enterWorktree(app, setUpUser({ allows: async () => false }))).has('root.txt'), false);
+    const watcher = setUpUser();
     const there = await enterWorktree(app, watcher);
     assert.equal(there.read('root.txt').trim(), app.folder);
     assert.match(watcher.output, /> echo done\ndone/);
-    assert.deepEqual((await there.stakes()).unapplied, []);
+    assert.deepEqual((await there.removalCost()).unapplied, []);
     await enterWorktree(app, watcher);
     assert.deepEqual(watcher.asked, [commands.join('\n')]);
 
@@ -244,7 +244,7 @@ describe("a worktree's set-up", () => {
       '.worktreeinclude': latin('# Clés\na.key\n'),
       '.cursor/worktrees.json': latin('// Clés\n{"setup-worktree": ["mkdir café"]}'),
     });
-    const user = onlooker();
+    const user = setUpUser();
     const there = await enterWorktree(app, user);
     assert.deepEqual([there.has('a.key'), user.asked], [true, []]);
     assert.match(app.entries('notice')[0].detail, /worktrees\.json, line 2: .*UTF-8/);
@@ -257,11 +257,11 @@ describe("a worktree's set-up", () => {
       fs.writeFileSync(file, '{"setup-worktree":["echo second"]}');
       return asked.push(...commands) > 0;
     };
-    await enterWorktree(app, onlooker({ allows }));
+    await enterWorktree(app, setUpUser({ allows }));
     assert.deepEqual(asked, ['echo first', 'echo second']);
     const stopper = new AbortController();
     const neverAnswers = () => new Promise(() => setImmediate(() => stopper.abort()));
-    await assert.rejects(enterWorktree(app, onlooker({ stop: stopper.signal, allows: neverAnswers })), /abort/i);
+    await assert.rejects(enterWorktree(app, setUpUser({ stop: stopper.signal, allows: neverAnswers })), /abort/i);
     assert.equal((await app.core.worktrees.list()).length, 1);
   });
 
@@ -297,10 +297,10 @@ describe("a worktree's set-up", () => {
       const there = await enterWorktree(app);
       assert.equal(app.entries('notice')[0].remedy, 'runSetUp');
       writeIn(app.profile.home, { ready: '' });
-      await app.core.worktrees.setUpAgain(there.worktree, onlooker());
+      await app.core.worktrees.setUpAgain(there.worktree, setUpUser());
       assert.equal(app.entries('notice').at(-1).detail, 'a.txt\nmade.txt');
       const lists = async () => {
-        const { unapplied, ignored } = await there.stakes();
+        const { unapplied, ignored } = await there.removalCost();
         return { unapplied, ignored };
       };
       assert.deepEqual(await lists(), { unapplied: [], ignored: [] });
@@ -309,7 +309,7 @@ describe("a worktree's set-up", () => {
       const warnings = [];
       await app.core.worktrees.setUpAgain(
         there.worktree,
-        onlooker({ allows: async ({ warning }) => warnings.push(warning) > 0 }),
+        setUpUser({ allows: async ({ warning }) => warnings.push(warning) > 0 }),
       );
       assert.deepEqual(warnings, ['It may overwrite what was edited in: .env.']);
       assert.deepEqual(await lists(), { unapplied: ['a.txt', 'work.txt', '.env'], ignored: ['new/.env'] });
@@ -319,7 +319,7 @@ describe("a worktree's set-up", () => {
   chatTest('is the install command of a lock file if there is no other, and needs consent too', async (app) => {
     commitProject(app, { 'package-lock.json': '{}', 'pnpm-lock.yaml': '', 'uv.lock': '' });
     const asked = [];
-    const declines = onlooker({ allows: async ({ commands }) => asked.push(commands) === 0 });
+    const declines = setUpUser({ allows: async ({ commands }) => asked.push(commands) === 0 });
     await enterWorktree(app, declines);
     assert.deepEqual(asked, [['pnpm install --frozen-lockfile', 'uv sync --frozen']]);
     assert.deepEqual(app.texts('notice'), ['The set-up was not run.']);
@@ -333,7 +333,7 @@ describe("a worktree's set-up", () => {
     const stopper = new AbortController();
     const there = await enterWorktree(
       app,
-      onlooker({ stop: stopper.signal, onOutput: (text) => text.includes('begun') && stopper.abort() }),
+      setUpUser({ stop: stopper.signal, onOutput: (text) => text.includes('begun') && stopper.abort() }),
     );
     assert.deepEqual([app.texts('notice'), there.has('late')], [['You stopped the set-up.'], false]);
   });
@@ -356,11 +356,11 @@ describe('removing a worktree', () => {
       (await app.core.worktrees.list()).map(({ chats }) => chats),
       [[]],
     );
-    const stakes = await there.stakes();
-    assert.deepEqual([stakes.unapplied, stakes.commits], [['a.txt', 'mine.txt', 'new.txt'], 1]);
+    const removalCost = await there.removalCost();
+    assert.deepEqual([removalCost.unapplied, removalCost.commits], [['a.txt', 'mine.txt', 'new.txt'], 1]);
 
     there.write({ 'later.txt': 'later\n' });
-    await assert.rejects(app.core.worktrees.remove(there.worktree, stakes), /has just changed/);
+    await assert.rejects(app.core.worktrees.remove(there.worktree, removalCost), /has just changed/);
     await there.remove();
     assert.deepEqual(await traces(app), []);
   });
@@ -371,7 +371,7 @@ describe('removing a worktree', () => {
     there.git('commit', '--allow-empty', '--message', 'Draft');
     there.git('commit', '--allow-empty', '--amend', '--message', 'Final');
     there.git('checkout', '--detach', 'main');
-    assert.equal((await there.stakes()).commits, 1);
+    assert.equal((await there.removalCost()).commits, 1);
     await app.chats.flush();
     app.newWindow();
     await assert.rejects(there.remove(), /open in another window/);
@@ -409,7 +409,7 @@ describe('removing a worktree', () => {
     assert.equal(app.features.conversations.continueFrom(old).status.identity.folder, app.folder);
     assert.match(app.status.draft.text, /^(?![^]*a\.txt)[^]*Go on$/);
     assert.equal(old.status.conversation.promptId, null);
-    assert.equal((await there.stakes()).commits, 1);
+    assert.equal((await there.removalCost()).commits, 1);
     await there.remove();
     assert.deepEqual(await traces(app), ['unmounted']);
   });
@@ -422,8 +422,8 @@ describe('several attempts', () => {
     const source = app.chat;
     await source.connect();
     const models = source.status.options.current.find(({ category }) => category === 'model').choices.slice(0, 2);
-    const contenders = models.map(({ name, value }) => ({ label: name, agentName: 'Cursor', model: value }));
-    await assert.rejects(app.core.attempts.start(source, contenders, onlooker()), /Write the message/);
+    const candidates = models.map(({ name, value }) => ({ label: name, agentName: 'Cursor', model: value }));
+    await assert.rejects(app.core.attempts.start(source, candidates, setUpUser()), /Write the message/);
     const image = await app.store.saveImage(source.id, Buffer.from('picture'), 'png');
     await source.draft.attach(() => ({ id: 'i', kind: 'image', label: 'a.png', path: image, mimeType: 'image/png' }));
     source.draft.write('Try it');
@@ -433,7 +433,7 @@ describe('several attempts', () => {
       turn.say('Tried.');
     });
 
-    const group = await app.core.attempts.start(source, contenders, onlooker());
+    const group = await app.core.attempts.start(source, candidates, setUpUser());
     const chats = app.chats.all.filter((chat) => chat !== source);
     assert.deepEqual([app.chat, source.status.draft.text], [source, '']);
     app.chats.activate(chats[1]);

@@ -3,7 +3,7 @@
 const fs = require('node:fs');
 const { Headless } = require('./headless');
 const { Profile } = require('./profile');
-const { enterWorktree, onlooker } = require('./worktrees');
+const { enterWorktree, setUpUser } = require('./worktrees');
 
 const [root, work, text, count] = process.argv.slice(2);
 
@@ -24,7 +24,7 @@ async function main() {
     app.attributors.of(app.folder).whileWriting = () => process.kill(process.pid, 'SIGKILL');
     await app.core.worktrees.apply(app.core.worktrees.of(app.chat));
   } else if (work === 'worktree')
-    await enterWorktree(app, onlooker({ allows: () => process.kill(process.pid, 'SIGKILL') }));
+    await enterWorktree(app, setUpUser({ allows: () => process.kill(process.pid, 'SIGKILL') }));
   else await app.undo();
 }
 

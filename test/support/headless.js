@@ -3,7 +3,7 @@ const { randomUUID } = require('node:crypto');
 const fs = require('node:fs/promises');
 const path = require('node:path');
 const { createCore } = require('../../src/core');
-const { isBusy } = require('../../src/model/status');
+const { isBusy } = require('../../src/model/status/status');
 const { Profile } = require('./profile');
 const { until } = require('./until');
 

@@ -98,11 +98,11 @@ class SharedFolder extends Headless {
 
   /** As one that the user has allowed, and that is over before anything else happens. */
   async command(chat, work) {
-    await this.attributors.of(this.folder).look();
+    await this.attributors.of(this.folder).scan();
     const complete = this.call(chat, { toolKind: 'execute', command: 'work' });
     work();
     complete();
-    await this.attributors.of(this.folder).look();
+    await this.attributors.of(this.folder).scan();
   }
 
   call(chat, fields) {
@@ -129,7 +129,7 @@ class SharedFolder extends Headless {
     const [stored, files] = [steadily(() => filesUnder(this.storage)), this.files];
     return () =>
       this.reopen(async () => {
-        await this.attributors.of(this.folder).look();
+        await this.attributors.of(this.folder).scan();
         fs.rmSync(this.storage, { recursive: true });
         for (const [file, bytes] of stored) {
           fs.mkdirSync(path.dirname(file), { recursive: true });

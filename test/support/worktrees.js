@@ -2,7 +2,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 
 /** A user who allows every set-up, and keeps what was asked and shown. */
-function onlooker(overrides) {
+function setUpUser(overrides) {
   const seen = { asked: [], output: '', stop: new AbortController().signal };
   return Object.assign(seen, {
     allows: async (setUp) => seen.asked.push(setUp.script?.text ?? setUp.commands.join('\n')) > 0,
@@ -33,7 +33,7 @@ function commitProject(app, files = {}, ...initOptions) {
 }
 
 /** Starts a chat in a worktree, and returns what a test does there. */
-async function enterWorktree(app, watcher = onlooker()) {
+async function enterWorktree(app, watcher = setUpUser()) {
   const chat = app.chats.activate(await app.core.starter.startLike(app.chat, watcher));
   const { worktrees } = app.core;
   const worktree = worktrees.of(chat);
@@ -48,8 +48,8 @@ async function enterWorktree(app, watcher = onlooker()) {
     git: (...args) => String(app.git('-C', worktree.path, ...args)),
     apply: (resolution) => app.core.worktrees.apply(worktree, resolution),
     branch: (name, own = []) => app.core.worktrees.createBranch(worktree, { name, message: 'Work', own }),
-    stakes: () => app.core.worktrees.stakesOf(worktree),
-    remove: async () => app.core.worktrees.remove(worktree, await app.core.worktrees.stakesOf(worktree)),
+    removalCost: () => app.core.worktrees.removalCostOf(worktree),
+    remove: async () => app.core.worktrees.remove(worktree, await app.core.worktrees.removalCostOf(worktree)),
   };
 }
 
@@ -65,4 +65,4 @@ async function traces(app) {
   ];
 }
 
-module.exports = { commitProject, enterWorktree, onlooker, traces, writeIn };
+module.exports = { commitProject, enterWorktree, setUpUser, traces, writeIn };

@@ -7,7 +7,7 @@ const { Git } = require('../../src/files/git');
 const { uncommittedChanges } = require('../../src/files/git-diffs');
 const { mayBePath } = require('../../src/model/text/links');
 const { splitPaths } = require('../../src/model/text/paths-in-prose');
-const { triggerAt } = require('../../src/model/text/trigger');
+const { triggerAt } = require('../../src/model/message/trigger');
 const { chatTest } = require('../support/headless');
 const { until } = require('../support/until');
 

@@ -1,10 +1,10 @@
 const assert = require('node:assert/strict');
-const { ChatState } = require('../../src/model/chat-state');
-const { looksLabel } = require('../../src/model/labels');
-const { initialStatus } = require('../../src/model/status');
-const { answerBefore } = require('../../src/model/summary');
+const { ChatState } = require('../../src/model/transcript/chat-state');
+const { looksLabel } = require('../../src/model/labels/labels');
+const { initialStatus } = require('../../src/model/status/status');
+const { answerBefore } = require('../../src/model/status/summary');
 const { parseFence, terminalLine } = require('../../src/model/text/fences');
-const { Folds } = require('../../src/webview/folds');
+const { Folds } = require('../../src/webview/transcript/folds');
 
 const tool = (toolKind, rest) => ({ kind: 'tool', toolKind, status: 'completed', diffs: [], locations: [], ...rest });
 const read = (path, rest) => tool('read', { locations: [{ path }], ...rest });

@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
 const { transition } = require('../../src/chat/conversation/machine');
-const { isBusy } = require('../../src/model/status');
+const { isBusy } = require('../../src/model/status/status');
 const { SEED } = require('../support/properties');
 
 const SIGN_IN = { kind: 'signIn', title: '', ways: [] };

@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { withChoices } = require('../../src/model/status');
+const { withChoices } = require('../../src/model/status/status');
 const { chatTest } = require('../support/headless');
 const { until } = require('../support/until');
 

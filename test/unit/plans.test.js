@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { todosOf } = require('../../src/model/plan-steps');
+const { todosOf } = require('../../src/model/transcript/plan-steps');
 const { chatTest } = require('../support/headless');
 const { until } = require('../support/until');
 

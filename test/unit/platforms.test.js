@@ -228,7 +228,7 @@ describe('the desktop editor', () => {
       const original = { ...require('node:fs'), lstatSync: () => 'original' };
       Module._load = (name, ...rest) => (name === 'original-fs' ? original : load(name, ...rest));
       process.versions.electron = '39.0.0';
-      process.stdout.write(require('./src/files/paths').look('app.asar'));`;
+      process.stdout.write(require('./src/files/paths').lstatOrUndefined('app.asar'));`;
     assert.equal(String(execFileSync(process.execPath, ['--require', 'tsx/cjs', '--eval', script])), 'original');
   });
 });

@@ -5,11 +5,11 @@ const os = require('node:os');
 const path = require('node:path');
 const fc = require('fast-check');
 const { mcpCallIn } = require('../../src/agent/cursor/tools');
-const { deedOf } = require('../../src/agent/tool-calls/deed');
-const { readDeed } = require('../../src/chat/requests/rules/read-deed');
+const { requestedActionOf } = require('../../src/agent/tool-calls/requested-action');
+const { readRequestedAction } = require('../../src/chat/requests/rules/read-requested-action');
 const { covering } = require('../../src/chat/requests/rules/reading');
 const { flowOf } = require('../../src/chat/requests/rules/shell-line');
-const { grantLabel } = require('../../src/model/rule-labels');
+const { grantLabel } = require('../../src/model/labels/rule-labels');
 const { NO_LINKS, NO_POSIX_SHELL, notUnderWine } = require('../support/platform');
 const { SEED } = require('../support/properties');
 
@@ -25,7 +25,8 @@ describe('permission rules', () => {
   });
   after(() => fs.rmSync(root, { recursive: true }));
 
-  const read = (line, machine = POSIX) => readDeed({ kind: 'command', line, folder: root }, { root, machine });
+  const read = (line, machine = POSIX) =>
+    readRequestedAction({ kind: 'command', line, folder: root }, { root, machine });
   const allows = (rules, line, machine) => covering(read(line, machine), rules) !== undefined;
   const usual = ({ grants, usual }) => grantLabel(grants[usual]);
   const npmTest = [program('npm test')];
@@ -241,7 +242,8 @@ describe('permission rules', () => {
     assert.deepEqual(fs.readdirSync(root).sort(), ['.git', 'sub']);
   });
 
-  const edit = (name) => readDeed({ kind: 'edit', paths: [path.resolve(root, name)] }, { root, machine: POSIX });
+  const edit = (name) =>
+    readRequestedAction({ kind: 'edit', paths: [path.resolve(root, name)] }, { root, machine: POSIX });
 
   it('cover edits inside the folder, but not of what configures git, agents or tasks', () => {
     assert.deepEqual(edit('src/a.ts').grants.map(grantLabel), [
@@ -279,24 +281,28 @@ describe('permission rules', () => {
   });
 
   it('know a request only where nothing about it is in doubt', () => {
-    const deed = (tool, input) => deedOf({ title: '', diffs: [], locations: [], ...tool }, input, root, { mcpCallIn });
+    const requestedAction = (tool, input) =>
+      requestedActionOf({ title: '', diffs: [], locations: [], ...tool }, input, root, { mcpCallIn });
     const run = { toolKind: 'execute', command: 'npm test' };
-    const fetch = (title, input) => deed({ toolKind: 'fetch', title }, input);
-    assert.equal(deed(run, { command: 'npm test', cwd: 'sub', timeout: 5 }).folder, path.join(root, 'sub'));
-    assert.equal(readDeed(deed(run, { command: 'npm test', cwd: '..' }), { root, machine: POSIX }), undefined);
+    const fetch = (title, input) => requestedAction({ toolKind: 'fetch', title }, input);
+    assert.equal(requestedAction(run, { command: 'npm test', cwd: 'sub', timeout: 5 }).folder, path.join(root, 'sub'));
+    assert.equal(
+      readRequestedAction(requestedAction(run, { command: 'npm test', cwd: '..' }), { root, machine: POSIX }),
+      undefined,
+    );
     assert.deepEqual(fetch('Fetch `https://Example.test/a`').hosts, ['example.test']);
     assert.deepEqual(fetch('', { prompt: 'Read https://a.test and http://b.test:8080/x' }).hosts, [
       'a.test',
       'b.test:8080',
     ]);
     const doubtful = [
-      deed(run, { command: 'npm test', env: { A: '1' } }),
-      deed(run, { command: 'rm x' }),
-      deed({ ...run, command: 'npm test -- a…' }),
-      deed({ ...run, toolKind: 'other' }, { command: 'npm test' }),
-      deed({ toolKind: 'other', title: 'server: tool' }),
-      deed({ toolKind: 'edit', title: 'Delete `a`', locations: [{ path: 'a' }] }),
-      deed({ toolKind: 'edit', title: 'Edit a' }),
+      requestedAction(run, { command: 'npm test', env: { A: '1' } }),
+      requestedAction(run, { command: 'rm x' }),
+      requestedAction({ ...run, command: 'npm test -- a…' }),
+      requestedAction({ ...run, toolKind: 'other' }, { command: 'npm test' }),
+      requestedAction({ toolKind: 'other', title: 'server: tool' }),
+      requestedAction({ toolKind: 'edit', title: 'Delete `a`', locations: [{ path: 'a' }] }),
+      requestedAction({ toolKind: 'edit', title: 'Edit a' }),
       ...['https://a.test@b.test/', 'https://a.test\\@b.test/', 'https://a.test…', 'file:///x', 'Web Fetch'].map(
         (url) => fetch(url),
       ),

@@ -39,7 +39,7 @@ describe('a second try', () => {
     assert.deepEqual([aside[0].id, aside.at(-1).kind], [id, 'end']);
     assert.ok(aside.some(({ text }) => text === 'Bad answer'));
     assert.deepEqual(
-      app.chat.rewinds.standing.map(({ text }) => text),
+      app.chat.rewinds.remainingMessages.map(({ text }) => text),
       ['Better', app.texts('user')[0]],
     );
   });

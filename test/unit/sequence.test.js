@@ -8,7 +8,7 @@ const { SEED } = require('../support/properties');
 const AFTERMATH = 2000;
 const [chat, path] = [fc.constantFrom('A', 'B'), fc.constantFrom('a', 'b', 'dir/c')];
 const step = fc.record({
-  act: fc.constantFrom('command', 'edit', 'end', 'end', 'write', 'write', 'userWrite', 'save', 'look', 'failedLook'),
+  act: fc.constantFrom('command', 'edit', 'end', 'end', 'write', 'write', 'userWrite', 'save', 'scan', 'failedScan'),
   chat,
   path,
   pause: fc.constantFrom(1, 1, 40, 900, 3000),
@@ -37,32 +37,32 @@ class World {
     }
     for (const name of [...this.calls.keys()]) this.end({ chat: name });
     this.time += AFTERMATH + 1;
-    this.look();
+    this.scan();
     return this;
   }
 
-  command({ chat: party }, files = new Map()) {
-    if (this.calls.has(party)) return;
+  command({ chat: subscriber }, files = new Map()) {
+    if (this.calls.has(subscriber)) return;
     const kind = files.size > 0 ? 'edit' : 'command';
-    this.calls.set(party, { id: `${this.count++}`, party, kind, files, since: this.time });
-    this.sequence.apply({ is: 'call', activity: this.calls.get(party) });
+    this.calls.set(subscriber, { id: `${this.count++}`, subscriber, kind, files, since: this.time });
+    this.sequence.apply({ is: 'call', activity: this.calls.get(subscriber) });
   }
 
   edit(given) {
     this.command(given, new Map([[given.path, []]]));
   }
 
-  end({ chat: party }) {
-    const call = this.calls.get(party);
-    if (!this.calls.delete(party)) return;
+  end({ chat: subscriber }) {
+    const call = this.calls.get(subscriber);
+    if (!this.calls.delete(subscriber)) return;
     const lingersUntil = this.time + (call.kind === 'command' ? AFTERMATH : 0);
     this.sequence.apply({ is: 'call', activity: { ...call, endedAt: this.time, lingersUntil } });
     if (call.kind === 'command') this.lingersUntil = lingersUntil;
-    this.look();
+    this.scan();
   }
 
-  write({ chat: party, path: name }) {
-    const call = this.calls.get(party);
+  write({ chat: subscriber, path: name }) {
+    const call = this.calls.get(subscriber);
     if (call) this.put([...call.files.keys()][0] ?? name, call);
   }
 
@@ -74,10 +74,10 @@ class World {
 
   save({ path: name }) {
     const saved = name.split('/')[0];
-    this.look();
+    this.scan();
     this.sequence.apply({ is: 'saving', path: saved, at: this.time });
     this.put(name, { kind: 'save' });
-    this.look();
+    this.scan();
     this.sequence.apply({ is: 'saved', path: saved });
   }
 
@@ -86,9 +86,9 @@ class World {
   }
 
   /** The disk is full, so nothing of it goes on record. */
-  failedLook() {
+  failedScan() {
     const { sequence, from, time } = this;
-    sequence.apply({ is: 'lookBegan', at: time });
+    sequence.apply({ is: 'scanBegan', at: time });
     const differences = [...this.disk]
       .filter(([name, { version }]) => this.seen.get(name) !== version)
       .map(([name, { version, changedAt }]) => ({
@@ -99,13 +99,13 @@ class World {
       }));
     for (const { path: name, after } of differences) this.seen.set(name, after.hash);
     this.from = { at: time, positions: {} };
-    const look = { differences, from, to: this.from, snapshot: new Snapshot(), isWhole: true };
-    return sequence.apply({ is: 'looked', look, at: time });
+    const scan = { differences, from, to: this.from, snapshot: new Snapshot(), isWhole: true };
+    return sequence.apply({ is: 'scanned', scan, at: time });
   }
 
-  look() {
-    const { sightings, edits } = this.failedLook();
-    for (const { path: name, before, after, by, changedAt } of [...sightings.values()].flat()) {
+  scan() {
+    const { attributedChanges, edits } = this.failedScan();
+    for (const { path: name, before, after, by, changedAt } of [...attributedChanges.values()].flat()) {
       const named = edits.filter(({ files }) => files.has(name)).map(({ id }) => id);
       const suspects = by.activities?.map(({ id }) => id) ?? [];
       const verdict = by.activities ? (by.isUnknown ? 'unknown' : 'command') : by;
@@ -159,13 +159,13 @@ describe('the sequence of events in a folder', () => {
     forAllStories(({ handedOut }, steps) => assert.deepEqual(new World(1.7e12).play(steps).handedOut, handedOut));
   });
 
-  it('gives a command what the look after its end finds, though the disk dates that a little later', () => {
+  it('gives a command what the scan after its end finds, though the disk dates that a little later', () => {
     const world = new World(0);
     world.command({ chat: 'A' });
     world.time = 2030;
     world.write({ chat: 'A', path: 'a' });
     world.sequence.apply({ is: 'call', activity: { ...world.calls.get('A'), endedAt: 2000, lingersUntil: 2000 } });
-    world.look();
+    world.scan();
     assert.equal(world.handedOut[0].verdict, 'command');
   });
 
@@ -174,7 +174,7 @@ describe('the sequence of events in a folder', () => {
       ['command', 1],
       ['end', 1],
       ['userWrite', 900],
-      ['look', 1],
+      ['scan', 1],
       ['userWrite', 3000],
     ];
     const { handedOut } = new World(0).play(acts.map(([act, pause]) => ({ act, pause, chat: 'A', path: 'a' })));

@@ -1,7 +1,7 @@
 // What agents are known to send, and what the chat must make of it.
 const assert = require('node:assert/strict');
 const MarkdownIt = require('markdown-it');
-const { abridge } = require('../../src/model/abridge');
+const { abridge } = require('../../src/model/page/abridge');
 const { toMarkdown } = require('../../src/model/text/markdown-export');
 const { chatTest } = require('../support/headless');
 const { until } = require('../support/until');

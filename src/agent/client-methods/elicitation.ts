@@ -3,8 +3,8 @@ import { t } from '@vscode/l10n';
 import { invalidParams } from '../../acp/errors';
 import { parseParams } from '../../acp/lenient';
 import { elicitationSchema, type Property } from '../../acp/requests';
-import { answerTo, isNumeric } from '../../model/answers';
-import type { Answers, Question, QuestionEntry } from '../../model/entries';
+import { answerTo, isNumeric } from '../../model/transcript/answers';
+import type { Answers, Question, QuestionEntry } from '../../model/transcript/entries';
 import type { SessionContext } from '../session/context';
 
 const FORMATS = ['email', 'uri', 'date', 'date-time'] as const;

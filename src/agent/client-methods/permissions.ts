@@ -1,9 +1,9 @@
 import type { RequestPermissionResponse } from '@agentclientprotocol/sdk';
 import type { PermissionRequest } from '../../acp/updates';
-import type { PermissionOption } from '../../model/status';
+import type { PermissionOption } from '../../model/status/status';
 import type { SessionContext } from '../session/context';
-import { deedOf } from '../tool-calls/deed';
 import { isBlindEdit, withProposedEdit } from '../tool-calls/proposed-edit';
+import { requestedActionOf } from '../tool-calls/requested-action';
 import { textContentOf } from '../tool-calls/results';
 import type { ToolDialect } from '../tool-calls/tool-dialect';
 
@@ -21,8 +21,11 @@ export async function askPermission(
   // For an MCP tool, Cursor gives the arguments as the reason.
   const repeatsInput = reason?.replace(/```\w*|\s/g, '') === (subject.input ?? '{}').replace(/\s/g, '');
   const question = { subject, reason: repeatsInput ? undefined : reason, options: toOptions(request, session.dialect) };
-  const deed = deedOf(subject, rawInput, session.folder, session.dialect);
-  const chosen = await session.asker.permission({ ...question, deed }, AbortSignal.any([withdrawn, dropped]));
+  const requestedAction = requestedActionOf(subject, rawInput, session.folder, session.dialect);
+  const chosen = await session.asker.permission(
+    { ...question, requestedAction },
+    AbortSignal.any([withdrawn, dropped]),
+  );
   session.tools.endRequest(asking, chosen);
   return { outcome: chosen ? { outcome: 'selected', optionId: chosen.id } : { outcome: 'cancelled' } };
 }

@@ -1,7 +1,7 @@
 import type { TerminalExitStatus, TerminalOutputResponse } from '@agentclientprotocol/sdk';
 import type { Mask } from '../../base/mask';
-import type { ToolEntry } from '../../model/entries';
 import { plainOutput, screenIfCoded } from '../../model/text/terminal-output';
+import type { ToolEntry } from '../../model/transcript/entries';
 import type { ProcessGroup } from '../launch/process';
 
 export const MAX_OUTPUT_BYTES = 8 * 2 ** 20;

@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { Handler } from '../../acp/connection';
 import { parseParams } from '../../acp/lenient';
-import type { PlanEntry, QuestionEntry, ToolEntry } from '../../model/entries';
-import { mergeTodos } from '../../model/todos';
+import type { PlanEntry, QuestionEntry, ToolEntry } from '../../model/transcript/entries';
+import { mergeTodos } from '../../model/transcript/todos';
 import type { SessionContext } from '../session/context';
 import { askQuestionSchema, createPlanSchema, generateImageSchema, taskSchema, updateTodosSchema } from './schemas';
 

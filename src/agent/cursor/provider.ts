@@ -3,7 +3,7 @@ import type { CursorPorts } from '../../api/cursor/setup';
 import { oneLine } from '../../base/text';
 import { BrokenConfig } from '../../files/config-file';
 import { variable, withEnvironment, type Machine } from '../../files/executables';
-import type { SignInBlocker, Way } from '../../model/blocker';
+import type { SignInBlocker, Way } from '../../model/status/blocker';
 import type { Services } from '../client';
 import type { Command } from '../launch/command';
 import type { Launch, LaunchSources } from '../launch/launch';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { listOf, maybe } from '../../acp/lenient';
-import { todoSchema } from '../../model/entries';
+import { todoSchema } from '../../model/transcript/entries';
 
 const text = maybe(z.string());
 const id = z.union([z.string(), z.number()]).transform(String);

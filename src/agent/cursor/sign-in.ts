@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import type { SignInBlocker, Way } from '../../model/blocker';
+import type { SignInBlocker, Way } from '../../model/status/blocker';
 import type { Launch } from '../launch/launch';
 import type { SignInCause } from '../provider';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { maybe } from '../../acp/lenient';
 import type { Diff, ToolCall } from '../../acp/updates';
-import type { ToolEntry } from '../../model/entries';
+import type { ToolEntry } from '../../model/transcript/entries';
 import { asJson } from '../tool-calls/results';
 
 const inputSchema = z.object({

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { SessionSettings } from '../../acp/methods';
 import type { WireConfigOption } from '../../acp/updates';
-import type { Choice, ConfigOption } from '../../model/status';
+import type { Choice, ConfigOption } from '../../model/status/status';
 import type { Dialect } from '../dialect';
 
 /** A session's pickers. Agents offer them as config options, or as the older `modes` and `models`. */

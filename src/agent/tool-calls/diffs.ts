@@ -1,6 +1,6 @@
 import type { Diff } from '../../acp/updates';
 import { differences, sizeOf, type Difference } from '../../base/diff/differences';
-import type { FileDiff } from '../../model/entries';
+import type { FileDiff } from '../../model/transcript/entries';
 
 /** Of the old and the new text together. Comparing more would hold up the extension host. */
 const MAX_CHARACTERS = 4 * 2 ** 20;

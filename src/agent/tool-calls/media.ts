@@ -1,6 +1,6 @@
 import type { ContentBlock } from '../../acp/updates';
-import type { ImageEntry } from '../../model/entries';
-import { MAX_IMAGE_BYTES } from '../../model/limits';
+import { MAX_IMAGE_BYTES } from '../../model/message/limits';
+import type { ImageEntry } from '../../model/transcript/entries';
 
 const SHOWN_TYPES = /^image\/(png|jpe?g|gif|webp|avif|bmp|svg\+xml)$/i;
 

@@ -1,4 +1,4 @@
-import type { ToolEntry, ToolStatus } from '../../model/entries';
+import type { ToolEntry, ToolStatus } from '../../model/transcript/entries';
 import type { ToolDialect } from './tool-dialect';
 
 /** 128 and the number of a signal. */

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import * as z from 'zod';
 import { errorMessage } from '../../base/text';
 import { isMissing } from '../../files/paths';
-import type { FileDiff, ToolEntry } from '../../model/entries';
+import type { FileDiff, ToolEntry } from '../../model/transcript/entries';
 import { toFileDiff } from './diffs';
 import { asJson } from './results';
 

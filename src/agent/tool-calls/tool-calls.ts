@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ToolCall } from '../../acp/updates';
-import type { FileDiff, ToolEntry } from '../../model/entries';
 import { plainOutput, screenIfCoded } from '../../model/text/terminal-output';
+import type { FileDiff, ToolEntry } from '../../model/transcript/entries';
 import type { Terminals } from '../client-methods/terminals';
 import type { AgentOwner, PermissionVerdict } from '../sink';
 import { isMedia, toMediaEntry } from './media';

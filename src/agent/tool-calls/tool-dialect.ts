@@ -1,5 +1,5 @@
 import type { Diff, ToolCall } from '../../acp/updates';
-import type { ToolEntry } from '../../model/entries';
+import type { ToolEntry } from '../../model/transcript/entries';
 
 /** Where one agent's tool calls depart from plain ACP. */
 export interface ToolDialect {

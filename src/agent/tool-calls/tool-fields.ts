@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ToolCall } from '../../acp/updates';
 import { commandLine } from '../../base/text';
-import type { FileDiff, ToolEntry } from '../../model/entries';
+import type { FileDiff, ToolEntry } from '../../model/transcript/entries';
 import { toFileDiff } from './diffs';
 import { asJson } from './results';
 import type { ToolDialect } from './tool-dialect';

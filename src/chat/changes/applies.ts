@@ -2,18 +2,18 @@ import { t } from '@vscode/l10n';
 import type { Outcome, Refusal } from '../../model/changes';
 import { ofTurns } from '../../review/pending/file-views';
 import type { Request } from '../../review/undo/planner';
-import { undoNote, type Incoming } from '../../review/undo/undoer';
-import type { Desk } from './desk';
+import { undoNote, type IncomingWrite } from '../../review/undo/undoer';
+import type { ReviewContext } from './review-context';
 import { sumUp } from './turn-reports';
 
 /** The turns of a chat that have brought in a worktree's work. */
 export class Applies {
-  constructor(private readonly desk: Desk) {}
+  constructor(private readonly context: ReviewContext) {}
 
   /** Nothing is written unless `beforeWriting` succeeds. */
-  bringIn(turnId: string, files: Incoming[], beforeWriting: () => Promise<unknown>): Promise<Outcome> {
-    return this.desk.write(() =>
-      this.desk
+  bringIn(turnId: string, files: IncomingWrite[], beforeWriting: () => Promise<unknown>): Promise<Outcome> {
+    return this.context.exclusively(() =>
+      this.context
         .undoer()
         .bringIn(turnId, files, beforeWriting)
         .finally(() => this.tell()),
@@ -22,7 +22,7 @@ export class Applies {
 
   /** Says what became of each that the transcript lacks. It asks the journal, so it is true after a kill too. */
   async tell(): Promise<void> {
-    const { journal, timeline } = this.desk;
+    const { journal, timeline } = this.context;
     for (const { id, isApply } of journal.turns.values()) {
       if (!isApply || timeline.state.get(id)) continue;
       if (journal.recordsOfTurn(id).every((record) => journal.isSettled(record, 'undone'))) {
@@ -32,32 +32,33 @@ export class Applies {
         );
       } else {
         timeline.notice({ level: 'info', text: t('From the worktree, to keep or undo:') }, `${id} heading`);
-        await sumUp(timeline, journal, this.desk.views, id);
+        await sumUp(timeline, journal, this.context.views, id);
       }
     }
   }
 
   /** The files in which the work of these turns, kept or not, cannot be undone. */
   obstaclesTo(turnIds: string[]): Promise<Refusal[]> {
-    const { desk } = this;
-    return desk.preview(async () => {
+    const { context } = this;
+    return context.preview(async () => {
       const request = this.requestFor(turnIds);
       const paths = new Set(request.files.keys());
-      for await (const { path, git } of desk.views.of(paths, request.scope)) if (!git?.earlier.size) paths.delete(path);
+      for await (const { path, git } of context.views.of(paths, request.scope))
+        if (!git?.earlier.size) paths.delete(path);
       const committed = [...paths].map((path) => ({ path, reason: t('A commit has changed it since.') }));
-      return [...committed, ...(await desk.undoer().preview(request)).refused];
+      return [...committed, ...(await context.undoer().preview(request)).refused];
     });
   }
 
   undo(turnIds: string[]): Promise<Outcome> {
-    return this.desk.write(() => this.desk.takeOut(this.requestFor(turnIds), (paths) => paths.map(undoNote)));
+    return this.context.exclusively(() => this.context.undo(this.requestFor(turnIds), (paths) => paths.map(undoNote)));
   }
 
   private requestFor(turnIds: string[]): Request {
-    const { journal } = this.desk;
+    const { journal } = this.context;
     const scope = ofTurns(journal, new Set(turnIds));
     const paths = journal.paths.filter((path) => journal.recordsAt(path).some((record) => scope.hasRecord(record)));
-    return this.desk.requestFor(
+    return this.context.requestFor(
       paths.map((path) => ({ path })),
       scope,
     );

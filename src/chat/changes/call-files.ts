@@ -1,7 +1,7 @@
 // What a tool call says about the files that it changes.
 import { basename, dirname, join, resolve } from 'node:path';
-import { look, nameIn, resolveLinks } from '../../files/paths';
-import type { FileDiff, ToolEntry } from '../../model/entries';
+import { lstatOrUndefined, nameIn, resolveLinks } from '../../files/paths';
+import type { FileDiff, ToolEntry } from '../../model/transcript/entries';
 
 const READ_ONLY_TOOLS = ['read', 'search', 'think', 'fetch', 'switch_mode'];
 const EDITING_TOOLS = ['edit', 'delete', 'move'];
@@ -44,6 +44,6 @@ export function filesOf(
 
 /** An edit goes through a symbolic link; a deletion takes the link itself. */
 function targetOf({ toolKind }: ToolEntry, path: string): string {
-  const isLink = toolKind === 'delete' && look(path)?.isSymbolicLink();
+  const isLink = toolKind === 'delete' && lstatOrUndefined(path)?.isSymbolicLink();
   return isLink ? join(resolveLinks(dirname(path)), basename(path)) : resolveLinks(path);
 }

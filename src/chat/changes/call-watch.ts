@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { nameIn } from '../../files/paths';
-import type { Entry, ToolEntry } from '../../model/entries';
-import type { Activity, Party } from '../../review/attribution/activity';
+import type { Entry, ToolEntry } from '../../model/transcript/entries';
+import type { Subscriber, ToolActivity } from '../../review/attribution/activity';
 import type { Attributor } from '../../review/attribution/attributor';
-import { CUT_OFF_GRACE_MS } from '../../review/attribution/findings';
+import { CUT_OFF_GRACE_MS } from '../../review/attribution/record-builder';
 import { LINGER_MS } from '../../review/attribution/sequence';
 import { filesOf, isEditing, mayHaveActed, reportedBy } from './call-files';
 
@@ -17,12 +17,12 @@ const DROPPED = 'dropped';
 const READING = 'reading';
 
 export interface CallListener {
-  party: Party;
+  subscriber: Subscriber;
   attributor: Attributor;
   /** Set in a turn without a snapshot. An edit has ended, of whose files there is no copy. */
-  onBlindEdit?: (activity: Activity) => void;
-  look(only?: string[]): void;
-  lookBeforeCommand(): void;
+  onBlindEdit?: (activity: ToolActivity) => void;
+  scan(only?: string[]): void;
+  scanBeforeCommand(): void;
   onlyReads(call: ToolEntry): boolean;
   /** For how long after its end a command may still write. */
   aftermathMs: number;
@@ -31,7 +31,7 @@ export interface CallListener {
 }
 
 interface Call {
-  activity: Activity;
+  activity: ToolActivity;
   names: Map<string, string>;
   seen?: string;
   judged?: { line: string; onlyReads: boolean };
@@ -99,8 +99,8 @@ export class CallWatch {
       return;
     }
     this.report(call.activity);
-    if (isNewCommand) listener.lookBeforeCommand();
-    else if (files.size > 0) listener.look([...files.keys()]);
+    if (isNewCommand) listener.scanBeforeCommand();
+    else if (files.size > 0) listener.scan([...files.keys()]);
   }
 
   noteWaiting(id: string, isWaiting: boolean): void {
@@ -113,8 +113,8 @@ export class CallWatch {
   async writing<T>(path: string, write: () => Promise<T>): Promise<T> {
     const { attributor, onBlindEdit } = this.listener;
     const name = nameIn(attributor.checkout.folder, path);
-    if (!onBlindEdit) await attributor.look([name]).catch(() => undefined);
-    const activity: Activity = { ...this.open(''), kind: 'edit', files: new Map([[name, []]]) };
+    if (!onBlindEdit) await attributor.scan([name]).catch(() => undefined);
+    const activity: ToolActivity = { ...this.open(''), kind: 'edit', files: new Map([[name, []]]) };
     this.report(activity);
     try {
       const result = await write();
@@ -140,18 +140,18 @@ export class CallWatch {
     return this.listener.attributor.checkout.clock.now();
   }
 
-  private open(toolId: string): Activity {
+  private open(toolId: string): ToolActivity {
     const since = this.now - (this.isTurnOver ? LINGER_MS : HEARING_MS + this.stalls.max / 1e6);
     this.stalls.reset();
-    const { party } = this.listener;
-    return { id: randomUUID(), party, turnId: this.turnId, toolId, kind: 'command', files: new Map(), since };
+    const { subscriber } = this.listener;
+    return { id: randomUUID(), subscriber, turnId: this.turnId, toolId, kind: 'command', files: new Map(), since };
   }
 
-  private report(activity: Activity): void {
+  private report(activity: ToolActivity): void {
     if (!this.listener.onBlindEdit) this.listener.attributor.watch(activity);
   }
 
-  private end(running: Activity, call?: ToolEntry): Activity {
+  private end(running: ToolActivity, call?: ToolEntry): ToolActivity {
     const { listener, now } = this;
     const isCutOff = call !== undefined && call.status !== 'completed' && call.diffs.length === 0;
     const isEdit = running.kind === 'edit';
@@ -162,14 +162,14 @@ export class CallWatch {
       return activity;
     }
     this.report(activity);
-    // The two ends of a move are told only by looking at everything.
-    const look = (): void => listener.look(isEdit && call?.toolKind !== 'move' ? [] : undefined);
+    // The two ends of a move are told only by scanning at everything.
+    const scan = (): void => listener.scan(isEdit && call?.toolKind !== 'move' ? [] : undefined);
     const later = (ms: number, task: () => void): NodeJS.Timeout => setTimeout(task, ms + TIMER_SLACK_MS).unref();
-    look();
-    if (isEdit && isCutOff) this.timers.push(later(CUT_OFF_GRACE_MS, look), later(LINGER_MS, look));
+    scan();
+    if (isEdit && isCutOff) this.timers.push(later(CUT_OFF_GRACE_MS, scan), later(LINGER_MS, scan));
     if (!isEdit && listener.aftermathMs > 0) {
       clearTimeout(this.aftermath);
-      // While the turn goes on, another look is sure to come.
+      // While the turn goes on, another scan is sure to come.
       this.aftermath = later(listener.aftermathMs, () => this.isTurnOver && listener.onAftermath());
     }
     return activity;

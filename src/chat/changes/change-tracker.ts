@@ -4,19 +4,19 @@ import { t } from '@vscode/l10n';
 import { isAborted } from '../../base/abort';
 import { errorMessage } from '../../base/text';
 import { isOutOfRoom } from '../../files/whole-file';
-import type { ToolEntry } from '../../model/entries';
-import type { Activity } from '../../review/attribution/activity';
+import type { ToolEntry } from '../../model/transcript/entries';
+import type { ToolActivity } from '../../review/attribution/activity';
 import type { Attributor } from '../../review/attribution/attributor';
 import { CallWatch } from './call-watch';
+import { ChatSubscriber, type SubscriberParts } from './chat-subscriber';
 import { recordCutOffTurn, withoutCopies } from './cut-off-turn';
-import { Membership, type MemberParts } from './membership';
 import type { SnapshotProgress } from './snapshot-progress';
 import { UnfinishedTurns } from './unfinished-turns';
 
 /** The agent is kept waiting no longer than this, for the sake of an exacter record. */
 const PATIENCE_MS = 500;
 
-export interface TrackerParts extends MemberParts {
+export interface TrackerParts extends SubscriberParts {
   onlyReads: (call: ToolEntry) => boolean;
   progress: SnapshotProgress;
   /** Undefined unless the window has the chat and its folder. */
@@ -28,14 +28,14 @@ export interface TrackerParts extends MemberParts {
 /** Takes a snapshot at the start and the end of each of a chat's turns, and follows its calls. No failure here stops a turn. */
 export class ChangeTracker {
   readonly unfinished = new UnfinishedTurns(
-    () => this.member,
+    () => this.subscriber,
     (error) => this.warnOfEnd(error),
   );
-  private joined?: Membership;
+  private joined?: ChatSubscriber;
   /** Those of the last turn, and of the one before. */
   private watches: CallWatch[] = [];
   /** A turn without a snapshot has `blindEdits`. */
-  private running?: { id: string; blindEdits?: Activity[] };
+  private running?: { id: string; blindEdits?: ToolActivity[] };
   private isClosed = false;
   private skipper?: () => void;
   private lastProblem?: string;
@@ -45,7 +45,7 @@ export class ChangeTracker {
     const { timeline, journal } = parts;
     // A window that went away may not have stored a turn's last command.
     for (const turn of journal.turns.values())
-      if (turn.open) this.unfinished.add(turn.id, (member) => recordCutOffTurn(turn, member, parts), true);
+      if (turn.open) this.unfinished.add(turn.id, (subscriber) => recordCutOffTurn(turn, subscriber, parts), true);
     timeline.onEvent((event) => {
       if ('entry' in event) {
         const entry = timeline.original(event.entry.id) ?? event.entry;
@@ -55,23 +55,23 @@ export class ChangeTracker {
   }
 
   /** Undefined unless the window has the chat and its folder. */
-  get member(): Membership | undefined {
+  get subscriber(): ChatSubscriber | undefined {
     const attributor = this.isClosed ? undefined : this.parts.attributor();
     if (attributor !== this.joined?.attributor) {
       this.joined?.dispose();
-      this.joined = attributor && new Membership(attributor, this.parts);
+      this.joined = attributor && new ChatSubscriber(attributor, this.parts);
     }
     return this.joined;
   }
 
   /** Takes the first snapshot, which is the slow one. A failure is left for the first turn to meet and report. */
   warmUp(): void {
-    const { member } = this;
-    if (!member || member.attributor.checkout.observer.checkpoint) return;
-    const { attributor } = member;
+    const { subscriber } = this;
+    if (!subscriber || subscriber.attributor.checkout.observer.checkpoint) return;
+    const { attributor } = subscriber;
     this.parts.progress
-      .during(attributor.checkout.snapshots, attributor.look())
-      .catch((error: unknown) => member.log(error));
+      .during(attributor.checkout.snapshots, attributor.scan())
+      .catch((error: unknown) => subscriber.log(error));
   }
 
   /** Lets the turn that waits for its snapshot go on without one. */
@@ -81,12 +81,12 @@ export class ChangeTracker {
 
   /** `settled` is the end of an undo or a recovery that is under way. */
   async begin(promptId: string, stopped: AbortSignal, settled: Promise<void>): Promise<void> {
-    const { member } = this;
-    if (!member || isAborted(stopped)) return;
+    const { subscriber } = this;
+    if (!subscriber || isAborted(stopped)) return;
     const { journal, persist, patience, onlyReads } = this.parts;
-    const { attributor } = member;
+    const { attributor } = subscriber;
     const { observer, repositories } = attributor.checkout;
-    const onBegin = await this.takeSnapshot(member, stopped, settled);
+    const onBegin = await this.takeSnapshot(subscriber, stopped, settled);
     if (stopped.aborted) return;
     const { refusal } = repositories.at('');
     if (refusal && refusal !== this.gitRefusal)
@@ -95,24 +95,24 @@ export class ChangeTracker {
 
     const id = randomUUID();
     const checkpoint = onBegin && observer.checkpoint;
-    const blindEdits: Activity[] | undefined = checkpoint ? undefined : [];
+    const blindEdits: ToolActivity[] | undefined = checkpoint ? undefined : [];
     this.running = { id, blindEdits };
-    member.turnId = checkpoint && id;
+    subscriber.turnId = checkpoint && id;
     journal.add({ is: 'turn', id, promptId, head: checkpoint?.positions['']?.head });
     if (checkpoint) journal.add({ is: 'checkpoint', turnId: id, checkpoint });
     onBegin?.(id);
-    const log = (error: unknown): void => member.log(error);
+    const log = (error: unknown): void => subscriber.log(error);
     const watch = new CallWatch(id, {
-      party: member,
+      subscriber: subscriber,
       onlyReads,
       attributor,
       aftermathMs: patience.aftermathMs,
-      look: (only) => void attributor.look(only).catch(log),
-      lookBeforeCommand: () => void attributor.lookUnlessLooking().catch(log),
+      scan: (only) => void attributor.scan(only).catch(log),
+      scanBeforeCommand: () => void attributor.scanUnlessScanning().catch(log),
       onAftermath: () =>
         void attributor
-          .look()
-          .then(() => member.judgeLosses(id, true))
+          .scan()
+          .then(() => subscriber.judgeLosses(id, true))
           .catch(log),
       onBlindEdit: blindEdits && ((activity) => blindEdits.push(activity)),
     });
@@ -124,8 +124,8 @@ export class ChangeTracker {
 
   /** Sees the folder as it is before a command that the user has allowed runs. */
   async beforeAllowing(): Promise<void> {
-    const look = this.joined?.isInTurn() ? this.joined.attributor.lookUnlessLooking() : undefined;
-    await Promise.race([look?.catch(() => undefined), delay(PATIENCE_MS, undefined, { ref: false })]);
+    const scan = this.joined?.isInTurn() ? this.joined.attributor.scanUnlessScanning() : undefined;
+    await Promise.race([scan?.catch(() => undefined), delay(PATIENCE_MS, undefined, { ref: false })]);
   }
 
   /** A call does not run while it waits for permission. */
@@ -139,25 +139,25 @@ export class ChangeTracker {
 
   /** Finds the last of the turn's changes, and sums them up in the chat. */
   async end(): Promise<void> {
-    const { running, joined: member, watches } = this;
-    if (!running || !member) return;
-    const { attributor } = member;
+    const { running, joined: subscriber, watches } = this;
+    if (!running || !subscriber) return;
+    const { attributor } = subscriber;
     watches[0]?.endTurn();
     const hasRunCommands = watches[0]?.hasRunCommands ?? true;
     try {
-      if (running.blindEdits) await member.take(running.blindEdits.flatMap(withoutCopies));
-      else await this.parts.progress.during(attributor.checkout.snapshots, attributor.look());
+      if (running.blindEdits) await subscriber.take(running.blindEdits.flatMap(withoutCopies));
+      else await this.parts.progress.during(attributor.checkout.snapshots, attributor.scan());
     } catch (error) {
       this.warnOfEnd(error);
       if (isOutOfRoom(error)) {
-        this.unfinished.add(running.id, () => attributor.look(), hasRunCommands);
+        this.unfinished.add(running.id, () => attributor.scan(), hasRunCommands);
         this.unfinished.finishLater();
         return;
       }
     } finally {
-      this.running = member.turnId = undefined;
+      this.running = subscriber.turnId = undefined;
     }
-    await member.finish(running.id, hasRunCommands).catch((error: unknown) => this.warnOfEnd(error));
+    await subscriber.finish(running.id, hasRunCommands).catch((error: unknown) => this.warnOfEnd(error));
   }
 
   dispose(): void {
@@ -169,7 +169,7 @@ export class ChangeTracker {
 
   /** Undefined if there is none. Otherwise resolves to what is to be called when the turn begins. */
   private async takeSnapshot(
-    { attributor, losses }: Membership,
+    { attributor, losses }: ChatSubscriber,
     stopped: AbortSignal,
     settled: Promise<void>,
   ): Promise<((turnId: string) => void) | undefined> {
@@ -177,7 +177,7 @@ export class ChangeTracker {
       await settled;
       await this.unfinished.finish();
       attributor.checkout.clock.set();
-      await attributor.look();
+      await attributor.scan();
       this.lastProblem = undefined;
       return losses.prepare(attributor.snapshot).catch((error: unknown) => () => {
         this.warn(

@@ -15,9 +15,9 @@ import { undoNote } from '../../review/undo/undoer';
 import type { Briefing } from '../briefing';
 import { Applies } from './applies';
 import type { ChangeTracker } from './change-tracker';
-import type { Desk } from './desk';
 import { FileRewinds } from './file-rewinds';
 import { Restores } from './restores';
+import type { ReviewContext } from './review-context';
 import { commandOf } from './turn-reports';
 import { TurnTexts } from './turn-texts';
 
@@ -31,12 +31,12 @@ export class Changes {
   readonly turns: TurnTexts;
   readonly applies: Applies;
 
-  constructor(private readonly desk: Desk) {
-    ({ journal: this.journal, list: this.list, tracker: this.tracker } = desk);
-    this.rewinds = new FileRewinds(desk);
-    this.restores = new Restores(desk);
-    this.turns = new TurnTexts(desk);
-    this.applies = new Applies(desk);
+  constructor(private readonly context: ReviewContext) {
+    ({ journal: this.journal, list: this.list, tracker: this.tracker } = context);
+    this.rewinds = new FileRewinds(context);
+    this.restores = new Restores(context);
+    this.turns = new TurnTexts(context);
+    this.applies = new Applies(context);
   }
 
   get pending(): ReadonlyMap<string, PendingFile> {
@@ -52,7 +52,7 @@ export class Changes {
   }
 
   get blobs(): Blobs {
-    return this.desk.attributor.checkout.blobs;
+    return this.context.attributor.checkout.blobs;
   }
 
   /** The agent cannot forget its work, so it is told what became of it. */
@@ -68,57 +68,57 @@ export class Changes {
 
   /** Resolves when no Keep, Undo or recovery is under way. */
   settled(): Promise<void> {
-    return this.desk.work.onIdle();
+    return this.context.work.onIdle();
   }
 
   /** Takes up what the chat's last window left unfinished, and lists what awaits review. */
   recover(): void {
     const task = async (): Promise<void> => {
-      if (this.desk.isOurs) {
-        for (const { made, of } of await this.desk.undoer().recover()) {
+      if (this.context.isOurs) {
+        for (const { made, of } of await this.context.undoer().recover()) {
           const text = t(
             'An undo or redo was cut off after {0} of {1} files. What is listed is as it is on disk, and Redo Undone Changes brings back what is undone.',
             made,
             of,
           );
-          if (made < of) this.desk.timeline.notice({ level: 'warning', text });
+          if (made < of) this.context.timeline.notice({ level: 'warning', text });
         }
         await this.applies.tell();
         await this.tracker.unfinished.finish();
-        this.desk.showLosses();
+        this.context.showLosses();
       }
       await this.list.refresh();
     };
-    this.desk.work.add(task).catch((error: unknown) => this.desk.host.services.log.warn(errorMessage(error)));
+    this.context.work.add(task).catch((error: unknown) => this.context.host.services.log.warn(errorMessage(error)));
   }
 
   commandOf(source: Source): string {
-    return commandOf(this.desk.timeline, source);
+    return commandOf(this.context.timeline, source);
   }
 
   async hunksOf(path: string): Promise<PendingHunk[]> {
-    return (await this.desk.views.one(path, unreviewed(this.journal), this.desk.host.unsaved))?.hunks ?? [];
+    return (await this.context.views.one(path, unreviewed(this.journal), this.context.host.unsaved))?.hunks ?? [];
   }
 
   /** The other side of a diff with the live file: it has everybody else's edits, so that only the chat's show. */
   async original(path: string): Promise<Buffer | undefined> {
-    const view = await this.desk.views.one(path, unreviewed(this.journal), this.desk.host.unsaved);
+    const view = await this.context.views.one(path, unreviewed(this.journal), this.context.host.unsaved);
     const from = this.pending.get(path)?.from;
     if (view && !view.original && from !== undefined) return this.original(from);
-    return (view ? view.original : (await this.desk.views.read(path, this.desk.host.unsaved)).live)?.bytes;
+    return (view ? view.original : (await this.context.views.read(path, this.context.host.unsaved)).live)?.bytes;
   }
 
   /** The files that a command may have changed and that staging would take along, if asked to. */
   async unstagedOfCommands(): Promise<string[]> {
     const paths = [];
-    for await (const view of this.desk.views.of(this.journal.paths.sort(), byAuthors(this.journal, ['command'])))
+    for await (const view of this.context.views.of(this.journal.paths.sort(), byAuthors(this.journal, ['command'])))
       if (summarize(view)) paths.push(view.path);
     return paths;
   }
 
   /** Puts the work of these authors, kept or not, into git's index. No file in the folder changes. */
   stage(authors: Author[]): Promise<Staged> {
-    return this.desk.write(() => this.desk.stager(authors).stage());
+    return this.context.exclusively(() => this.context.stager(authors).stage());
   }
 
   keep(selected: Selected[]): Promise<void> {
@@ -131,35 +131,35 @@ export class Changes {
 
   /** The files that an undo would leave as they are. */
   async previewUndo(selected: Selected[]): Promise<Refusal[]> {
-    return (await this.desk.preview(() => this.desk.undoer().preview(this.requestFor(selected)))).refused;
+    return (await this.context.preview(() => this.context.undoer().preview(this.requestFor(selected)))).refused;
   }
 
   undo(selected: Selected[], onProgress?: Progress): Promise<Outcome> {
-    return this.desk.write(() =>
-      this.desk.takeOut(this.requestFor(selected), (paths) => paths.map(undoNote), onProgress),
+    return this.context.exclusively(() =>
+      this.context.undo(this.requestFor(selected), (paths) => paths.map(undoNote), onProgress),
     );
   }
 
   undoHunk(path: string, id: string): Promise<Outcome> {
-    return this.desk.write(async () => {
+    return this.context.exclusively(async () => {
       const hunks = await this.hunksOf(path);
       const line = (hunks.find((hunk) => hunk.id === id)?.live.start ?? 0) + 1;
       const note = hunks.length > 1 ? `I undid one of the changes to ${path}, at line ${line}.` : undoNote(path);
-      return this.desk.takeOut(this.requestForHunk(path, id), (paths) => paths.map(() => note));
+      return this.context.undo(this.requestForHunk(path, id), (paths) => paths.map(() => note));
     });
   }
 
   redo(undoId?: string, onProgress?: Progress): Promise<Outcome> {
-    return this.desk.write(() => this.desk.undoer(onProgress).redo(undoId));
+    return this.context.exclusively(() => this.context.undoer(onProgress).redo(undoId));
   }
 
   /** The user has saved a file, perhaps after the editor's own undo. */
   followSave(path: string): Promise<void> {
-    return this.desk.review(() => this.desk.undoer().followSave(path));
+    return this.context.enqueue(() => this.context.undoer().followSave(path));
   }
 
   close(): Promise<void> {
-    return this.desk.close();
+    return this.context.close();
   }
 
   /** The other end of a move has no row of its own. */
@@ -168,7 +168,7 @@ export class Changes {
       const { from, tiedTo = [] } = this.pending.get(path) ?? {};
       return from !== undefined && tiedTo.includes(from) ? { path: from, sources } : [];
     });
-    return this.desk.requestFor([...selected, ...ends]);
+    return this.context.requestFor([...selected, ...ends]);
   }
 
   private requestForHunk(path: string, id: string): Request {
@@ -180,9 +180,9 @@ export class Changes {
   }
 
   private keepPieces({ scope, files }: Request): Promise<void> {
-    return this.desk.review(async () => {
+    return this.context.enqueue(async () => {
       const pieces: PieceId[] = [];
-      for await (const view of this.desk.views.of(files.keys(), scope))
+      for await (const view of this.context.views.of(files.keys(), scope))
         for (const { record, key } of view.pieces)
           if (files.get(view.path)?.(record, key)) pieces.push([record.id, key]);
       if (pieces.length > 0) this.journal.add({ is: 'kept', pieces });

@@ -9,8 +9,8 @@ import { Restorer, type Restoration } from '../../review/losses/restorer';
 import { ofTurns, type Scope } from '../../review/pending/file-views';
 import { summarize, type PendingFile } from '../../review/pending/pending-file';
 import type { Request } from '../../review/undo/planner';
-import type { Desk } from './desk';
 import { lossesOf } from './loss-card';
+import type { ReviewContext } from './review-context';
 
 export interface RewindPreview {
   files: PendingFile[];
@@ -30,15 +30,15 @@ export interface RewindChoice {
 
 /** Takes the folder back to before one of the chat's messages. */
 export class FileRewinds {
-  constructor(private readonly desk: Desk) {}
+  constructor(private readonly context: ReviewContext) {}
 
   preview(promptId: string): Promise<RewindPreview> {
-    const { desk } = this;
-    return desk.preview(async () => {
-      const { journal, attributor, host } = desk;
+    const { context } = this;
+    return context.preview(async () => {
+      const { journal, attributor, host } = context;
       const turns = this.turnsFrom(promptId);
       const all: PendingFile[] = [];
-      for await (const view of desk.views.of(journal.paths.sort(), this.scopeOf(turns), host.unsaved))
+      for await (const view of context.views.of(journal.paths.sort(), this.scopeOf(turns), host.unsaved))
         all.push(...[summarize(view) ?? []].flat());
       const refused = await this.refusalsOf(turns, { files: all });
       const stuck = new Set(refused.map(({ path }) => path));
@@ -64,13 +64,13 @@ export class FileRewinds {
 
   /** The files of a choice that a rewind would leave as they are. */
   check(promptId: string, choice: RewindChoice): Promise<Refusal[]> {
-    return this.desk.preview(() => this.refusalsOf(this.turnsFrom(promptId), choice));
+    return this.context.preview(() => this.refusalsOf(this.turnsFrom(promptId), choice));
   }
 
   /** An agent that `remembers` the message is told. */
   rewind(promptId: string, choice: RewindChoice, remembers: boolean, onProgress?: Progress): Promise<Outcome> {
-    const { timeline } = this.desk;
-    return this.desk.write(async () => {
+    const { timeline } = this.context;
+    return this.context.exclusively(async () => {
       const message = timeline.original(promptId);
       if (message?.kind !== 'user') return { done: [], refused: [] };
       const start = oneLine(timeline.mask.text(message.text), 60);
@@ -79,7 +79,7 @@ export class FileRewinds {
       const note = `I rewound to before my message "${quote === start ? start : `${quote}…`}". Disregard it and all that followed.`;
       const describe = (paths: string[]): string[] =>
         remembers ? [note, ...paths.map((path) => `I restored ${path} to how it was before that message.`)] : [];
-      return this.desk.takeOut(await this.requestFor(this.turnsFrom(promptId), choice), describe, onProgress);
+      return this.context.undo(await this.requestFor(this.turnsFrom(promptId), choice), describe, onProgress);
     });
   }
 
@@ -89,11 +89,11 @@ export class FileRewinds {
     const notes = [...files, ...refused].map(
       ({ path }) => `${path} has changes from an attempt that you are not shown.`,
     );
-    if (notes.length > 0) this.desk.journal.add({ is: 'notes', undoId: randomUUID(), notes });
+    if (notes.length > 0) this.context.journal.add({ is: 'notes', undoId: randomUUID(), notes });
   }
 
   private async refusalsOf(turns: Turn[], choice: RewindChoice): Promise<Refusal[]> {
-    return (await this.desk.undoer().preview(await this.requestFor(turns, choice))).refused;
+    return (await this.context.undoer().preview(await this.requestFor(turns, choice))).refused;
   }
 
   private async requestFor(turns: Turn[], { files, lost = [] }: RewindChoice): Promise<Request> {
@@ -102,12 +102,12 @@ export class FileRewinds {
       const row = rows.get(one.loss.path);
       return row ? { ...one, overwrites: row.isNewer } : [];
     });
-    return { ...this.desk.requestFor(files, this.scopeOf(turns)), restorations };
+    return { ...this.context.requestFor(files, this.scopeOf(turns)), restorations };
   }
 
   /** A file that has lost work several times goes back to before the first. */
   private async restorationsOf(turns: Turn[]): Promise<Restoration[]> {
-    const { journal, attributor } = this.desk;
+    const { journal, attributor } = this.context;
     const { checkout } = attributor;
     const scope = this.scopeOf(turns);
     const named = turns.flatMap(({ id }) => lossesOf(journal, checkout.blobs, id));
@@ -128,13 +128,13 @@ export class FileRewinds {
   }
 
   private scopeOf(turns: Turn[]): Scope {
-    return ofTurns(this.desk.journal, new Set(turns.map(({ id }) => id)));
+    return ofTurns(this.context.journal, new Set(turns.map(({ id }) => id)));
   }
 
   /** A message that never reached the agent has no turn of its own. */
   private turnsFrom(promptId: string): Turn[] {
-    const { state } = this.desk.timeline;
+    const { state } = this.context.timeline;
     const later = new Set(state.rows.slice(Math.max(0, state.rowOf(promptId))));
-    return [...this.desk.journal.turns.values()].filter((turn) => later.has(turn.promptId));
+    return [...this.context.journal.turns.values()].filter((turn) => later.has(turn.promptId));
   }
 }

@@ -1,7 +1,7 @@
 // What the chat says of the work that a turn has destroyed.
 import { isDeepStrictEqual } from 'node:util';
 import type { Blobs } from '../../checkout/blobs';
-import type { LossesEntry, LostFile, LostFiles } from '../../model/entries';
+import type { LossesEntry, LostFile, LostFiles } from '../../model/transcript/entries';
 import type { Journal } from '../../review/journal/journal';
 import type { Loss } from '../../review/journal/lines';
 import type { Timeline } from '../timeline';

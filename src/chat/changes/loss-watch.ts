@@ -1,7 +1,7 @@
 import { inSlices } from '../../base/time-slices';
 import type { Checkout } from '../../checkout/checkouts';
 import { loadIgnoredList, MAX_COPIES, type IgnoredList } from '../../checkout/ignored/ignored-files';
-import type { Look } from '../../checkout/observer';
+import type { Scan } from '../../checkout/observer';
 import type { Snapshot } from '../../checkout/snapshots/snapshot';
 import { uncaptured, type Version } from '../../checkout/version';
 import type { Overwrite } from '../../review/attribution/activity';
@@ -54,7 +54,7 @@ export class LossWatch {
   }
 
   /** What the turn has made itself, such as a build that it goes on to ignore, is not the user's to lose. */
-  noteHidden(turnId: string, hidden: Look['hidden']): void {
+  noteHidden(turnId: string, hidden: Scan['hidden']): void {
     const isNew = (path: string): boolean =>
       this.journal.recordsAt(path).some((record) => record.turnId === turnId && record.before.is === 'absent');
     const older = hidden.filter(({ path }) => !isNew(path)).slice(0, MAX_COPIES);

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import type { Language } from '../../api/language';
 import { isWithin, nameOnDisk } from '../../files/paths';
-import type { EndEntry } from '../../model/entries';
-import type { Problem } from '../../model/problems';
+import type { EndEntry } from '../../model/transcript/entries';
+import type { Problem } from '../../model/transcript/problems';
 import { newProblems } from '../../review/new-problems';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { textLines } from '../../review/lines';
 import { beforeTurn, changesOfTurn, type TurnChange } from '../../review/pending/turn-changes';
-import type { Desk } from './desk';
+import type { ReviewContext } from './review-context';
 
 /** More files than this are not checked for problems either. */
 const MAX_TEXTS = 100;
@@ -16,12 +16,12 @@ export interface TurnText {
 
 /** The files as each turn found and left them, whatever has become of them since. */
 export class TurnTexts {
-  constructor(private readonly desk: Desk) {}
+  constructor(private readonly context: ReviewContext) {}
 
   /** The other side of a diff with a file as a turn left it. */
   async original(turnId: string, path: string): Promise<Buffer | undefined> {
-    const change = changesOfTurn(this.desk.journal, turnId, [path])[0];
-    return change && (await beforeTurn(this.desk.views, change)).before?.bytes;
+    const change = changesOfTurn(this.context.journal, turnId, [path])[0];
+    return change && (await beforeTurn(this.context.views, change)).before?.bytes;
   }
 
   /** The files in the folder that the last turn for a message changed and left. Undefined if it changed nothing. */
@@ -39,7 +39,7 @@ export class TurnTexts {
   async textsOf(promptId: string): Promise<Map<string, TurnText>> {
     const texts = new Map<string, TurnText>();
     for (const change of this.changesFor(promptId).slice(0, MAX_TEXTS)) {
-      const { before, after } = await beforeTurn(this.desk.views, change);
+      const { before, after } = await beforeTurn(this.context.views, change);
       const from = change.records.find((record) => record.from !== undefined)?.from;
       const { path, isCreated } = change;
       texts.set(path, { from, isCreated, oldLines: textLines(before), newLines: textLines(after) });
@@ -48,7 +48,7 @@ export class TurnTexts {
   }
 
   private changesFor(promptId: string): TurnChange[] {
-    const { journal } = this.desk;
+    const { journal } = this.context;
     const turn = [...journal.turns.values()].findLast((one) => one.promptId === promptId);
     return turn ? changesOfTurn(journal, turn.id).filter(({ path }) => !isAbsolute(path)) : [];
   }

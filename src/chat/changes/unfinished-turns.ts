@@ -1,19 +1,19 @@
 import { isOutOfRoom } from '../../files/whole-file';
-import type { Membership } from './membership';
+import type { ChatSubscriber } from './chat-subscriber';
 
 const RETRY_MS = 1000;
 
 /** Finds the last changes of a turn. */
-type CatchUp = (member: Membership) => Promise<void>;
+type CatchUp = (subscriber: ChatSubscriber) => Promise<void>;
 
 /** The turns whose changes are not all on record, because their window went away or the disk was full. */
 export class UnfinishedTurns {
   private readonly turns = new Map<string, { catchUp: CatchUp; hasRunCommands: boolean }>();
   private retry?: NodeJS.Timeout;
 
-  /** `member` gives none unless the window has the chat and its folder. */
+  /** `subscriber` gives none unless the window has the chat and its folder. */
   constructor(
-    private readonly member: () => Membership | undefined,
+    private readonly subscriber: () => ChatSubscriber | undefined,
     private readonly onFailure: (error: unknown) => void,
   ) {}
 
@@ -23,13 +23,13 @@ export class UnfinishedTurns {
 
   /** On a full disk it tries again by itself, and less often if an attempt takes long. */
   async finish(): Promise<void> {
-    const member = this.member();
-    if (!member) return;
+    const subscriber = this.subscriber();
+    if (!subscriber) return;
     for (const [turnId, turn] of [...this.turns]) {
       if (!this.turns.delete(turnId)) continue;
       const startedAt = performance.now();
       try {
-        await turn.catchUp(member);
+        await turn.catchUp(subscriber);
       } catch (error) {
         this.onFailure(error);
         if (isOutOfRoom(error)) {
@@ -38,7 +38,7 @@ export class UnfinishedTurns {
           return;
         }
       }
-      await member.finish(turnId, turn.hasRunCommands);
+      await subscriber.finish(turnId, turn.hasRunCommands);
     }
   }
 

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Agent } from '../../agent/agent';
 import { Blocked } from '../../agent/problems';
-import { chosenName, withChoices, type ConfigOption } from '../../model/status';
+import { chosenName, withChoices, type ConfigOption } from '../../model/status/status';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { Attachment } from '../../model/entries';
-import { isRewound } from '../../model/status';
+import { isRewound } from '../../model/status/status';
 import { briefMarkdown } from '../../model/text/markdown-export';
+import type { Attachment } from '../../model/transcript/entries';
 import type { Timeline } from '../timeline';
 
 /** What was said before a message, for a session that has not heard it. */

@@ -1,6 +1,6 @@
-import type { Blocker } from '../../model/blocker';
-import type { QueuedMessage } from '../../model/entries';
-import type { ChatStatus } from '../../model/status';
+import type { Blocker } from '../../model/status/blocker';
+import type { ChatStatus } from '../../model/status/status';
+import type { QueuedMessage } from '../../model/transcript/entries';
 import { holdsMask } from '../draft/restored';
 import type { Slices } from '../status-board';
 import { transition } from './machine';

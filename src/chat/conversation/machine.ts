@@ -1,6 +1,6 @@
 // The conversation's one transition function. It is pure: Chat carries out the effects.
 import { t } from '@vscode/l10n';
-import { isBusy } from '../../model/status';
+import { isBusy } from '../../model/status/status';
 import { findQueued, move, pause, replace, takeDue, unpause, without, type Message, type Queue } from './queue';
 import type { Effect, Event, Failed, Outcome, PhaseState, QueueEvent, State, Step } from './states';
 

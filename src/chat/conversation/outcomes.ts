@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import { Blocked, Failure } from '../../agent/problems';
 import { errorMessage } from '../../base/text';
-import type { Notice } from '../../model/entries';
+import type { Notice } from '../../model/transcript/entries';
 import { Unsendable } from '../draft/fresh';
 import type { Outcome } from './states';
 

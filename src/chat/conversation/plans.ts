@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import { MASK } from '../../base/mask';
-import type { Attachment, PlanEntry } from '../../model/entries';
-import { todosOf } from '../../model/plan-steps';
+import type { Attachment, PlanEntry } from '../../model/transcript/entries';
+import { todosOf } from '../../model/transcript/plan-steps';
 import type { Briefing } from '../briefing';
 import type { Decisions } from '../requests/decisions';
 import type { Slice } from '../status-board';

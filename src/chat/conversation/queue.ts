@@ -1,6 +1,6 @@
 // The messages that wait for their turn, as plain data for the turn machine.
-import { correctionsFor } from '../../model/corrections';
-import type { QueuedMessage } from '../../model/entries';
+import { correctionsFor } from '../../model/transcript/corrections';
+import type { QueuedMessage } from '../../model/transcript/entries';
 
 export interface Message extends QueuedMessage {
   /** The plan that it asks to be built. */

@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import type { Agent } from '../../agent/agent';
 import { Blocked } from '../../agent/problems';
 import type { TerminalRunner } from '../../api/ports';
-import { isBusy } from '../../model/status';
+import { isBusy } from '../../model/status/status';
 import type { AgentLink } from '../connection/agent-link';
 import type { Timeline } from '../timeline';
 import type { Conversation } from './conversation';

@@ -1,7 +1,7 @@
 // The turn machine's vocabulary. machine.ts has its transitions.
-import type { Blocker } from '../../model/blocker';
-import type { Notice } from '../../model/entries';
-import type { Composed } from '../../model/status';
+import type { Blocker } from '../../model/status/blocker';
+import type { Composed } from '../../model/status/status';
+import type { Notice } from '../../model/transcript/entries';
 import type { Message, Queue } from './queue';
 
 /** What Retry is offered for. Without a message, it is the start of the agent. */

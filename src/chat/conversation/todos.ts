@@ -1,7 +1,7 @@
 import type { TodoList } from '../../agent/sink';
-import type { PlanEntry, Todo } from '../../model/entries';
-import { todosOf } from '../../model/plan-steps';
-import { mergeTodos, replaceTodos, type TodoChange } from '../../model/todos';
+import type { PlanEntry, Todo } from '../../model/transcript/entries';
+import { todosOf } from '../../model/transcript/plan-steps';
+import { mergeTodos, replaceTodos, type TodoChange } from '../../model/transcript/todos';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 

@@ -3,14 +3,14 @@ import { t } from '@vscode/l10n';
 import type { Agent } from '../../agent/agent';
 import { Blocked, Failure } from '../../agent/problems';
 import { isAborted } from '../../base/abort';
-import type { EndEntry } from '../../model/entries';
-import { chosenName, type ChatStatus } from '../../model/status';
-import { hasAgentActed } from '../../model/summary';
+import { chosenName, type ChatStatus } from '../../model/status/status';
+import { hasAgentActed } from '../../model/status/summary';
+import type { EndEntry } from '../../model/transcript/entries';
 import type { Briefing } from '../briefing';
 import type { Changes } from '../changes/changes';
 import type { ProblemWatch } from '../changes/problem-watch';
 import type { AgentLink } from '../connection/agent-link';
-import { freshen, type ContextHost } from '../draft/fresh';
+import { refreshAttachment, type ContextHost } from '../draft/fresh';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 import { outcomeOfError, outcomeOfStopReason } from './outcomes';
@@ -166,7 +166,7 @@ export class Turn {
     const { timeline } = this.parts;
     const { message } = this;
     const fresh = await Promise.all(
-      message.attachments.map((one) => freshen(one, timeline.status.identity, this.host)),
+      message.attachments.map((one) => refreshAttachment(one, timeline.status.identity, this.host)),
     );
     const attachments = fresh.map(({ attachment }) => attachment);
     const entry = timeline.original(message.id);

@@ -4,7 +4,7 @@ import { t } from '@vscode/l10n';
 import { fenced } from '../../base/text';
 import { nameIn, unlessMissing } from '../../files/paths';
 import type { TextFiles } from '../../files/text-files';
-import type { ReviewComment } from '../../model/status';
+import type { ReviewComment } from '../../model/status/status';
 import { findAgain } from '../../model/text/excerpts';
 import { LineMap } from '../../review/line-map';
 import type { Slice } from '../status-board';

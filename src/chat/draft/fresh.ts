@@ -8,11 +8,11 @@ import type { Git } from '../../files/git';
 import { branchChanges, uncommittedChanges } from '../../files/git-diffs';
 import { isInside, isWithin, nameIn, nameOnDisk } from '../../files/paths';
 import type { TextFiles } from '../../files/text-files';
-import type { Attachment } from '../../model/entries';
-import { MAX_ATTACHED_CHARACTERS, tooLongToAttach } from '../../model/limits';
-import { problemsText, type Problem } from '../../model/problems';
-import type { ChatStatus } from '../../model/status';
+import { MAX_ATTACHED_CHARACTERS, tooLongToAttach } from '../../model/message/limits';
+import type { ChatStatus } from '../../model/status/status';
 import { findAgain } from '../../model/text/excerpts';
+import type { Attachment } from '../../model/transcript/entries';
+import { problemsText, type Problem } from '../../model/transcript/problems';
 
 export interface ContextHost {
   git: Git;
@@ -32,7 +32,11 @@ interface Fresh {
 export class Unsendable extends Error {}
 
 /** Fails with Unsendable, which names the attachment. */
-export async function freshen(given: Attachment, identity: ChatStatus['identity'], host: ContextHost): Promise<Fresh> {
+export async function refreshAttachment(
+  given: Attachment,
+  identity: ChatStatus['identity'],
+  host: ContextHost,
+): Promise<Fresh> {
   const attachment = inWorktree(given, identity);
   const { label, path } = attachment;
   const needsFile = attachment.kind !== 'text' || attachment.line !== undefined;

@@ -1,5 +1,5 @@
 import { MASK } from '../../base/mask';
-import type { Composed } from '../../model/status';
+import type { Composed } from '../../model/status/status';
 
 /** For a message that has come back from storage, whether it has lost a secret. */
 export function holdsMask({ text, attachments }: Composed): boolean {

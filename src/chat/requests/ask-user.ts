@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Prompt, Question, QuestionEntry } from '../../model/entries';
 import { answersAsText } from '../../model/text/markdown-export';
+import type { Prompt, Question, QuestionEntry } from '../../model/transcript/entries';
 import type { Timeline } from '../timeline';
 import type { Decisions } from './decisions';
 

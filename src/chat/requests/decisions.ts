@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Asker, PermissionQuestion, PermissionVerdict, PlanVerdict, QuestionVerdict } from '../../agent/sink';
-import { abridgeTool } from '../../model/abridge';
-import type { PlanEntry, QuestionEntry, ToolEntry } from '../../model/entries';
-import { allowLabel, grantLabel } from '../../model/rule-labels';
-import type { Deed, Level, Scope } from '../../model/rules';
-import type { Decision, PermissionOption } from '../../model/status';
+import { allowLabel, grantLabel } from '../../model/labels/rule-labels';
+import { abridgeTool } from '../../model/page/abridge';
+import type { Level, RequestedAction, Scope } from '../../model/status/rules';
+import type { Decision, PermissionOption } from '../../model/status/status';
+import type { PlanEntry, QuestionEntry, ToolEntry } from '../../model/transcript/entries';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
 import type { Rules } from './rules/rules';
@@ -23,7 +23,7 @@ interface Pending {
   /** The whole of what `decision` shows abridged. */
   subject?: ToolEntry;
   /** Set if a rule or a level may allow it, with the option that the agent is then told of. */
-  ruling?: { deed: Deed; once: PermissionOption };
+  ruling?: { requestedAction: RequestedAction; once: PermissionOption };
   settle(verdict: Verdicts[keyof Verdicts] | undefined): void;
 }
 
@@ -59,21 +59,27 @@ export class Decisions implements Asker {
   }
 
   async permission(
-    { subject, deed, ...question }: PermissionQuestion,
+    { subject, requestedAction, ...question }: PermissionQuestion,
     withdrawn: AbortSignal,
   ): Promise<PermissionVerdict | undefined> {
     // Masked first, since a cut could leave the start of a secret.
     const shown = abridgeTool(this.timeline.mask.deep(subject));
     // Several such options are the answers to a question, which no rule can give.
     const [once, another] = question.options.filter(({ allows, always }) => allows && !always);
-    if (once && !another && !this.refusing && deed?.kind === 'mcp' && this.chat.isEditorTool(deed.server, deed.tool))
-      return { ...once, rule: { scope: 'editor', text: deed.tool } };
+    if (
+      once &&
+      !another &&
+      !this.refusing &&
+      requestedAction?.kind === 'mcp' &&
+      this.chat.isEditorTool(requestedAction.server, requestedAction.tool)
+    )
+      return { ...once, rule: { scope: 'editor', text: requestedAction.tool } };
     const decision = { id: randomUUID(), entryId: subject.id, subject: shown, ...question };
-    const ruling = deed && once && !another ? { deed, once } : undefined;
+    const ruling = requestedAction && once && !another ? { requestedAction, once } : undefined;
     const chosen = await this.ask({ kind: 'permission', ...decision }, withdrawn, { subject, ruling });
     if (!chosen?.allows || subject.toolKind !== 'execute') return chosen;
     const onlyReads = this.rules.onlyReads(subject);
-    this.rules.noteAllowed(deed);
+    this.rules.noteAllowed(requestedAction);
     if (onlyReads) return chosen;
     await this.chat.beforeCommand();
     return this.refusing ? undefined : chosen;
@@ -176,7 +182,7 @@ export class Decisions implements Asker {
 
   private async judge(pending: Pending): Promise<void> {
     const { decision, ruling } = pending;
-    const rule = ruling && (await this.rules.allowing(ruling.deed));
+    const rule = ruling && (await this.rules.allowing(ruling.requestedAction));
     if (rule) {
       const label = rule.scope === 'chat' || rule.scope === 'project' ? allowLabel(rule.scope) : ruling.once.label;
       this.settle('permission', decision.id, { ...ruling.once, label, rule });
@@ -189,7 +195,7 @@ export class Decisions implements Asker {
   private show(pending: Pending): void {
     const { decision, ruling } = pending;
     if (this.shown.has(decision.id)) return;
-    const { grants = [], usual = 0, isForChatOnly, why } = (ruling && this.rules.read(ruling.deed)) ?? {};
+    const { grants = [], usual = 0, isForChatOnly, why } = (ruling && this.rules.read(ruling.requestedAction)) ?? {};
     const offer = grants.length > 0 ? { grants, usual, isForChatOnly } : undefined;
     if (decision.kind === 'permission') pending.decision = { ...decision, offer, why };
     this.shown.set(decision.id, pending.decision);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { problemWith } from '../../model/answers';
-import type { Answers, QuestionEntry } from '../../model/entries';
 import { answersAsText } from '../../model/text/markdown-export';
+import { problemWith } from '../../model/transcript/answers';
+import type { Answers, QuestionEntry } from '../../model/transcript/entries';
 import type { Chat } from '../chat';
 
 /** Answers a question, or skips it when there are no `answers`. */

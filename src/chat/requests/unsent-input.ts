@@ -1,6 +1,6 @@
-import type { Entry, PlanEntry, QuestionEntry } from '../../model/entries';
 import type { Unsent } from '../../model/page/actions';
 import { answersAsText } from '../../model/text/markdown-export';
+import type { Entry, PlanEntry, QuestionEntry } from '../../model/transcript/entries';
 import type { Draft } from '../draft/draft';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';

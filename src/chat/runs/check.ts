@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { runShown } from '../../agent/launch/run-shown';
 import { findExecutable, type Machine } from '../../files/executables';
-import type { ToolEntry } from '../../model/entries';
 import { plainOutput } from '../../model/text/terminal-output';
+import type { ToolEntry } from '../../model/transcript/entries';
 import type { Timeline } from '../timeline';
 
 const KEPT_CHARACTERS = 20_000;

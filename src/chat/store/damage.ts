@@ -3,7 +3,7 @@ import { t } from '@vscode/l10n';
 import { readdir } from '../../base/fs';
 import { unlessMissing } from '../../files/paths';
 import { writePrivate } from '../../files/private-files';
-import type { Notice } from '../../model/entries';
+import type { Notice } from '../../model/transcript/entries';
 import { FILES } from './format';
 
 /** A file of a chat that could not be read whole. It is kept before anything takes its place. */

@@ -3,9 +3,8 @@ import * as z from 'zod';
 import { parseJson, salvageJson, whateverParses } from '../../base/json';
 import type { Mask } from '../../base/mask';
 import { oneLine } from '../../base/text';
-import { attachmentSchema, entrySchema, queuedSchema, todoSchema } from '../../model/entries';
 import { unsentSchema } from '../../model/page/actions';
-import { levelSchema, ruleSchema } from '../../model/rules';
+import { levelSchema, ruleSchema } from '../../model/status/rules';
 import {
   commentSchema,
   configOptionSchema,
@@ -14,8 +13,9 @@ import {
   usageSchema,
   withChange,
   type ChatStatus,
-} from '../../model/status';
-import { TITLE_LENGTH } from '../../model/summary';
+} from '../../model/status/status';
+import { TITLE_LENGTH } from '../../model/status/summary';
+import { attachmentSchema, entrySchema, queuedSchema, todoSchema } from '../../model/transcript/entries';
 
 export const FORMAT = 3;
 export const FILES = {

@@ -4,7 +4,7 @@ import { remove } from '../../files/held-files';
 import { appendPrivate, readUnlessMissing, writePrivate } from '../../files/private-files';
 import { linesOfFormat1 } from '../../review/journal/format-1';
 import { Journal } from '../../review/journal/journal';
-import { formatLine, parseLine, type Line, type PieceId } from '../../review/journal/lines';
+import { formatLine, parseLine, type JournalLine, type PieceId } from '../../review/journal/lines';
 import type { Damage } from './damage';
 import { FILES } from './format';
 
@@ -16,7 +16,7 @@ export class JournalFile {
   /** `length` is that of the file, or undefined if the file is to be replaced by these lines. */
   constructor(
     private readonly folder: string,
-    stored: Line[] = [],
+    stored: JournalLine[] = [],
     public length?: number,
     readonly damage?: Damage,
   ) {
@@ -38,7 +38,7 @@ export class JournalFile {
     const texts = (bytes?.toString() ?? '').split('\n');
     // A last line without its end was being written when the window went away.
     const isTorn = texts.pop() !== '';
-    const lines: Line[] = [];
+    const lines: JournalLine[] = [];
     await inSlices(texts, (text) => lines.push(...[parseLine(text) ?? []].flat()));
     const wholeLength = (bytes?.lastIndexOf('\n') ?? -1) + 1;
     const isDamaged = lines.length < texts.length || wholeLength < leastLength;
@@ -62,7 +62,7 @@ export class JournalFile {
 }
 
 /** The id of a lost record can be given out again, and the verdicts on the old one must not pass to the new. */
-function withoutOrphans(lines: Line[]): Line[] {
+function withoutOrphans(lines: JournalLine[]): JournalLine[] {
   const ids = new Set(lines.flatMap((line) => (line.is === 'record' ? line.record.id : [])));
   const known = <T extends { pieces: PieceId[] }>(one: T): T => ({
     ...one,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
 import { bytesIfPresent, readIfPresent, writePrivate } from '../../files/private-files';
-import { entrySchema, type Entry } from '../../model/entries';
+import { entrySchema, type Entry } from '../../model/transcript/entries';
 import { FILES, lineSchema } from './format';
 
 /** Raise it when entries gain a field or a kind: an outline holds only what its writer understood. */

@@ -3,8 +3,8 @@ import { t } from '@vscode/l10n';
 import { parseJson } from '../../base/json';
 import { errorMessage } from '../../base/text';
 import { readRangeSync } from '../../files/private-files';
-import type { ChatState } from '../../model/chat-state';
-import type { Entry } from '../../model/entries';
+import type { ChatState } from '../../model/transcript/chat-state';
+import type { Entry } from '../../model/transcript/entries';
 import { FILES, lineSchema } from './format';
 import { readOutline, type Place, type Stretch } from './outline';
 

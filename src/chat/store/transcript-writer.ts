@@ -1,6 +1,6 @@
 import { appendPrivate } from '../../files/private-files';
-import type { ChatEvent, ChatState } from '../../model/chat-state';
-import type { Entry, ToolEntry } from '../../model/entries';
+import type { ChatEvent, ChatState } from '../../model/transcript/chat-state';
+import type { Entry, ToolEntry } from '../../model/transcript/entries';
 import type { Line } from './format';
 
 const WHOLE = Symbol('whole');

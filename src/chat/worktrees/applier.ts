@@ -7,12 +7,12 @@ import type { Content } from '../../checkout/version';
 import type { Apply, WorktreeRecords } from '../../checkout/worktrees/records';
 import { explainGit } from '../../files/git-failures';
 import type { Refusal } from '../../model/changes';
-import type { Incoming } from '../../review/undo/undoer';
+import type { IncomingWrite } from '../../review/undo/undoer';
 import type { Account } from '../../review/worktrees/account';
-import { changesNothing, planApply, type Arrival } from '../../review/worktrees/apply-plan';
+import { changesNothing, planApply, type PlannedFile } from '../../review/worktrees/apply-plan';
 import type { Chat } from '../chat';
 import type { History } from '../history';
-import { standing, type AppliesHost } from './earlier-applies';
+import { stillApplied, type AppliesHost } from './earlier-applies';
 
 export interface ApplierHost extends AppliesHost {
   records: WorktreeRecords;
@@ -23,7 +23,7 @@ export interface ApplierHost extends AppliesHost {
 /** What a worktree has and its project lacks. */
 export interface Unapplied {
   account: Account;
-  arrivals: Arrival[];
+  plannedFiles: PlannedFile[];
   /** The earlier ones that still stand. */
   applied: Apply[];
   /** The files that those brought, and that have been undone or changed in the project since. */
@@ -55,31 +55,31 @@ export class Applier {
 
   async unapplied(account: Account, again = false): Promise<Unapplied> {
     const { worktree } = account;
-    const applied = await standing(this.host, worktree.applied, worktree.projectRoot);
-    const since = async (apply?: Apply): Promise<Arrival[]> =>
+    const applied = await stillApplied(this.host, worktree.applied, worktree.projectRoot);
+    const since = async (apply?: Apply): Promise<PlannedFile[]> =>
       (await planApply(account, apply, this.host.unsaved)).filter((one) => !changesNothing(one));
-    const arrivals = await since(again ? undefined : applied.at(-1));
-    const named = new Set(arrivals.map(({ path }) => path));
+    const plannedFiles = await since(again ? undefined : applied.at(-1));
+    const named = new Set(plannedFiles.map(({ path }) => path));
     const takenBack = (applied.length > 0 ? await since() : []).flatMap(({ path }) => (named.has(path) ? [] : path));
-    return { account, arrivals, applied, takenBack };
+    return { account, plannedFiles, applied, takenBack };
   }
 
   /** It writes all that it is to write, or nothing. */
   async apply(account: Account, origin: Origin, resolution?: Resolution): Promise<Applied> {
     const { records, chats, history, unsaved } = this.host;
     const { worktree, trees } = account;
-    const { arrivals, applied } = await this.unapplied(account, resolution?.again);
+    const { plannedFiles, applied } = await this.unapplied(account, resolution?.again);
     const decided = new Set(resolution?.paths);
-    const open = arrivals.find(({ is, path }) => is === 'conflict' && !decided.has(path));
+    const open = plannedFiles.find(({ is, path }) => is === 'conflict' && !decided.has(path));
     if (open) throw new Error(t('Nothing was applied, since {0} has just come into conflict. Try again.', open.path));
 
-    const files: Incoming[] = [];
-    const skipped: Arrival[] = [];
-    for (const arrival of arrivals) {
-      const { path } = arrival;
-      const after = contentFor(arrival, resolution?.way);
-      if (after === undefined || arrival.is === 'stuck') skipped.push(arrival);
-      else files.push({ path, before: arrival.live, after, emptiedFolder: missingFolderOf(worktree.folder, path) });
+    const files: IncomingWrite[] = [];
+    const skipped: PlannedFile[] = [];
+    for (const planned of plannedFiles) {
+      const { path } = planned;
+      const after = contentFor(planned, resolution?.way);
+      if (after === undefined || planned.is === 'stuck') skipped.push(planned);
+      else files.push({ path, before: planned.live, after, emptiedFolder: missingFolderOf(worktree.folder, path) });
     }
     const left = leftBehind(account, skipped);
     if (files.length === 0) return { left };
@@ -132,13 +132,13 @@ export class Applier {
 }
 
 /** What an Apply does not bring, with the reason. */
-export function leftBehind({ stranded, heldBack }: Account, skipped: Arrival[]): Refusal[] {
-  const reasonFor = (one: Arrival): string => (one.is === 'stuck' ? one.reason : t('It conflicts with your work.'));
+export function leftBehind({ stranded, heldBack }: Account, skipped: PlannedFile[]): Refusal[] {
+  const reasonFor = (one: PlannedFile): string => (one.is === 'stuck' ? one.reason : t('It conflicts with your work.'));
   return [...skipped.map((one) => ({ path: one.path, reason: reasonFor(one) })), ...stranded, ...heldBack];
 }
 
 /** Undefined for a file that is left as it is. */
-function contentFor(arrival: Arrival, way: Resolution['way'] = 'skip'): Content | undefined {
-  if (arrival.is !== 'conflict') return arrival.is === 'clean' ? arrival.merged : undefined;
-  return { skip: undefined, mark: arrival.marked, overwrite: arrival.theirs }[way];
+function contentFor(planned: PlannedFile, way: Resolution['way'] = 'skip'): Content | undefined {
+  if (planned.is !== 'conflict') return planned.is === 'clean' ? planned.merged : undefined;
+  return { skip: undefined, mark: planned.marked, overwrite: planned.theirs }[way];
 }

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { readFile } from '../../base/fs';
-import type { Attachment } from '../../model/entries';
+import type { Attachment } from '../../model/transcript/entries';
 import type { Chat } from '../chat';
 import type { ChatStore } from '../store/chat-store';
 

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
-import type { Contender, Onlooker } from '../../api/worktrees';
+import type { Candidate, SetUpUser } from '../../api/worktrees';
 import { errorMessage, oneLine } from '../../base/text';
 import { nameOf, type Worktree, type WorktreeRecords } from '../../checkout/worktrees/records';
-import { arranged, keptBy } from '../../model/attached';
 import { ATTEMPTS, type Attempt, type Comparison } from '../../model/attempts';
-import type { ChatState } from '../../model/chat-state';
-import type { Attachment, Entry } from '../../model/entries';
-import { withChoices } from '../../model/status';
-import { activityOf, TITLE_LENGTH } from '../../model/summary';
+import { arranged, keptBy } from '../../model/message/attached';
+import { withChoices } from '../../model/status/status';
+import { activityOf, TITLE_LENGTH } from '../../model/status/summary';
+import type { ChatState } from '../../model/transcript/chat-state';
+import type { Attachment, Entry } from '../../model/transcript/entries';
 import type { Chat } from '../chat';
 import { asOfProject } from '../draft/fresh';
 import { holdsMask } from '../draft/restored';
@@ -35,11 +35,11 @@ export class Attempts {
   /** Sends a chat's draft, which stays where it is until all have it. Returns their group. */
   async start(
     source: Chat,
-    contenders: Contender[],
-    onlooker: Onlooker,
+    candidates: Candidate[],
+    setUpUser: SetUpUser,
     { implied = [], fromHead = false }: { implied?: Attachment[]; fromHead?: boolean } = {},
   ): Promise<string> {
-    if (contenders.length < ATTEMPTS.min || contenders.length > ATTEMPTS.max) throw new Error(t('Choose two to four.'));
+    if (candidates.length < ATTEMPTS.min || candidates.length > ATTEMPTS.max) throw new Error(t('Choose two to four.'));
     assertHasDraft(source);
     const { identity, draft } = source.status;
     const attached = arranged(draft.text, draft.attachments, keptBy(draft.text, implied)).map((one) =>
@@ -47,14 +47,14 @@ export class Attempts {
     );
     const started = await this.host.starter.start(
       identity,
-      contenders.map((one) => startOf(source, one)),
-      onlooker,
+      candidates.map((one) => startOf(source, one)),
+      setUpUser,
       fromHead,
     );
     const group = randomUUID();
     const request = oneLine(draft.text || (draft.attachments[0]?.label ?? ''), TITLE_LENGTH);
     for (const [nth, { chat, worktree }] of started.entries()) {
-      const { label, model } = contenders[nth] as Contender;
+      const { label, model } = candidates[nth] as Candidate;
       await this.host.records.change(worktree, { attempt: { group, nth, label, chatId: chat.id } });
       chat.identity.rename(t('{0}: {1}', label, request));
       const note = chat.status.options.current.find(({ category }) => category === 'model')?.note;
@@ -116,7 +116,7 @@ export function assertHasDraft({ status: { draft, queue, storage } }: Chat): voi
 }
 
 /** A model's other options may not suit another, so only the mode goes along. */
-function startOf({ status }: Chat, { agentName, model }: Contender): ChatStart {
+function startOf({ status }: Chat, { agentName, model }: Candidate): ChatStart {
   const own = agentName === status.identity.agentName ? withChoices(status.options) : [];
   const options = own.flatMap((option) =>
     option.category === 'model'

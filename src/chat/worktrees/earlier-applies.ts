@@ -20,12 +20,12 @@ export interface AppliesHost {
  * An Apply that its chat knows to be taken back whole no longer counts, nor do later ones. Forgetting one is safe, since
  * a merge leaves alone what is there already.
  */
-export async function standing(host: AppliesHost, applied: Apply[], projectRoot: string): Promise<Apply[]> {
+export async function stillApplied(host: AppliesHost, applied: Apply[], projectRoot: string): Promise<Apply[]> {
   const back = await takenBack(host, applied, projectRoot);
   return back.includes(true) ? applied.slice(0, back.indexOf(true)) : applied;
 }
 
-export async function isAnyStanding(host: AppliesHost, applied: Apply[], projectRoot: string): Promise<boolean> {
+export async function isAnyStillApplied(host: AppliesHost, applied: Apply[], projectRoot: string): Promise<boolean> {
   return (await takenBack(host, applied, projectRoot)).includes(false);
 }
 

@@ -1,13 +1,13 @@
 import { t } from '@vscode/l10n';
-import type { Onlooker } from '../../api/worktrees';
+import type { SetUpUser } from '../../api/worktrees';
 import { noteIgnored, stayingOut } from '../../checkout/worktrees/ignored';
 import type { Made, WorktreeMaker } from '../../checkout/worktrees/maker';
 import type { Worktree } from '../../checkout/worktrees/records';
 import { hasUncommittedWork } from '../../checkout/worktrees/source';
 import { Trees } from '../../checkout/worktrees/trees';
 import type { Git } from '../../files/git';
-import type { Notice } from '../../model/entries';
-import { projectOf, withChoices, type ChatStatus, type ConfigOption } from '../../model/status';
+import { projectOf, withChoices, type ChatStatus, type ConfigOption } from '../../model/status/status';
+import type { Notice } from '../../model/transcript/entries';
 import type { Chat } from '../chat';
 import type { Chats } from '../chats';
 import type { SetUps } from './set-up/set-ups';
@@ -36,9 +36,9 @@ export class WorktreeStarter {
   constructor(private readonly host: StarterHost) {}
 
   /** With the agent and options of another chat, and in its project. */
-  async startLike({ status }: Chat, onlooker: Onlooker, fromHead = false): Promise<Chat> {
+  async startLike({ status }: Chat, setUpUser: SetUpUser, fromHead = false): Promise<Chat> {
     const start = { agentName: status.identity.agentName, options: withChoices(status.options) };
-    const [started] = await this.start(status.identity, [start], onlooker, fromHead);
+    const [started] = await this.start(status.identity, [start], setUpUser, fromHead);
     return (started as { chat: Chat }).chat;
   }
 
@@ -51,19 +51,19 @@ export class WorktreeStarter {
   async start(
     beside: ChatStatus['identity'],
     starts: ChatStart[],
-    onlooker: Onlooker,
+    setUpUser: SetUpUser,
     fromHead: boolean,
   ): Promise<{ chat: Chat; worktree: Worktree }[]> {
     const { chats, maker, setUps, closed } = this.host;
     const projectRoot = this.projectBeside(beside);
     const unsaved = fromHead ? [] : await this.host.saveFiles(projectRoot);
-    const stop = AbortSignal.any([onlooker.stop, closed]);
+    const stop = AbortSignal.any([setUpUser.stop, closed]);
     const answers = new Map<string, boolean>();
     const reports: Notice[][] = [];
     const made = await maker.make({ projectRoot, count: starts.length, fromHead }, stop, async ({ worktrees }) => {
       const prepared = [];
       for (const worktree of worktrees) {
-        const { hasRun, notices } = await setUps.run(worktree, { ...onlooker, stop }, answers);
+        const { hasRun, notices } = await setUps.run(worktree, { ...setUpUser, stop }, answers);
         closed.throwIfAborted();
         if (starts.length > 1 || !hasRun) stop.throwIfAborted();
         reports.push(notices);

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
-import type { Onlooker, Stakes } from '../../api/worktrees';
+import type { RemovalCost, SetUpUser } from '../../api/worktrees';
 import { Emitter } from '../../base/emitter';
 import { editedAmong, ignoredAtStart, noteIgnored } from '../../checkout/worktrees/ignored';
 import { looseCommits } from '../../checkout/worktrees/lineage';
@@ -9,10 +9,10 @@ import { gitDirOf, isOnDisk, type Apply, type Worktree } from '../../checkout/wo
 import { assertAtRest, readSource } from '../../checkout/worktrees/source';
 import { Trees } from '../../checkout/worktrees/trees';
 import { explainGit } from '../../files/git-failures';
-import { look } from '../../files/paths';
-import type { Notice } from '../../model/entries';
-import { isBusy } from '../../model/status';
-import { hasBegun, titleOf } from '../../model/summary';
+import { lstatOrUndefined } from '../../files/paths';
+import { isBusy } from '../../model/status/status';
+import { hasBegun, titleOf } from '../../model/status/summary';
+import type { Notice } from '../../model/transcript/entries';
 import { accountOf, type Account } from '../../review/worktrees/account';
 import { branchesOf, createBranch, type BranchRequest } from '../../review/worktrees/branch';
 import type { Chat } from '../chat';
@@ -20,7 +20,7 @@ import { asOfProject } from '../draft/fresh';
 import type { StoredChat } from '../store/chat-store';
 import { Applier, type Applied, type ApplierHost, type Resolution, type Unapplied } from './applier';
 import { copiedTo } from './attachments';
-import { isAnyStanding, undoAttempt } from './earlier-applies';
+import { isAnyStillApplied, undoAttempt } from './earlier-applies';
 import type { StarterHost } from './starter';
 
 export type WorktreesHost = ApplierHost & Pick<StarterHost, 'git' | 'maker' | 'setUps' | 'closed' | 'hasFolder'>;
@@ -107,8 +107,8 @@ export class Worktrees {
   /** Whether all that an Apply can bring has been applied, and is still there. */
   async isInProject(account: Account): Promise<boolean> {
     if (account.worktree.applied.length === 0) return false;
-    const { arrivals, takenBack } = await this.applier.unapplied(account);
-    return arrivals.length + takenBack.length === 0;
+    const { plannedFiles, takenBack } = await this.applier.unapplied(account);
+    return plannedFiles.length + takenBack.length === 0;
   }
 
   /** `shown` is the account that the user agreed to. */
@@ -142,7 +142,7 @@ export class Worktrees {
   }
 
   /** Its open chats are told how it went. Returns the same. */
-  async setUpAgain(given: Worktree, onlooker: Onlooker): Promise<Notice[]> {
+  async setUpAgain(given: Worktree, setUpUser: SetUpUser): Promise<Notice[]> {
     const { git, setUps, records, chats, closed } = this.host;
     const worktree = this.resting(given);
     const agent = { hasWorked: false };
@@ -152,8 +152,8 @@ export class Worktrees {
       const before = await accountOf(git, worktree);
       const edited = editedAmong(await ignoredAtStart(worktree), worktree);
       const caution = edited.length > 0 ? t('It may overwrite what was edited in: {0}.', edited.join(', ')) : undefined;
-      const stop = AbortSignal.any([onlooker.stop, closed]);
-      const { hasRun, notices } = await setUps.run(worktree, { ...onlooker, stop }, new Map(), caution);
+      const stop = AbortSignal.any([setUpUser.stop, closed]);
+      const { hasRun, notices } = await setUps.run(worktree, { ...setUpUser, stop }, new Map(), caution);
       if (hasRun) {
         await noteIgnored(git, worktree, [...edited, ...before.ignored]);
         const { trees, now } = await accountOf(git, worktree);
@@ -181,7 +181,7 @@ export class Worktrees {
     }
   }
 
-  async stakesOf(given: Worktree): Promise<Stakes> {
+  async removalCostOf(given: Worktree): Promise<RemovalCost> {
     const { git, records } = this.host;
     const worktree = records.reread(given) ?? given;
     const none = {
@@ -194,13 +194,13 @@ export class Worktrees {
     };
     try {
       const commits = await looseCommits(git, worktree);
-      if (!look(worktree.path)) return { ...none, commits };
-      const { account, arrivals, takenBack } = await this.applier.unapplied(await accountOf(git, worktree));
+      if (!lstatOrUndefined(worktree.path)) return { ...none, commits };
+      const { account, plannedFiles, takenBack } = await this.applier.unapplied(await accountOf(git, worktree));
       const { now: tree, stranded, trees } = account;
       const ignored = [...account.ignored, ...account.heldBack.map(({ path }) => path)];
       const { name = '', tree: committed } = worktree.branch ?? {};
       const isOnBranch = committed === tree && (await branchesOf(trees)).includes(name);
-      const unapplied = [...arrivals, ...stranded].map(({ path }) => path);
+      const unapplied = [...plannedFiles, ...stranded].map(({ path }) => path);
       return {
         ...none,
         unapplied,
@@ -217,14 +217,14 @@ export class Worktrees {
   }
 
   /** `shown` is what the user agreed to lose. Its chats are closed, and stay in the history. */
-  remove(worktree: Worktree, shown: Stakes): Promise<void> {
+  remove(worktree: Worktree, shown: RemovalCost): Promise<void> {
     return this.change(async () => {
       const { chats, maker, records } = this.host;
       this.assertNotInSetUp(worktree);
       const { label, chats: stored } = await this.describe(worktree);
       if (await this.isOpenElsewhere(stored))
         throw new Error(t('The chat "{0}" is open in another window. Close it there, and try again.', label));
-      const now = await this.stakesOf(worktree);
+      const now = await this.removalCostOf(worktree);
       const hasGrown =
         now.isWorking ||
         now.tree !== shown.tree ||
@@ -245,7 +245,7 @@ export class Worktrees {
   /** Hands a chat's draft to another. If the first has not begun and its worktree holds nothing, both go. */
   async replaceUnused(old: Chat, fresh: Chat): Promise<void> {
     const worktree = this.of(old);
-    const stakes = worktree && (await this.stakesOf(worktree));
+    const removalCost = worktree && (await this.removalCostOf(worktree));
     const { text, attachments } = old.status.draft;
     if (hasBegun(old.timeline.state)) return;
     fresh.draft.takeBack({
@@ -256,8 +256,9 @@ export class Worktrees {
         this.host.store,
       ),
     });
-    if (!stakes || stakes.problem !== undefined || stakes.unapplied.length + stakes.commits > 0) return;
-    await this.remove(worktree, stakes);
+    if (!removalCost || removalCost.problem !== undefined || removalCost.unapplied.length + removalCost.commits > 0)
+      return;
+    await this.remove(worktree, removalCost);
     await this.host.history.delete(old.id);
   }
 
@@ -274,7 +275,7 @@ export class Worktrees {
     }));
     const rivals = [];
     for (const rival of [...others, ...removedRivals])
-      if (await isAnyStanding(this.host, rival.applied, projectRoot)) rivals.push(rival);
+      if (await isAnyStillApplied(this.host, rival.applied, projectRoot)) rivals.push(rival);
     return rivals;
   }
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import { readdir, utimesSync } from '../../base/fs';
 import { remove } from '../../files/held-files';
-import { look, unlessMissing } from '../../files/paths';
+import { lstatOrUndefined, unlessMissing } from '../../files/paths';
 import { readUnlessMissing, writePrivate } from '../../files/private-files';
 import { hashOf } from '../packs/batch';
 
@@ -28,7 +28,7 @@ export class IgnoredCopies {
   }
 
   has(hash: string): boolean {
-    return look(join(this.folder, hash)) !== undefined;
+    return lstatOrUndefined(join(this.folder, hash)) !== undefined;
   }
 
   /** Whether there is the copy, which is then as safe from pruning as a new one. */
@@ -67,7 +67,7 @@ export class IgnoredCopies {
   async prune(needed: ReadonlySet<string>, beforeMs: number): Promise<void> {
     for (const name of await this.names()) {
       const path = join(this.folder, name);
-      if (!needed.has(name) && (look(path)?.mtimeMs ?? 0) < beforeMs) await remove(path);
+      if (!needed.has(name) && (lstatOrUndefined(path)?.mtimeMs ?? 0) < beforeMs) await remove(path);
     }
   }
 

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { readdirSync } from '../../base/fs';
 import { inSlices } from '../../base/time-slices';
-import { look } from '../../files/paths';
+import { lstatOrUndefined } from '../../files/paths';
 import { isUnfinishedWrite } from '../../files/whole-file';
 import type { Blobs } from '../blobs';
 import { isUncaptured, readContent, traceOf } from '../disk';
@@ -45,7 +45,7 @@ export class IgnoredFiles {
     // Where not all fit, a project's own settings come before what its builds leave deep in the tree.
     const found: { path: string; stats: Stats }[] = [];
     await inSlices(paths.sort((a, b) => depthOf(a) - depthOf(b)).slice(0, MAX_NAMED), (path) => {
-      const stats = look(join(this.folder, path));
+      const stats = lstatOrUndefined(join(this.folder, path));
       if (stats) found.push({ path, stats });
     });
     found.sort((a, b) => depthOf(a.path) - depthOf(b.path) || a.stats.size - b.stats.size);
@@ -67,7 +67,7 @@ export class IgnoredFiles {
 
   /** A file as it is now, with a copy if there can be one. */
   async copy(path: string): Promise<Version> {
-    const stats = look(join(this.folder, path));
+    const stats = lstatOrUndefined(join(this.folder, path));
     if (!stats) return { is: 'absent' };
     if (path.endsWith('/')) return uncaptured('ignored', stampOfFolder(join(this.folder, path)));
     const [trace, known] = [traceOf(stats), this.known.get(path)];
@@ -84,7 +84,7 @@ export class IgnoredFiles {
   /** What is at a path, if that has lost something of how it was listed. Nothing is copied. */
   changeOf(path: string, before: Version): Version | undefined {
     const absolute = join(this.folder, path);
-    const stats = look(absolute);
+    const stats = lstatOrUndefined(absolute);
     if (!stats || stats.isDirectory() !== path.endsWith('/')) return { is: 'absent' };
     if (before.is === 'uncaptured') {
       const isKept = stats.isDirectory() ? hasAllOf(absolute, before.stamp) : before.stamp === withoutCopy(stats).stamp;
@@ -135,7 +135,7 @@ function stampOfFolder(folder: string): string {
 
 function hasAllOf(folder: string, stamp = ''): boolean {
   const [count, ...names] = stamp.split('\0');
-  return entriesOf(folder).length >= Number(count) && names.every((name) => look(join(folder, name)));
+  return entriesOf(folder).length >= Number(count) && names.every((name) => lstatOrUndefined(join(folder, name)));
 }
 
 function entriesOf(folder: string): Dirent[] {

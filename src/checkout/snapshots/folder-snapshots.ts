@@ -4,13 +4,13 @@ import { Emitter } from '../../base/emitter';
 import { mkdir } from '../../base/fs';
 import { parseJson } from '../../base/json';
 import { inSlices } from '../../base/time-slices';
-import { look } from '../../files/paths';
+import { lstatOrUndefined } from '../../files/paths';
 import { FILE_MODE, FOLDER_MODE, readIfPresent } from '../../files/private-files';
 import { writeWhole } from '../../files/whole-file';
 import type { Blobs } from '../blobs';
 import { CLOCK_LAG_MS, type DiskClock } from '../disk-clock';
 import { hashSchema, isSameVersion } from '../version';
-import { Scanner, type Listing, type Reading, type Scan } from './scanner';
+import { Scanner, type DiskListing, type Listing, type Reading } from './scanner';
 import { parentOf, Snapshot } from './snapshot';
 import { loadSnapshot, storeSnapshot, type StoredSnapshot } from './stored';
 
@@ -20,7 +20,7 @@ const MAX_SCANS = 3;
 /** The snapshot from which the next window starts. */
 export const latestSchema = z.object({ folder: z.string(), snapshot: hashSchema, listedAt: z.number().catch(0) });
 
-export interface Taken extends Scan {
+export interface Taken extends DiskListing {
   previous: Snapshot;
 }
 
@@ -89,22 +89,24 @@ export class FolderSnapshots {
   }
 
   /** A file that moves while the folder is scanned can be seen at both of its names, or at neither. */
-  private async scanAll(previous: Snapshot, reading: Reading): Promise<Scan> {
+  private async scanAll(previous: Snapshot, reading: Reading): Promise<DiskListing> {
     for (let count = 1; ; count++) {
       const startedAt = this.clock.now() - CLOCK_LAG_MS;
       const scan = await this.scanner.scanAll(previous, reading);
       const parents = new Set(this.stored ? this.endsOfMoves(previous, scan).map(parentOf) : []);
-      const isStirring = [...parents].some((parent) => (look(`${this.folder}/${parent}`)?.ctimeMs ?? 0) >= startedAt);
+      const isStirring = [...parents].some(
+        (parent) => (lstatOrUndefined(`${this.folder}/${parent}`)?.ctimeMs ?? 0) >= startedAt,
+      );
       if (!isStirring || count === MAX_SCANS) return scan;
       this.scanner.forgetFolders();
     }
   }
 
-  /** The files that have gone, or have come and are not new. Only a look at everything finds their other ends. */
-  private endsOfMoves(previous: Snapshot, { snapshot, changed }: Scan): string[] {
+  /** The files that have gone, or have come and are not new. Only a scan of everything finds their other ends. */
+  private endsOfMoves(previous: Snapshot, { snapshot, changed }: DiskListing): string[] {
     return changed.filter((path) => {
       if (previous.hasFile(path)) return !snapshot.hasFile(path);
-      const stats = look(`${this.folder}/${path}`);
+      const stats = lstatOrUndefined(`${this.folder}/${path}`);
       return !stats || (stats.birthtimeMs || stats.mtimeMs) < this.listedAt;
     });
   }

@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import { t } from '@vscode/l10n';
 import { inSlices } from '../../base/time-slices';
-import { look } from '../../files/paths';
+import { lstatOrUndefined } from '../../files/paths';
 import { MAX_FILE_BYTES } from '../../files/text-files';
 import { isUnfinishedWrite } from '../../files/whole-file';
 import { isUncaptured, readContent } from '../disk';
@@ -33,7 +33,7 @@ interface Work {
   trustedBefore: number;
 }
 
-export interface Scan {
+export interface DiskListing {
   snapshot: Snapshot;
   /** The files that have come or gone, or have a new version or stamp. */
   changed: string[];
@@ -49,7 +49,7 @@ export interface Reading {
 
 /**
  * Takes snapshots of one folder, reading only what has changed since an earlier one. It works synchronously, in slices,
- * since a promise for each look costs several times the look.
+ * since a promise for each file costs several times the `lstat` of it.
  */
 export class Scanner {
   private readonly surroundings: SurroundingsFinder;
@@ -62,7 +62,7 @@ export class Scanner {
     this.surroundings = new SurroundingsFinder(folder, (paths) => listing.ignoredAmong(paths));
   }
 
-  async scanAll(previous: Snapshot, reading: Reading): Promise<Scan> {
+  async scanAll(previous: Snapshot, reading: Reading): Promise<DiskListing> {
     const trustedBefore = this.clock.now() - TIME_STEP_MS;
     const [{ added, unlisted }, { stale, bytes }] = await Promise.all([
       this.compareListing(previous),
@@ -73,14 +73,14 @@ export class Scanner {
     return { snapshot: snapshot.with(new Map(), await this.surroundings.find(snapshot, trustedBefore)), changed };
   }
 
-  /** Looks at some paths only, which is quick. Undefined if one of them has been renamed to another spelling. */
-  async scanSome(previous: Snapshot, paths: string[], reading: Reading): Promise<Scan | undefined> {
+  /** Scans at some paths only, which is quick. Undefined if one of them has been renamed to another spelling. */
+  async scanSome(previous: Snapshot, paths: string[], reading: Reading): Promise<DiskListing | undefined> {
     const spell = this.listing.onDisk();
     const isRespelled = (path: string): boolean => spell(path) !== path || isMoved(previous.versionOf(path));
     if (paths.some(isRespelled)) return undefined;
     const trustedBefore = this.clock.now() - TIME_STEP_MS;
     const created = paths.filter(
-      (path) => this.look(path)?.isDirectory() === false && previous.versionOf(path).is === 'absent',
+      (path) => this.scan(path)?.isDirectory() === false && previous.versionOf(path).is === 'absent',
     );
     const ignored = created.length > 0 ? await this.listing.ignoredAmong(created) : new Set();
     const unread = [...paths.filter((path) => previous.hasFile(path)), ...created.filter((path) => !ignored.has(path))];
@@ -92,7 +92,7 @@ export class Scanner {
 
     const surroundings = created.length > 0 ? new Map(previous.surroundings) : undefined;
     for (const path of created) {
-      // All else in a folder that was absent was absent too, and is found by the next look at everything.
+      // All else in a folder that was absent was absent too, and is found by the next scan of everything.
       for (let parent = parentOf(path); parent; parent = parentOf(parent)) surroundings?.set(parent, 'folder');
       if (ignored.has(path)) surroundings?.set(path, 'other');
       else surroundings?.delete(path);
@@ -131,7 +131,7 @@ export class Scanner {
   ): Promise<{ stale: string[]; bytes: number }> {
     const found = { stale: [] as string[], bytes: 0 };
     const check = (path: string, stamp: number | undefined, file: SnapshotFile | undefined): void => {
-      const stats = this.look(path);
+      const stats = this.scan(path);
       const isLost = file?.version.is === 'present' && isStored?.(file.version.hash) === false;
       if (!stats || isLost || stampOf(stats) !== stamp) found.stale.push(path);
       else if (stats.size <= MAX_FILE_BYTES) found.bytes += stats.size;
@@ -144,7 +144,7 @@ export class Scanner {
     return found;
   }
 
-  private async read(previous: Snapshot, work: Work, { batch, onProgress }: Reading): Promise<Scan> {
+  private async read(previous: Snapshot, work: Work, { batch, onProgress }: Reading): Promise<DiskListing> {
     const paths = work.unread.sort().filter((path, index, all) => path !== all[index - 1]);
     const { fresh, sizes } = await this.measure(paths, work);
     const changes = new Map<string, SnapshotFile | null>([...work.unlisted].map((path) => [path, null]));
@@ -189,7 +189,7 @@ export class Scanner {
   ): Promise<{ fresh: FileTable; sizes: Float64Array }> {
     const [fresh, sizes] = [new FileTable(paths), new Float64Array(paths.length)];
     await inSlices(paths.keys(), (row) => {
-      const stats = this.look(paths[row] ?? '');
+      const stats = this.scan(paths[row] ?? '');
       if (!stats) return;
       fresh.modes[row] = stats.mode;
       fresh.inodes[row] = inodeOf(stats);
@@ -201,8 +201,8 @@ export class Scanner {
     return { fresh, sizes };
   }
 
-  private look(path: string): Stats | undefined {
-    return look(`${this.folder}/${path}`);
+  private scan(path: string): Stats | undefined {
+    return lstatOrUndefined(`${this.folder}/${path}`);
   }
 }
 

@@ -9,7 +9,7 @@ import { FileTable, type SnapshotFile } from './file-table';
  */
 export type Surroundings = ReadonlyMap<string, 'folder' | 'other'>;
 /** Null for a file that has gone. */
-export type FileChanges = ReadonlyMap<string, SnapshotFile | null>;
+export type TableChanges = ReadonlyMap<string, SnapshotFile | null>;
 
 /** Past this many changes a snapshot gets a table of its own, which bounds the cost of copying its overlay. */
 export const MAX_OVERLAY = 5000;
@@ -21,11 +21,11 @@ export class Snapshot {
   constructor(
     readonly table = new FileTable([]),
     /** Where it differs from the table. */
-    readonly overlay: FileChanges = new Map(),
+    readonly overlay: TableChanges = new Map(),
     readonly surroundings: Surroundings = new Map(),
   ) {}
 
-  with(changes: FileChanges, surroundings = this.surroundings): Snapshot {
+  with(changes: TableChanges, surroundings = this.surroundings): Snapshot {
     if (changes.size === 0 && surroundings === this.surroundings) return this;
     const overlay = this.overlay.size === 0 ? changes : new Map([...this.overlay, ...changes]);
     return new Snapshot(this.table, overlay, surroundings);

@@ -1,6 +1,6 @@
 import { readdirSync } from '../../base/fs';
 import { inSlices } from '../../base/time-slices';
-import { look } from '../../files/paths';
+import { lstatOrUndefined } from '../../files/paths';
 import { stampOf } from './file-table';
 import { parentOf, type Snapshot, type Surroundings } from './snapshot';
 
@@ -17,7 +17,7 @@ interface Unlisted {
 export class SurroundingsFinder {
   private parents?: Set<string>;
   private readonly unlisted = new Map<string, Unlisted>();
-  /** An outdated answer costs a needless look or a refused undo, and never a file. */
+  /** An outdated answer costs a needless scan or a refused undo, and never a file. */
   private readonly isIgnored = new Map<string, boolean>();
 
   constructor(
@@ -71,7 +71,7 @@ export class SurroundingsFinder {
 
   /** Undefined for anything but a folder that can be read. */
   private unlistedIn(parent: string, snapshot: Snapshot, trustedBefore: number): Unlisted['entries'] | undefined {
-    const stats = look(`${this.folder}/${parent}`);
+    const stats = lstatOrUndefined(`${this.folder}/${parent}`);
     if (!stats?.isDirectory()) return undefined;
     const stamp = stampOf(stats);
     const known = this.unlisted.get(parent);
@@ -85,7 +85,8 @@ export class SurroundingsFinder {
         return entries;
       }
       return entries.map((entry) => {
-        const own = entry.isFolder || isGitEntry(entry.path) ? undefined : look(`${this.folder}/${entry.path}`);
+        const own =
+          entry.isFolder || isGitEntry(entry.path) ? undefined : lstatOrUndefined(`${this.folder}/${entry.path}`);
         return { ...entry, isFresh: (own?.ctimeMs ?? 0) >= trustedBefore };
       });
     } catch {

@@ -5,7 +5,7 @@ import { readlinkSync } from '../../base/fs';
 import { parseJson } from '../../base/json';
 import type { Git } from '../../files/git';
 import { ignoredAmong } from '../../files/git-ignores';
-import { foldersOf, isInside, isWithin, look, resolveLinks } from '../../files/paths';
+import { foldersOf, isInside, isWithin, lstatOrUndefined, resolveLinks } from '../../files/paths';
 import { readIfPresent } from '../../files/private-files';
 import { writeWhole } from '../../files/whole-file';
 import { hasLinkedFolder, holds, isUncaptured, readContent } from '../disk';
@@ -95,7 +95,7 @@ export async function stayingOut(
     // A rule for a folder does not match a link, which a checkout would put in that folder's place.
     if (isLink(worktree, name) && !hasLinkedFolder(join(path, 'inside'))) asked.set(`${route}/`, name);
   }
-  if (asked.size === 0 || !look(projectRoot)) return [...out];
+  if (asked.size === 0 || !lstatOrUndefined(projectRoot)) return [...out];
   const found = await ignoredAmong(
     [...asked.keys()],
     (args, options) => git.bytes(projectRoot, args, options),
@@ -105,7 +105,7 @@ export async function stayingOut(
 }
 
 export function isLink({ path }: Worktree, name: string): boolean {
-  return look(join(path, name))?.isSymbolicLink() === true;
+  return lstatOrUndefined(join(path, name))?.isSymbolicLink() === true;
 }
 
 /** It leads into the project, or by its full path into the worktree. */
@@ -123,7 +123,7 @@ function isOnlyThere(worktree: Worktree, name: string): boolean {
 }
 
 function stampOf({ path }: Worktree, name: string): string {
-  const stats = look(join(path, name));
+  const stats = lstatOrUndefined(join(path, name));
   return stats ? `${stats.size} ${stats.mtimeMs}` : '';
 }
 

@@ -4,7 +4,7 @@ import { constants, copyFile, mkdir } from '../../base/fs';
 import { readExactConfigText } from '../../files/config-file';
 import type { Git } from '../../files/git';
 import { ignoredAmong } from '../../files/git-ignores';
-import { look, nameIn, resolveLinks } from '../../files/paths';
+import { lstatOrUndefined, nameIn, resolveLinks } from '../../files/paths';
 import { readIfPresent } from '../../files/private-files';
 import type { TextFiles } from '../../files/text-files';
 import { writeWhole } from '../../files/whole-file';
@@ -39,7 +39,7 @@ export async function includedFiles(
   }
   const source = new Trees(git, place);
   const names = await ignoredAmong([...named], (args, options) => source.bytes(args, options));
-  const isFile = (name: string): boolean => look(resolveLinks(join(top, name)))?.isFile() === true;
+  const isFile = (name: string): boolean => lstatOrUndefined(resolveLinks(join(top, name)))?.isFile() === true;
   return { included: names.filter(isFile), uncopied: names.filter((name) => !isFile(name)) };
 }
 
@@ -59,7 +59,7 @@ export async function copyFiles(names: string[], from: string, worktree: Worktre
   const failures: unknown[] = [];
   const copy = async (name: string): Promise<void> => {
     const target = join(worktree.path, name);
-    if (signal.aborted || failures.length > 0 || look(target) || hasLinkedFolder(target)) return;
+    if (signal.aborted || failures.length > 0 || lstatOrUndefined(target) || hasLinkedFolder(target)) return;
     await mkdir(dirname(target), { recursive: true });
     await copyFile(join(from, name), target, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
   };

@@ -1,7 +1,7 @@
 // Where a worktree's HEAD has gone, and which of its commits came from elsewhere.
 import type { Git } from '../../files/git';
 import { unlessNoneFound } from '../../files/git-failures';
-import { look } from '../../files/paths';
+import { lstatOrUndefined } from '../../files/paths';
 import { gitDirOf, type Worktree } from './records';
 import { Trees } from './trees';
 
@@ -31,7 +31,7 @@ export async function lineageOf(git: Git, worktree: Worktree): Promise<Lineage> 
   const hasLeftBase = rows.some((row) => row.startsWith('<'));
   if (hasLeftBase || rows.length === 0) return { parents: [base], shared: base, hasLeftBase };
 
-  const projectHead = look(projectRoot)
+  const projectHead = lstatOrUndefined(projectRoot)
     ? (await git.run(projectRoot, 'rev-parse', '--quiet', '--verify', 'HEAD').catch(unlessNoneFound))?.trim()
     : undefined;
   const [unnamed, lackedByProject, log] = await Promise.all([
@@ -64,7 +64,7 @@ export async function lineageOf(git: Git, worktree: Worktree): Promise<Lineage> 
 /** The commits that would go with it, since no branch or tag has them. */
 export async function looseCommits(git: Git, worktree: Worktree): Promise<number> {
   const gitDir = gitDirOf(worktree);
-  if (!look(gitDir)) return 0;
+  if (!lstatOrUndefined(gitDir)) return 0;
   const trees = new Trees(git, { gitDir, scratch: gitDir });
   const log = await reflogOf(trees);
   // Those that were amended or rebased live on in others.

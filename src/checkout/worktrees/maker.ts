@@ -6,14 +6,14 @@ import { cp, mkdir } from '../../base/fs';
 import type { Git } from '../../files/git';
 import { explainGit } from '../../files/git-failures';
 import { remove } from '../../files/held-files';
-import { isWithin, look, resolveLinks, unlessMissing } from '../../files/paths';
+import { isWithin, lstatOrUndefined, resolveLinks, unlessMissing } from '../../files/paths';
 import { FOLDER_MODE } from '../../files/private-files';
 import { isAlive } from '../../files/processes';
 import type { TextFiles } from '../../files/text-files';
 import { isOutOfRoom } from '../../files/whole-file';
 import { copyFiles, includedFiles } from './included';
 import { gitDirOf, isOnDisk, type Worktree, type WorktreeRecords } from './records';
-import { readSource, type Source } from './source';
+import { readSource, type SourceCheckout } from './source';
 import { Trees } from './trees';
 
 const NAME_LENGTH = 24;
@@ -87,7 +87,12 @@ export class WorktreeMaker {
     }
   }
 
-  private async checkOut(source: Source, planned: Worktree[], fromHead: boolean, stop: AbortSignal): Promise<Made> {
+  private async checkOut(
+    source: SourceCheckout,
+    planned: Worktree[],
+    fromHead: boolean,
+    stop: AbortSignal,
+  ): Promise<Made> {
     const { git, records, files } = this.host;
     const first = planned[0] as Worktree;
     const place = { ...source, scratch: gitDirOf(first), stop };
@@ -126,11 +131,11 @@ export class WorktreeMaker {
   private async erase(worktree: Worktree): Promise<void> {
     await remove(worktree.path, { recursive: true });
     await remove(gitDirOf(worktree), { recursive: true });
-    if (look(worktree.commonDir)) await Trees.ofRepository(this.host.git, worktree).release(worktree);
+    if (lstatOrUndefined(worktree.commonDir)) await Trees.ofRepository(this.host.git, worktree).release(worktree);
     await this.host.records.forget(worktree);
   }
 
-  private rootFor({ top }: Source): string {
+  private rootFor({ top }: SourceCheckout): string {
     const { home } = this.host.machine();
     const written = this.host.worktreeRoot().trim() || '~/.cursor-acp/worktrees';
     const root = written.replace(/^~(?=$|[\\/])/, () => home);
@@ -145,7 +150,12 @@ export class WorktreeMaker {
   }
 }
 
-function plan(root: string, { top, commonDir, head }: Source, projectRoot: string, createdAt: string): Worktree {
+function plan(
+  root: string,
+  { top, commonDir, head }: SourceCheckout,
+  projectRoot: string,
+  createdAt: string,
+): Worktree {
   // Git takes such a name as it is for its own folder and for refs.
   const name = (basename(top).match(/\w+/g) ?? ['project']).join('-').slice(0, NAME_LENGTH);
   const path = join(root, `${name}-${randomBytes(4).toString('hex')}`);

@@ -5,7 +5,7 @@ import { readdir, readFileSync } from '../../base/fs';
 import { parseJson } from '../../base/json';
 import { storedNameOf } from '../../files/hashes';
 import { remove } from '../../files/held-files';
-import { look, resolveLinks, unlessMissing } from '../../files/paths';
+import { lstatOrUndefined, resolveLinks, unlessMissing } from '../../files/paths';
 import { writePrivate } from '../../files/private-files';
 
 export const objectIdSchema = z.string().regex(/^[\da-f]{40,64}$/);
@@ -65,7 +65,7 @@ export function inProject({ path, folder, projectRoot }: Worktree, name: string)
 }
 
 export function isOnDisk({ path, folder }: Worktree): boolean {
-  return [path, folder].every((place) => look(place)?.isDirectory());
+  return [path, folder].every((place) => lstatOrUndefined(place)?.isDirectory());
 }
 
 /** The worktrees of all windows, a file for each. Nothing is cached, since another window can change any. */

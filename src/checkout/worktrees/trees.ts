@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { cp } from '../../base/fs';
 import type { Git, GitOptions } from '../../files/git';
 import { remove } from '../../files/held-files';
-import { look, unlessMissing } from '../../files/paths';
+import { lstatOrUndefined, unlessMissing } from '../../files/paths';
 import { hasLinkedFolder } from '../disk';
 import { convertedAmong } from '../git-blobs';
 import { gitDirOf, nameOf, type Worktree } from './records';
@@ -237,7 +237,7 @@ export class Trees {
 
   private hasFile(name: string): boolean {
     const path = join(this.place.top ?? '', name);
-    return look(path)?.isDirectory() === false && !hasLinkedFolder(path);
+    return lstatOrUndefined(path)?.isDirectory() === false && !hasLinkedFolder(path);
   }
 
   private async withIndex<T>(task: (index: string) => Promise<T>): Promise<T> {

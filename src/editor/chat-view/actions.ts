@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Chat } from '../../api/conversation';
 import type { Features } from '../../api/features';
 import type { Action, EditorAction } from '../../model/page/actions';
-import { projectOf } from '../../model/status';
+import { projectOf } from '../../model/status/status';
 import { attachUris, pickAttachments } from '../context/attachments';
 import type { ChatManagement } from '../history/chat-management';
 import { pickLevel } from '../requests/level-pick';

@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat, Conversations } from '../../api/conversation';
-import { waitingLabel } from '../../model/labels';
-import { activityOf, describeActivity, titleOf, type Activity } from '../../model/summary';
+import { waitingLabel } from '../../model/labels/labels';
+import { activityOf, describeActivity, titleOf, type Activity } from '../../model/status/summary';
 import { plain } from '../ui/plain';
 
 const BY_URGENCY: Activity[] = ['waiting', 'failed', 'cutOff', 'finished', 'working'];

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { Chat, Conversations, Page, PageFrame } from '../../api/conversation';
 import { Emitter } from '../../base/emitter';
 import type { HostMessage } from '../../model/page/messages';
-import { activityOf, describeActivity, titleOf } from '../../model/summary';
+import { activityOf, describeActivity, titleOf } from '../../model/status/summary';
 import { plain } from '../ui/plain';
 import { FocusLoan } from './focus-loan';
 import { loadPage } from './page-html';

@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Conversations } from '../../api/conversation';
 import type { Log } from '../../base/log';
-import { titleOf } from '../../model/summary';
+import { titleOf } from '../../model/status/summary';
 import { offer } from '../ui/errors';
 import { plain } from '../ui/plain';
 

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat, Conversations } from '../../api/conversation';
-import { withChoices, type ConfigOption } from '../../model/status';
+import { withChoices, type ConfigOption } from '../../model/status/status';
 import { plain } from '../ui/plain';
 import type { ChatViews } from './chat-views';
 

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Conversations } from '../../api/conversation';
-import type { Todo } from '../../model/entries';
-import { todoStatusLabel } from '../../model/labels';
-import { groupByPhase, todoProgress } from '../../model/todos';
+import { todoStatusLabel } from '../../model/labels/labels';
+import type { Todo } from '../../model/transcript/entries';
+import { groupByPhase, todoProgress } from '../../model/transcript/todos';
 import { OptionalView } from '../ui/optional-view';
 import { plain } from '../ui/plain';
 import { TreeRefresher } from '../ui/tree-refresher';

@@ -2,8 +2,8 @@ import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat, Conversations } from '../../api/conversation';
-import { textAttachment } from '../../model/attached';
-import type { Attachment } from '../../model/entries';
+import { textAttachment } from '../../model/message/attached';
+import type { Attachment } from '../../model/transcript/entries';
 
 /** Takes the text from the editor, saved or not. */
 export function rangeAttachment(document: vscode.TextDocument, range: vscode.Range): Attachment & { kind: 'text' } {

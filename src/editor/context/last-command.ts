@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { textAttachment } from '../../model/attached';
-import type { Attachment } from '../../model/entries';
+import { textAttachment } from '../../model/message/attached';
 import { plainOutput, screenOf } from '../../model/text/terminal-output';
+import type { Attachment } from '../../model/transcript/entries';
 import { terminalText } from './terminal-text';
 
 const KEPT_CHARACTERS = 200_000;

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { linkAttachment } from '../../model/attached';
-import type { Attachment } from '../../model/entries';
-import { MAX_ATTACHED_CHARACTERS } from '../../model/limits';
+import { linkAttachment } from '../../model/message/attached';
+import { MAX_ATTACHED_CHARACTERS } from '../../model/message/limits';
+import type { Attachment } from '../../model/transcript/entries';
 import { isEnabled } from '../settings';
 import { rangeAttachment } from './attachments';
 

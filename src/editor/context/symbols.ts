@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { isWithin, nameIn } from '../../files/paths';
-import type { Attachment } from '../../model/entries';
 import type { Mention } from '../../model/page/actions';
+import type { Attachment } from '../../model/transcript/entries';
 import { rangeAttachment } from './attachments';
 
 /** What the language servers know by a name, in a folder. */

@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Approvals, Chat, Conversations } from '../../api/conversation';
-import { levelLabel } from '../../model/rule-labels';
-import { LEVELS, type Level } from '../../model/rules';
+import { levelLabel } from '../../model/labels/rule-labels';
+import { LEVELS, type Level } from '../../model/status/rules';
 import { plain } from '../ui/plain';
 
 type Item = vscode.QuickPickItem & { level?: Level; isRemembered?: boolean };

@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat, Conversations } from '../../api/conversation';
-import { waitingLabel } from '../../model/labels';
-import { reasonNote } from '../../model/rule-labels';
-import type { Decision } from '../../model/status';
+import { waitingLabel } from '../../model/labels/labels';
+import { reasonNote } from '../../model/labels/rule-labels';
+import type { Decision } from '../../model/status/status';
 import type { ChatDocuments } from '../chat-view/chat-documents';
 import type { ChatViews } from '../chat-view/chat-views';
 import { plain } from '../ui/plain';

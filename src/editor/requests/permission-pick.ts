@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { oneLine, revealHidden, withoutFolder } from '../../base/text';
-import { ACCEPT_DELAY_MS } from '../../model/guard';
-import { toolIcon } from '../../model/labels';
-import { allowLabel, grantLabel, grantNote, reasonNote, whyLabel } from '../../model/rule-labels';
-import { scopesOf, type RuleOffer, type Scope } from '../../model/rules';
-import type { ChatStatus, PermissionDecision } from '../../model/status';
+import { toolIcon } from '../../model/labels/labels';
+import { allowLabel, grantLabel, grantNote, reasonNote, whyLabel } from '../../model/labels/rule-labels';
+import { ACCEPT_DELAY_MS } from '../../model/page/guard';
+import { scopesOf, type RuleOffer, type Scope } from '../../model/status/rules';
+import type { ChatStatus, PermissionDecision } from '../../model/status/status';
 import { plain } from '../ui/plain';
 
 /** What a quick pick shows of a label before it cuts it silently, with a margin for wide letters. */

@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Approvals } from '../../api/conversation';
 import { revealHidden } from '../../base/text';
-import type { Scope } from '../../model/rules';
+import type { Scope } from '../../model/status/rules';
 import { plain } from '../ui/plain';
 import { heading, row, type Row } from '../ui/rows';
 

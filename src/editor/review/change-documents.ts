@@ -6,8 +6,8 @@ import type { Chat, Conversations } from '../../api/conversation';
 import { sideSchema, type ChangedFile, type Changes, type DiffRow, type Review } from '../../api/review';
 import { lengthOf } from '../../base/diff/differences';
 import { parseJson } from '../../base/json';
-import { existing } from '../../files/paths';
-import { IMAGE_NAME } from '../../model/limits';
+import { statOrUndefined } from '../../files/paths';
+import { IMAGE_NAME } from '../../model/message/limits';
 import { ReadOnlyFiles } from '../ui/read-only-files';
 import { nameOf, recodingOf } from './labels';
 
@@ -64,7 +64,7 @@ export class ChangeDocuments extends ReadOnlyFiles {
     // From the tree, the next keys are meant for the tree.
     const options = { selection, preserveFocus: line === undefined };
     const left = uriFor(chat, path, { pending: path });
-    const file = (await existing(fileOf(chat, path).fsPath)) ? fileOf(chat, path) : undefined;
+    const file = (await statOrUndefined(fileOf(chat, path).fsPath)) ? fileOf(chat, path) : undefined;
     if (IMAGE_NAME.test(path) && (!file || change.kind === 'created')) {
       // An empty side would be shown as a broken picture.
       await vscode.commands.executeCommand('vscode.open', file ?? left, options);
@@ -175,7 +175,7 @@ async function closeSpentDiffs(chat: Chat, files: Changes['files']): Promise<voi
     if (isDirty || !(input instanceof vscode.TabInputTextDiff) || input.original.scheme !== SCHEME) continue;
     const source = sourceOf(input.original);
     if (source?.chat !== chat.id || source.pending === undefined || files.has(source.pending)) continue;
-    if (input.modified.scheme === SCHEME || !(await existing(input.modified.fsPath))) {
+    if (input.modified.scheme === SCHEME || !(await statOrUndefined(input.modified.fsPath))) {
       await vscode.window.tabGroups.close(tab, true).then(undefined, () => undefined);
     }
   }

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type { Chat, Conversations } from '../../api/conversation';
 import type { ChangedFile, Changes, Review } from '../../api/review';
 import { EDITS, OTHER, type Source } from '../../model/changes';
-import { changedFilesLabel } from '../../model/labels';
+import { changedFilesLabel } from '../../model/labels/labels';
 import type { ChatViews } from '../chat-view/chat-views';
 import { OptionalView } from '../ui/optional-view';
 import { plain } from '../ui/plain';

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type { Chat, Conversations } from '../../api/conversation';
 import type { Review } from '../../api/review';
 import { isWithin } from '../../files/paths';
-import type { ReviewComment } from '../../model/status';
+import type { ReviewComment } from '../../model/status/status';
 import { chatIdOf, type ChangeDocuments } from './change-documents';
 import { pendingIn } from './hunk-marks';
 

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { t } from '@vscode/l10n';
-import type { FileChange } from '../../api/review';
+import type { FileSummary } from '../../api/review';
 import type { Author } from '../../model/changes';
 
 export function explainAuthor(author: Author): string | undefined {
@@ -19,23 +19,23 @@ export function lineCounts(added: number, removed: number): string {
 }
 
 /** "old → new" for a move, with both paths in full. */
-export function pathOf({ path, from }: FileChange): string {
+export function pathOf({ path, from }: FileSummary): string {
   return from === undefined ? path : `${from} → ${path}`;
 }
 
 /** "old → new" for a move, with the folders if they differ. */
-export function nameOf({ path, from }: FileChange): string {
+export function nameOf({ path, from }: FileSummary): string {
   if (from === undefined) return basename(path);
   if (dirname(from) === dirname(path)) return `${basename(from)} → ${basename(path)}`;
   return `${from} → ${path}`;
 }
 
-export function recodingOf({ encodings }: FileChange): string | undefined {
+export function recodingOf({ encodings }: FileSummary): string | undefined {
   return encodings?.map((name) => name ?? t('another encoding')).join(' → ');
 }
 
 /** "New +3", "+2 −1". A binary file, or a mode, has no lines to count. */
-export function sizeOf(file: FileChange): string {
+export function sizeOf(file: FileSummary): string {
   const { kind, only, added, removed } = file;
   const change = { created: t('New'), deleted: t('Deleted'), modified: '' }[kind];
   const size = [change, recodingOf(file), lineCounts(added, removed)].filter(Boolean).join(' ');

@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../../api/conversation';
 import type { Setup } from '../../api/setup';
-import { isBusy } from '../../model/status';
+import { isBusy } from '../../model/status/status';
 import { affectsLaunch, onSettingChange } from '../settings';
 import { plain } from '../ui/plain';
 import type { AgentSecrets } from './agent-secrets';

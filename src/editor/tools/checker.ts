@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type { Checked } from '../../api/language';
 import { stat } from '../../base/fs';
 import { isWithin } from '../../files/paths';
-import type { Problem } from '../../model/problems';
+import type { Problem } from '../../model/transcript/problems';
 import { textFiles } from '../text-files';
 import { editorProblems } from './problems';
 import { isTypeScriptsToCheck, TYPESCRIPT, typeScriptProblems } from './typescript';
@@ -144,10 +144,10 @@ export class Checker implements vscode.Disposable {
 async function upToDate(path: string): Promise<vscode.TextDocument | undefined> {
   try {
     if (!vscode.workspace.workspaceFolders?.some(({ uri }) => isWithin(uri.fsPath, path))) return undefined;
-    const evenly = (text: string): string => text.replace(/\r\n?/g, '\n');
-    const saved = evenly((await textFiles.read(path)).saved);
+    const normalizeEol = (text: string): string => text.replace(/\r\n?/g, '\n');
+    const saved = normalizeEol((await textFiles.read(path)).saved);
     const document = await vscode.workspace.openTextDocument(vscode.Uri.file(path));
-    return (await within(RELOAD_MS, () => document.isDirty || evenly(document.getText()) === saved))
+    return (await within(RELOAD_MS, () => document.isDirty || normalizeEol(document.getText()) === saved))
       ? document
       : undefined;
   } catch {

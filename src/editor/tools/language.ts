@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Checked, Language, Place } from '../../api/language';
 import { asPattern } from '../../base/text';
 import { isWithin } from '../../files/paths';
-import type { Problem } from '../../model/problems';
+import type { Problem } from '../../model/transcript/problems';
 import { Checker } from './checker';
 import { editorProblems } from './problems';
 

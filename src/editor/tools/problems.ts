@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Problem } from '../../model/problems';
+import type { Problem } from '../../model/transcript/problems';
 
 export function toProblem(path: string, { range: { start }, severity, message, source }: vscode.Diagnostic): Problem {
   const level = (['error', 'warning'] as const)[severity as number] ?? 'information';

@@ -1,7 +1,7 @@
 // The built-in TypeScript support checks only what is in a tab, but its server can be asked directly.
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { Problem } from '../../model/problems';
+import type { Problem } from '../../model/transcript/problems';
 
 export const TYPESCRIPT = 'ts';
 

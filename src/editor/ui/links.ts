@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat, Conversations } from '../../api/conversation';
-import { existing, resolvePath } from '../../files/paths';
+import { resolvePath, statOrUndefined } from '../../files/paths';
 import { linkKind, type FileTarget } from '../../model/text/links';
 import { plain } from './plain';
 
@@ -14,7 +14,7 @@ interface Found {
 async function findFile(folder: string | null, targets: FileTarget[]): Promise<Found | undefined> {
   for (const { path, line } of targets) {
     const file = resolvePath(folder, path);
-    const stats = await existing(file);
+    const stats = await statOrUndefined(file);
     if (stats) return { uri: vscode.Uri.file(file), line, isFolder: stats.isDirectory() };
   }
   return undefined;

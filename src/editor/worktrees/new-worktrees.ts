@@ -4,7 +4,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../../api/conversation';
 import type { Features } from '../../api/features';
-import type { AttemptsOffer, Contender, Onlooker, ShownSetUp, Worktree } from '../../api/worktrees';
+import type { AttemptsOffer, Candidate, SetUpUser, ShownSetUp, Worktree } from '../../api/worktrees';
 import { revealHidden } from '../../base/text';
 import { ATTEMPTS } from '../../model/attempts';
 import { plainOutput } from '../../model/text/terminal-output';
@@ -23,23 +23,25 @@ export class NewWorktrees implements vscode.Disposable {
 
   /** Undefined if the user cancels. */
   one(like: Chat, how: 'create' | 'restartFromHead'): Promise<Chat | undefined> {
-    return this.watching(t('Making a worktree…'), (onlooker) => this.features.worktrees[how](like, onlooker));
+    return this.watching(t('Making a worktree…'), (setUpUser) => this.features.worktrees[how](like, setUpUser));
   }
 
   /** Resolves to the group of the attempts. */
   async several(source: Chat, offerId: string | undefined): Promise<string | undefined> {
     const offer = await this.features.worktrees.prepareAttempts(source, offerId);
-    const chosen = await pickContenders(source.status.identity.agentName, offer);
+    const chosen = await pickCandidates(source.status.identity.agentName, offer);
     return (
       chosen &&
-      this.watching(t('Making the worktrees…'), (onlooker) => offer.start(chosen.contenders, chosen.fromHead, onlooker))
+      this.watching(t('Making the worktrees…'), (setUpUser) =>
+        offer.start(chosen.candidates, chosen.fromHead, setUpUser),
+      )
     );
   }
 
   async setUpAgain(worktree: Worktree): Promise<void> {
     const { worktrees, conversations } = this.features;
-    const result = await this.watching(t('Reading the set-up…'), async (onlooker) => ({
-      text: await worktrees.setUpAgain(worktree, onlooker),
+    const result = await this.watching(t('Reading the set-up…'), async (setUpUser) => ({
+      text: await worktrees.setUpAgain(worktree, setUpUser),
     }));
     const isOnScreen = conversations.active?.status.identity.folder === worktree.folder;
     const text = result?.text ?? t('This project has no set-up. Its commands would be in .cursor/worktrees.json.');
@@ -51,7 +53,7 @@ export class NewWorktrees implements vscode.Disposable {
     this.output?.dispose();
   }
 
-  private async watching<T>(title: string, task: (onlooker: Onlooker) => Promise<T>): Promise<T | undefined> {
+  private async watching<T>(title: string, task: (setUpUser: SetUpUser) => Promise<T>): Promise<T | undefined> {
     const options = { location: vscode.ProgressLocation.Notification, cancellable: true };
     return vscode.window.withProgress(options, (progress, token) => {
       progress.report({ message: title });
@@ -80,13 +82,13 @@ export class NewWorktrees implements vscode.Disposable {
   }
 }
 
-async function pickContenders(
+async function pickCandidates(
   agentName: string,
   { models, agents, note, hasUncommittedWork }: AttemptsOffer,
-): Promise<{ contenders: Contender[]; fromHead: boolean } | undefined> {
-  const section = (title: string, some: Contender[]): (vscode.QuickPickItem & { contender?: Contender })[] =>
+): Promise<{ candidates: Candidate[]; fromHead: boolean } | undefined> {
+  const section = (title: string, some: Candidate[]): (vscode.QuickPickItem & { candidate?: Candidate })[] =>
     some.length > 0
-      ? [heading(plain(title)), ...some.map((contender) => ({ label: plain(contender.label), contender }))]
+      ? [heading(plain(title)), ...some.map((candidate) => ({ label: plain(candidate.label), candidate }))]
       : [];
 
   const fromHead = { label: t('Start from the last commit'), description: t('without your uncommitted work') };
@@ -97,11 +99,11 @@ async function pickContenders(
   pick.placeholder = note ?? t('Type to filter');
   pick.canSelectMany = true;
   pick.items = [...section(agentName, models), ...section(t('agents'), agents), ...starts];
-  const chosen = await new Promise<{ contenders: Contender[]; fromHead: boolean } | undefined>((resolve) => {
+  const chosen = await new Promise<{ candidates: Candidate[]; fromHead: boolean } | undefined>((resolve) => {
     pick.onDidAccept(() => {
-      const ticked = pick.items.flatMap((item) => (pick.selectedItems.includes(item) && item.contender) || []);
+      const ticked = pick.items.flatMap((item) => (pick.selectedItems.includes(item) && item.candidate) || []);
       if (ticked.length >= ATTEMPTS.min && ticked.length <= ATTEMPTS.max)
-        resolve({ contenders: ticked, fromHead: pick.selectedItems.includes(fromHead) });
+        resolve({ candidates: ticked, fromHead: pick.selectedItems.includes(fromHead) });
       else pick.title = t('Choose two to four. Ticked: {0}', ticked.length);
     });
     pick.onDidHide(() => resolve(undefined));

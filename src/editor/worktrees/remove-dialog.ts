@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import pMap from 'p-map';
 import * as vscode from 'vscode';
-import type { Stakes, Worktree, Worktrees } from '../../api/worktrees';
+import type { RemovalCost, Worktree, Worktrees } from '../../api/worktrees';
 import { existsSync } from '../../base/fs';
 import { withProgress } from '../review/progress';
 import { shortened } from '../review/undo-dialogs';
@@ -12,13 +12,13 @@ const FILES_FOR_EACH = 5;
 
 export async function removeWorktrees(worktrees: Worktrees, some: Worktree[]): Promise<void> {
   for (const worktree of some) await saveAllIn(worktree);
-  const look = async (worktree: Worktree): Promise<[Worktree, Stakes]> => [
+  const look = async (worktree: Worktree): Promise<[Worktree, RemovalCost]> => [
     worktree,
-    await worktrees.stakesOf(worktree),
+    await worktrees.removalCostOf(worktree),
   ];
   const all = await withProgress(t('Comparing…'), () => pMap(some, look, { concurrency: 2 }));
   const detail = [
-    ...all.map(([{ label }, stakes]) => [plain(label), ...sentencesOf(stakes)].join('\n')),
+    ...all.map(([{ label }, removalCost]) => [plain(label), ...sentencesOf(removalCost)].join('\n')),
     ...(some.some(({ path }) => existsSync(path))
       ? [t('The folder is deleted for good, with the files in it that git ignores. Its chats stay in the history.')]
       : []),
@@ -36,8 +36,8 @@ export async function removeWorktrees(worktrees: Worktrees, some: Worktree[]): P
   const buttons = losesWork ? [{ title: t('Keep') }, remove] : [remove];
   if ((await vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons)) !== remove) return;
   await withProgress(t('Removing…'), async () => {
-    for (const [worktree, stakes] of all) {
-      await worktrees.remove(worktree, stakes);
+    for (const [worktree, removalCost] of all) {
+      await worktrees.remove(worktree, removalCost);
       await closeTabsIn(worktree);
     }
   });
@@ -53,7 +53,7 @@ function sentencesOf({
   tree,
   isWorking,
   problem,
-}: Stakes): string[] {
+}: RemovalCost): string[] {
   if (problem !== undefined) return [t('What it holds could not be read: {0}', plain(problem))];
   const rest = unapplied.filter((path) => !stranded.includes(path));
   const names = (paths: string[]): string =>

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Stakes, Worktree, Worktrees } from '../../api/worktrees';
+import type { RemovalCost, Worktree, Worktrees } from '../../api/worktrees';
 import { plain } from '../ui/plain';
 import { heading } from '../ui/rows';
 import { hasFolder } from '../workspace';
@@ -40,7 +40,9 @@ export async function pickWorktree(worktrees: Worktrees, title: string): Promise
   const fill = async (): Promise<void> => {
     for (const worktree of all) {
       // Git is not run in a project that this window does not trust.
-      facts.get(worktree)?.push(stateOf(worktree, isHere(worktree) ? await worktrees.stakesOf(worktree) : undefined));
+      facts
+        .get(worktree)
+        ?.push(stateOf(worktree, isHere(worktree) ? await worktrees.removalCostOf(worktree) : undefined));
       closed.signal.throwIfAborted();
       show();
     }
@@ -62,14 +64,16 @@ export async function pickWorktree(worktrees: Worktrees, title: string): Promise
   return chosen;
 }
 
-function stateOf({ state }: Worktree, stakes: Stakes | undefined): string {
+function stateOf({ state }: Worktree, removalCost: RemovalCost | undefined): string {
   if (state === 'unfinished') return t('Being made or removed');
   if (state === 'gone') return t('Its folder is gone');
-  if (!stakes) return t('Its project is not open');
-  if (stakes.problem !== undefined) return t('Cannot be read');
-  if (stakes.isWorking) return t('Working');
-  if (stakes.branch !== undefined) return t('On the branch {0}', stakes.branch);
-  return stakes.unapplied.length > 0 ? t('Files not applied: {0}', stakes.unapplied.length) : t('Nothing new to apply');
+  if (!removalCost) return t('Its project is not open');
+  if (removalCost.problem !== undefined) return t('Cannot be read');
+  if (removalCost.isWorking) return t('Working');
+  if (removalCost.branch !== undefined) return t('On the branch {0}', removalCost.branch);
+  return removalCost.unapplied.length > 0
+    ? t('Files not applied: {0}', removalCost.unapplied.length)
+    : t('Nothing new to apply');
 }
 
 function madeOn({ createdAt }: Worktree): string {

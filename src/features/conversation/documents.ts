@@ -3,10 +3,10 @@ import { t } from '@vscode/l10n';
 import type { ChatDocument } from '../../api/conversation';
 import { revealHidden } from '../../base/text';
 import type { Chat } from '../../chat/chat';
-import { freshen, type ContextHost } from '../../chat/draft/fresh';
-import { showsEnd } from '../../model/abridge';
-import type { Attachment, ToolEntry } from '../../model/entries';
-import { answerBefore } from '../../model/summary';
+import { refreshAttachment, type ContextHost } from '../../chat/draft/fresh';
+import { showsEnd } from '../../model/page/abridge';
+import { answerBefore } from '../../model/status/summary';
+import type { Attachment, ToolEntry } from '../../model/transcript/entries';
 
 /** A part of a chat as a text of its own. An attachment of the draft is as it would be sent now. */
 export async function documentOf(chat: Chat, id: string, host: ContextHost): Promise<ChatDocument | undefined> {
@@ -31,7 +31,9 @@ export async function documentOf(chat: Chat, id: string, host: ContextHost): Pro
   const isIt = (attachment: Attachment): boolean => attachment.id === id;
   const waiting = status.draft.attachments.find(isIt);
   const sent = state.undeferred().flatMap((one) => (one.kind === 'user' ? one.attachments : []));
-  const attachment = waiting ? (await freshen(waiting, status.identity, host)).attachment : sent.findLast(isIt);
+  const attachment = waiting
+    ? (await refreshAttachment(waiting, status.identity, host)).attachment
+    : sent.findLast(isIt);
   if (attachment?.kind !== 'text') return undefined;
   const { source, label, path = '.txt', text } = attachment;
   const extension = source === 'changes' || source === 'branch' ? '.diff' : extname(path);

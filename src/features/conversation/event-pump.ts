@@ -1,6 +1,6 @@
-import { abridge, abridgeStatus } from '../../model/abridge';
-import type { ChatEvent } from '../../model/chat-state';
-import { EventBatch } from '../../model/event-batch';
+import { abridge, abridgeStatus } from '../../model/page/abridge';
+import { EventBatch } from '../../model/page/event-batch';
+import type { ChatEvent } from '../../model/transcript/chat-state';
 
 const BATCH_MS = 16;
 /** Nobody reads along at this rate, and each batch makes the page build a screen of text that the next one replaces. */

@@ -4,10 +4,10 @@ import { t } from '@vscode/l10n';
 import { readFile } from '../../base/fs';
 import type { Chat } from '../../chat/chat';
 import { ChatStore } from '../../chat/store/chat-store';
-import { existing } from '../../files/paths';
-import { linkAttachment } from '../../model/attached';
-import type { Attachment } from '../../model/entries';
-import { IMAGE_NAME, imageTooLarge, MAX_IMAGE_BYTES } from '../../model/limits';
+import { statOrUndefined } from '../../files/paths';
+import { linkAttachment } from '../../model/message/attached';
+import { IMAGE_NAME, imageTooLarge, MAX_IMAGE_BYTES } from '../../model/message/limits';
+import type { Attachment } from '../../model/transcript/entries';
 
 /** The types that models take, by their first bytes in hex. A file's name proves nothing. */
 const IMAGE_TYPES = Object.entries({
@@ -18,7 +18,7 @@ const IMAGE_TYPES = Object.entries({
 });
 
 export async function fileAttachment(store: ChatStore, chat: Chat, path: string): Promise<Attachment> {
-  const stats = await existing(path);
+  const stats = await statOrUndefined(path);
   if (!stats) throw new Error(t('{0} is not a file that the agent can read.', path));
   if (stats.isDirectory()) return linkAttachment('folder', path);
   if (!IMAGE_NAME.test(path) || !stats.isFile()) return linkAttachment('file', path);

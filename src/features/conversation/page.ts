@@ -4,8 +4,7 @@ import type { Subscription } from '../../base/emitter';
 import type { Log } from '../../base/log';
 import { errorMessage } from '../../base/text';
 import type { Chat } from '../../chat/chat';
-import { abridge, abridgeStatus } from '../../model/abridge';
-import type { ChatEvent, RowRange } from '../../model/chat-state';
+import { abridge, abridgeStatus } from '../../model/page/abridge';
 import type { Action } from '../../model/page/actions';
 import {
   pageMessageSchema,
@@ -14,6 +13,7 @@ import {
   type Replies,
   type Surroundings,
 } from '../../model/page/messages';
+import type { ChatEvent, RowRange } from '../../model/transcript/chat-state';
 import { own } from '../own-chat';
 import { EventPump } from './event-pump';
 

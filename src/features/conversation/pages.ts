@@ -1,9 +1,9 @@
 import type { Conversations, PageFrame } from '../../api/conversation';
 import type { Chat } from '../../chat/chat';
 import { Chats } from '../../chat/chats';
-import type { Attachment } from '../../model/entries';
 import type { Surroundings } from '../../model/page/messages';
-import { activityOf, titleOf } from '../../model/summary';
+import { activityOf, titleOf } from '../../model/status/summary';
+import type { Attachment } from '../../model/transcript/entries';
 import { ChatPage, type PageHandlers } from './page';
 
 /** The pages that are open, and what they show of the window around their chats. */

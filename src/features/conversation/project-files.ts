@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import type { EditorContext } from '../../api/ports';
 import { FileIndex } from '../../files/file-index';
 import type { FileLister } from '../../files/file-lister';
-import { existing, nameIn, resolvePath } from '../../files/paths';
+import { nameIn, resolvePath, statOrUndefined } from '../../files/paths';
 import { fileTargets, type FileTarget } from '../../model/text/links';
 
 /** Finds a project's files by name. A folder is indexed when it is first searched. */
@@ -19,7 +19,7 @@ export class ProjectFiles {
   async search(folder: string, text: string, limit: number): Promise<{ paths: string[]; partial: boolean }> {
     const { paths, partial } = await this.indexOf(folder).search(text, limit);
     // Git still lists a tracked file that has been deleted.
-    const present = await Promise.all(paths.map((path) => existing(join(folder, path))));
+    const present = await Promise.all(paths.map((path) => statOrUndefined(join(folder, path))));
     return { paths: paths.filter((_, index) => present[index]), partial };
   }
 
@@ -38,7 +38,7 @@ export class ProjectFiles {
   private async onlyFileNamed(folder: string, tail: string): Promise<string | undefined> {
     let only: string | undefined;
     for (const path of await this.indexOf(folder).endingIn(tail)) {
-      if (!(await existing(join(folder, path)))) continue;
+      if (!(await statOrUndefined(join(folder, path)))) continue;
       if (only) return undefined;
       only = path;
     }
@@ -67,5 +67,5 @@ export class ProjectFiles {
 }
 
 export async function anyExists(folder: string | null, targets: FileTarget[]): Promise<boolean> {
-  return (await Promise.all(targets.map(({ path }) => existing(resolvePath(folder, path))))).some(Boolean);
+  return (await Promise.all(targets.map(({ path }) => statOrUndefined(resolvePath(folder, path))))).some(Boolean);
 }

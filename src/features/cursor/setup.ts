@@ -13,7 +13,7 @@ import { Emitter } from '../../base/emitter';
 import { existsSync } from '../../base/fs';
 import { Chats } from '../../chat/chats';
 import { BrokenConfig } from '../../files/config-file';
-import { isBusy } from '../../model/status';
+import { isBusy } from '../../model/status/status';
 import { own } from '../own-chat';
 import { retryBlocked } from '../setup';
 import { McpWatch } from './mcp-watch';

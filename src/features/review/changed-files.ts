@@ -6,7 +6,7 @@ import { EDITS, OTHER, type Source } from '../../model/changes';
 import { Journal } from '../../review/journal/journal';
 import type { ChangeRecord } from '../../review/journal/lines';
 import { sourceOf, type PendingFile } from '../../review/pending/pending-file';
-import { explainGap } from '../../review/refusals';
+import { explainNoCopy } from '../../review/refusals';
 
 interface Listing extends Changes {
   /** By a file's path as the editor spells it, its name on disk. */
@@ -48,10 +48,10 @@ export function toChangedFile({ changes }: Chat, file: PendingFile): ChangedFile
   const shares = file.parts.map(({ gap, ...part }) => ({
     ...shareOf(changes.journal, file, part.source),
     ...part,
-    whyNoCopy: gap && explainGap(gap),
+    whyNoCopy: gap && explainNoCopy(gap),
     label: part.author === 'command' ? changes.commandOf(part.source) : undefined,
   }));
-  return { ...file, whyNoCopy: file.gap && explainGap(file.gap), shares };
+  return { ...file, whyNoCopy: file.gap && explainNoCopy(file.gap), shares };
 }
 
 /** A file with only what one source did to it: of several, just one has created, deleted or moved it. */

@@ -4,7 +4,7 @@ import { writeCommitMessage } from '../../chat/commit-message';
 import { HiddenChats } from '../../chat/hidden-chats';
 import { Git } from '../../files/git';
 import { isInside, nameOnDisk } from '../../files/paths';
-import { isBusy } from '../../model/status';
+import { isBusy } from '../../model/status/status';
 import { Attributors } from '../../review/attribution/attributors';
 import { Mentions } from '../conversation/mentions';
 import { own } from '../own-chat';
@@ -41,7 +41,7 @@ export function reviewOf(parts: Parts): Review {
       Array.isArray(target) ? undo(own(chat), target, user) : own(chat).changes.undoHunk(target.path, target.hunkId),
     redo: (chat, undoId, onProgress) => own(chat).changes.redo(undoId, onProgress),
     rewindTargetsOf: (chat) =>
-      own(chat).rewinds.standing.map(({ id, text, attachments }) => ({
+      own(chat).rewinds.remainingMessages.map(({ id, text, attachments }) => ({
         id,
         label: text || (attachments[0]?.label ?? ''),
       })),

@@ -7,10 +7,10 @@ import type { Worktree } from '../../checkout/worktrees/records';
 import { carriedFiles, faultOfName, planBranch } from '../../review/worktrees/branch';
 
 export async function previewApply(worktrees: Worktrees, worktree: Worktree, again: boolean): Promise<ApplyPreview> {
-  const { account, arrivals, takenBack } = await worktrees.previewApply(worktree, again);
+  const { account, plannedFiles, takenBack } = await worktrees.previewApply(worktree, again);
   const merged = new Set((await account.trees.changes(account.shared, account.commit)).map(({ path }) => path));
-  const conflicts = arrivals.filter((one) => one.is === 'conflict');
-  const clean = arrivals
+  const conflicts = plannedFiles.filter((one) => one.is === 'conflict');
+  const clean = plannedFiles
     .filter((one) => one.is === 'clean')
     .map(({ path, change, live, merged: result, hasSetUp }) => {
       const notes = [
@@ -30,7 +30,7 @@ export async function previewApply(worktrees: Worktrees, worktree: Worktree, aga
     canMark: conflicts.some(({ marked }) => marked),
     left: leftBehind(
       account,
-      arrivals.filter(({ is }) => is === 'stuck'),
+      plannedFiles.filter(({ is }) => is === 'stuck'),
     ),
     ignored: account.ignored,
     takenBack,

@@ -62,13 +62,13 @@ export function worktreesOf(parts: Parts): WorktreesFeature {
       return stored ? chats.load(stored.id) : chats.create({ folder: given.folder });
     },
 
-    create: (like, onlooker) => starter.startLike(own(like), onlooker),
-    async restartFromHead(chat, onlooker) {
-      const fresh = await starter.startLike(own(chat), onlooker, true);
+    create: (like, setUpUser) => starter.startLike(own(like), setUpUser),
+    async restartFromHead(chat, setUpUser) {
+      const fresh = await starter.startLike(own(chat), setUpUser, true);
       await worktrees.replaceUnused(own(chat), fresh);
       return fresh;
     },
-    setUpAgain: async (given, onlooker) => (await worktrees.setUpAgain(recordOf(given), onlooker))[0]?.text,
+    setUpAgain: async (given, setUpUser) => (await worktrees.setUpAgain(recordOf(given), setUpUser))[0]?.text,
     prepareAttempts: (source, offerId) => prepareAttempts(own(source), offerId, parts),
     compare: (group) => attempts.compare(group),
 
@@ -84,7 +84,7 @@ export function worktreesOf(parts: Parts): WorktreesFeature {
     read: ({ folder, id, path }) => worktrees.blob(folder, id, path),
     previewApply: async (given, again) => previewApply(worktrees, recordOf(given), again),
     prepareBranch: async (given) => prepareBranch(worktrees, recordOf(given)),
-    stakesOf: async (given) => worktrees.stakesOf(recordOf(given)),
+    removalCostOf: async (given) => worktrees.removalCostOf(recordOf(given)),
     sizeOf: async (given, stop) => sizeOf(recordOf(given), stop),
     remove: async (given, shown) => worktrees.remove(recordOf(given), shown),
   };
@@ -109,6 +109,6 @@ async function prepareAttempts(source: Chat, offerId: string | undefined, parts:
     agents,
     note: projectRoot ? t("They start from the project, without this worktree's work.") : model?.note,
     hasUncommittedWork: await starter.hasUncommittedWork(source),
-    start: (contenders, fromHead, onlooker) => attempts.start(source, contenders, onlooker, { implied, fromHead }),
+    start: (candidates, fromHead, setUpUser) => attempts.start(source, candidates, setUpUser, { implied, fromHead }),
   };
 }

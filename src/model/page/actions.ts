@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { answersSchema } from '../entries';
-import { scopeSchema } from '../rules';
+import { scopeSchema } from '../status/rules';
+import { answersSchema } from '../transcript/entries';
 
 const id = z.string();
 const text = z.string();

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import type { ChatEvent, RowRange } from '../chat-state';
-import type { Attachment } from '../entries';
-import type { ChatStatus } from '../status';
-import type { ChatSummary } from '../summary';
+import type { ChatStatus } from '../status/status';
+import type { ChatSummary } from '../status/summary';
 import type { Hits } from '../text/search';
+import type { ChatEvent, RowRange } from '../transcript/chat-state';
+import type { Attachment } from '../transcript/entries';
 import { actionSchema, type Mention } from './actions';
 
 const id = z.string();

@@ -1,8 +1,6 @@
 import { t } from '@vscode/l10n';
 import MarkdownIt from 'markdown-it';
 import { fenced } from '../../base/text';
-import { answerTo } from '../answers';
-import type { Entry, LostFiles, QuestionEntry, ToolEntry } from '../entries';
 import {
   changedFilesLabel,
   endLabel,
@@ -11,9 +9,11 @@ import {
   lostWorkLabel,
   sentLabel,
   toolStatusLabel,
-} from '../labels';
-import { MAX_ATTACHED_CHARACTERS } from '../limits';
-import { allowedByLabel } from '../rule-labels';
+} from '../labels/labels';
+import { allowedByLabel } from '../labels/rule-labels';
+import { MAX_ATTACHED_CHARACTERS } from '../message/limits';
+import { answerTo } from '../transcript/answers';
+import type { Entry, LostFiles, QuestionEntry, ToolEntry } from '../transcript/entries';
 
 /** As most readers of the export parse it, with HTML. Only its blocks matter. */
 const reader = new MarkdownIt({ html: true }).disable(['inline', 'linkify', 'text_join']);

@@ -1,6 +1,6 @@
 import { asPattern } from '../../base/text';
-import type { ChatState } from '../chat-state';
-import type { Entry } from '../entries';
+import type { ChatState } from '../transcript/chat-state';
+import type { Entry } from '../transcript/entries';
 import { shownText } from './markdown-blocks';
 
 const SNIPPET_LEAD = 30;

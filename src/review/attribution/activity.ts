@@ -1,10 +1,10 @@
-import type { Difference } from '../../checkout/differences';
-import type { Checkpoint, Look } from '../../checkout/observer';
-import type { FileDiff } from '../../model/entries';
+import type { FileChange } from '../../checkout/file-changes';
+import type { Checkpoint, Scan } from '../../checkout/observer';
+import type { FileDiff } from '../../model/transcript/entries';
 import type { ChangeRecord } from '../journal/lines';
 
 /** A change with its author, for a chat's journal. */
-export type Finding = Pick<
+export type NewRecord = Pick<
   ChangeRecord,
   | 'turnId'
   | 'path'
@@ -24,33 +24,33 @@ export type Finding = Pick<
 };
 
 /** Git has written over a version that its HEAD did not hold. */
-export type Overwrite = Pick<Finding, 'turnId' | 'path' | 'before' | 'after' | 'head' | 'merging'> & {
+export type Overwrite = Pick<NewRecord, 'turnId' | 'path' | 'before' | 'after' | 'head' | 'merging'> & {
   movedTo?: string;
 };
 
 export type GitEvent = 'commit' | 'checkout' | 'stash' | 'removal';
 
 /** A chat, as the attribution of its folder sees it. */
-export interface Party {
+export interface Subscriber {
   isInTurn(): boolean;
-  take(findings: Finding[], overwrites: Overwrite[]): Promise<void>;
+  take(newRecords: NewRecord[], overwrites: Overwrite[]): Promise<void>;
   /** Another has moved a file. */
   followMove(from: string, to: string): void;
   /** Git's position changed while only this activity's chat ran a command. */
-  noteGit(activity: Activity, event: GitEvent): void;
+  noteGit(activity: ToolActivity, event: GitEvent): void;
   /** Another chat's command has changed the stash. */
   followStash(): void;
   /** The user is about to write these files or folders in the editor. Returns what is to be done afterwards. */
   aroundSave(paths: string[]): () => Promise<void>;
   /** Every change up to the checkpoint has been handed out, if there is one. */
-  afterLook(checkpoint: Checkpoint | undefined, hidden: Look['hidden']): void;
+  afterScan(checkpoint: Checkpoint | undefined, hidden: Scan['hidden']): void;
 }
 
 /** One state of a tool call that may change files. Its times are by the clock of the folder's disk. */
-export interface Activity {
+export interface ToolActivity {
   /** A later state has the same. */
   readonly id: string;
-  readonly party: Party;
+  readonly subscriber: Subscriber;
   readonly turnId: string;
   readonly toolId: string;
   /** An edit names its files. A command may change any. */
@@ -68,13 +68,13 @@ export interface Activity {
 
 /** The commands that can have made a change, one for each chat. */
 export interface Suspects {
-  activities: Activity[];
+  activities: ToolActivity[];
   isUnknown: boolean;
 }
 
 /** A difference, with who made it unless an edit accounts for it. `nobody` is git. */
-export interface Sighting extends Difference {
-  /** The looks between which it happened. */
-  between: Pick<Look, 'from' | 'to'>;
+export interface AttributedChange extends FileChange {
+  /** The scans between which it happened. */
+  between: Pick<Scan, 'from' | 'to'>;
   by: 'user' | 'userInEditor' | 'nobody' | Suspects;
 }

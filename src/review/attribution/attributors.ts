@@ -48,7 +48,7 @@ export class Attributors {
     for (const attributor of new Set(this.byFolder.values())) {
       const { folder } = attributor.checkout;
       const names = real.flatMap((path) => (isInside(folder, path) ? nameIn(folder, path) : []));
-      // A look that fails is made up for by the next one.
+      // A scan that fails is made up for by the next one.
       if (names.length > 0) await task(attributor, names)?.catch(() => undefined);
     }
   }

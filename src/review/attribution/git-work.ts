@@ -3,7 +3,7 @@ import { isHeldAs, type TreeEntry } from '../../checkout/git-blobs';
 import { nameUnder } from '../../checkout/repositories';
 import type { Position, Repository } from '../../checkout/repository';
 import type { Version } from '../../checkout/version';
-import type { GitEvent, Sighting } from './activity';
+import type { AttributedChange, GitEvent } from './activity';
 
 /** Git's hand in a change. */
 interface GitWork {
@@ -26,8 +26,8 @@ async function isRemoved(repository: Repository, from: Position, to: Position): 
   return from.head !== to.head && !(await repository.has(from.head));
 }
 
-/** As it was before the look, since a commit may have followed the change at once. */
-export function positionBefore({ path, between: { from } }: Sighting): {
+/** As it was before the scan, since a commit may have followed the change at once. */
+export function positionBefore({ path, between: { from } }: AttributedChange): {
   head?: string;
   merging?: string;
   shelf?: string;
@@ -40,26 +40,29 @@ export function positionBefore({ path, between: { from } }: Sighting): {
   return { head, merging, shelf: [branch, stash].join(' ').trim() || undefined };
 }
 
-/** Those of the sightings in which git has had a hand. */
-export async function gitWorkAmong(checkout: Checkout, sightings: Sighting[]): Promise<Map<Sighting, GitWork>> {
-  const found = new Map<Sighting, GitWork>();
-  for (const look of new Set(sightings.map(({ between }) => between))) {
-    const some = sightings.filter(({ between }) => between === look);
-    for (const [sighting, work] of await gitWorkIn(checkout, some, look)) found.set(sighting, work);
+/** Those of the changes in which git has had a hand. */
+export async function gitWorkAmong(
+  checkout: Checkout,
+  attributedChanges: AttributedChange[],
+): Promise<Map<AttributedChange, GitWork>> {
+  const found = new Map<AttributedChange, GitWork>();
+  for (const scan of new Set(attributedChanges.map(({ between }) => between))) {
+    const some = attributedChanges.filter(({ between }) => between === scan);
+    for (const [attributedChange, work] of await gitWorkIn(checkout, some, scan)) found.set(attributedChange, work);
   }
   return found;
 }
 
 async function gitWorkIn(
   { repositories, blobs }: Checkout,
-  differences: Sighting[],
-  look: Sighting['between'],
-): Promise<Map<Sighting, GitWork>> {
-  const found = new Map<Sighting, GitWork>();
+  differences: AttributedChange[],
+  scan: AttributedChange['between'],
+): Promise<Map<AttributedChange, GitWork>> {
+  const found = new Map<AttributedChange, GitWork>();
   const bytesOf = async (version: Version): Promise<Buffer | undefined> =>
     version.is === 'uncaptured' ? Buffer.alloc(0) : (await blobs.load(version))?.bytes;
   for (const [root, some] of repositories.sort(differences)) {
-    const [from = {}, to = {}] = [look.from.positions[root], look.to.positions[root]];
+    const [from = {}, to = {}] = [scan.from.positions[root], scan.to.positions[root]];
     const hasMoved = from.head !== to.head || from.stash !== to.stash || from.merging !== to.merging;
     // Applying a stash moves nothing.
     if ((!hasMoved && !to.stash) || (await isRemoved(repositories.at(root), from, to))) continue;

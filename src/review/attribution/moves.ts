@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Difference } from '../../checkout/differences';
+import type { FileChange } from '../../checkout/file-changes';
 
 const REMEMBERED = 10_000;
 
@@ -9,7 +9,7 @@ export class Moves {
   /** By the path of a file that has gone, those that came at the same time, by their hashes. */
   private readonly successors = new LRUCache<string, Map<string, string>>({ max: REMEMBERED });
 
-  note(differences: Difference[]): void {
+  note(differences: FileChange[]): void {
     const gone = new Set(differences.flatMap(({ path, after }) => (after.is === 'absent' ? path : [])));
     const come = new Map<string, string>();
     for (const { path, cameFrom, before, after } of differences) {
@@ -29,7 +29,7 @@ export class Moves {
     this.next.set(from, to);
   }
 
-  /** Undefined unless it has moved. One that was rewritten and moved between two looks is known by its `hash`. */
+  /** Undefined unless it has moved. One that was rewritten and moved between two scans is known by its `hash`. */
   whereIs(path: string, hash = ''): string | undefined {
     const to = this.next.get(path) ?? this.successors.get(path)?.get(hash);
     return to && (this.whereIs(to) ?? to);

@@ -3,9 +3,9 @@ import type { Blobs } from '../../checkout/blobs';
 import { gapOf, isSameVersion, type Content, type Version } from '../../checkout/version';
 import type { Journal } from '../journal/journal';
 import type { ChangeRecord } from '../journal/lines';
-import { evenly, toLines } from '../lines';
+import { normalizeEol, toLines } from '../lines';
 import { measure } from '../pending/history';
-import type { Finding } from './activity';
+import type { NewRecord } from './activity';
 
 /** A new file with this share of a deleted one's lines is that file under another name, as it is to git. */
 const LIKENESS = 0.5;
@@ -22,32 +22,32 @@ export class Recorder {
     private readonly blobs: Blobs,
   ) {}
 
-  async take(findings: Finding[]): Promise<void> {
-    for (const finding of findings) {
-      for (const one of this.untangled(finding)) await this.record(one);
+  async take(newRecords: NewRecord[]): Promise<void> {
+    for (const newRecord of newRecords) {
+      for (const one of this.untangled(newRecord)) await this.record(one);
       await nextTurn();
     }
   }
 
   /** Two files cannot share a list of records, so a move to where the chat has some is two changes that are tied. */
-  private untangled(finding: Finding): Finding[] {
+  private untangled(newRecord: NewRecord): NewRecord[] {
     const { journal } = this;
-    const { path, from } = finding;
+    const { path, from } = newRecord;
     if (from === undefined || journal.recordsAt(path).every((record) => journal.isSettled(record, 'undone')))
-      return [finding];
+      return [newRecord];
     const absent: Version = { is: 'absent' };
     return [
-      { ...finding, path: from, from: undefined, newFolder: undefined, after: absent, tiedTo: [path] },
-      { ...finding, from: undefined, before: absent, tiedTo: [from] },
+      { ...newRecord, path: from, from: undefined, newFolder: undefined, after: absent, tiedTo: [path] },
+      { ...newRecord, from: undefined, before: absent, tiedTo: [from] },
     ];
   }
 
-  private async record({ diffs = [], ...finding }: Finding): Promise<void> {
-    const last = this.journal.recordsAt(finding.path).at(-1);
+  private async record({ diffs = [], ...newRecord }: NewRecord): Promise<void> {
+    const last = this.journal.recordsAt(newRecord.path).at(-1);
     const change =
-      last && this.continues(last, finding)
-        ? { ...last, after: finding.after, toolIds: [...new Set([...last.toolIds, ...finding.toolIds])] }
-        : { ...finding, id: undefined, added: 0, removed: 0 };
+      last && this.continues(last, newRecord)
+        ? { ...last, after: newRecord.after, toolIds: [...new Set([...last.toolIds, ...newRecord.toolIds])] }
+        : { ...newRecord, id: undefined, added: 0, removed: 0 };
     if (change.id === undefined && change.from === undefined && isSameVersion(change.before, change.after)) return;
     const contents = gapOf(change) ? undefined : await this.contentsOf(change);
     const sum = (count: 'added' | 'removed'): number =>
@@ -55,7 +55,7 @@ export class Recorder {
     const size = contents ? measure(change, ...contents) : { added: sum('added'), removed: sum('removed') };
     const tiedTo = change.tiedTo ?? (contents && (await this.otherEndOf(change, ...contents)));
     // It may have been kept while its copies were read.
-    if (change.id !== undefined && last && this.journal.hasVerdicts(last)) return this.record({ ...finding, diffs });
+    if (change.id !== undefined && last && this.journal.hasVerdicts(last)) return this.record({ ...newRecord, diffs });
     const record = {
       ...change,
       hunks: undefined,
@@ -69,8 +69,8 @@ export class Recorder {
       this.looseIn(record.turnId)[contents[0] ? 'gone' : 'come'].push(record);
   }
 
-  /** What a look finds while a command is half-way through a file is no version of it, so a command has one record. */
-  private continues(last: ChangeRecord, next: Finding): boolean {
+  /** What a scan finds while a command is half-way through a file is no version of it, so a command has one record. */
+  private continues(last: ChangeRecord, next: NewRecord): boolean {
     const isSameWork =
       last.turnId === next.turnId &&
       last.author === next.author &&
@@ -113,7 +113,7 @@ export class Recorder {
 function areAlike(a: Content, b: Content): boolean {
   const [first = [], second = []] = [a, b].map((content) =>
     toLines(content)
-      ?.lines.map(evenly)
+      ?.lines.map(normalizeEol)
       .filter((line) => line.trim()),
   );
   const others = new Set(second);

@@ -1,6 +1,6 @@
 // Reads the diffs that agents report, and plays them forwards or backwards on a file's lines.
 import type { Difference } from '../../base/diff/differences';
-import type { FileDiff } from '../../model/entries';
+import type { FileDiff } from '../../model/transcript/entries';
 
 const MAX_ARGUMENTS = 10_000;
 

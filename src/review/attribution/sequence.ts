@@ -1,54 +1,54 @@
 // Who made each change, as a function of one folder's events in their order. It reads no clock, disk or repository.
 import { TIME_STEP_MS } from '../../checkout/disk-clock';
-import type { Look } from '../../checkout/observer';
+import type { Scan } from '../../checkout/observer';
 import { Snapshot } from '../../checkout/snapshots/snapshot';
-import type { Activity, Party, Sighting, Suspects } from './activity';
+import type { AttributedChange, Subscriber, Suspects, ToolActivity } from './activity';
 
 /** How long an edit may be reported after its change was seen, and a save in the editor may take. */
 export const LINGER_MS = 5000;
 
 /** Every time in them is by the clock of the folder's disk. */
 export type Event =
-  | { is: 'call'; activity: Activity }
+  | { is: 'call'; activity: ToolActivity }
   | { is: 'callDropped'; id: string }
-  | { is: 'chatClosed'; party: Party }
+  | { is: 'chatClosed'; subscriber: Subscriber }
   /** Of a file, or of a folder with all in it. A save that fails is never followed by `saved`. */
   | { is: 'saving'; path: string; at: number }
   | { is: 'saved'; path: string }
-  | { is: 'lookBegan'; at: number }
+  | { is: 'scanBegan'; at: number }
   /** What it found at the `written` paths is the work of an undo. */
-  | { is: 'looked'; look: Look; at: number; written?: ReadonlySet<string> }
+  | { is: 'scanned'; scan: Scan; at: number; written?: ReadonlySet<string> }
   /** What was due is on record. The edits that named the `unclaimed` have no share in them. */
-  | { is: 'recorded'; unclaimed: readonly Sighting[] };
+  | { is: 'recorded'; unclaimed: readonly AttributedChange[] };
 
 /** What can go on record. */
 export interface Due {
   /** By path, oldest first. */
-  sightings: Map<string, Sighting[]>;
+  attributedChanges: Map<string, AttributedChange[]>;
   /** Those that have ended, with the files that they have yet to account for. */
-  edits: Activity[];
+  edits: ToolActivity[];
   /** The paths that a running edit holds back. */
   waiting: Set<string>;
   /** By path, the last change that was put down to the user, in case an edit is reported after all. */
-  unclaimed: ReadonlyMap<string, Sighting>;
+  unclaimed: ReadonlyMap<string, AttributedChange>;
 }
 
 interface Call {
-  activity: Activity;
-  /** How the folder was when it began. A later look can come between a command's new folder and its first file. */
+  activity: ToolActivity;
+  /** How the folder was when it began. A later scan can come between a command's new folder and its first file. */
   start: Snapshot;
-  /** A look that began after its end is under way, or is on record. */
-  afterEnd?: 'looking' | 'looked';
+  /** A scan that began after its end is under way, or is on record. */
+  afterEnd?: 'scanning' | 'scanned';
 }
 
-/** A look can come between an edit and its report, so what it finds at the files of a running edit is held until that has ended. */
+/** A scan can come between an edit and its report, so what it finds at the files of a running edit is held until that has ended. */
 export class Sequence {
   latest = new Snapshot();
   private readonly calls = new Map<string, Call>();
-  private readonly held = new Map<string, Sighting[]>();
-  private readonly unclaimed = new Map<string, Sighting & { seenAt: number }>();
+  private readonly held = new Map<string, AttributedChange[]>();
+  private readonly unclaimed = new Map<string, AttributedChange & { seenAt: number }>();
   private readonly saving = new Map<string, number>();
-  private look = { beganAt: 0, endedAt: 0, isWhole: false };
+  private scan = { beganAt: 0, endedAt: 0, isWhole: false };
   private lastDue?: Due;
 
   get hasCalls(): boolean {
@@ -64,15 +64,15 @@ export class Sequence {
     return [...this.held.keys(), ...this.unclaimed.keys()];
   }
 
-  /** The files that the look which has begun must cover, or undefined if a command's end calls for all. */
-  get toLookAt(): string[] | undefined {
+  /** The files that the scan which has begun must cover, or undefined if a command's end calls for all. */
+  get toScan(): string[] | undefined {
     const ended = [...this.calls.values()].filter(({ afterEnd }) => afterEnd);
-    const needsAll = ({ activity, afterEnd }: Call): boolean => activity.kind === 'command' && afterEnd === 'looking';
+    const needsAll = ({ activity, afterEnd }: Call): boolean => activity.kind === 'command' && afterEnd === 'scanning';
     return ended.some(needsAll) ? undefined : ended.flatMap(({ activity }) => [...activity.files.keys()]);
   }
 
-  /** After a look, returns what is due. That stays so, and is returned again, until it is `recorded`. */
-  apply(event: Event & { is: 'looked' }): Due;
+  /** After a scan, returns what is due. That stays so, and is returned again, until it is `recorded`. */
+  apply(event: Event & { is: 'scanned' }): Due;
   apply(event: Event): void;
   apply(event: Event): Due | undefined {
     const { calls } = this;
@@ -86,7 +86,7 @@ export class Sequence {
         calls.delete(event.id);
         break;
       case 'chatClosed':
-        for (const [id, { activity }] of calls) if (activity.party === event.party) calls.delete(id);
+        for (const [id, { activity }] of calls) if (activity.subscriber === event.subscriber) calls.delete(id);
         break;
       case 'saving':
         this.saving.set(event.path, event.at);
@@ -94,11 +94,11 @@ export class Sequence {
       case 'saved':
         this.saving.delete(event.path);
         break;
-      case 'lookBegan':
-        this.look = { ...this.look, beganAt: event.at };
-        for (const call of calls.values()) if (call.activity.endedAt !== undefined) call.afterEnd ??= 'looking';
+      case 'scanBegan':
+        this.scan = { ...this.scan, beganAt: event.at };
+        for (const call of calls.values()) if (call.activity.endedAt !== undefined) call.afterEnd ??= 'scanning';
         break;
-      case 'looked':
+      case 'scanned':
         this.hold(event);
         return (this.lastDue = this.due());
       case 'recorded':
@@ -112,44 +112,46 @@ export class Sequence {
     const begun = [...this.calls.values()].filter(
       ({ activity }) => activity.kind === 'command' && activity.since <= time,
     );
-    const unseen = begun.filter(({ afterEnd }) => afterEnd !== 'looked');
+    const unseen = begun.filter(({ afterEnd }) => afterEnd !== 'scanned');
     const lingers = ({ activity: { lingersUntil = 0 } }: Call, doubt = 0): boolean => time <= lingersUntil + doubt;
     const running = unseen.filter(({ activity: { endedAt = Infinity } }) => time <= endedAt);
-    // Until a look has followed its end, order outweighs the disk's times, which are good only to a step.
+    // Until a scan has followed its end, order outweighs the disk's times, which are good only to a step.
     const likely =
       running.length > 0 ? running : unseen.filter((call) => isLatest || lingers(call, TIME_STEP_MS)).reverse();
-    // What comes after the look that followed a command may be a late write of its own, or anybody's.
+    // What comes after the scan that followed a command may be a late write of its own, or anybody's.
     const all = (likely.length > 0 ? likely : begun.filter((call) => lingers(call)).reverse()).map(
       ({ activity }) => activity,
     );
-    const activities = all.filter(({ party }, index) => all.findIndex((other) => other.party === party) === index);
+    const activities = all.filter(
+      ({ subscriber }, index) => all.findIndex((other) => other.subscriber === subscriber) === index,
+    );
     return activities.length > 0 ? { activities, isUnknown: activities.length > 1 || likely.length === 0 } : undefined;
   }
 
-  private hold({ look, at, written }: Event & { is: 'looked' }): void {
-    const { from, to, snapshot, isWhole } = look;
-    this.look = { ...this.look, endedAt: at, isWhole };
+  private hold({ scan, at, written }: Event & { is: 'scanned' }): void {
+    const { from, to, snapshot, isWhole } = scan;
+    this.scan = { ...this.scan, endedAt: at, isWhole };
     for (const [path, since] of this.saving) if (since < at - LINGER_MS) this.saving.delete(path);
     for (const [path, { seenAt }] of this.unclaimed)
       if (seenAt < at - LINGER_MS || written?.has(path)) this.unclaimed.delete(path);
 
     const [between, saving] = [{ from, to }, [...this.saving.keys()]];
-    for (const difference of look.differences) {
+    for (const difference of scan.differences) {
       const { path, before, after } = difference;
       if (written?.has(path)) continue;
-      // Whatever time the disk gives it, it came between the two looks.
+      // Whatever time the disk gives it, it came between the two scans.
       const changedAt = Math.min(Math.max(Math.floor(difference.changedAt), from.at), at);
       const isSaved = saving.some((saved) => path === saved || path.startsWith(`${saved}/`));
       const suspects = isSaved ? undefined : this.suspectsAt(changedAt, after.is === 'absent');
       const atStart = this.calls.get(suspects?.activities[0]?.id ?? '')?.start.versionOf(path);
-      const sighting: Sighting = {
+      const attributedChange: AttributedChange = {
         ...difference,
         before: before.is === 'absent' && atStart?.is === 'absent' && atStart.folder ? atStart : before,
         changedAt,
         between,
         by: isSaved ? 'userInEditor' : (suspects ?? 'user'),
       };
-      this.held.set(path, [...(this.held.get(path) ?? []), sighting]);
+      this.held.set(path, [...(this.held.get(path) ?? []), attributedChange]);
     }
     this.latest = snapshot;
   }
@@ -159,30 +161,31 @@ export class Sequence {
     const running = edits.flatMap(({ activity, afterEnd }) => (afterEnd ? [] : activity));
     const awaited = new Set(running.flatMap(({ files }) => [...files.keys()]));
     const isAnyAwaited = running.some(({ files }) => files.size === 0);
-    const endsOf = ({ path, cameFrom = path }: Sighting): string[] => [path, cameFrom];
-    const isAwaited = (one: Sighting): boolean => isAnyAwaited || endsOf(one).some((path) => awaited.has(path));
+    const endsOf = ({ path, cameFrom = path }: AttributedChange): string[] => [path, cameFrom];
+    const isAwaited = (one: AttributedChange): boolean => isAnyAwaited || endsOf(one).some((path) => awaited.has(path));
     const waiting = new Set([...this.held.values()].flat().filter(isAwaited).flatMap(endsOf));
     return {
-      sightings: new Map([...this.held].filter(([path]) => !waiting.has(path))),
+      attributedChanges: new Map([...this.held].filter(([path]) => !waiting.has(path))),
       edits: edits.flatMap(({ activity, afterEnd }) => (afterEnd ? activity : [])),
       waiting,
       unclaimed: this.unclaimed,
     };
   }
 
-  private release(unclaimed: readonly Sighting[]): void {
+  private release(unclaimed: readonly AttributedChange[]): void {
     if (!this.lastDue) return;
-    const { sightings, edits, waiting } = this.lastDue;
-    const { beganAt, endedAt, isWhole } = this.look;
-    for (const path of sightings.keys()) this.held.delete(path);
+    const { attributedChanges, edits, waiting } = this.lastDue;
+    const { beganAt, endedAt, isWhole } = this.scan;
+    for (const path of attributedChanges.keys()) this.held.delete(path);
     const offered = edits.flatMap(({ files, isCutOff }) => (isCutOff ? [] : [...files.keys()]));
-    for (const path of [...sightings.keys(), ...offered]) if (!waiting.has(path)) this.unclaimed.delete(path);
-    for (const sighting of unclaimed) this.unclaimed.set(sighting.path, { seenAt: endedAt, ...sighting });
+    for (const path of [...attributedChanges.keys(), ...offered]) if (!waiting.has(path)) this.unclaimed.delete(path);
+    for (const attributedChange of unclaimed)
+      this.unclaimed.set(attributedChange.path, { seenAt: endedAt, ...attributedChange });
 
     for (const [id, call] of this.calls) {
       if (!call.afterEnd) continue;
       const { kind, files, lingersUntil = 0 } = call.activity;
-      call.afterEnd = 'looked';
+      call.afterEnd = 'scanned';
       if (beganAt < lingersUntil || (kind === 'command' && !isWhole)) continue;
       call.activity = { ...call.activity, files: new Map([...files].filter(([path]) => waiting.has(path))) };
       if (call.activity.files.size === 0) this.calls.delete(id);

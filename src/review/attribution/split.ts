@@ -1,13 +1,13 @@
-// Cuts a change that was seen in one look into steps with one author each, by what the agents have reported.
+// Cuts a change that was seen in one scan into steps with one author each, by what the agents have reported.
 import { isUtf8 } from 'node:buffer';
 import { differences, sizeOf } from '../../base/diff/differences';
 import { hasWords } from '../../base/text';
 import type { Content } from '../../checkout/version';
-import type { FileDiff } from '../../model/entries';
+import type { FileDiff } from '../../model/transcript/entries';
 import { decoded, ENDING, isEnded, splitLines, toBytes, toLines, type Lines } from '../lines';
 import { applyBlock, blocksOf, reversed, wholeLinesOf, type Block } from './reports';
 
-/** A look can come between two edits of a file, so its step may begin or end with any of so many reports. */
+/** A scan can come between two edits of a file, so its step may begin or end with any of so many reports. */
 const MAX_RUNS = 8;
 
 /** `shared` is a step in which an agent's lines have been overwritten, and `rest` one that no report speaks of. */

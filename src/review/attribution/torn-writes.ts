@@ -1,13 +1,16 @@
 import type { Blobs } from '../../checkout/blobs';
-import type { Sighting } from './activity';
+import type { AttributedChange } from './activity';
 
 /**
- * Programs empty a file and then fill it, and a look can come in between. An edit's diff explains neither half alone,
- * so a sighting of just the start of the next is joined to it. Those of one file follow each other.
+ * Programs empty a file and then fill it, and a scan can come in between. An edit's diff explains neither half alone,
+ * so a change that has just the start of the next is joined to it. Those of one file follow each other.
  */
-export async function withoutTornWrites(sightings: Sighting[], blobs: Blobs): Promise<Sighting[]> {
-  const whole: Sighting[] = [];
-  for (const later of sightings) {
+export async function withoutTornWrites(
+  attributedChanges: AttributedChange[],
+  blobs: Blobs,
+): Promise<AttributedChange[]> {
+  const whole: AttributedChange[] = [];
+  for (const later of attributedChanges) {
     const earlier = whole.at(-1);
     if (earlier?.path === later.path && (await isStartOf(earlier, later, blobs)))
       whole.splice(-1, 1, { ...later, before: earlier.before, between: earlier.between });
@@ -16,7 +19,7 @@ export async function withoutTornWrites(sightings: Sighting[], blobs: Blobs): Pr
   return whole;
 }
 
-async function isStartOf(earlier: Sighting, later: Sighting, blobs: Blobs): Promise<boolean> {
+async function isStartOf(earlier: AttributedChange, later: AttributedChange, blobs: Blobs): Promise<boolean> {
   if (!mayBeAnAgents(earlier) || (earlier.cameFrom ?? later.cameFrom) !== undefined) return false;
   const [start, all] = await Promise.all([earlier, later].map(({ after }) => blobs.load(after).catch(() => null)));
   if (!start || !all?.bytes.subarray(0, start.bytes.length).equals(start.bytes)) return false;
@@ -24,11 +27,11 @@ async function isStartOf(earlier: Sighting, later: Sighting, blobs: Blobs): Prom
   return isSameAuthor(earlier, later) || (start.bytes.length === 0 && mayBeAnAgents(later));
 }
 
-function mayBeAnAgents({ by }: Sighting): boolean {
+function mayBeAnAgents({ by }: AttributedChange): boolean {
   return by === 'user' || typeof by === 'object';
 }
 
-function isSameAuthor({ by: a }: Sighting, { by: b }: Sighting): boolean {
+function isSameAuthor({ by: a }: AttributedChange, { by: b }: AttributedChange): boolean {
   if (typeof a !== 'object' || typeof b !== 'object') return a === b;
   const [first, second] = [a, b].map(({ activities }) => activities.map(({ id }) => id).join());
   return first === second && a.isUnknown === b.isUnknown;

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { parseJson, salvageJson, whateverParses } from '../../base/json';
 import { hashSchema, isSameVersion, versionSchema } from '../../checkout/version';
-import { ALL, type ChangeRecord, type Line, type Write } from './lines';
+import { ALL, type ChangeRecord, type JournalLine, type Write } from './lines';
 
 const AUTHORS = { agent: 'edit', mixed: 'mixed', other: 'unknown' } as const;
 
@@ -40,7 +40,7 @@ interface Placed {
 }
 
 /** Of a damaged file, it takes each step and change that still parses. */
-export function linesOfFormat1(json: string): { lines: Line[]; isDamaged: boolean } {
+export function linesOfFormat1(json: string): { lines: JournalLine[]; isDamaged: boolean } {
   const whole = parseJson(fileSchema, json);
   return { lines: convert(whole ?? salvage(json)), isDamaged: !whole };
 }
@@ -63,8 +63,8 @@ function salvage(json: string): Stored {
   return { steps, pending: [...pending, ...unlisted], notes };
 }
 
-function convert({ steps, pending, notes }: Stored): Line[] {
-  const lines: Line[] = [];
+function convert({ steps, pending, notes }: Stored): JournalLine[] {
+  const lines: JournalLine[] = [];
   const ids = new Set<number>();
   const record = (
     { path, before, after, origin, added, removed, toolIds }: Change,
@@ -82,7 +82,7 @@ function convert({ steps, pending, notes }: Stored): Line[] {
   };
 
   const byPath = new Map<string, Placed[]>();
-  const undos: Line[] = [];
+  const undos: JournalLine[] = [];
   const undoneIds = new Set<number>();
   const standingAt = (path: string): Placed[] => byPath.get(path)?.filter((one) => !undoneIds.has(one.record.id)) ?? [];
   steps.forEach((step, index) => {

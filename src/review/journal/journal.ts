@@ -1,7 +1,7 @@
 import { Emitter } from '../../base/emitter';
 import type { Checkpoint } from '../../checkout/observer';
 import type { Version } from '../../checkout/version';
-import { ALL, type ChangeRecord, type Line, type PieceId, type Write } from './lines';
+import { ALL, type ChangeRecord, type JournalLine, type PieceId, type Write } from './lines';
 import { LossBook } from './loss-book';
 
 export type Verdict = 'kept' | 'undone';
@@ -40,7 +40,7 @@ export class Journal {
   /** By undo, what the agent has yet to be told. */
   readonly notes = new Map<string, string[]>();
   readonly losses = new LossBook();
-  private readonly added = new Emitter<Line>();
+  private readonly added = new Emitter<JournalLine>();
   readonly onLine = this.added.on;
   private readonly byId = new Map<number, ChangeRecord>();
   /** By the path that their file has now, the ids of its records. */
@@ -54,7 +54,7 @@ export class Journal {
   private reversalCount = 0;
   private lastId = 0;
 
-  constructor(stored: Iterable<Line> = []) {
+  constructor(stored: Iterable<JournalLine> = []) {
     for (const line of stored) this.fold(line);
   }
 
@@ -77,7 +77,7 @@ export class Journal {
     };
   }
 
-  add(line: Line): void {
+  add(line: JournalLine): void {
     this.fold(line);
     this.added.fire(line);
   }
@@ -133,7 +133,7 @@ export class Journal {
     return verdicts.length >= pieces || verdicts.some(([key]) => key === ALL);
   }
 
-  private fold(line: Line): void {
+  private fold(line: JournalLine): void {
     switch (line.is) {
       case 'turn': {
         const { id, promptId, head, isApply } = line;

@@ -123,15 +123,15 @@ const lineSchema = z.discriminatedUnion('is', [
   /** All that stashes hold of the work that the chat's commands took away. It replaces the last such line. */
   z.object({ is: z.literal('stashed'), files: z.array(stashedSchema) }),
 ]);
-export type Line = z.infer<typeof lineSchema>;
+export type JournalLine = z.infer<typeof lineSchema>;
 
 /** JSON, a tab, and its CRC-32, so that one wrong character is noticed. */
-export function formatLine(line: Line): string {
+export function formatLine(line: JournalLine): string {
   const json = JSON.stringify(line);
   return `${json}\t${crc32(json).toString(16)}\n`;
 }
 
-export function parseLine(text: string): Line | undefined {
+export function parseLine(text: string): JournalLine | undefined {
   const [json = '', check] = text.trimEnd().split('\t');
   return crc32(json).toString(16) === check ? parseJson(lineSchema, json) : undefined;
 }

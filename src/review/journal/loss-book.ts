@@ -1,5 +1,5 @@
 import type { Version } from '../../checkout/version';
-import type { Line, Loss, Stashed, Taken } from './lines';
+import type { JournalLine, Loss, Stashed, Taken } from './lines';
 
 /** The part of a journal that says what a chat's turns have destroyed, or may have. */
 export class LossBook {
@@ -19,7 +19,7 @@ export class LossBook {
     return [...this.lost.values(), ...this.taken.values(), this.stashed].flat().map(({ before }) => before);
   }
 
-  fold(line: Line): void {
+  fold(line: JournalLine): void {
     switch (line.is) {
       case 'ignored':
         this.ignoredLists.set(line.turnId, line.list);

@@ -7,7 +7,7 @@ import { errorMessage } from '../../base/text';
 import type { Checkout } from '../../checkout/checkouts';
 import { hashOf } from '../../checkout/packs/batch';
 import { isSameContent, type Content, type Version } from '../../checkout/version';
-import { look } from '../../files/paths';
+import { lstatOrUndefined } from '../../files/paths';
 import type { Refusal } from '../../model/changes';
 import type { Journal } from '../journal/journal';
 import { ALL, type ChangeRecord, type Loss } from '../journal/lines';
@@ -93,7 +93,7 @@ export class Restorer {
 }
 
 function isFullFolder(path: string): boolean {
-  return look(path)?.isDirectory() === true && readdirSync(path).length > 0;
+  return lstatOrUndefined(path)?.isDirectory() === true && readdirSync(path).length > 0;
 }
 
 /** Where there is no file, there is nothing to overwrite. */

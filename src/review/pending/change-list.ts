@@ -4,7 +4,7 @@ import { Emitter } from '../../base/emitter';
 import { inSlices } from '../../base/time-slices';
 import type { Checkout } from '../../checkout/checkouts';
 import { stampOf } from '../../checkout/snapshots/file-table';
-import { look } from '../../files/paths';
+import { lstatOrUndefined } from '../../files/paths';
 import type { Journal } from '../journal/journal';
 import { FileViews, unreviewed } from './file-views';
 import { summarize, type PendingFile } from './pending-file';
@@ -80,7 +80,7 @@ export class ChangeList {
     for (const [root, files] of repositories.sort([...paths].map((path) => ({ path })))) {
       const { head } = (await repositories.positions([root]))[root] ?? {};
       await inSlices(files, ({ path }) => {
-        const stats = look(resolve(folder, path));
+        const stats = lstatOrUndefined(resolve(folder, path));
         const isSettled = (stats?.ctimeMs ?? 0) < clock.now() - SETTLING_MS;
         const basis = isSettled ? [this.journal.revisionOf(path), head, stats && stampOf(stats)].join() : undefined;
         if (!basis || basis !== this.derived.get(path)?.basis)

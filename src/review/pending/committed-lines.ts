@@ -2,7 +2,7 @@ import { countsOf } from '../../base/diff/differences';
 import { hasWords } from '../../base/text';
 import type { Content } from '../../checkout/version';
 import type { ChangeRecord } from '../journal/lines';
-import { evenly } from '../lines';
+import { normalizeEol } from '../lines';
 import type { LineId, Selection } from '../weave/selection';
 import type { Committed } from '../weave/take-out';
 import { textOf } from '../weave/text';
@@ -28,10 +28,10 @@ export function committedLines(
   const oldest = thens.find(Boolean);
   const now = find(git.content, oldest ?? weave.before(records[0]), oldest !== undefined);
 
-  const counts = countsOf(oldest ? weave.texts.slice(0, firstOwn).map(evenly) : []);
-  const inHead = countsOf(oldest ? textOf(git.content).lines.map(evenly) : []);
+  const counts = countsOf(oldest ? weave.texts.slice(0, firstOwn).map(normalizeEol) : []);
+  const inHead = countsOf(oldest ? textOf(git.content).lines.map(normalizeEol) : []);
   const hasText = (id: LineId): boolean | undefined => {
-    const line = evenly(weave.texts[id] ?? '');
+    const line = normalizeEol(weave.texts[id] ?? '');
     return counts.get(line) === 1 && hasWords(line) ? inHead.has(line) : undefined;
   };
   const shared = { now, firstOwn, hasText, restores: git.restores === true };

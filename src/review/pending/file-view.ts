@@ -1,9 +1,9 @@
 import type { Hunk } from '../../api/review';
 import { lengthOf, type Span } from '../../base/diff/differences';
-import { gapOf, isLink, type Content, type Gap } from '../../checkout/version';
+import { gapOf, isLink, type Content, type NoCopyReason } from '../../checkout/version';
 import { ALL, MODE, MOVE, type ChangeRecord } from '../journal/lines';
 import type { Selection } from '../weave/selection';
-import { standingOf, type Committed, type Standing } from '../weave/take-out';
+import { hunkStateOf, type Committed, type HunkState } from '../weave/take-out';
 import { bytesOf, hasLines, textOf } from '../weave/text';
 import { apply, type Weave } from '../weave/weave';
 import type { InGit } from './commits';
@@ -11,10 +11,10 @@ import { committedLines } from './committed-lines';
 import { changesMode, isEdit, modeOf, type History } from './history';
 
 /** The smallest part of a record that can be kept or undone: a hunk, a mode, a move, or else all of it. */
-export interface Piece extends Partial<Standing> {
+export interface Piece extends Partial<HunkState> {
   record: ChangeRecord;
   key: string;
-  gap?: Gap;
+  gap?: NoCopyReason;
   problem?: string;
   added: number;
   removed: number;
@@ -139,7 +139,7 @@ export class FileView {
         add(MOVE, { obstacle: selection.kind ? undefined : 'edit' });
       for (const given of weave.hunksOf(record)) {
         const standing =
-          isChosen(record, given.key) && standingOf(weave, selection, given, this.committed?.get(record));
+          isChosen(record, given.key) && hunkStateOf(weave, selection, given, this.committed?.get(record));
         if (!standing) continue;
         const { hunk, extent, obstacle } = standing;
         const count = (lines: number[], kind = hunk.to): number => (hasLines(kind) ? lines.length : 0);

@@ -7,7 +7,7 @@ import type { Content } from '../../checkout/version';
 import type { Author } from '../../model/changes';
 import type { Journal } from '../journal/journal';
 import type { ChangeRecord } from '../journal/lines';
-import { explainGap, unreadableInGit } from '../refusals';
+import { explainNoCopy, unreadableInGit } from '../refusals';
 import { Weave } from '../weave/weave';
 import { filesInGit, type InGit, type RecordedFile } from './commits';
 import { FileView, type Choice } from './file-view';
@@ -104,7 +104,7 @@ export class FileViews {
     const absolute = resolve(this.checkout.folder, path);
     const found = isAbsolute(path) ? null : readContent(absolute);
     if (isUncaptured(found))
-      return { live: null, problem: found.gap === 'unreadable' ? cannotBeRead() : explainGap(found.gap) };
+      return { live: null, problem: found.gap === 'unreadable' ? cannotBeRead() : explainNoCopy(found.gap) };
     const bytes = await unsaved?.read(absolute);
     return { live: bytes ? { bytes, mode: found?.mode ?? REGULAR_FILE } : found };
   }

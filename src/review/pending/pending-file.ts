@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { gapOf, isSameContent, type Gap } from '../../checkout/version';
+import { gapOf, isSameContent, type NoCopyReason } from '../../checkout/version';
 import { EDITS, OTHER, type Author, type Source } from '../../model/changes';
 import { MODE, MOVE, type ChangeRecord } from '../journal/lines';
 import { encodingNameOf } from '../lines';
@@ -16,7 +16,7 @@ export interface Part {
   added: number;
   removed: number;
   /** Why none of it can be undone. */
-  gap?: Gap;
+  gap?: NoCopyReason;
 }
 
 /** A row of the list of changes. */
@@ -30,7 +30,7 @@ export interface PendingFile {
   /** Before and after, if they differ. Null is one that only the editor knows. */
   encodings?: [string | null, string | null];
   /** There is no copy to compare it with. */
-  gap?: Gap;
+  gap?: NoCopyReason;
   added: number;
   removed: number;
   parts: Part[];

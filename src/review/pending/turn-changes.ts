@@ -1,4 +1,11 @@
-import { gapOf, isSameContent, isSameVersion, type Content, type Gap, type Version } from '../../checkout/version';
+import {
+  gapOf,
+  isSameContent,
+  isSameVersion,
+  type Content,
+  type NoCopyReason,
+  type Version,
+} from '../../checkout/version';
 import type { Journal } from '../journal/journal';
 import type { ChangeRecord } from '../journal/lines';
 import { countLines } from '../weave/text';
@@ -10,7 +17,7 @@ export interface TurnChange {
   records: ChangeRecord[];
   isCreated: boolean;
   after: Version;
-  gap?: Gap;
+  gap?: NoCopyReason;
 }
 
 export function changesOfTurn(journal: Journal, turnId: string, paths = journal.paths.sort()): TurnChange[] {

@@ -1,6 +1,6 @@
 import { countsOf } from '../../base/diff/differences';
 import { hasWords } from '../../base/text';
-import { evenly } from '../lines';
+import { normalizeEol } from '../lines';
 import type { FileView } from '../pending/file-view';
 import { Selection, type LineId } from '../weave/selection';
 import { canFollow } from '../weave/take-out';
@@ -93,9 +93,9 @@ export class StagedLines {
     const without = textOf(original);
     if (!live || (this.view.pieces.length === 0 && !this.hasUndone)) return false;
     // The user may have staged a part of a hunk.
-    const [inHead, staged] = [weave.textOf(this.head), inIndex].map(({ lines }) => countsOf(lines.map(evenly)));
+    const [inHead, staged] = [weave.textOf(this.head), inIndex].map(({ lines }) => countsOf(lines.map(normalizeEol)));
     const explains = (side: 'added' | 'removed', more?: Map<string, number>, fewer?: Map<string, number>): boolean => {
-      const own = new Set(this.textsOf(this.hunks.flatMap((hunk) => hunk[side])).map(evenly));
+      const own = new Set(this.textsOf(this.hunks.flatMap((hunk) => hunk[side])).map(normalizeEol));
       return [...(more ?? [])].every(([line, count]) => count <= (fewer?.get(line) ?? 0) || own.has(line));
     };
     const isPartlyStaged =

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import { isSameFile } from '../../checkout/disk';
 import type { Content } from '../../checkout/version';
-import { look } from '../../files/paths';
+import { lstatOrUndefined } from '../../files/paths';
 import type { Refusal } from '../../model/changes';
 import type { PieceId } from '../journal/lines';
 
@@ -43,7 +43,7 @@ export function settle(folder: string, outcomes: (Step | Refusal)[]): Plan {
       const other = failed.get(groupOf.get(path));
       const isThere =
         to !== undefined &&
-        look(join(folder, to))?.isDirectory() === false &&
+        lstatOrUndefined(join(folder, to))?.isDirectory() === false &&
         !vacated.has(to) &&
         !isSameFile(folder, path, to);
       const isTaken = isThere || (to !== undefined && filled.has(to));
@@ -68,9 +68,9 @@ function groupsOf(steps: Step[]): Map<string, number> {
   const groupOf = new Map<string, number>();
   steps.forEach(({ path }, group) => {
     const members = new Set(groupOf.has(path) ? [] : [path]);
-    for (const member of members) {
-      groupOf.set(member, group);
-      for (const other of ties.get(member) ?? []) members.add(other);
+    for (const subscriber of members) {
+      groupOf.set(subscriber, group);
+      for (const other of ties.get(subscriber) ?? []) members.add(other);
     }
   });
   return groupOf;

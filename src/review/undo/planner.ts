@@ -11,7 +11,7 @@ import { Restorer, type Restoration } from '../losses/restorer';
 import { FileView, type Choice, type Piece } from '../pending/file-view';
 import { byAuthors, FileViews, type Scope } from '../pending/file-views';
 import { historyOfWrite } from '../pending/history';
-import { editedSince, explainGap } from '../refusals';
+import { editedSince, explainNoCopy } from '../refusals';
 import { settle, type Plan, type Step } from './plan';
 
 /** Which pieces of which files are to be taken out. */
@@ -23,7 +23,7 @@ export interface Request {
 }
 
 /** Who else is known to change files. */
-export interface Neighbours {
+export interface PlannerContext {
   unsaved: UnsavedFiles;
   /** What to call the command that a tool call ran. */
   commandOf(toolId: string): string;
@@ -34,12 +34,12 @@ export interface Neighbours {
 /** Works out what an undo or a redo would write, or why it must not. It writes nothing, but may save an editor. */
 export class Planner {
   private readonly views: FileViews;
-  private others?: ReturnType<Neighbours['otherChats']>;
+  private others?: ReturnType<PlannerContext['otherChats']>;
 
   constructor(
     private readonly checkout: Checkout,
     private readonly journal: Journal,
-    private readonly neighbours: Neighbours,
+    private readonly neighbours: PlannerContext,
     private readonly purpose: 'preview' | 'write',
   ) {
     this.views = new FileViews(checkout, journal);
@@ -116,7 +116,7 @@ export class Planner {
     // A turn without a copy stays listed, and does not stand in the way of the others.
     const copied = pieces.filter(({ gap }) => !gap);
     const gap = copied.length === 0 ? pieces[0]?.gap : undefined;
-    if (gap) return { path, reason: explainGap(gap) };
+    if (gap) return { path, reason: explainNoCopy(gap) };
     const stuck = copied.findLast(({ obstacle }) => obstacle);
     if (stuck) return this.explain(view, stuck, isChosen);
     if (copied.length === 0) return undefined;

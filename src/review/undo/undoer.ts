@@ -5,22 +5,22 @@ import { storeIn } from '../../checkout/blobs';
 import { missingFolderOf } from '../../checkout/disk';
 import { isSameContent, type Content, type Version } from '../../checkout/version';
 import type { Outcome, Refusal } from '../../model/changes';
-import type { Finding, Party } from '../attribution/activity';
+import type { NewRecord, Subscriber } from '../attribution/activity';
 import type { Attributor } from '../attribution/attributor';
 import { Recorder } from '../attribution/recorder';
 import type { Journal, Undo } from '../journal/journal';
 import { ALL, type PieceId, type Write } from '../journal/lines';
 import { FileViews } from '../pending/file-views';
 import type { Plan, Step } from './plan';
-import { Planner, type Neighbours, type Request } from './planner';
+import { Planner, type PlannerContext, type Request } from './planner';
 import { finishWrites, makeWrites } from './writer';
 
 const MAX_NOTES = 200;
 
-export type Incoming = Pick<Step, 'path' | 'before' | 'after' | 'emptiedFolder'>;
+export type IncomingWrite = Pick<Step, 'path' | 'before' | 'after' | 'emptiedFolder'>;
 
-export interface UndoParts extends Neighbours {
-  party?: Party;
+export interface UndoParts extends PlannerContext {
+  subscriber?: Subscriber;
   /** Resolves when the journal is on the disk, and fails if it cannot be put there. */
   persist(): Promise<void>;
   onProgress?(share: number): void;
@@ -65,16 +65,16 @@ export class Undoer {
    * Makes changes that come from elsewhere, all or none, as a turn of the chat's. They go on record as undone and are
    * then redone, so that the journal says after a crash whether they stand. `beforeWriting` runs between the two.
    */
-  async bringIn(turnId: string, files: Incoming[], beforeWriting: () => Promise<unknown>): Promise<Outcome> {
+  async bringIn(turnId: string, files: IncomingWrite[], beforeWriting: () => Promise<unknown>): Promise<Outcome> {
     const { journal } = this;
     const { folder, blobs, repositories } = this.attributor.checkout;
     await blobs.packs.refresh();
     const batch = blobs.batch();
-    const findings: Finding[] = [];
+    const newRecords: NewRecord[] = [];
     for (const { path, before, after } of files) {
       const { head } = await repositories.at('').position();
       const versions = { before: storeIn(batch, before), after: storeIn(batch, after) };
-      findings.push({
+      newRecords.push({
         turnId,
         path,
         ...versions,
@@ -85,14 +85,14 @@ export class Undoer {
       });
     }
     await batch.commit();
-    journal.add({ is: 'turn', id: turnId, promptId: turnId, head: findings[0]?.head, isApply: true });
+    journal.add({ is: 'turn', id: turnId, promptId: turnId, head: newRecords[0]?.head, isApply: true });
     journal.add({ is: 'turnEnd', turnId });
-    await new Recorder(journal, blobs).take(findings);
+    await new Recorder(journal, blobs).take(newRecords);
 
     const piecesAt = (path: string): PieceId[] =>
       journal.recordsAt(path).flatMap((record): PieceId[] => (record.turnId === turnId ? [[record.id, ALL]] : []));
     const id = turnId;
-    const writes = findings.map(({ path, before, after }) => ({
+    const writes = newRecords.map(({ path, before, after }) => ({
       path,
       before: after,
       after: before,
@@ -110,7 +110,7 @@ export class Undoer {
       pieces: piecesAt(file.path),
       tiedTo: [],
       group: 0,
-      emptiedFolder: file.after ? findings[index]?.newFolder : file.emptiedFolder,
+      emptiedFolder: file.after ? newRecords[index]?.newFolder : file.emptiedFolder,
     }));
     const outcome = await this.perform({ steps, refused: [] }, id);
     if (outcome.done.length > 0) this.noteRedo(journal.undos.get(id) as Undo, outcome.done);
@@ -196,7 +196,7 @@ export class Undoer {
   private async write(id: string, writes: Write[], task: () => Promise<Set<Write>>): Promise<Set<Write>> {
     let skipped = new Set(writes);
     const paths = writes.flatMap(({ path, to = path }) => [path, to]);
-    await this.attributor.whileWriting(this.parts.party, paths, async () => {
+    await this.attributor.whileWriting(this.parts.subscriber, paths, async () => {
       skipped = await task();
       this.journal.add({
         is: 'done',

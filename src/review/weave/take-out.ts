@@ -17,7 +17,7 @@ export interface Committed {
   restores: boolean;
 }
 
-export interface Standing {
+export interface HunkState {
   /** Without what is committed. */
   hunk: Hunk;
   /** Its lines, and those that have taken their place. */
@@ -26,7 +26,7 @@ export interface Standing {
 }
 
 /** Undefined if there is nothing to take out: the hunk has been committed, put away by git or taken back by hand. */
-export function standingOf(weave: Weave, state: Selection, given: Hunk, git?: Committed): Standing | undefined {
+export function hunkStateOf(weave: Weave, state: Selection, given: Hunk, git?: Committed): HunkState | undefined {
   const { hunk, isMixed } = git?.then
     ? uncommittedPart(weave, state, given, git, git.then)
     : { hunk: given, isMixed: false };

@@ -2,7 +2,7 @@
 import { anchoredDifferences, countsOf, sizeOf, type Difference, type Span } from '../../base/diff/differences';
 import { hasWords } from '../../base/text';
 import { ALL, type ChangeRecord } from '../journal/lines';
-import { ENDING, evenly } from '../lines';
+import { ENDING, normalizeEol } from '../lines';
 import { returningAmong, type Run } from './returning';
 import { Selection, type LineId } from './selection';
 import { endingOfText, hasLines, type Kind, type Text } from './text';
@@ -209,7 +209,7 @@ export class Weave {
   }
 
   /** Whether a state has a text, by default whatever its line endings. */
-  holds(selection: Selection, { kind, lines }: Text, compared = hasLines(kind) ? evenly : String): boolean {
+  holds(selection: Selection, { kind, lines }: Text, compared = hasLines(kind) ? normalizeEol : String): boolean {
     if (selection.kind !== kind || selection.size !== lines.length) return false;
     let index = 0;
     return this.order.every(
@@ -307,7 +307,7 @@ export function apply(selection: Selection, { added, removed, from, to }: Hunk, 
 }
 
 function keysOf({ kind, lines }: Text): string[] {
-  return hasLines(kind) ? lines.map(evenly) : lines;
+  return hasLines(kind) ? lines.map(normalizeEol) : lines;
 }
 
 function isSameText(a: Text, b: Text): boolean {

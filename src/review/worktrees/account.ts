@@ -16,7 +16,7 @@ import { gitDirOf, type Worktree } from '../../checkout/worktrees/records';
 import { Trees } from '../../checkout/worktrees/trees';
 import type { Git } from '../../files/git';
 import { unlessNoneFound } from '../../files/git-failures';
-import { entriesOf, foldersOf, look } from '../../files/paths';
+import { entriesOf, foldersOf, lstatOrUndefined } from '../../files/paths';
 import type { Refusal } from '../../model/changes';
 import { movedOnto } from './merge-trees';
 
@@ -97,7 +97,7 @@ export async function accountOf(git: Git, worktree: Worktree): Promise<Account> 
 
 /** Once git-crypt is locked, git would store the worktree's secrets as plain text. */
 async function assertUnlocked(trees: Trees, worktree: Worktree): Promise<void> {
-  if (!look(join(gitDirOf(worktree), 'git-crypt', 'keys'))) return;
+  if (!lstatOrUndefined(join(gitDirOf(worktree), 'git-crypt', 'keys'))) return;
   if (!(await trees.line(['config', '--get-regexp', '^filter\\.git-crypt']).catch(unlessNoneFound)))
     throw new Error(t('The repository has been locked with git-crypt. Unlock it, and try again.'));
 }

@@ -17,7 +17,7 @@ import { isLink, isSameContent, type Content, type Uncaptured } from '../../chec
 import type { Apply } from '../../checkout/worktrees/records';
 import type { TreeChange, TreeFile, Trees } from '../../checkout/worktrees/trees';
 import { explainGit } from '../../files/git-failures';
-import { isInside, look, nameIn, resolveLinks } from '../../files/paths';
+import { isInside, lstatOrUndefined, nameIn, resolveLinks } from '../../files/paths';
 import { fold } from '../../files/spelling';
 import { merge, type Merged } from '../merge';
 import { layersOn, type Account } from './account';
@@ -33,12 +33,16 @@ type Outcome =
   { is: 'clean'; merged: Content; hasSetUp: boolean } | { is: 'conflict'; theirs: Content; marked?: Content };
 
 /** What a change of the worktree's comes to in the project. `path` is relative to the project, unless it lies outside. */
-export type Arrival = { change: TreeChange; path: string } & (
+export type PlannedFile = { change: TreeChange; path: string } & (
   (Outcome & { live: Content }) | { is: 'stuck'; reason: string }
 );
 
 /** What has changed in the worktree since an Apply, or else since its start. The project's files are taken as the user sees them. */
-export async function planApply(account: Account, since: Apply | undefined, unsaved: UnsavedFiles): Promise<Arrival[]> {
+export async function planApply(
+  account: Account,
+  since: Apply | undefined,
+  unsaved: UnsavedFiles,
+): Promise<PlannedFile[]> {
   const { trees, worktree, shared, now } = account;
   const project = resolveLinks(worktree.projectRoot);
   const nameOf = ({ path }: TreeChange): string => nameIn(worktree.folder, join(worktree.path, path));
@@ -56,9 +60,9 @@ export async function planApply(account: Account, since: Apply | undefined, unsa
   const spellings = new Map<string, string[]>();
   for (const path of changes.map(nameOf)) spellings.set(fold(path), [...(spellings.get(fold(path)) ?? []), path]);
 
-  const plan = async (change: TreeChange): Promise<Arrival> => {
+  const plan = async (change: TreeChange): Promise<PlannedFile> => {
     const [there, path] = [join(worktree.path, change.path), nameOf(change)];
-    const stuck = (reason: string, name = path): Arrival => ({ change, path: name, is: 'stuck', reason });
+    const stuck = (reason: string, name = path): PlannedFile => ({ change, path: name, is: 'stuck', reason });
     if (!isInside(worktree.folder, there)) return stuck(t('It lies outside the open folder.'), change.path);
     const here = join(project, path);
     if (hasLinkedFolder(here)) return stuck(leadsElsewhere());
@@ -111,8 +115,8 @@ async function mergeFile(trees: Trees, change: TreeChange, { live, theirs, bySet
   return { is: 'conflict', theirs, marked: both.isClean ? undefined : both.marked };
 }
 
-export function changesNothing(arrival: Arrival): boolean {
-  return arrival.is === 'clean' && isSameContent(arrival.live, arrival.merged);
+export function changesNothing(planned: PlannedFile): boolean {
+  return planned.is === 'clean' && isSameContent(planned.live, planned.merged);
 }
 
 /** Git knows of a mode only whether it is executable, so the rest is that of the user's file. */
@@ -133,7 +137,7 @@ async function versionOf(
 }
 
 function filesUnder(path: string): string[] {
-  if (!look(path)?.isDirectory()) return [];
+  if (!lstatOrUndefined(path)?.isDirectory()) return [];
   return readdirSync(path, { withFileTypes: true }).flatMap((entry) =>
     entry.isDirectory() ? filesUnder(join(path, entry.name)) : join(path, entry.name),
   );

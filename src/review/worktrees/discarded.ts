@@ -2,7 +2,7 @@
 // looks like a change of the agent's own.
 import { differences, sizeOf } from '../../base/diff/differences';
 import type { Content } from '../../checkout/version';
-import { evenly, toLines, withLf } from '../lines';
+import { normalizeEol, toLines, withLf } from '../lines';
 
 /** The user's work in one file, when the worktree was made. */
 export interface CarriedWork {
@@ -18,7 +18,7 @@ export function discards(work: CarriedWork, before: Content, after: Content): bo
 
 /** The numbers of the user's hunks that a version lacks. What is no text is a single one. */
 function partsLacking({ committed, carried }: CarriedWork, version: Content): number[] {
-  const [old, mine, lines] = [committed, carried, version].map((content) => toLines(content)?.lines.map(evenly));
+  const [old, mine, lines] = [committed, carried, version].map((content) => toLines(content)?.lines.map(normalizeEol));
   if (!old || !mine || !lines) return (carried ? withLf(version) === withLf(committed) : version) ? [0] : [];
   const since = differences(old, lines);
   const distanceTo = (text: string[]): number => {

@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { ChangesEntry } from '../../model/entries';
-import { changedFilesLabel } from '../../model/labels';
+import { changedFilesLabel } from '../../model/labels/labels';
+import type { ChangesEntry } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
-import { Icon, LineCounts } from '../controls';
+import { Icon, LineCounts } from '../controls/controls';
 
 export function ChangesCard({ changes: { id, files, unreported, added, removed } }: { changes: ChangesEntry }): VNode {
   const chat = useChat();

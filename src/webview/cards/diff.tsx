@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { revealHidden, withoutFolder } from '../../base/text';
-import type { FileDiff } from '../../model/entries';
+import type { FileDiff } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
-import { LineCounts, Link } from '../controls';
+import { LineCounts, Link } from '../controls/controls';
 
 const LINE_CLASSES = new Map([
   ['+', 'added'],

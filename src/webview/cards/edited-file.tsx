@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { revealHidden, withoutFolder } from '../../base/text';
 import { useChat } from '../chat-view';
-import { LineCounts } from '../controls';
+import { LineCounts } from '../controls/controls';
 
 interface Counts {
   added: number;

@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { EndEntry } from '../../model/entries';
-import { endLabel } from '../../model/labels';
+import { endLabel } from '../../model/labels/labels';
+import type { EndEntry } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
-import { CopyButton } from '../controls';
+import { CopyButton } from '../controls/controls';
 import { CheckRemarks, NewProblems } from './problems';
 
 export function EndCard({ end }: { end: EndEntry }): VNode {

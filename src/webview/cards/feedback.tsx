@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useChat } from '../chat-view';
-import { Button } from '../controls';
-import { focusComposer, isPlainEnter } from '../keyboard';
-import { useCardField } from '../use-card-field';
+import { Button } from '../controls/controls';
+import { useCardField } from '../controls/use-card-field';
+import { focusComposer, isPlainEnter } from '../input/keyboard';
 
 interface Props {
   /** That of the card's entry. */

@@ -1,10 +1,10 @@
 import { batch } from '@preact/signals';
 import type { VNode } from 'preact';
-import type { Fold } from '../../model/folding';
-import { looksLabel } from '../../model/labels';
+import { looksLabel } from '../../model/labels/labels';
+import type { Fold } from '../../model/page/folding';
 import { useChat } from '../chat-view';
-import { Icon } from '../controls';
-import { Toggle } from '../toggle';
+import { Icon } from '../controls/controls';
+import { Toggle } from '../controls/toggle';
 import { Card } from './card';
 import { EditedFile } from './edited-file';
 

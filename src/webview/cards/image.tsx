@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { ImageEntry } from '../../model/entries';
-import { sentLabel } from '../../model/labels';
+import { sentLabel } from '../../model/labels/labels';
 import type { Replies } from '../../model/page/messages';
+import type { ImageEntry } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
-import { Icon } from '../controls';
+import { Icon } from '../controls/controls';
 
 export function ImageCard({ image: { description, path } }: { image: ImageEntry }): VNode {
   const chat = useChat();

@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { LossesEntry, LostFiles } from '../../model/entries';
-import { lostFileLabel, lostIgnoredLabel, lostWorkLabel } from '../../model/labels';
+import { lostFileLabel, lostIgnoredLabel, lostWorkLabel } from '../../model/labels/labels';
+import type { LossesEntry, LostFiles } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
-import { Button, Icon, IconButton } from '../controls';
-import { Toggle } from '../toggle';
+import { Button, Icon, IconButton } from '../controls/controls';
+import { Toggle } from '../controls/toggle';
 
 const OPEN_UP_TO = 8;
 

@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { NoticeEntry } from '../../model/entries';
+import type { NoticeEntry } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
-import { Button, Icon } from '../controls';
+import { Button, Icon } from '../controls/controls';
 
 export function NoticeCard({ notice: { id, level, text, detail, remedy, isCutOff } }: { notice: NoticeEntry }): VNode {
   const chat = useChat();

@@ -1,15 +1,15 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { oneLine, revealHidden, withoutFolder } from '../../base/text';
+import { allowLabel, grantLabel, grantNote, reasonNote, whyLabel } from '../../model/labels/rule-labels';
 import type { Action } from '../../model/page/actions';
-import { allowLabel, grantLabel, grantNote, reasonNote, whyLabel } from '../../model/rule-labels';
-import { scopesOf } from '../../model/rules';
-import type { PermissionDecision } from '../../model/status';
+import { scopesOf } from '../../model/status/rules';
+import type { PermissionDecision } from '../../model/status/status';
 import { useChat } from '../chat-view';
-import { Button, Icon, Link } from '../controls';
+import { Button, Icon, Link } from '../controls/controls';
+import { useArmed } from '../controls/use-armed';
 import { pageHeight } from '../host';
-import { focusComposer } from '../keyboard';
-import { useArmed } from '../use-armed';
+import { focusComposer } from '../input/keyboard';
 import { Feedback } from './feedback';
 import { ToolDetails } from './tool-details';
 

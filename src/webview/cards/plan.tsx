@@ -1,14 +1,14 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { correctionsFor } from '../../model/corrections';
-import type { PlanEntry, Todo } from '../../model/entries';
-import { todosOf } from '../../model/plan-steps';
-import { groupByPhase } from '../../model/todos';
+import { correctionsFor } from '../../model/transcript/corrections';
+import type { PlanEntry, Todo } from '../../model/transcript/entries';
+import { todosOf } from '../../model/transcript/plan-steps';
+import { groupByPhase } from '../../model/transcript/todos';
 import { useChat } from '../chat-view';
-import { Button, Icon } from '../controls';
+import { Button, Icon } from '../controls/controls';
+import { useArmed } from '../controls/use-armed';
 import { Markdown } from '../markdown/markdown';
-import { useArmed } from '../use-armed';
 import { Feedback } from './feedback';
 
 export function PlanCard({ plan }: { plan: PlanEntry }): VNode {

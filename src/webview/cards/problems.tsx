@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { lastName, oneLine } from '../../base/text';
-import type { EndEntry } from '../../model/entries';
+import type { EndEntry } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
-import { Button, Icon, Link } from '../controls';
-import { Toggle } from '../toggle';
+import { Button, Icon, Link } from '../controls/controls';
+import { Toggle } from '../controls/toggle';
 
 const OPEN_UP_TO = 5;
 

@@ -1,13 +1,13 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import { answerTo, problemWith } from '../../model/answers';
-import type { Answers, Question, QuestionEntry } from '../../model/entries';
+import { answerTo, problemWith } from '../../model/transcript/answers';
+import type { Answers, Question, QuestionEntry } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
-import { Button, Icon } from '../controls';
-import { showFromItsStart } from '../go-to';
-import { isPlainEnter, rescueFocus } from '../keyboard';
-import { useArmed } from '../use-armed';
+import { Button, Icon } from '../controls/controls';
+import { useArmed } from '../controls/use-armed';
+import { isPlainEnter, rescueFocus } from '../input/keyboard';
+import { showFromItsStart } from '../transcript/go-to';
 
 export function QuestionCard({
   question: { id, title, questions, status, answers, form },

@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { TextEntry } from '../../model/entries';
+import type { TextEntry } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
-import { Icon } from '../controls';
+import { Icon } from '../controls/controls';
+import { Toggle } from '../controls/toggle';
 import { Markdown } from '../markdown/markdown';
-import { Toggle } from '../toggle';
 
 export function ThoughtCard({ thought }: { thought: TextEntry }): VNode {
   const choice = useChat().openChoice(thought.id);

@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { revealHidden, withoutFolder } from '../../base/text';
-import { showsEnd, type AbridgedTool } from '../../model/abridge';
+import { showsEnd, type AbridgedTool } from '../../model/page/abridge';
 import { useChat } from '../chat-view';
-import { Link } from '../controls';
+import { Link } from '../controls/controls';
 import { Diff } from './diff';
 import { Output } from './output';
 

@@ -1,12 +1,12 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { keptBy } from '../../model/attached';
-import type { UserEntry } from '../../model/entries';
-import { AttachmentChip } from '../attachment-chip';
+import { keptBy } from '../../model/message/attached';
+import type { UserEntry } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
-import { Button, IconButton } from '../controls';
-import { focusComposer, isPlainEnter } from '../keyboard';
-import { useCardField } from '../use-card-field';
+import { AttachmentChip } from '../controls/attachment-chip';
+import { Button, IconButton } from '../controls/controls';
+import { useCardField } from '../controls/use-card-field';
+import { focusComposer, isPlainEnter } from '../input/keyboard';
 
 export function UserCard({ message }: { message: UserEntry }): VNode {
   const chat = useChat();

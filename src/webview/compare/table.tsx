@@ -3,8 +3,8 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { revealHidden } from '../../base/text';
 import type { Attempt, CompareAction, Comparison } from '../../model/attempts';
-import { changedFilesLabel, durationLabel, toolStatusLabel } from '../../model/labels';
-import { Button, Icon, LineCounts, Link } from '../controls';
+import { changedFilesLabel, durationLabel, toolStatusLabel } from '../../model/labels/labels';
+import { Button, Icon, LineCounts, Link } from '../controls/controls';
 import { Markdown } from '../markdown/markdown';
 
 const MAX_NAMED = 10;

@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { AbridgedTool } from '../../model/abridge';
+import type { AbridgedTool } from '../../model/page/abridge';
 import type { Hits } from '../../model/text/search';
 import { useChat, type ChatView } from '../chat-view';
-import { IconButton, Link } from '../controls';
-import { focusComposer } from '../keyboard';
+import { IconButton, Link } from '../controls/controls';
+import { focusComposer } from '../input/keyboard';
 import { highlight, scrollToRange } from './highlight';
 
 /** Rows are measured for a moment after a jump, which moves the match. */

@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { oneLine } from '../../base/text';
-import { chosenName } from '../../model/status';
+import { chosenName } from '../../model/status/status';
 import { useChat } from '../chat-view';
-import { Icon, Link } from '../controls';
-import { goTo } from '../go-to';
+import { Icon, Link } from '../controls/controls';
+import { goTo } from '../transcript/go-to';
 import { FullContext } from './usage-meter';
 
 export function Banners(): VNode {

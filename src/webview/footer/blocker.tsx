@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { revealHidden } from '../../base/text';
-import type { Blocker } from '../../model/blocker';
 import type { Action } from '../../model/page/actions';
+import type { Blocker } from '../../model/status/blocker';
 import { useChat } from '../chat-view';
-import { Button, Icon, Link } from '../controls';
-import { useArmed } from '../use-armed';
+import { Button, Icon, Link } from '../controls/controls';
+import { useArmed } from '../controls/use-armed';
 
 interface Explanation {
   icon: string;

@@ -1,12 +1,12 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import { namedSources } from '../../model/labels';
+import { namedSources } from '../../model/labels/labels';
+import { CHAT_PREFIX, SYMBOL_PREFIX, type Trigger } from '../../model/message/trigger';
 import type { Mention } from '../../model/page/actions';
 import type { Replies } from '../../model/page/messages';
-import { CHAT_PREFIX, SYMBOL_PREFIX, type Trigger } from '../../model/text/trigger';
 import { useChat } from '../chat-view';
-import { Icon } from '../controls';
+import { Icon } from '../controls/controls';
 
 export const COMPLETIONS_ID = 'completions';
 const ASK_AGAIN_MS = 100;

@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useChat } from '../chat-view';
-import { IconButton, Link } from '../controls';
+import { IconButton, Link } from '../controls/controls';
 import { closeFind } from '../find/find-bar';
-import { focusComposer } from '../keyboard';
+import { focusComposer } from '../input/keyboard';
 import { currentOffer, DraftAttachments } from './draft-attachments';
 import { MessageBox } from './message-box';
 import { Pickers } from './pickers';

@@ -1,12 +1,12 @@
 import { signal, type Signal } from '@preact/signals';
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { Attachment } from '../../model/entries';
-import { AttachmentChip } from '../attachment-chip';
+import type { Attachment } from '../../model/transcript/entries';
 import { useChat, type ChatView } from '../chat-view';
-import { Icon, IconButton } from '../controls';
+import { AttachmentChip } from '../controls/attachment-chip';
+import { Icon, IconButton } from '../controls/controls';
 import { surroundings } from '../host';
-import { focusComposer } from '../keyboard';
+import { focusComposer } from '../input/keyboard';
 
 /** Outside any one view, so that switching chats does not bring a removed offer back. */
 const declined = new Map<string, Signal<string | undefined>>();

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useChat } from '../chat-view';
-import { Button, Icon } from '../controls';
+import { Button, Icon } from '../controls/controls';
 import { Banners } from './banners';
 import { BlockerPanel } from './blocker';
 import { Composer } from './composer';

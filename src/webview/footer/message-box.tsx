@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { triggerAt } from '../../model/text/trigger';
+import { triggerAt } from '../../model/message/trigger';
 import { useChat } from '../chat-view';
-import { pasteFiles } from '../file-transfer';
-import { COMPOSER_ID, isPlainEnter } from '../keyboard';
+import { pasteFiles } from '../input/file-transfer';
+import { COMPOSER_ID, isPlainEnter } from '../input/keyboard';
 import { CompletionList, COMPLETIONS_ID, optionId, useCompletions, type Completion } from './completions';
 import { Recall } from './recall';
 

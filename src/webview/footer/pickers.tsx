@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { lastName } from '../../base/text';
-import { levelLabel } from '../../model/rule-labels';
-import { chosenName, withChoices } from '../../model/status';
+import { levelLabel } from '../../model/labels/rule-labels';
+import { chosenName, withChoices } from '../../model/status/status';
 import { useChat } from '../chat-view';
-import { Icon } from '../controls';
+import { Icon } from '../controls/controls';
 import { surroundings } from '../host';
 
 /** The agent's mode, model and other options. Each opens a native pick. */

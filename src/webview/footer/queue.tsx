@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { oneLine } from '../../base/text';
-import type { QueuedMessage } from '../../model/entries';
+import type { QueuedMessage } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
-import { Icon, IconButton, Link } from '../controls';
+import { Icon, IconButton, Link } from '../controls/controls';
 import { pageHeight } from '../host';
-import { focusComposer } from '../keyboard';
+import { focusComposer } from '../input/keyboard';
 
 /** Up to here the queue starts as one line, to leave the transcript its room. */
 const LOW_PAGE_PIXELS = 420;

@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { compactCommand } from '../../model/summary';
+import { compactCommand } from '../../model/status/summary';
 import { useChat } from '../chat-view';
-import { Icon, Link } from '../controls';
+import { Icon, Link } from '../controls/controls';
 
 const NEARLY_FULL = 0.85;
 

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useChat } from '../chat-view';
-import { Icon, Link } from '../controls';
+import { Icon, Link } from '../controls/controls';
 
 export function WaitingComments(): VNode | null {
   const chat = useChat();

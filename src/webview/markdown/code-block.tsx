@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
 import { parseFence, terminalLine } from '../../model/text/fences';
-import { CopyButton, IconButton } from '../controls';
+import { CopyButton, IconButton } from '../controls/controls';
 import { highlight, remembered, type Highlighted } from './highlighter';
 import { PathLink } from './path-link';
 import { TextHost } from './text-host';

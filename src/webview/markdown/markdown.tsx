@@ -5,7 +5,7 @@ import { useContext } from 'preact/hooks';
 import { linkKind, mayBePath } from '../../model/text/links';
 import { textIn, type Block } from '../../model/text/markdown-blocks';
 import { splitPaths } from '../../model/text/paths-in-prose';
-import { Link } from '../controls';
+import { Link } from '../controls/controls';
 import { BlockGroup } from './block-group';
 import { CodeBlock } from './code-block';
 import { PathLink } from './path-link';

@@ -1,6 +1,6 @@
 import type { ComponentChild, VNode } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
-import { Link } from '../controls';
+import { Link } from '../controls/controls';
 import { TextHost } from './text-host';
 
 /** Text that may name a file. It becomes a link once the host has found one. */

@@ -1,6 +1,6 @@
 import { isAbsolute, posix } from 'node:path';
 import { nameIn, nameOnDisk } from '../../../files/paths';
-import type { Rule } from '../../../model/rules';
+import type { Rule } from '../../../model/status/rules';
 import { distinct, type Reading } from './reading';
 
 /** Files and folders that decide what an agent may do, or that git or an editor runs by itself. */

@@ -6,7 +6,7 @@ import { storedNameOf } from '../../../files/hashes';
 import { remove } from '../../../files/held-files';
 import { resolveLinks, unlessMissing } from '../../../files/paths';
 import { readIfPresent, writePrivate } from '../../../files/private-files';
-import { ruleSchema, type Rule } from '../../../model/rules';
+import { ruleSchema, type Rule } from '../../../model/status/rules';
 
 const fileOf = (rule: Rule): string => `${storedNameOf(JSON.stringify(ruleSchema.parse(rule)))}.json`;
 

@@ -1,6 +1,6 @@
 import { variable, type Machine } from '../../../files/executables';
 import { isWithin, nameOnDisk } from '../../../files/paths';
-import { isRisk, KINDS, type Deed, type Kind, type Level, type Rule } from '../../../model/rules';
+import { isRisk, KINDS, type Kind, type Level, type RequestedAction, type Rule } from '../../../model/status/rules';
 import type { Step } from './commands/judge-command';
 import { judgeLine, type Judgement } from './commands/judge-line';
 import type { Place } from './commands/places';
@@ -22,34 +22,42 @@ export interface Setting {
   places?: Place[];
 }
 
-type Command = Deed & { kind: 'command' };
+type Command = RequestedAction & { kind: 'command' };
 
 /** Agents run a line in the user's shell, or else in bash. */
 export function hasParsedShell(machine: Machine): boolean {
   return machine.platform !== 'win32' && /(^|\/)(ba|z|da)?sh$|^$/.test(variable(machine, 'SHELL') ?? '');
 }
 
-export function judgeCommand(deed: Command, { root, machine, places = [] }: Setting): Judgement {
+export function judgeCommand(requestedAction: Command, { root, machine, places = [] }: Setting): Judgement {
   const unreadable: Step[] = [{ does: 'unreadable', verb: [], words: [] }];
   if (!hasParsedShell(machine)) return { steps: unreadable, ends: [] };
   try {
-    return judgeLine(deed.line, root, deed.hasOwnFolder ? [deed.folder] : [deed.folder, ...places]);
+    return judgeLine(
+      requestedAction.line,
+      root,
+      requestedAction.hasOwnFolder ? [requestedAction.folder] : [requestedAction.folder, ...places],
+    );
   } catch {
     // Such as wrappers nested deeper than the stack allows.
     return { steps: unreadable, ends: [null] };
   }
 }
 
-export function readCommand(deed: Command, setting: Setting): Reading | undefined {
+export function readCommand(requestedAction: Command, setting: Setting): Reading | undefined {
   const { root, level = 'ask' } = setting;
-  if (!isWithin(root, deed.folder)) return undefined;
-  const { steps: found } = judgeCommand(deed, setting);
+  if (!isWithin(root, requestedAction.folder)) return undefined;
+  const { steps: found } = judgeCommand(requestedAction, setting);
   // A line that only changes the folder inside the project does nothing else.
   const steps: Step[] = found.length > 0 ? found : [{ does: 'reads', verb: [], words: [] }];
   // A rule was made for the line as it is meant inside the folder.
   if (steps.some(({ does }) => does === 'astray')) return { parts: [], grants: [], usual: 0, why: 'astray' };
 
-  const exact = { kind: 'exact', line: deed.line.trim(), folder: nameOnDisk(root, deed.folder) } as const;
+  const exact = {
+    kind: 'exact',
+    line: requestedAction.line.trim(),
+    folder: nameOnDisk(root, requestedAction.folder),
+  } as const;
   const isExact = (rule: Rule): boolean =>
     rule.kind === 'exact' && rule.line === exact.line && rule.folder === exact.folder;
   const parts = steps.map((step): Part => ({

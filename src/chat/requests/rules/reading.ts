@@ -1,4 +1,4 @@
-import { LEVELS, type Kind, type Level, type Risk, type Rule, type RuleOffer } from '../../../model/rules';
+import { LEVELS, type Kind, type Level, type Risk, type Rule, type RuleOffer } from '../../../model/status/rules';
 
 export interface Part {
   isCoveredBy(rule: Rule): boolean;

@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Machine } from '../../../files/executables';
-import type { ToolEntry } from '../../../model/entries';
-import { grantLabel } from '../../../model/rule-labels';
-import type { Allowance, Deed, Level, Rule, Scope } from '../../../model/rules';
-import { projectOf } from '../../../model/status';
+import { grantLabel } from '../../../model/labels/rule-labels';
+import type { Allowance, Level, RequestedAction, Rule, Scope } from '../../../model/status/rules';
+import { projectOf } from '../../../model/status/status';
+import type { ToolEntry } from '../../../model/transcript/entries';
 import type { Slice } from '../../status-board';
 import type { Timeline } from '../../timeline';
 import { MAY_MOVE, type Judgement } from './commands/judge-line';
 import type { Place } from './commands/places';
 import type { ProjectRules } from './project-rules';
 import { hasParsedShell, judgeCommand, type Setting } from './read-command';
-import { readDeed } from './read-deed';
+import { readRequestedAction } from './read-requested-action';
 import { covering, distinct, type Reading } from './reading';
 
 /** A project that has this starts its chats at Allow Reading. */
@@ -46,8 +46,8 @@ export class Rules {
   }
 
   /** It offers no rule with a secret in it, since rules are stored. */
-  read(deed: Deed): Reading | undefined {
-    const reading = this.setting && readDeed(deed, this.setting);
+  read(requestedAction: RequestedAction): Reading | undefined {
+    const reading = this.setting && readRequestedAction(requestedAction, this.setting);
     if (!reading) return undefined;
     const grants = reading.grants.filter((grant) => this.timeline.mask.deep(grant) === grant);
     const usual = grants.indexOf(reading.grants[reading.usual] ?? []);
@@ -55,10 +55,10 @@ export class Rules {
   }
 
   /** What allows a request, as its card names it. */
-  async allowing(deed: Deed): Promise<Allowance | undefined> {
+  async allowing(requestedAction: RequestedAction): Promise<Allowance | undefined> {
     const ofProject = await this.followProject();
     const { level, allowed } = this.slice.value;
-    const reading = this.read(deed);
+    const reading = this.read(requestedAction);
     const used = reading && covering(reading, [...ofProject, ...allowed], level);
     if (!used) return undefined;
     if (used.length === 0) return { scope: 'level', text: level };
@@ -66,10 +66,10 @@ export class Rules {
   }
 
   /** The requests that follow one which may leave the folder can come before it has ended. */
-  noteAllowed(deed: Deed | undefined): void {
-    if (deed?.kind !== 'command' || !this.setting || !MAY_MOVE.test(deed.line)) return;
-    const { ends } = judgeCommand(deed, this.setting);
-    this.allowedEnds.set(deed.line, ends);
+  noteAllowed(requestedAction: RequestedAction | undefined): void {
+    if (requestedAction?.kind !== 'command' || !this.setting || !MAY_MOVE.test(requestedAction.line)) return;
+    const { ends } = judgeCommand(requestedAction, this.setting);
+    this.allowedEnds.set(requestedAction.line, ends);
     this.places = distinct([...this.places, ...ends]);
   }
 

@@ -4,8 +4,8 @@ import type { Command } from '../../../agent/launch/command';
 import { runShown, type Audience } from '../../../agent/launch/run-shown';
 import { isAborted } from '../../../base/abort';
 import { findExecutable, isExecutable, type Machine } from '../../../files/executables';
-import type { Notice } from '../../../model/entries';
 import { plainOutput } from '../../../model/text/terminal-output';
+import type { Notice } from '../../../model/transcript/entries';
 import type { SetUp } from './read';
 
 const KEPT_CHARACTERS = 3000;

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { t } from '@vscode/l10n';
-import type { Onlooker } from '../../../api/worktrees';
+import type { SetUpUser } from '../../../api/worktrees';
 import type { Redactor } from '../../../base/redactor';
 import { errorMessage } from '../../../base/text';
 import type { Worktree } from '../../../checkout/worktrees/records';
 import type { Machine } from '../../../files/executables';
 import type { TextFiles } from '../../../files/text-files';
-import type { Notice } from '../../../model/entries';
+import type { Notice } from '../../../model/transcript/entries';
 import { fingerprintOf, type SetUpConsents } from './consents';
 import { readSetUp, type SetUp } from './read';
 import { runSetUp } from './run';
@@ -32,16 +32,16 @@ export class SetUps {
   /** `answers` spares the user the same question for each of several attempts. With a `caution`, they are always asked. */
   async run(
     worktree: Worktree,
-    onlooker: Onlooker,
+    setUpUser: SetUpUser,
     answers = new Map<string, boolean>(),
     caution?: string,
   ): Promise<SetUpReport> {
     const notRun = { text: t('The set-up was not run.'), remedy: 'runSetUp' } as const;
     try {
-      const setUp = await this.allowed(worktree, onlooker, answers, caution);
+      const setUp = await this.allowed(worktree, setUpUser, answers, caution);
       if (!setUp) return { hasRun: false, notices: setUp === false ? [{ ...notRun, level: 'info' }] : [] };
-      onlooker.onOutput(`# ${worktree.path}\n`);
-      const end = await runSetUp(setUp, this.host.machine(), { ...onlooker, mask: this.host.redactor.forSharing });
+      setUpUser.onOutput(`# ${worktree.path}\n`);
+      const end = await runSetUp(setUp, this.host.machine(), { ...setUpUser, mask: this.host.redactor.forSharing });
       const warning: Notice[] = setUp.warning ? [{ level: 'warning', text: setUp.warning }] : [];
       return { hasRun: true, notices: [end, ...warning] };
     } catch (error) {
@@ -52,7 +52,7 @@ export class SetUps {
   /** False if the user does not allow it, and undefined if there is none. */
   private async allowed(
     worktree: Worktree,
-    onlooker: Onlooker,
+    setUpUser: SetUpUser,
     answers: Map<string, boolean>,
     caution?: string,
   ): Promise<SetUp | false | undefined> {
@@ -66,12 +66,15 @@ export class SetUps {
       ((!caution && (await consents.has(worktree.projectRoot, setUp))) || undefined);
     const isAllowed =
       known ??
-      (!onlooker.stop.aborted &&
-        (await Promise.race([onlooker.allows({ ...setUp, warning }), once(onlooker.stop, 'abort').then(() => false)])));
+      (!setUpUser.stop.aborted &&
+        (await Promise.race([
+          setUpUser.allows({ ...setUp, warning }),
+          once(setUpUser.stop, 'abort').then(() => false),
+        ])));
     // The user can edit it while the question is open.
     const now = await read();
     if (isAllowed && (!now || fingerprintOf(now) !== fingerprintOf(setUp)))
-      return this.allowed(worktree, onlooker, answers, caution);
+      return this.allowed(worktree, setUpUser, answers, caution);
     answers.set(fingerprintOf(setUp), isAllowed);
     if (isAllowed) await consents.give(worktree.projectRoot, setUp);
     return isAllowed && setUp;

@@ -1,7 +1,7 @@
 // What one command does, going by the table of programs.
 import { basename, dirname, join } from 'node:path';
 import { nameIn } from '../../../../files/paths';
-import { isRisk, KINDS, type Kind } from '../../../../model/rules';
+import { isRisk, KINDS, type Kind } from '../../../../model/status/rules';
 import type { Argument, PlainCommand } from '../shell-line';
 import { sortArguments, type Sorted } from './arguments';
 import { FILE_PROGRAMS } from './file-programs';

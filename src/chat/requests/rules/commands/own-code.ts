@@ -1,5 +1,5 @@
 // A project's own scripts, of which a command line tells only the names.
-import { isRisk } from '../../../../model/rules';
+import { isRisk } from '../../../../model/status/rules';
 import type { Argument } from '../shell-line';
 import { sortArguments } from './arguments';
 import { programNamed } from './programs';

@@ -1,8 +1,8 @@
 // Where the paths on a command line lead.
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { asPattern } from '../../../../base/text';
-import { entriesOf, isInside, look, nameIn, resolveLinks } from '../../../../files/paths';
-import type { Risk } from '../../../../model/rules';
+import { entriesOf, isInside, lstatOrUndefined, nameIn, resolveLinks } from '../../../../files/paths';
+import type { Risk } from '../../../../model/status/rules';
 import { isGuardedPath } from '../edits';
 import type { Argument } from '../shell-line';
 
@@ -25,7 +25,7 @@ export class Places {
     if (start === null) return null;
     return path.split('/').reduce((place, name) => {
       const next = join(place, name);
-      return look(next)?.isSymbolicLink() ? resolveLinks(next) : next;
+      return lstatOrUndefined(next)?.isSymbolicLink() ? resolveLinks(next) : next;
     }, start);
   }
 
@@ -61,8 +61,12 @@ export class Places {
 
   /** A repository can hold a folder that git takes for another repository, whose settings then choose what runs. */
   isInBareRepository(place: Place): boolean {
-    for (let folder = place; this.isInside(folder) && !look(join(folder, '.git')); folder = dirname(folder)) {
-      if (look(join(folder, 'HEAD')) && basename(folder) !== '.git') return true;
+    for (
+      let folder = place;
+      this.isInside(folder) && !lstatOrUndefined(join(folder, '.git'));
+      folder = dirname(folder)
+    ) {
+      if (lstatOrUndefined(join(folder, 'HEAD')) && basename(folder) !== '.git') return true;
       if (folder === this.root) break;
     }
     return false;
@@ -70,12 +74,12 @@ export class Places {
 
   isFolder(from: Place, path: string): boolean {
     const place = this.resolve(from, path);
-    return place !== null && look(place)?.isDirectory() === true;
+    return place !== null && lstatOrUndefined(place)?.isDirectory() === true;
   }
 
   exists(from: Place, path: string): boolean {
     const place = this.resolve(from, path);
-    return place !== null && look(place) !== undefined;
+    return place !== null && lstatOrUndefined(place) !== undefined;
   }
 
   /** All that a pattern may stand for, and perhaps more. Undefined if that is too many. */

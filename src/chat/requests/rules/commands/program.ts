@@ -1,5 +1,5 @@
 // How the table of programs says what each does. In a list of names, spaces stand between them.
-import type { Kind, Risk } from '../../../../model/rules';
+import type { Kind, Risk } from '../../../../model/status/rules';
 
 export type Effect = Kind | Risk;
 
