@@ -53,8 +53,9 @@ async function open(path: string): Promise<{ document: vscode.TextDocument; save
   const { uri, encoding } = document;
   const bytes = await readFile(path);
   const isFaithful = await isReadFaithfully(bytes, document);
-  // Its byte order mark may have come or gone. No write follows such a read, since it is not faithful.
-  const isOutdated = encoding.startsWith('utf') && !isFaithful;
-  const decoded = isOutdated ? vscode.workspace.decode(bytes, { uri }) : vscode.workspace.decode(bytes, { encoding });
-  return { document, saved: await decoded, isFaithful };
+  // Another program may have changed its encoding since it was opened, and the agent must not get garbled text.
+  const saved = await (isFaithful
+    ? vscode.workspace.decode(bytes, { encoding })
+    : vscode.workspace.decode(bytes, { uri }));
+  return { document, saved, isFaithful };
 }

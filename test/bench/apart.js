@@ -1,4 +1,4 @@
-// Measures in a process of its own, on bundled code as the editor runs it. Under tsx, memory and times are far higher.
+// Measures in a process of its own, on bundled code as the editor runs it.
 const { execFileSync } = require('node:child_process');
 const path = require('node:path');
 const esbuild = require('esbuild');

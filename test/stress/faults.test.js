@@ -251,7 +251,7 @@ describe('the wire', () => {
 });
 
 describe('a listener that throws', () => {
-  notUnderWine('tsx does not run there')(
+  notUnderWine('esbuild does not run there')(
     'stops neither the sender nor other listeners, and its error is still raised',
     () => {
       const program = `
@@ -261,7 +261,9 @@ describe('a listener that throws', () => {
       emitter.on(console.log);
       emitter.fire('heard');
       console.log('sent');`;
-      const output = execFileSync(process.execPath, ['--require', 'tsx/cjs', '--eval', program], { encoding: 'utf8' });
+      const output = execFileSync(process.execPath, ['--require', './test/support/bundle', '--eval', program], {
+        encoding: 'utf8',
+      });
       assert.equal(output, 'heard\nsent\nraised\n');
     },
   );

@@ -13,7 +13,7 @@ function killedIn(app, work, text, count) {
   return app.reload(async () => {
     const args = [path.join(__dirname, '../support/doomed-window.js'), app.profile.root, work, text, count];
     const [, signal] = await once(
-      spawn(process.execPath, ['--require', 'tsx/cjs', ...args], { stdio: 'inherit' }),
+      spawn(process.execPath, ['--require', './test/support/bundle', ...args], { stdio: 'inherit' }),
       'exit',
     );
     assert.equal(signal, 'SIGKILL');

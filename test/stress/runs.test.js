@@ -189,7 +189,7 @@ describe('a process that ignores the end of its input, and TERM', () => {
     const script = `const { ProcessGroup } = require('./src/agent/launch/process');
       const args = ['-c', 'trap "" TERM; sleep 600 & echo $$ $!; wait'];
       new ProcessGroup({ command: 'sh', args, env: process.env }, '.').stdout.pipe(process.stdout);`;
-    const window = spawn(process.execPath, ['--require', 'tsx/cjs', '-e', script], {
+    const window = spawn(process.execPath, ['--require', './test/support/bundle', '-e', script], {
       stdio: ['ignore', 'pipe', 'inherit'],
     });
     const pids = String(await once(window.stdout, 'data'))

@@ -8,7 +8,7 @@ const { SmallDisk } = require('../support/small-disk');
 const { commitProject, enterWorktree, traces, writeIn } = require('../support/worktrees');
 
 const LINES = 'one\ntwo\nthree\nfour\nfive\n';
-const NO_SECOND_WINDOW = 'the window that is killed loads the source through tsx';
+const NO_SECOND_WINDOW = 'the window that is killed loads the source through esbuild';
 const NO_SMALL_DISK = 'it cannot make a small disk';
 
 /** Every file of the project, and git's state. */
@@ -246,7 +246,7 @@ describe('worktrees in a bad moment', () => {
     await app.reload(() => {
       const { signal, stderr } = spawnSync(process.execPath, [
         '--require',
-        'tsx/cjs',
+        './test/support/bundle',
         script,
         app.profile.root,
         ...args,

@@ -13,16 +13,19 @@ function build() {
   process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
   const names = fs
     .readdirSync(SOURCE, { recursive: true })
-    .filter((name) => /(?<!\.d)\.ts$/.test(name) && !/^(extension|webview)/.test(name))
+    .filter((name) => /(?<!\.d)\.ts$/.test(name) && !/^extension/.test(name))
     .map((name) => JSON.stringify(`./${name.slice(0, -'.ts'.length)}`));
   const outfile = path.join(folder, 'source.js');
   require('esbuild').buildSync({
-    stdin: { contents: `module.exports = {${names.map((name) => `${name}: () => require(${name})`)}}`, resolveDir: SOURCE },
+    stdin: {
+      contents: `module.exports = {${names.map((name) => `${name}: () => require(${name})`)}}`,
+      resolveDir: SOURCE,
+    },
     outfile,
     bundle: true,
     platform: 'node',
     mainFields: ['module', 'main'],
-    external: ['vscode'],
+    external: ['vscode', '*?source'],
     sourcemap: true,
     sourcesContent: false,
   });
@@ -34,7 +37,8 @@ process.setSourceMapsEnabled(true);
 let modules;
 const load = Module._load;
 Module._load = function (request, parent, ...rest) {
-  const name = request.startsWith('.') && parent?.path ? path.relative(SOURCE, path.resolve(parent.path, request)) : '..';
+  const name =
+    request.startsWith('.') && parent?.path ? path.relative(SOURCE, path.resolve(parent.path, request)) : '..';
   if (name.startsWith('..')) return load.call(this, request, parent, ...rest);
   modules ??= load.call(this, process.env.TEST_BUNDLE, module);
   if (!modules[`./${name}`]) throw new Error(`The source has no module ${name}.`);

@@ -71,4 +71,4 @@ class CodeServer {
   }
 }
 
-module.exports = { CodeServer };
+module.exports = { BROWSER_FLAGS, CodeServer };

@@ -9,18 +9,23 @@ const esbuild = require('esbuild');
 const { ROOT, wine, windowsNode } = require('./downloads');
 const { serveLinuxPrograms } = require('./wine/linux-side');
 
-const STRESS_TESTS = [
-  'authors',
-  'review',
-  'migration',
-  'packs',
-  'storage',
-  'faults',
-  'worktrees',
-  'worktree-results',
-  'worktree-account',
-];
-const LEFT_OUT = { 'test/unit/manifest.test.js': 'it checks the texts of the source, and runs none of it' };
+/** Those whose results can depend on the platform: paths, files that are held, programs and their command lines. */
+const TESTS = {
+  stress: ['authors', 'review', 'storage', 'worktrees', 'worktree-results', 'migration', 'packs'],
+  unit: [
+    'client-methods',
+    'context',
+    'cursor-config',
+    'format-2',
+    'launch',
+    'platforms',
+    'process',
+    'rules',
+    'sign-in',
+    'to-commit',
+    'tools',
+  ],
+};
 const JOBS = 2;
 /** As the stress tests have on Linux. Wine is several times slower. */
 const TIMEOUT_MS = 300_000;
@@ -28,7 +33,7 @@ const TIMEOUT_MS = 300_000;
 const inWine = (file) => `Z:${file.replaceAll('/', '\\')}`;
 const testsIn = (folder) => fs.readdirSync(path.join(ROOT, folder)).map((name) => path.join(folder, name));
 
-/** Wine opens files slowly, and has no esbuild for tsx. Bundled modules still find their neighbours. */
+/** Wine opens files slowly, and has no esbuild. Bundled modules still find their neighbours. */
 function bundle(tests, outdir) {
   const keepLocations = {
     name: 'keep-locations',
@@ -51,10 +56,10 @@ function bundle(tests, outdir) {
 
 async function main() {
   const { values, positionals } = parseArgs({ options: { grep: { type: 'string' } }, allowPositionals: true });
-  const stress = STRESS_TESTS.map((name) => `test/stress/${name}.test.js`);
-  const all = [...stress, ...testsIn('test/windows'), ...testsIn('test/unit')].filter((file) => !LEFT_OUT[file]);
-  const tests = positionals.length > 0 ? positionals : all;
-  for (const [file, reason] of Object.entries(LEFT_OUT)) console.log(`${file} [not under Wine: ${reason}]`);
+  const chosen = Object.entries(TESTS).flatMap(([suite, names]) =>
+    names.map((name) => `test/${suite}/${name}.test.js`),
+  );
+  const tests = positionals.length > 0 ? positionals : [...chosen, ...testsIn('test/windows')];
   const [program, node] = [wine(), inWine(windowsNode())];
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cursor-acp-wine-')));
   const [spool, prefix] = [path.join(root, 'spool'), path.join(root, 'prefix')];

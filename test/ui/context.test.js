@@ -63,18 +63,6 @@ describe("the editor's context", () => {
     });
   });
 
-  it('drops a chip with its mention, and attaches a mention that was typed out', async () => {
-    await chat.composer.pressSequentially('@greet.te');
-    await chat.suggestion('greet.test.js').click();
-    await chips('greet.test.js');
-    await chat.composer.fill('See @docs/notes.md, @"文档/说明 一.md", @../stage and me@greet.js. ');
-    await chips();
-    assert.deepEqual(
-      (await sentAlong()).map(({ uri }) => uri),
-      ['docs/notes.md', '文档/说明 一.md'].map(uriOf),
-    );
-  });
-
   it('offers the active file or selection, which can be removed', async () => {
     await workbench.openFile('docs/notes.md');
     await chips('notes.md');
@@ -160,40 +148,6 @@ describe("the editor's context", () => {
     const link = { type: 'resource_link', name: '说明 一.md', uri: uriOf('文档/说明 一.md') };
     assert.deepEqual(await sentAlong(), [picture, link, picture]);
     assert.match(stage.prompts[0], /Look, /);
-  });
-
-  it('completes commands that arrive late, and recalls earlier messages', async () => {
-    stage.behave({ commandsGate: 'commands' });
-    chat = await session.newChat();
-    await chat.composer.pressSequentially('/rev');
-    await chat.shows('has not listed any commands yet');
-    stage.open('commands');
-    await chat.suggestion('/review').waitFor();
-    await chat.composer.press('Enter');
-    await sentAlong();
-    await sentAlong();
-    for (const [key, draft] of [
-      ['ArrowUp', 'go'],
-      ['ArrowUp', '/review go'],
-      ['ArrowDown', 'go'],
-      ['ArrowDown', ''],
-    ]) {
-      await chat.composer.press(key);
-      await eventually(async () => assert.equal(await chat.composer.inputValue(), draft));
-    }
-  });
-
-  it('edits, removes and hurries queued messages', async () => {
-    stage.script('Busy', (turn) => (turn.say('On it'), turn.gate('never')));
-    for (const text of ['Busy', 'Unwanted', 'Rough', 'Urgent']) await chat.send(text);
-    await chat.answered('On it');
-    const queued = (text) => chat.queue.getByRole('listitem').filter({ hasText: text });
-    await chat.button('Remove', queued('Unwanted')).click();
-    await chat.button('Edit', queued('Rough')).click();
-    await eventually(async () => assert.equal(await chat.composer.inputValue(), 'Rough'));
-    await workbench.keyboard.type(', polished\n');
-    await chat.button('Send Now', queued('Urgent')).click();
-    await eventually(() => assert.deepEqual(stage.prompts, ['Busy', 'Urgent', 'Rough, polished']));
   });
 
   it('opens the paths in an answer at their lines', async () => {

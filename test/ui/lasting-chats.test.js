@@ -109,44 +109,4 @@ describe('chats that last', () => {
     await workbench.pickRow('From the agent').click();
     await chat.answered('Said elsewhere');
   });
-
-  it('are searched with Ctrl+F, in what is scrolled away, collapsed or cut', async () => {
-    stage.script('Fill', async (turn) => {
-      turn.think('A needle in a thought.');
-      for (let count = 1; count <= 200; count++) turn.tool('other', `Filler ${count}.`).complete();
-      await turn.shell('echo NEE"DLE"; seq 400', { ask: false });
-      turn.say(`${'Padding.\n\n'.repeat(60)}One **needle** here.\n\n${'Padding.\n\n'.repeat(60)}The end.`);
-    });
-    await chat.send('Fill');
-    await chat.answered('The end.');
-    // Shown afresh, the page has only the last rows.
-    chat = await session.newChat();
-    await chat.button('Fill', chat.switcher).click();
-    await chat.answered('The end.');
-    const lineInView = () =>
-      chat.transcript.evaluate((box) => {
-        const [range] = CSS.highlights.get('current-match');
-        const [match, view] = [range.getBoundingClientRect(), box.getBoundingClientRect()];
-        return (
-          match.top >= view.top &&
-          match.bottom <= view.bottom &&
-          range.startContainer.parentElement.closest('p').textContent
-        );
-      });
-    await chat.composer.press('ControlOrMeta+f');
-    await workbench.keyboard.type('needle');
-    await chat.shows('3 of 3');
-    await eventually(async () => assert.equal(await lineInView(), 'One needle here.'));
-    await workbench.keyboard.press('Enter');
-    await chat.shows('1 of 3');
-    await eventually(async () => assert.equal(await lineInView(), 'A needle in a thought.'));
-    await workbench.keyboard.press('Enter');
-    await chat.shows('This match is in the part that is cut off.');
-    await chat.pressWhileComposing(chat.frame.getByRole('textbox', { name: 'Find' }));
-    await chat.shows('2 of 3');
-    await chat.frame.getByRole('textbox', { name: 'Find' }).fill('one needle here');
-    await chat.shows('1 of 1');
-    await workbench.keyboard.press('Escape');
-    await until(() => chat.composerHasFocus());
-  });
 });

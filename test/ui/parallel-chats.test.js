@@ -133,33 +133,6 @@ describe('several chats in a workspace with two folders', () => {
     await until(async () => (await workbench.chatFrames()).length === 1);
   });
 
-  it('keep the place where each was being read', async () => {
-    const scripts = {
-      Calls: (turn) => {
-        for (let count = 1; count <= 300; count++) turn.tool('other', `Line ${count}.`).complete();
-      },
-      Words: (turn) => turn.chunk(Array.from({ length: 300 }, (_, index) => `- Line ${index + 1}.\n`).join('')),
-    };
-    const line = (number) => chat.transcript.getByText(`Line ${number}.`);
-    const topOfLine = () => line(20).evaluate((text) => Math.round(text.getBoundingClientRect().top));
-    for (const [name, script] of Object.entries(scripts)) {
-      stage.script(name, script);
-      await chat.send(name);
-      await line(300).waitFor();
-      await chat.idle();
-      await chat.transcript.press('Home');
-      await line(1).hover();
-      await chat.transcript.evaluate((box) => (box.scrollTop = 310));
-      await line(20).hover();
-      const before = await topOfLine();
-      chat = await session.newChat();
-      await tab(name).click();
-      await eventually(async () => assert.equal(await topOfLine(), before));
-      await chat.button('Scroll to the End').waitFor();
-      chat = await session.newChat();
-    }
-  });
-
   it('are made active by a click on their tab, and go on when the tab of another is closed', async () => {
     const work = async (turn, name) => {
       await turn.todos([{ id: '1', content: `Todo of ${name}`, status: 'pending' }]);

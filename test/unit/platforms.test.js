@@ -221,14 +221,20 @@ describe('a program that we start', () => {
 });
 
 describe('the desktop editor', () => {
-  notUnderWine('it loads the source through tsx')("is read through Node's own fs, and not through Electron's", () => {
-    const script = `
+  notUnderWine('it loads the source through esbuild')(
+    "is read through Node's own fs, and not through Electron's",
+    () => {
+      const script = `
       const Module = require('node:module');
       const load = Module._load;
       const original = { ...require('node:fs'), lstatSync: () => 'original' };
       Module._load = (name, ...rest) => (name === 'original-fs' ? original : load(name, ...rest));
       process.versions.electron = '39.0.0';
       process.stdout.write(require('./src/files/paths').lstatOrUndefined('app.asar'));`;
-    assert.equal(String(execFileSync(process.execPath, ['--require', 'tsx/cjs', '--eval', script])), 'original');
-  });
+      assert.equal(
+        String(execFileSync(process.execPath, ['--require', './test/support/bundle', '--eval', script])),
+        'original',
+      );
+    },
+  );
 });

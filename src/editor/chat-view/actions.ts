@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../../api/conversation';
 import type { Features } from '../../api/features';
-import type { Action, EditorAction } from '../../model/page/actions';
+import { isChatAction, type Action, type EditorAction } from '../../model/page/actions';
 import { projectOf } from '../../model/status/status';
 import { attachUris, pickAttachments } from '../context/attachments';
 import type { ChatManagement } from '../history/chat-management';
@@ -98,6 +98,6 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     openSettings: () => openSettings(),
     showLogs,
   };
-  const isOurs = (one: Action): one is EditorAction => one.type in effects;
-  return isOurs(action) ? (effects[action.type] as (action: Action) => unknown)(action) : chats.act(chat, action);
+  if (isChatAction(action) && !(action.type in effects)) return chats.act(chat, action);
+  return (effects[action.type as keyof Effects] as (action: Action) => unknown)(action);
 }

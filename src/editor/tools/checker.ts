@@ -16,7 +16,6 @@ const ANSWER_MS = 6000;
 const TYPESCRIPT_MS = 30_000;
 /** A server can clear a file's problems first, and a second checker can follow the first. */
 const QUIET_MS = 500;
-const POLL_MS = 50;
 const PROSE = ['plaintext', 'markdown', 'log', 'ignore'];
 /** After so many silences, tabs are no longer opened for a language until one of its files is answered for. */
 const MAX_SILENCES = 2;
@@ -32,13 +31,26 @@ function fileTabs(): { tab: vscode.Tab; uri: vscode.Uri }[] {
     });
 }
 
-async function within(ms: number, isDone: () => boolean): Promise<boolean> {
-  const end = performance.now() + ms;
-  while (!isDone()) {
-    if (performance.now() > end) return false;
-    await delay(POLL_MS);
-  }
-  return true;
+/** Waits until a condition has held for `quietMs`, trying it at each event. Resolves to whether it then holds. */
+async function waitUntil(
+  isMet: () => boolean,
+  event: vscode.Event<unknown>,
+  ms: number,
+  quietMs = 0,
+): Promise<boolean> {
+  let quiet: NodeJS.Timeout | undefined;
+  let end = (): void => undefined;
+  const ended = new Promise<void>((resolve) => (end = resolve));
+  const check = (): void => {
+    clearTimeout(quiet);
+    if (isMet()) quiet = setTimeout(end, quietMs);
+  };
+  const [listener, timeUp] = [event(check), setTimeout(end, ms)];
+  check();
+  await ended;
+  listener.dispose();
+  [quiet, timeUp].forEach(clearTimeout);
+  return isMet();
 }
 
 /** Gets the editor's checkers to look at files, open or not, without taking the focus. */
@@ -111,9 +123,8 @@ export class Checker implements vscode.Disposable {
       const lastWord = ({ uri }: vscode.TextDocument): number => this.answeredAt.get(uri.fsPath) ?? -Infinity;
       const isAnswered = (document: vscode.TextDocument): boolean =>
         lastWord(document) >= Math.floor(since.get(document) ?? Infinity);
-      await within(ANSWER_MS, () =>
-        [...since.keys()].every((one) => isAnswered(one) && Date.now() - lastWord(one) > QUIET_MS),
-      );
+      const areAnswered = (): boolean => [...since.keys()].every(isAnswered);
+      if (since.size > 0) await waitUntil(areAnswered, vscode.languages.onDidChangeDiagnostics, ANSWER_MS, QUIET_MS);
       const answered = documents.filter(isAnswered);
       for (const language of new Set([...since.keys()].map(({ languageId }) => languageId))) {
         const hasSpoken = answered.some(({ languageId }) => languageId === language);
@@ -147,9 +158,8 @@ async function upToDate(path: string): Promise<vscode.TextDocument | undefined> 
     const normalizeEol = (text: string): string => text.replace(/\r\n?/g, '\n');
     const saved = normalizeEol((await textFiles.read(path)).saved);
     const document = await vscode.workspace.openTextDocument(vscode.Uri.file(path));
-    return (await within(RELOAD_MS, () => document.isDirty || normalizeEol(document.getText()) === saved))
-      ? document
-      : undefined;
+    const isCurrent = (): boolean => document.isDirty || normalizeEol(document.getText()) === saved;
+    return (await waitUntil(isCurrent, vscode.workspace.onDidChangeTextDocument, RELOAD_MS)) ? document : undefined;
   } catch {
     return undefined;
   }

@@ -133,3 +133,7 @@ export type EditorAction = z.infer<typeof editorActionSchema>;
 /** The page can name one of these and nothing else: no command, no program. */
 export const actionSchema = z.discriminatedUnion('type', [...chatActionSchema.options, ...editorActionSchema.options]);
 export type Action = ChatAction | EditorAction;
+
+export function isChatAction(action: Action): action is ChatAction {
+  return chatActionSchema.safeParse(action).success;
+}

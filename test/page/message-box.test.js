@@ -1,0 +1,112 @@
+const assert = require('node:assert/strict');
+const { pathToFileURL } = require('node:url');
+const { usePage } = require('../support/page');
+const { eventually, until } = require('../support/until');
+
+describe('the message box', () => {
+  const session = usePage();
+  let chat, stage;
+
+  beforeEach(() => ({ chat, stage } = session));
+
+  beforeEach(() => {
+    for (const name of ['docs/notes.md', '文档/说明 一.md']) session.profile.write(name, '1\n');
+    stage.script('', (turn) => turn.say('Noted.'));
+  });
+
+  const chips = (...labels) => eventually(async () => assert.deepEqual(await chat.attachments.allInnerTexts(), labels));
+  const uriOf = (name) => pathToFileURL(session.profile.file(name)).href;
+
+  /** Sends the draft with a word added, and returns the blocks that the agent got beside the text. */
+  async function sentAlong() {
+    const count = stage.prompts.length;
+    await chat.composer.pressSequentially('go');
+    await chat.composer.press('Enter');
+    const { prompt } = await until(() => stage.received('session/prompt')[count]);
+    await chat.idle();
+    return prompt.slice(1);
+  }
+
+  it('queues a message that is sent during a turn', async () => {
+    stage.script('First', (turn) => (turn.say('Busy'), turn.gate('go')));
+    stage.script('Second', (turn) => turn.say('Second answer'));
+    await chat.send('First');
+    await chat.send('Second');
+    await chat.queue.getByText('Second').waitFor();
+    stage.open('go');
+    await chat.answered('Second answer');
+    assert.equal(await chat.queue.count(), 0);
+  });
+
+  it('removes one queued message on a double click', async () => {
+    stage.script('First', (turn) => turn.gate('go'));
+    for (const text of ['First', 'Second', 'Third']) await chat.send(text);
+    await chat.queue.getByText('Third').waitFor();
+    await chat.button('Remove', chat.queue).last().click();
+    await chat.queue.getByText('Third').waitFor({ state: 'hidden' });
+    for (const half of ['down', 'up']) await session.page.mouse[half]({ clickCount: 2 });
+    await chat.send('Fourth');
+    await chat.queue.getByText('Fourth').waitFor();
+    assert.deepEqual(await chat.queue.getByRole('listitem').allInnerTexts(), ['Second', 'Fourth']);
+  });
+
+  it('breaks the line on Shift+Enter, and leaves Enter and Escape to an input method', async () => {
+    stage.script('Wait', (turn) => turn.gate('go').then(() => turn.say('Not stopped')));
+    await chat.send('Wait');
+    await chat.button('Stop').waitFor();
+    await session.keyboard.type('one');
+    await session.keyboard.press('Shift+Enter');
+    await session.keyboard.type('two');
+    await chat.pressWhileComposing(chat.composer);
+    stage.open('go');
+    await chat.answered('Not stopped');
+    assert.equal(await chat.composer.inputValue(), 'one\ntwo');
+    assert.deepEqual(stage.prompts, ['Wait']);
+  });
+
+  it('drops a chip with its mention, and attaches a mention that was typed out', async () => {
+    await chat.composer.pressSequentially('@greet.te');
+    await chat.suggestion('greet.test.js').click();
+    await chips('greet.test.js');
+    await chat.composer.fill('See @docs/notes.md, @"文档/说明 一.md", @../stage and me@greet.js. ');
+    await chips();
+    assert.deepEqual(
+      (await sentAlong()).map(({ uri }) => uri),
+      ['docs/notes.md', '文档/说明 一.md'].map(uriOf),
+    );
+  });
+
+  it('completes commands that arrive late, and recalls earlier messages', async () => {
+    stage.behave({ commandsGate: 'commands' });
+    chat = await session.newChat();
+    await chat.composer.pressSequentially('/rev');
+    await chat.shows('has not listed any commands yet');
+    stage.open('commands');
+    await chat.suggestion('/review').waitFor();
+    await chat.composer.press('Enter');
+    await sentAlong();
+    await sentAlong();
+    for (const [key, draft] of [
+      ['ArrowUp', 'go'],
+      ['ArrowUp', '/review go'],
+      ['ArrowDown', 'go'],
+      ['ArrowDown', ''],
+    ]) {
+      await chat.composer.press(key);
+      await eventually(async () => assert.equal(await chat.composer.inputValue(), draft));
+    }
+  });
+
+  it('edits, removes and hurries queued messages', async () => {
+    stage.script('Busy', (turn) => (turn.say('On it'), turn.gate('never')));
+    for (const text of ['Busy', 'Unwanted', 'Rough', 'Urgent']) await chat.send(text);
+    await chat.answered('On it');
+    const queued = (text) => chat.queue.getByRole('listitem').filter({ hasText: text });
+    await chat.button('Remove', queued('Unwanted')).click();
+    await chat.button('Edit', queued('Rough')).click();
+    await eventually(async () => assert.equal(await chat.composer.inputValue(), 'Rough'));
+    await session.keyboard.type(', polished\n');
+    await chat.button('Send Now', queued('Urgent')).click();
+    await eventually(() => assert.deepEqual(stage.prompts, ['Busy', 'Urgent', 'Rough, polished']));
+  });
+});
