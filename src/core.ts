@@ -116,7 +116,7 @@ export function createCore(ports: Ports, cursorPorts: CursorPorts, limits = LIMI
   void learnSecrets();
 
   const projectFiles = new ProjectFiles(lister, context, trust.hasFolder);
-  const mentions = new Mentions(projectFiles, history, context);
+  const mentions = new Mentions(projectFiles, history, context, trust.hasFolder);
   const pages = new Pages(
     chats,
     { log, answer: (chat, query) => answer(chat, query, { chats, mentions, projectFiles }) },

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 
 const SLICE_MS = 8;
 
@@ -12,7 +12,7 @@ export async function inSlices<T>(
   for (const item of items) {
     work(item);
     if (performance.now() < deadline) continue;
-    await nextTurn();
+    await yieldToEventLoop();
     await pause?.();
     deadline = performance.now() + SLICE_MS;
   }

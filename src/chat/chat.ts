@@ -9,7 +9,7 @@ import type { IncomingWrite } from '../review/undo/undoer';
 import { Attention } from './attention';
 import { Changes } from './changes/changes';
 import { ProblemWatch } from './changes/problem-watch';
-import { ReviewContext, type ChangesHost, type KeptJournal } from './changes/review-context';
+import { ReviewContext, type ChangesHost, type StoredJournal } from './changes/review-context';
 import { AgentLink, type AgentSupply } from './connection/agent-link';
 import { Conversation } from './conversation/conversation';
 import { failureNotice } from './conversation/outcomes';
@@ -58,7 +58,7 @@ export class Chat {
     readonly id: string,
     readonly timeline: Timeline,
     slices: Omit<Slices, 'storage'>,
-    journal: KeptJournal,
+    journal: StoredJournal,
     private readonly host: ChatHost,
   ) {
     const identity = (this.identity = new Identity(slices.identity));
@@ -144,7 +144,7 @@ export class Chat {
   /** Its folder, if this window may run anything there. */
   get trustedFolder(): string | undefined {
     const { folder } = this.status.identity;
-    return folder !== null && this.host.hasFolder(folder) ? folder : undefined;
+    return folder !== null && this.host.hasFolderNow(folder) ? folder : undefined;
   }
 
   /** Starts the agent ahead of a message, so that the pickers fill and anything in the way shows early. */

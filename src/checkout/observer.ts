@@ -50,9 +50,9 @@ export class Observer {
     const positions =
       earlier && !isWhole ? earlier.positions : await this.repositories.positions(this.rootsIn(snapshot));
     const to = { snapshot: id, positions, at: isWhole ? startedAt : (earlier?.at ?? startedAt) };
-    const found = earlier ? await this.differencesIn(taken, earlier.at) : { differences: [], hidden: [] };
+    const found = earlier ? await this.changesIn(taken, earlier.at) : { differences: [], hidden: [] };
     const since = earlier ? undefined : taken.previousListedAt;
-    const unobserved = since ? (await this.differencesIn(taken, since)).differences : undefined;
+    const unobserved = since ? (await this.changesIn(taken, since)).differences : undefined;
     // If git moved while the folder was being read, the next scan may find more of its work.
     this.last = atStart ? { ...to, positions: { ...positions, ...atStart } } : to;
     return { ...found, isWhole, unobserved, snapshot, from: earlier ?? to, to };
@@ -61,11 +61,11 @@ export class Observer {
   /** What has changed between a checkpoint, perhaps of another window, and the last scan. */
   async since(from: Checkpoint): Promise<Scan> {
     const taken = await this.snapshots.since(from.snapshot);
-    const found = await this.differencesIn(taken, from.at);
+    const found = await this.changesIn(taken, from.at);
     return { ...found, isWhole: true, snapshot: taken.snapshot, from, to: this.last ?? from };
   }
 
-  private differencesIn(taken: Taken, since: number): Promise<FileChanges> {
+  private changesIn(taken: Taken, since: number): Promise<FileChanges> {
     return differencesIn(this.snapshots.folder, taken, since, this.spellings);
   }
 

@@ -19,7 +19,7 @@ export class Trust {
   /** As it was last found. */
   readonly hasFolder = (folder: string): boolean => this.known.get(this.keyOf(folder)) ?? this.hasFolderNow(folder);
 
-  /** For starting a program there. */
+  /** For acting there: another window or a command may have removed a worktree. */
   readonly hasFolderNow = (folder: string): boolean => {
     const isTrusted = this.isOpen(folder) || this.projectRootOf(folder) !== null;
     this.known.set(this.keyOf(folder), isTrusted);

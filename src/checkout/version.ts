@@ -40,6 +40,6 @@ export function isLink({ mode }: { mode: number }): boolean {
   return (mode & constants.S_IFMT) === constants.S_IFLNK;
 }
 
-export function gapOf({ before, after }: { before: Version; after: Version }): NoCopyReason | undefined {
+export function noCopyReasonOf({ before, after }: { before: Version; after: Version }): NoCopyReason | undefined {
   return [before, after].find((version) => version.is === 'uncaptured')?.gap;
 }

@@ -53,8 +53,8 @@ async function open(path: string): Promise<{ document: vscode.TextDocument; save
   const { uri, encoding } = document;
   const bytes = await readFile(path);
   const isFaithful = await isReadFaithfully(bytes, document);
-  // Another program may have changed its encoding since it was opened, and the agent must not get garbled text.
-  const saved = await (isFaithful
+  // Its byte order mark may have come or gone since it was opened, and the agent must not get garbled text.
+  const saved = await (isFaithful || !encoding.startsWith('utf')
     ? vscode.workspace.decode(bytes, { encoding })
     : vscode.workspace.decode(bytes, { uri }));
   return { document, saved, isFaithful };

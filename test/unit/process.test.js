@@ -56,7 +56,7 @@ describe('the agent process', () => {
     await app.chat.connect();
     const { pid, grandchild } = await until(() => app.stage.journal.find((event) => event.grandchild));
     let finishUndo;
-    void app.chat.changes.desk.write(() => new Promise((resolve) => (finishUndo = resolve)));
+    void app.chat.changes.context.enqueueWrite(() => new Promise((resolve) => (finishUndo = resolve)));
     await until(() => finishUndo);
     const closing = app.chats.dispose();
     await until(() => !isRunning(pid) && !isRunning(grandchild)).finally(finishUndo);

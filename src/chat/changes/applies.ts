@@ -12,7 +12,7 @@ export class Applies {
 
   /** Nothing is written unless `beforeWriting` succeeds. */
   bringIn(turnId: string, files: IncomingWrite[], beforeWriting: () => Promise<unknown>): Promise<Outcome> {
-    return this.context.exclusively(() =>
+    return this.context.enqueueWrite(() =>
       this.context
         .undoer()
         .bringIn(turnId, files, beforeWriting)
@@ -51,7 +51,7 @@ export class Applies {
   }
 
   undo(turnIds: string[]): Promise<Outcome> {
-    return this.context.exclusively(() => this.context.undo(this.requestFor(turnIds), (paths) => paths.map(undoNote)));
+    return this.context.enqueueWrite(() => this.context.undo(this.requestFor(turnIds), (paths) => paths.map(undoNote)));
   }
 
   private requestFor(turnIds: string[]): Request {

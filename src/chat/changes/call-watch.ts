@@ -8,8 +8,8 @@ import { CUT_OFF_GRACE_MS } from '../../review/attribution/record-builder';
 import { LINGER_MS } from '../../review/attribution/sequence';
 import { filesOf, isEditing, mayHaveActed, reportedBy } from './call-files';
 
-/** A call that needs no permission can begin so long before we hear of it, and longer if the host has stalled. */
-const HEARING_MS = 250;
+/** How long a call that needs no permission may run before we hear of it. Stalls of the event loop are added. */
+const MAX_REPORT_DELAY_MS = 250;
 /** A timer can fire a little early. */
 const TIMER_SLACK_MS = 20;
 const DROPPED = 'dropped';
@@ -19,8 +19,8 @@ const READING = 'reading';
 export interface CallListener {
   subscriber: Subscriber;
   attributor: Attributor;
-  /** Set in a turn without a snapshot. An edit has ended, of whose files there is no copy. */
-  onBlindEdit?: (activity: ToolActivity) => void;
+  /** Set only in a turn without a snapshot, and called when an edit ends. */
+  onEditWithoutSnapshot?: (activity: ToolActivity) => void;
   scan(only?: string[]): void;
   scanBeforeCommand(): void;
   onlyReads(call: ToolEntry): boolean;
@@ -111,9 +111,9 @@ export class CallWatch {
 
   /** For a file that the agent has us write. */
   async writing<T>(path: string, write: () => Promise<T>): Promise<T> {
-    const { attributor, onBlindEdit } = this.listener;
+    const { attributor, onEditWithoutSnapshot } = this.listener;
     const name = nameIn(attributor.checkout.folder, path);
-    if (!onBlindEdit) await attributor.scan([name]).catch(() => undefined);
+    if (!onEditWithoutSnapshot) await attributor.scan([name]).catch(() => undefined);
     const activity: ToolActivity = { ...this.open(''), kind: 'edit', files: new Map([[name, []]]) };
     this.report(activity);
     try {
@@ -141,14 +141,14 @@ export class CallWatch {
   }
 
   private open(toolId: string): ToolActivity {
-    const since = this.now - (this.isTurnOver ? LINGER_MS : HEARING_MS + this.stalls.max / 1e6);
+    const since = this.now - (this.isTurnOver ? LINGER_MS : MAX_REPORT_DELAY_MS + this.stalls.max / 1e6);
     this.stalls.reset();
     const { subscriber } = this.listener;
     return { id: randomUUID(), subscriber, turnId: this.turnId, toolId, kind: 'command', files: new Map(), since };
   }
 
   private report(activity: ToolActivity): void {
-    if (!this.listener.onBlindEdit) this.listener.attributor.watch(activity);
+    if (!this.listener.onEditWithoutSnapshot) this.listener.attributor.watch(activity);
   }
 
   private end(running: ToolActivity, call?: ToolEntry): ToolActivity {
@@ -157,12 +157,12 @@ export class CallWatch {
     const isEdit = running.kind === 'edit';
     const lingersUntil = now + (isEdit ? Number(isCutOff) * LINGER_MS : listener.aftermathMs);
     const activity = { ...running, isCutOff, endedAt: now, lingersUntil };
-    if (listener.onBlindEdit) {
-      if (isEdit && !isCutOff) listener.onBlindEdit(activity);
+    if (listener.onEditWithoutSnapshot) {
+      if (isEdit && !isCutOff) listener.onEditWithoutSnapshot(activity);
       return activity;
     }
     this.report(activity);
-    // The two ends of a move are told only by scanning at everything.
+    // Only a scan of the whole folder finds both ends of a move. An empty list scans the files of finished edits.
     const scan = (): void => listener.scan(isEdit && call?.toolKind !== 'move' ? [] : undefined);
     const later = (ms: number, task: () => void): NodeJS.Timeout => setTimeout(task, ms + TIMER_SLACK_MS).unref();
     scan();

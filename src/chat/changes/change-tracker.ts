@@ -114,7 +114,7 @@ export class ChangeTracker {
           .scan()
           .then(() => subscriber.judgeLosses(id, true))
           .catch(log),
-      onBlindEdit: blindEdits && ((activity) => blindEdits.push(activity)),
+      onEditWithoutSnapshot: blindEdits && ((activity) => blindEdits.push(activity)),
     });
     this.watches[1]?.dispose();
     this.watches = [watch, ...this.watches.slice(0, 1)];

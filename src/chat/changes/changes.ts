@@ -118,7 +118,7 @@ export class Changes {
 
   /** Puts the work of these authors, kept or not, into git's index. No file in the folder changes. */
   stage(authors: Author[]): Promise<Staged> {
-    return this.context.exclusively(() => this.context.stager(authors).stage());
+    return this.context.enqueueWrite(() => this.context.stager(authors).stage());
   }
 
   keep(selected: Selected[]): Promise<void> {
@@ -135,13 +135,13 @@ export class Changes {
   }
 
   undo(selected: Selected[], onProgress?: Progress): Promise<Outcome> {
-    return this.context.exclusively(() =>
+    return this.context.enqueueWrite(() =>
       this.context.undo(this.requestFor(selected), (paths) => paths.map(undoNote), onProgress),
     );
   }
 
   undoHunk(path: string, id: string): Promise<Outcome> {
-    return this.context.exclusively(async () => {
+    return this.context.enqueueWrite(async () => {
       const hunks = await this.hunksOf(path);
       const line = (hunks.find((hunk) => hunk.id === id)?.live.start ?? 0) + 1;
       const note = hunks.length > 1 ? `I undid one of the changes to ${path}, at line ${line}.` : undoNote(path);
@@ -150,7 +150,7 @@ export class Changes {
   }
 
   redo(undoId?: string, onProgress?: Progress): Promise<Outcome> {
-    return this.context.exclusively(() => this.context.undoer(onProgress).redo(undoId));
+    return this.context.enqueueWrite(() => this.context.undoer(onProgress).redo(undoId));
   }
 
   /** The user has saved a file, perhaps after the editor's own undo. */

@@ -2,7 +2,7 @@ import type { Subscription } from '../../base/emitter';
 import type { Log } from '../../base/log';
 import { errorMessage } from '../../base/text';
 import type { Checkpoint, Scan } from '../../checkout/observer';
-import { gapOf } from '../../checkout/version';
+import { noCopyReasonOf } from '../../checkout/version';
 import type { GitEvent, NewRecord, Overwrite, Subscriber, ToolActivity } from '../../review/attribution/activity';
 import type { Attributor } from '../../review/attribution/attributor';
 import { Recorder } from '../../review/attribution/recorder';
@@ -13,7 +13,7 @@ import type { Timeline } from '../timeline';
 import { LossWatch } from './loss-watch';
 import { commandOf, gitNotice, sumUp } from './turn-reports';
 
-/** Deriving the list scans each of its files, so a long one follows a burst of edits less closely. */
+/** A refresh checks every listed file, so a longer list waits longer between refreshes. */
 const LISTING_PAUSE_MS_PER_FILE = 1;
 
 export interface SubscriberParts {
@@ -52,7 +52,7 @@ export class ChatSubscriber implements Subscriber {
     losses.noteOverwrites(overwrites);
     // An ignored file that has a copy is brought back from that, and is not among the changes.
     await this.recorder.take(
-      newRecords.filter((one) => gapOf(one) !== 'ignored' || !losses.takesEdit(one.turnId, one.path)),
+      newRecords.filter((one) => noCopyReasonOf(one) !== 'ignored' || !losses.takesEdit(one.turnId, one.path)),
     );
     for (const id of new Set(newRecords.map(({ turnId }) => turnId)))
       if (!this.parts.journal.turns.get(id)?.open) await this.sumUp(id);

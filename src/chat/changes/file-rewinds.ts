@@ -70,7 +70,7 @@ export class FileRewinds {
   /** An agent that `remembers` the message is told. */
   rewind(promptId: string, choice: RewindChoice, remembers: boolean, onProgress?: Progress): Promise<Outcome> {
     const { timeline } = this.context;
-    return this.context.exclusively(async () => {
+    return this.context.enqueueWrite(async () => {
       const message = timeline.original(promptId);
       if (message?.kind !== 'user') return { done: [], refused: [] };
       const start = oneLine(timeline.mask.text(message.text), 60);

@@ -27,7 +27,7 @@ export class Restores {
   /** A file that is newer is refused, unless it is among `overwritten`. */
   restore(wanted: Wanted, overwritten: readonly string[] = [], onProgress?: Progress): Promise<Outcome> {
     const { context } = this;
-    return context.exclusively(() => {
+    return context.enqueueWrite(() => {
       const agreed = new Set(overwritten);
       const restorations = this.restorationsFor(wanted).map((one) => ({
         ...one,

@@ -29,10 +29,11 @@ export interface ChangesHost {
   /** For how long after its end a command may still write. */
   patience: { aftermathMs: number };
   hasFolder(folder: string): boolean;
+  hasFolderNow(folder: string): boolean;
 }
 
 /** A chat's journal, with what only the window's list of chats can do for it. */
-export interface KeptJournal extends Pick<PlannerContext, 'otherChats'> {
+export interface StoredJournal extends Pick<PlannerContext, 'otherChats'> {
   journal: Journal;
   persist: () => Promise<void>;
 }
@@ -50,7 +51,7 @@ export class ReviewContext {
   constructor(
     slice: Slice<'review'>,
     { timeline, onlyReads }: Pick<TrackerParts, 'timeline' | 'onlyReads'>,
-    private readonly kept: KeptJournal,
+    private readonly kept: StoredJournal,
     readonly host: ChangesHost,
   ) {
     const { journal, persist } = kept;
@@ -130,7 +131,7 @@ export class ReviewContext {
   }
 
   /** For what writes files, which must not race the agent. */
-  exclusively<T>(task: () => Promise<T>): Promise<T> {
+  enqueueWrite<T>(task: () => Promise<T>): Promise<T> {
     return this.enqueue(async () => {
       this.assertCanWrite();
       return task();
@@ -171,6 +172,7 @@ export class ReviewContext {
   private assertCanWrite(): void {
     if (isBusy(this.timeline.status.conversation))
       throw new Error(t('The agent is still working. Stop it, or wait for the turn to end.'));
-    if (!this.isTrusted) throw new Error(t("This chat's folder is not open"));
+    if (this.folder === '' || !this.host.hasFolderNow(this.folder))
+      throw new Error(t("This chat's folder is not open"));
   }
 }

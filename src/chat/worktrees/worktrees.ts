@@ -256,8 +256,8 @@ export class Worktrees {
         this.host.store,
       ),
     });
-    if (!removalCost || removalCost.problem !== undefined || removalCost.unapplied.length + removalCost.commits > 0)
-      return;
+    if (!removalCost || removalCost.problem !== undefined) return;
+    if (removalCost.unapplied.length + removalCost.ignored.length + removalCost.commits > 0) return;
     await this.remove(worktree, removalCost);
     await this.host.history.delete(old.id);
   }

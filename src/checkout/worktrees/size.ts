@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { lstatSync } from '../../base/fs';
 import { entriesOf } from '../../files/paths';
 import type { Worktree } from './records';
@@ -9,7 +9,7 @@ export async function sizeOf({ path }: Worktree, stop: AbortSignal): Promise<num
   let size = 0;
   const folders = [path];
   for (const folder of folders) {
-    await nextTurn();
+    await yieldToEventLoop();
     stop.throwIfAborted();
     for (const name of entriesOf(folder)) {
       const stats = lstatSync(join(folder, name), { throwIfNoEntry: false });

@@ -36,14 +36,14 @@ async function waitUntil(
   isMet: () => boolean,
   event: vscode.Event<unknown>,
   ms: number,
-  quietMs = 0,
+  delayMs = (): number => 0,
 ): Promise<boolean> {
   let quiet: NodeJS.Timeout | undefined;
   let end = (): void => undefined;
   const ended = new Promise<void>((resolve) => (end = resolve));
   const check = (): void => {
     clearTimeout(quiet);
-    if (isMet()) quiet = setTimeout(end, quietMs);
+    if (isMet()) quiet = setTimeout(end, delayMs());
   };
   const [listener, timeUp] = [event(check), setTimeout(end, ms)];
   check();
@@ -124,7 +124,9 @@ export class Checker implements vscode.Disposable {
       const isAnswered = (document: vscode.TextDocument): boolean =>
         lastWord(document) >= Math.floor(since.get(document) ?? Infinity);
       const areAnswered = (): boolean => [...since.keys()].every(isAnswered);
-      if (since.size > 0) await waitUntil(areAnswered, vscode.languages.onDidChangeDiagnostics, ANSWER_MS, QUIET_MS);
+      const untilQuiet = (): number =>
+        Math.max(0, ...[...since.keys()].map((one) => lastWord(one) + QUIET_MS - Date.now()));
+      await waitUntil(areAnswered, vscode.languages.onDidChangeDiagnostics, ANSWER_MS, untilQuiet);
       const answered = documents.filter(isAnswered);
       for (const language of new Set([...since.keys()].map(({ languageId }) => languageId))) {
         const hasSpoken = answered.some(({ languageId }) => languageId === language);

@@ -40,9 +40,10 @@ export async function pickWorktree(worktrees: Worktrees, title: string): Promise
   const fill = async (): Promise<void> => {
     for (const worktree of all) {
       // Git is not run in a project that this window does not trust.
-      facts
-        .get(worktree)
-        ?.push(stateOf(worktree, isHere(worktree) ? await worktrees.removalCostOf(worktree) : undefined));
+      const state = isHere(worktree)
+        ? worktrees.removalCostOf(worktree).then((cost) => stateOf(worktree, cost))
+        : Promise.resolve(stateOf(worktree, undefined));
+      facts.get(worktree)?.push(await state.catch(() => t('Its folder is gone')));
       closed.signal.throwIfAborted();
       show();
     }

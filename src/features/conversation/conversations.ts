@@ -88,10 +88,11 @@ async function optionOf(chat: Chat, category: 'mode' | 'model'): Promise<ConfigO
 
 async function approvalsOf({ rules, timeline, status }: Chat): Promise<Approvals> {
   const rows: Approvals['rules'] = [];
-  for (const scope of status.storage.elsewhere ? (['project'] as const) : (['chat', 'project'] as const))
-    for (const rule of await rules.of(scope))
+  const saved = { chat: status.storage.elsewhere ? [] : await rules.of('chat'), project: await rules.followProject() };
+  for (const scope of ['chat', 'project'] as const)
+    for (const rule of saved[scope])
       rows.push({ scope, label: timeline.mask.text(ruleLabel(rule)), revoke: () => rules.revoke(scope, rule) });
-  const isRemembered = (await rules.followProject()).some(({ kind }) => kind === 'reading');
+  const isRemembered = saved.project.some(({ kind }) => kind === 'reading');
   return { isRemembered, understandsShell: rules.understandsShell, rules: rows };
 }
 

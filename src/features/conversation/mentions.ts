@@ -28,11 +28,12 @@ export class Mentions {
     private readonly files: ProjectFiles,
     private readonly history: History,
     private readonly context: EditorContext,
+    private readonly hasFolder: (folder: string) => boolean,
   ) {}
 
   async complete(chat: Chat, text: string): Promise<Replies['mentions']> {
-    const folder = chat.trustedFolder;
-    if (folder === undefined) return { mentions: [], partial: false };
+    const { folder } = chat.status.identity;
+    if (folder === null || !this.hasFolder(folder)) return { mentions: [], partial: false };
     if (text.startsWith(SYMBOL_PREFIX))
       return {
         mentions: (await this.context.symbols(folder, text.slice(SYMBOL_PREFIX.length))).slice(0, MAX_RESULTS),

@@ -1,5 +1,5 @@
 import { basename, resolve } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { DiffRow, Side } from '../../api/review';
 import type { Chat } from '../../chat/chat';
 import { isUncaptured, readContent } from '../../checkout/disk';
@@ -33,7 +33,7 @@ export async function diffOfTurn({ changes, status }: Chat, turn: string): Promi
       before: isCreated ? undefined : { turn, path },
       after: isCurrent ? 'live' : hash ? { hash } : undefined,
     });
-    await nextTurn();
+    await yieldToEventLoop();
   }
   return rows;
 }

@@ -65,7 +65,7 @@ export function worktreesOf(parts: Parts): WorktreesFeature {
     create: (like, setUpUser) => starter.startLike(own(like), setUpUser),
     async restartFromHead(chat, setUpUser) {
       const fresh = await starter.startLike(own(chat), setUpUser, true);
-      await worktrees.replaceUnused(own(chat), fresh);
+      if (!setUpUser.stop.aborted) await worktrees.replaceUnused(own(chat), fresh);
       return fresh;
     },
     setUpAgain: async (given, setUpUser) => (await worktrees.setUpAgain(recordOf(given), setUpUser))[0]?.text,

@@ -72,9 +72,9 @@ export interface Suspects {
   isUnknown: boolean;
 }
 
-/** A difference, with who made it unless an edit accounts for it. `nobody` is git. */
+/** A change, with who made it unless an edit accounts for it. */
 export interface AttributedChange extends FileChange {
   /** The scans between which it happened. */
   between: Pick<Scan, 'from' | 'to'>;
-  by: 'user' | 'userInEditor' | 'nobody' | Suspects;
+  by: 'user' | 'userInEditor' | 'git' | Suspects;
 }

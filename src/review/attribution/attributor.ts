@@ -65,7 +65,7 @@ export class Attributor {
     return unrecorded.find((path) => fold(path) === fold(name)) ?? latest.fileSpelledLike(name) ?? name;
   }
 
-  /** At the whole folder, or at some files and those of the edits that have ended. After a failure, the next one catches up. */
+  /** Scans the whole folder, or only these files and those of finished edits. The next scan makes up for a failed one. */
   scan(only?: string[]): Promise<void> {
     if (!this.next || this.work.size === 0) {
       const wish: Pick<NonNullable<Attributor['next']>, 'paths'> = { paths: only && new Set(only) };
@@ -189,7 +189,7 @@ export class Attributor {
     await newRecords.gather(due, snapshot);
     for (const { from, to, subscribers } of newRecords.moves) this.announceMove(from, to, subscribers);
     for (const subscriber of [...this.subscribers])
-      await subscriber.take(newRecords.byParty.get(subscriber) ?? [], newRecords.overwrites.get(subscriber) ?? []);
+      await subscriber.take(newRecords.bySubscriber.get(subscriber) ?? [], newRecords.overwrites.get(subscriber) ?? []);
     return newRecords.unclaimed;
   }
 }

@@ -3,12 +3,12 @@ import { storeIn } from '../../checkout/blobs';
 import type { Checkout } from '../../checkout/checkouts';
 import type { Batch } from '../../checkout/packs/batch';
 import type { Snapshot } from '../../checkout/snapshots/snapshot';
-import { gapOf, uncaptured, type Version } from '../../checkout/version';
+import { noCopyReasonOf, uncaptured, type Version } from '../../checkout/version';
 import type { FileDiff } from '../../model/transcript/entries';
 import type { AttributedChange, NewRecord, Overwrite, Subscriber, ToolActivity } from './activity';
 import { gitWorkAmong, positionBefore } from './git-work';
 import type { Due } from './sequence';
-import { split, type Share } from './split';
+import { split, type StepAuthor } from './split';
 import { withoutTornWrites } from './torn-writes';
 
 /** What lands later than this after its call was cut off may as well be the user's. */
@@ -16,7 +16,7 @@ export const CUT_OFF_GRACE_MS = 1000;
 
 /** Turns what is due into what each chat is to record, going by the files' contents, the agents' reports and git. */
 export class RecordBuilder {
-  readonly byParty = new Map<Subscriber, NewRecord[]>();
+  readonly bySubscriber = new Map<Subscriber, NewRecord[]>();
   readonly overwrites = new Map<Subscriber, Overwrite[]>();
   /** With the chats that have a record of each. */
   readonly moves: { from: string; to: string; subscribers: Subscriber[] }[] = [];
@@ -38,11 +38,11 @@ export class RecordBuilder {
       this.checkout.blobs,
     );
     const seen = new Map(due.map((one) => [one.path, one]));
-    const sourceOf = ({ cameFrom }: AttributedChange): AttributedChange | undefined => seen.get(cameFrom ?? '');
-    const movedAway = new Set(due.flatMap((one) => (isMove(one, sourceOf(one)) ? sourceOf(one) : [])));
+    const moveOriginOf = ({ cameFrom }: AttributedChange): AttributedChange | undefined => seen.get(cameFrom ?? '');
+    const movedAway = new Set(due.flatMap((one) => (isMove(one, moveOriginOf(one)) ? moveOriginOf(one) : [])));
     for (const attributedChange of due) {
       if (movedAway.has(attributedChange)) continue;
-      const source = sourceOf(attributedChange);
+      const source = moveOriginOf(attributedChange);
       const named = new Set([attributedChange, source].flatMap((one) => editsOf.get(one?.path ?? '') ?? []));
       const isClaimed = await this.attribute(attributedChange, [...named], source);
       if (!isClaimed && !source && attributedChange.by === 'user') this.unclaimed.push(attributedChange);
@@ -75,7 +75,7 @@ export class RecordBuilder {
         this.overwrites.set(subscriber, all);
         all.push({ turnId, path, before, after, head, merging, movedTo: newNames.get(path) });
       }
-      return { ...attributedChange, by: work?.isAll ? 'nobody' : { ...by, isUnknown: true } };
+      return { ...attributedChange, by: work?.isAll ? 'git' : { ...by, isUnknown: true } };
     });
   }
 
@@ -88,7 +88,7 @@ export class RecordBuilder {
     const { path, by, changedAt } = attributedChange;
     const diffsOf = (edit: ToolActivity): FileDiff[] => edit.files.get(path) ?? [];
     const withDiffs = edits.filter((edit) => diffsOf(edit).length > 0);
-    const mayBeAnyones = by !== 'nobody' && by !== 'userInEditor';
+    const mayBeAnyones = by !== 'git' && by !== 'userInEditor';
     const without = edits.filter((edit) => !withDiffs.includes(edit) && mayBeAnyones && edit.since <= changedAt);
     const hasMoved = source !== undefined && isMove(attributedChange, source);
     const whole = hasMoved ? { ...attributedChange, before: source.before, from: source.path } : attributedChange;
@@ -102,12 +102,14 @@ export class RecordBuilder {
     const movers: Subscriber[] = [];
     if (hasMoved) this.moves.push({ from: source.path, to: path, subscribers: movers });
 
-    const blind = gapOf(whole) ? [...withDiffs, ...without] : without;
-    if (blind.length > 0) {
+    const unverifiableEdits = noCopyReasonOf(whole) ? [...withDiffs, ...without] : without;
+    if (unverifiableEdits.length > 0) {
       const all = [...withDiffs, ...without];
-      const isLate = blind.every(({ isCutOff, endedAt = 0 }) => isCutOff && changedAt > endedAt + CUT_OFF_GRACE_MS);
-      this.add(all, isLate || partiesOf(all).length > 1 ? 'unknown' : 'edit', base);
-      movers.push(...partiesOf(all));
+      const isLate = unverifiableEdits.every(
+        ({ isCutOff, endedAt = 0 }) => isCutOff && changedAt > endedAt + CUT_OFF_GRACE_MS,
+      );
+      this.add(all, isLate || subscribersOf(all).length > 1 ? 'unknown' : 'edit', base);
+      movers.push(...subscribersOf(all));
       return true;
     }
     const steps = withDiffs.length > 0 ? await this.stepsOf(whole, withDiffs) : [];
@@ -120,9 +122,9 @@ export class RecordBuilder {
       : [{ share: 'rest' as const, version: whole.after }]) {
       const change = { ...step, after };
       const commands = typeof by === 'object' ? by.activities : [];
-      const isOwn = typeof by === 'object' && !by.isUnknown && partiesOf([...withDiffs, ...commands]).length === 1;
+      const isOwn = typeof by === 'object' && !by.isUnknown && subscribersOf([...withDiffs, ...commands]).length === 1;
       if (share === 'rest' && typeof by === 'object') this.add(commands, by.isUnknown ? 'unknown' : 'command', change);
-      if (share === 'rest') movers.push(...partiesOf(commands));
+      if (share === 'rest') movers.push(...subscribersOf(commands));
       else if (share === 'shared')
         this.add(isOwn ? commands : [...withDiffs, ...commands], isOwn ? 'command' : 'unknown', change);
       else
@@ -143,12 +145,12 @@ export class RecordBuilder {
     change: Omit<NewRecord, 'turnId' | 'author' | 'toolIds'>,
   ): void {
     const { path, from, before, after, head, merging, shelf, newFolder, tiedTo } = change;
-    for (const subscriber of partiesOf(activities)) {
+    for (const subscriber of subscribersOf(activities)) {
       const own = activities.filter((activity) => activity.subscriber === subscriber);
       const diffs = own.flatMap(({ files }) => files.get(path) ?? []);
       const newRecord = { path, from, before, after, head, merging, shelf, newFolder, tiedTo, author, diffs };
-      const newRecords = this.byParty.get(subscriber) ?? [];
-      this.byParty.set(subscriber, newRecords);
+      const newRecords = this.bySubscriber.get(subscriber) ?? [];
+      this.bySubscriber.set(subscriber, newRecords);
       newRecords.push({
         ...newRecord,
         turnId: own.at(-1)?.turnId ?? '',
@@ -160,8 +162,8 @@ export class RecordBuilder {
   private async stepsOf(
     { path, before, after }: AttributedChange,
     edits: ToolActivity[],
-  ): Promise<{ share: Share<Subscriber>; version: Version }[]> {
-    const claims = partiesOf(edits).map((claimant) => ({
+  ): Promise<{ share: StepAuthor<Subscriber>; version: Version }[]> {
+    const claims = subscribersOf(edits).map((claimant) => ({
       claimant,
       diffs: edits.flatMap(({ subscriber, files }) => (subscriber === claimant ? (files.get(path) ?? []) : [])),
     }));
@@ -182,6 +184,6 @@ function isMove({ before }: AttributedChange, source: AttributedChange | undefin
   return source?.after.is === 'absent' && before.is === 'absent';
 }
 
-function partiesOf(activities: ToolActivity[]): Subscriber[] {
+function subscribersOf(activities: ToolActivity[]): Subscriber[] {
   return [...new Set(activities.map(({ subscriber }) => subscriber))];
 }

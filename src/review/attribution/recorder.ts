@@ -1,6 +1,6 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Blobs } from '../../checkout/blobs';
-import { gapOf, isSameVersion, type Content, type Version } from '../../checkout/version';
+import { noCopyReasonOf, isSameVersion, type Content, type Version } from '../../checkout/version';
 import type { Journal } from '../journal/journal';
 import type { ChangeRecord } from '../journal/lines';
 import { normalizeEol, toLines } from '../lines';
@@ -25,7 +25,7 @@ export class Recorder {
   async take(newRecords: NewRecord[]): Promise<void> {
     for (const newRecord of newRecords) {
       for (const one of this.untangled(newRecord)) await this.record(one);
-      await nextTurn();
+      await yieldToEventLoop();
     }
   }
 
@@ -49,7 +49,7 @@ export class Recorder {
         ? { ...last, after: newRecord.after, toolIds: [...new Set([...last.toolIds, ...newRecord.toolIds])] }
         : { ...newRecord, id: undefined, added: 0, removed: 0 };
     if (change.id === undefined && change.from === undefined && isSameVersion(change.before, change.after)) return;
-    const contents = gapOf(change) ? undefined : await this.contentsOf(change);
+    const contents = noCopyReasonOf(change) ? undefined : await this.contentsOf(change);
     const sum = (count: 'added' | 'removed'): number =>
       diffs.reduce((total, diff) => total + diff[count], change[count]);
     const size = contents ? measure(change, ...contents) : { added: sum('added'), removed: sum('removed') };
@@ -74,9 +74,11 @@ export class Recorder {
     const isSameWork =
       last.turnId === next.turnId &&
       last.author === next.author &&
-      (next.author === 'edit' ? !!gapOf(next) : last.toolIds[0] === next.toolIds[0]);
+      (next.author === 'edit' ? !!noCopyReasonOf(next) : last.toolIds[0] === next.toolIds[0]);
     const isPlain = [last, next].every(({ from, tiedTo }) => from === undefined && !tiedTo) && last.path === next.path;
-    const follows = gapOf(last) ? gapOf(last) === gapOf(next) : !gapOf(next) && isSameVersion(last.after, next.before);
+    const follows = noCopyReasonOf(last)
+      ? noCopyReasonOf(last) === noCopyReasonOf(next)
+      : !noCopyReasonOf(next) && isSameVersion(last.after, next.before);
     return isSameWork && isPlain && follows && !last.isRemainder && !this.journal.hasVerdicts(last);
   }
 

@@ -18,7 +18,7 @@ export type Event =
   | { is: 'scanBegan'; at: number }
   /** What it found at the `written` paths is the work of an undo. */
   | { is: 'scanned'; scan: Scan; at: number; written?: ReadonlySet<string> }
-  /** What was due is on record. The edits that named the `unclaimed` have no share in them. */
+  /** The changes that were due are recorded. The `unclaimed` were put down to the user, and a late edit may still claim them. */
   | { is: 'recorded'; unclaimed: readonly AttributedChange[] };
 
 /** What can go on record. */
@@ -108,7 +108,7 @@ export class Sequence {
   }
 
   /** The command of each chat that can have made a change at a time. A deletion has only a time by which it had happened. */
-  suspectsAt(time: number, isLatest = false): Suspects | undefined {
+  suspectsAt(time: number, isUpperBound = false): Suspects | undefined {
     const begun = [...this.calls.values()].filter(
       ({ activity }) => activity.kind === 'command' && activity.since <= time,
     );
@@ -117,7 +117,7 @@ export class Sequence {
     const running = unseen.filter(({ activity: { endedAt = Infinity } }) => time <= endedAt);
     // Until a scan has followed its end, order outweighs the disk's times, which are good only to a step.
     const likely =
-      running.length > 0 ? running : unseen.filter((call) => isLatest || lingers(call, TIME_STEP_MS)).reverse();
+      running.length > 0 ? running : unseen.filter((call) => isUpperBound || lingers(call, TIME_STEP_MS)).reverse();
     // What comes after the scan that followed a command may be a late write of its own, or anybody's.
     const all = (likely.length > 0 ? likely : begun.filter((call) => lingers(call)).reverse()).map(
       ({ activity }) => activity,

@@ -11,7 +11,7 @@ import { applyBlock, blocksOf, reversed, wholeLinesOf, type Block } from './repo
 const MAX_RUNS = 8;
 
 /** `shared` is a step in which an agent's lines have been overwritten, and `rest` one that no report speaks of. */
-export type Share<Claimant> = Claimant | 'shared' | 'rest';
+export type StepAuthor<Claimant> = Claimant | 'shared' | 'rest';
 
 export interface Claim<Claimant> {
   claimant: Claimant;
@@ -19,7 +19,7 @@ export interface Claim<Claimant> {
 }
 
 interface Step<Claimant> {
-  share: Share<Claimant>;
+  share: StepAuthor<Claimant>;
   content: Content;
 }
 
@@ -78,7 +78,7 @@ function byLines<Claimant>(
   to: Lines,
   claims: Claim<Claimant>[],
   isNew: boolean,
-): { share: Share<Claimant>; lines: string[] }[] {
+): { share: StepAuthor<Claimant>; lines: string[] }[] {
   // In an encoding that the agent may have misread, only the ASCII of a line can be compared.
   const isLegacy = [from, to].some((text) => text.units === 'bytes' && !isUtf8(toBytes(text)));
   const readLine = (line: string): string => {

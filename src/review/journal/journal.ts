@@ -44,9 +44,9 @@ export class Journal {
   readonly onLine = this.added.on;
   private readonly byId = new Map<number, ChangeRecord>();
   /** By the path that their file has now, the ids of its records. */
-  private readonly threads = new Map<string, Set<number>>();
+  private readonly recordIdsByPath = new Map<string, Set<number>>();
   /** By record, the names that its file has had since, the newest first. */
-  private readonly homes = new Map<number, string[]>();
+  private readonly pathsByRecord = new Map<number, string[]>();
   private readonly verdicts = new Map<number, Map<string, Verdict>>();
   /** By path, a number that changes with anything that is known of it. */
   private readonly revisions = new Map<string, number>();
@@ -63,7 +63,7 @@ export class Journal {
   }
 
   get paths(): string[] {
-    return [...this.threads.keys()];
+    return [...this.recordIdsByPath.keys()];
   }
 
   /** The copies and snapshots that it names. */
@@ -84,7 +84,7 @@ export class Journal {
 
   /** Those of the file that is now at a path, under whichever name they were made, oldest first. */
   recordsAt(path: string): ChangeRecord[] {
-    return [...(this.threads.get(path) ?? [])].sort((a, b) => a - b).flatMap((id) => this.byId.get(id) ?? []);
+    return [...(this.recordIdsByPath.get(path) ?? [])].sort((a, b) => a - b).flatMap((id) => this.byId.get(id) ?? []);
   }
 
   recordsOfTurn(turnId: string): ChangeRecord[] {
@@ -99,7 +99,7 @@ export class Journal {
   /** The names that the file at a path is known to have had, the newest first. */
   namesOf(path: string): string[] {
     const records = this.recordsAt(path).filter((record) => !this.isSettled(record, 'undone'));
-    const names = records.reverse().flatMap(({ id, from }) => [this.homes.get(id) ?? [], from ?? []].flat());
+    const names = records.reverse().flatMap(({ id, from }) => [this.pathsByRecord.get(id) ?? [], from ?? []].flat());
     return [...new Set([path, ...names])];
   }
 
@@ -153,7 +153,7 @@ export class Journal {
         if (record.from !== undefined) since?.set(record.from, { is: 'absent' });
         this.byId.set(record.id, record);
         this.lastId = Math.max(this.lastId, record.id);
-        this.settleAt(record.id, record.path);
+        this.fileUnder(record.id, record.path);
         return;
       }
       case 'moved':
@@ -192,7 +192,7 @@ export class Journal {
     for (const { path, to = path, pieces } of undo.writes) {
       for (const piece of pieces) {
         this.judge(piece, undefined);
-        this.settleAt(piece[0], to);
+        this.fileUnder(piece[0], to);
       }
     }
     const redone = new Set(undo.writes.map(({ path, to = path }) => to));
@@ -218,16 +218,16 @@ export class Journal {
         ? []
         : this.recordsAt(path).flatMap((record) => (this.isSettled(record, 'undone') ? [] : { id: record.id, to })),
     );
-    for (const { id, to } of moving) this.settleAt(id, to);
+    for (const { id, to } of moving) this.fileUnder(id, to);
   }
 
-  private settleAt(id: number, path: string): void {
-    const homes = this.homes.get(id) ?? [];
+  private fileUnder(id: number, path: string): void {
+    const homes = this.pathsByRecord.get(id) ?? [];
     const [home] = homes;
-    if (home !== undefined) this.threads.get(home)?.delete(id);
+    if (home !== undefined) this.recordIdsByPath.get(home)?.delete(id);
     this.touch(id);
-    this.threads.set(path, (this.threads.get(path) ?? new Set<number>()).add(id));
-    this.homes.set(id, [...new Set([path, ...homes])]);
+    this.recordIdsByPath.set(path, (this.recordIdsByPath.get(path) ?? new Set<number>()).add(id));
+    this.pathsByRecord.set(id, [...new Set([path, ...homes])]);
     this.touch(id);
   }
 
@@ -240,7 +240,7 @@ export class Journal {
   }
 
   private touch(id: number): void {
-    const home = this.homes.get(id)?.[0];
+    const home = this.pathsByRecord.get(id)?.[0];
     if (home !== undefined) this.revisions.set(home, this.revisionOf(home) + 1);
   }
 }

@@ -81,8 +81,10 @@ export class ChangeList {
       const { head } = (await repositories.positions([root]))[root] ?? {};
       await inSlices(files, ({ path }) => {
         const stats = lstatOrUndefined(resolve(folder, path));
-        const isSettled = (stats?.ctimeMs ?? 0) < clock.now() - SETTLING_MS;
-        const basis = isSettled ? [this.journal.revisionOf(path), head, stats && stampOf(stats)].join() : undefined;
+        const isStampReliable = (stats?.ctimeMs ?? 0) < clock.now() - SETTLING_MS;
+        const basis = isStampReliable
+          ? [this.journal.revisionOf(path), head, stats && stampOf(stats)].join()
+          : undefined;
         if (!basis || basis !== this.derived.get(path)?.basis)
           outdated.set(path, { basis, wasThere: stats !== undefined });
       });

@@ -3,7 +3,7 @@ import type { Checkout } from '../../checkout/checkouts';
 import type { TreeEntry, Wanted } from '../../checkout/git-blobs';
 import { hashOf } from '../../checkout/packs/batch';
 import { nameUnder } from '../../checkout/repositories';
-import { gapOf, type Content, type Version } from '../../checkout/version';
+import { noCopyReasonOf, type Content, type Version } from '../../checkout/version';
 import type { Journal } from '../journal/journal';
 import type { ChangeRecord } from '../journal/lines';
 import { withLf } from '../lines';
@@ -83,7 +83,7 @@ export async function filesInGit(
       return [file.live, ...(await Promise.all(versions.reverse().map((one) => blobs.load(one).catch(() => null))))];
     };
     const isMovedOn = file.records.some((record) => record.head !== head);
-    return entry && !file.records.every(gapOf) ? [{ entry, likely: isMovedOn ? likely : undefined }] : [];
+    return entry && !file.records.every(noCopyReasonOf) ? [{ entry, likely: isMovedOn ? likely : undefined }] : [];
   };
   const contents = await repository.blobs.inFolder(files.flatMap((file) => load(file, entryOf(file))));
 
@@ -104,7 +104,7 @@ export async function filesInGit(
       if (last && isOfLines && leadsUpTo(journal, record, last)) continue;
       const isChanged = await hasChanged(record);
       // There is no copy to compare with the commit.
-      if (isChanged && gapOf(record)) continue;
+      if (isChanged && noCopyReasonOf(record)) continue;
       open.push(record);
       if (isChanged) changed.push({ file, record, entry: await thenOf(file, record) });
     }

@@ -1,6 +1,6 @@
 import type { Hunk } from '../../api/review';
 import { lengthOf, type Span } from '../../base/diff/differences';
-import { gapOf, isLink, type Content, type NoCopyReason } from '../../checkout/version';
+import { noCopyReasonOf, isLink, type Content, type NoCopyReason } from '../../checkout/version';
 import { ALL, MODE, MOVE, type ChangeRecord } from '../journal/lines';
 import type { Selection } from '../weave/selection';
 import { hunkStateOf, type Committed, type HunkState } from '../weave/take-out';
@@ -115,7 +115,7 @@ export class FileView {
     if (this.everything) return this.everything;
     const all = this.takeOut(this.isInPlay, true);
     const isOfLines = !this.git?.restores && this.git?.isClean(all.content);
-    const isLeft: Choice = (record, key) => (key === MODE || !!gapOf(record)) && this.isInPlay(record, key);
+    const isLeft: Choice = (record, key) => (key === MODE || !!noCopyReasonOf(record)) && this.isInPlay(record, key);
     return (this.everything = isOfLines ? this.takeOut(isLeft, true) : all);
   }
 
@@ -129,7 +129,7 @@ export class FileView {
       const [before, after] = [modeOf(record.before), modeOf(record.after)];
       const add = (key: string, rest?: Partial<Piece>): unknown =>
         pieces.push({ record, key, added: 0, removed: 0, ...rest });
-      const [gap, problem] = [gapOf(record), history.problems.get(record)];
+      const [gap, problem] = [noCopyReasonOf(record), history.problems.get(record)];
       if (gap ?? problem) {
         if (isChosen(record, ALL))
           add(ALL, { gap, problem, obstacle: 'edit', added: record.added, removed: record.removed });

@@ -1,5 +1,5 @@
 import { isAbsolute, resolve } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { UnsavedFiles } from '../../api/ports';
 import type { Checkout } from '../../checkout/checkouts';
 import { cannotBeRead, isUncaptured, readContent } from '../../checkout/disk';
@@ -74,7 +74,7 @@ export class FileViews {
         for (const file of files) {
           const view = await this.viewOf(file, scope, inGit?.get(file.path));
           if (view) yield view;
-          await nextTurn();
+          await yieldToEventLoop();
         }
       }
     }

@@ -3,7 +3,14 @@ import { LRUCache } from 'lru-cache';
 import { lengthOf, sizeOf } from '../../base/diff/differences';
 import { errorMessage } from '../../base/text';
 import type { Blobs } from '../../checkout/blobs';
-import { gapOf, isLink, isSameContent, isSameVersion, type Content, type Version } from '../../checkout/version';
+import {
+  noCopyReasonOf,
+  isLink,
+  isSameContent,
+  isSameVersion,
+  type Content,
+  type Version,
+} from '../../checkout/version';
 import { hunksOfFormat2 } from '../journal/format-2';
 import type { Reversal } from '../journal/journal';
 import { ALL, type ChangeRecord, type Write } from '../journal/lines';
@@ -47,7 +54,7 @@ export async function historyOf(blobs: Blobs, steps: Step[]): Promise<History> {
         step.isUndo,
       );
       last = undefined;
-    } else if (!gapOf(step)) {
+    } else if (!noCopyReasonOf(step)) {
       try {
         const before = last && isSameVersion(last.after, step.before) ? undefined : await blobs.load(step.before);
         addRecord(weave, step, before, await blobs.load(step.after));

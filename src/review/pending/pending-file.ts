@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { gapOf, isSameContent, type NoCopyReason } from '../../checkout/version';
+import { noCopyReasonOf, isSameContent, type NoCopyReason } from '../../checkout/version';
 import { EDITS, OTHER, type Author, type Source } from '../../model/changes';
 import { MODE, MOVE, type ChangeRecord } from '../journal/lines';
 import { encodingNameOf } from '../lines';
@@ -10,7 +10,7 @@ export function sourceOf({ author, toolIds }: ChangeRecord): Source {
   return author === 'edit' ? EDITS : author === 'command' ? (toolIds[0] ?? OTHER) : OTHER;
 }
 
-export interface Part {
+export interface PendingShare {
   source: Source;
   author: Author;
   added: number;
@@ -33,7 +33,7 @@ export interface PendingFile {
   gap?: NoCopyReason;
   added: number;
   removed: number;
-  parts: Part[];
+  parts: PendingShare[];
   tiedTo: string[];
   toolIds: string[];
 }
@@ -55,11 +55,11 @@ export function summarize(view: FileView): PendingFile | undefined {
   const sources = [...new Set(pieces.map(({ record }) => sourceOf(record)))].reverse();
   const gap = pieces.every((piece) => piece.gap) ? pieces[0]?.gap : undefined;
   const counts = isSame ? sumOf(pieces) : countLines(original, live);
-  const parts = sources.map((source): Part => {
+  const parts = sources.map((source): PendingShare => {
     const own = pieces.filter(({ record }) => sourceOf(record) === source);
     const author =
       own.find(({ record }) => record.author === 'mixed')?.record.author ?? own[0]?.record.author ?? 'unknown';
-    const hasNoCopy = own.every(({ record }) => gapOf(record));
+    const hasNoCopy = own.every(({ record }) => noCopyReasonOf(record));
     return {
       source,
       author,

@@ -1,5 +1,5 @@
 import {
-  gapOf,
+  noCopyReasonOf,
   isSameContent,
   isSameVersion,
   type Content,
@@ -26,7 +26,7 @@ export function changesOfTurn(journal: Journal, turnId: string, paths = journal.
     const [first, last] = [records[0], records.at(-1)];
     if (!first || !last) return [];
     const isNothing = isSameVersion(first.before, last.after) && records.every(({ from }) => from === undefined);
-    const gap = records.map(gapOf).find(Boolean);
+    const gap = records.map(noCopyReasonOf).find(Boolean);
     return isNothing && !gap ? [] : { path, records, isCreated: first.before.is === 'absent', after: last.after, gap };
   });
 }

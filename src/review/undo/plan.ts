@@ -27,7 +27,7 @@ export interface Plan {
 }
 
 /** Leaves out what is tied to a file that is refused, and a move to a name that is taken. */
-export function settle(folder: string, outcomes: (Step | Refusal)[]): Plan {
+export function dropBlockedSteps(folder: string, outcomes: (Step | Refusal)[]): Plan {
   const wanted = outcomes.filter((outcome) => 'pieces' in outcome);
   const refused = outcomes.filter((outcome) => 'reason' in outcome);
   const groupOf = groupsOf(wanted);

@@ -12,7 +12,7 @@ import { FileView, type Choice, type Piece } from '../pending/file-view';
 import { byAuthors, FileViews, type Scope } from '../pending/file-views';
 import { historyOfWrite } from '../pending/history';
 import { editedSince, explainNoCopy } from '../refusals';
-import { settle, type Plan, type Step } from './plan';
+import { dropBlockedSteps, type Plan, type Step } from './plan';
 
 /** Which pieces of which files are to be taken out. */
 export interface Request {
@@ -22,7 +22,7 @@ export interface Request {
   restorations?: Restoration[];
 }
 
-/** Who else is known to change files. */
+/** What the planner needs besides the journal and the disk. */
 export interface PlannerContext {
   unsaved: UnsavedFiles;
   /** What to call the command that a tool call ran. */
@@ -39,14 +39,14 @@ export class Planner {
   constructor(
     private readonly checkout: Checkout,
     private readonly journal: Journal,
-    private readonly neighbours: PlannerContext,
+    private readonly context: PlannerContext,
     private readonly purpose: 'preview' | 'write',
   ) {
     this.views = new FileViews(checkout, journal);
   }
 
   async undo({ scope, files, restorations = [] }: Request): Promise<Plan> {
-    const outcomes = await new Restorer(this.checkout, this.journal, this.neighbours.unsaved).plan(
+    const outcomes = await new Restorer(this.checkout, this.journal, this.context.unsaved).plan(
       restorations,
       this.purpose,
     );
@@ -56,7 +56,7 @@ export class Planner {
     const unseen = (): string[] => [...all.keys()].filter((path) => !seen.has(path));
     for (let paths = unseen(); paths.length > 0; paths = unseen()) {
       for (const path of paths) seen.add(path);
-      for await (const view of this.views.of(paths, scope, this.neighbours.unsaved)) {
+      for await (const view of this.views.of(paths, scope, this.context.unsaved)) {
         const isChosen = all.get(view.path) ?? (() => true);
         const outcome = await this.onDisk(view.path, await this.undoIn(view, isChosen, ties), async () => {
           const saved = await this.views.one(view.path, scope);
@@ -71,7 +71,7 @@ export class Planner {
         }
       }
     }
-    return settle(this.checkout.folder, outcomes);
+    return dropBlockedSteps(this.checkout.folder, outcomes);
   }
 
   async redo({ writes }: Undo): Promise<Plan> {
@@ -88,10 +88,10 @@ export class Planner {
           groups.get(write.group) ?? [],
           isMakingWay ? { live: null } : await this.views.read(write.to ?? write.path, unsaved),
         );
-      const outcome = await this.onDisk(write.to ?? write.path, await redo(this.neighbours.unsaved), redo);
+      const outcome = await this.onDisk(write.to ?? write.path, await redo(this.context.unsaved), redo);
       if (outcome) outcomes.push(outcome);
     }
-    return settle(this.checkout.folder, outcomes);
+    return dropBlockedSteps(this.checkout.folder, outcomes);
   }
 
   /** Unsaved text is saved first if it holds the change. Text that lacks it is older than the disk, and is left to the editor. */
@@ -100,7 +100,7 @@ export class Planner {
     asSeen: Step | Refusal | undefined,
     again: () => Promise<Step | Refusal | undefined>,
   ): Promise<Step | Refusal | undefined> {
-    const { unsaved } = this.neighbours;
+    const { unsaved } = this.context;
     const absolute = resolve(this.checkout.folder, path);
     if ((asSeen && 'reason' in asSeen) || !(await unsaved.read(absolute))) return asSeen;
     const holdsChange = asSeen && (asSeen.to !== undefined || !isSameContent(asSeen.before, asSeen.after));
@@ -139,7 +139,7 @@ export class Planner {
   private async isOnUndoneCreation(path: string, pieces: Piece[]): Promise<boolean> {
     const oldest = pieces.at(-1)?.record;
     if (!oldest) return false;
-    const others = await (this.others ??= this.neighbours.otherChats());
+    const others = await (this.others ??= this.context.otherChats());
     return [this.journal, ...others.map(({ journal }) => journal)].some((journal) => {
       const records = journal.recordsAt(path).filter(({ id }) => journal !== this.journal || id < oldest.id);
       const created = records.findLastIndex(({ before }) => before.is === 'absent');
@@ -200,11 +200,11 @@ export class Planner {
     const [toolId] = view.pieces.find((one) => isLaterCommand(one) && overlaps(view, one))?.record.toolIds ?? [];
     if (toolId !== undefined)
       return because(
-        t('The command {0} has changed the same lines since. Undo that too.', this.neighbours.commandOf(toolId)),
+        t('The command {0} has changed the same lines since. Undo that too.', this.context.commandOf(toolId)),
       );
-    for (const { title, journal } of await (this.others ??= this.neighbours.otherChats())) {
+    for (const { title, journal } of await (this.others ??= this.context.otherChats())) {
       const scope = byAuthors(journal, ['edit', 'command']);
-      const theirs = await new FileViews(this.checkout, journal).one(path, scope, this.neighbours.unsaved);
+      const theirs = await new FileViews(this.checkout, journal).one(path, scope, this.context.unsaved);
       if (theirs?.pieces.some((one) => overlaps(theirs, one)))
         return because(t('The chat "{0}" has changed the same lines since.', title));
     }
