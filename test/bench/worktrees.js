@@ -20,7 +20,7 @@ async function benchWorktrees() {
       );
       const opened = await timed(() => enterWorktree(app));
       const ready = opened + (await timed(() => app.chat.connect()));
-      const snapshot = await timed(() => app.attributors.of(app.status.identity.folder).look());
+      const snapshot = await timed(() => app.attributors.of(app.status.identity.folder).scan());
       return { git, opened, ready, snapshot };
     });
     report('10,000 files: git worktree add', figures.git, 'ms');

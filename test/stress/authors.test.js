@@ -302,11 +302,11 @@ describe('review of commands and moves', () => {
     "sees a change of case although the disk's clock is behind",
     async (app) => {
       const attributor = app.attributors.of(app.folder);
-      await attributor.look();
+      await attributor.scan();
       const { observer } = attributor.checkout;
       const { checkpoint } = observer;
       fs.renameSync(app.profile.file('a'), app.profile.file('A'));
-      await attributor.look();
+      await attributor.scan();
       const { differences } = await observer.since({ ...checkpoint, at: Date.now() + 1000 });
       assert.equal(differences.find(({ path: name }) => name === 'A')?.cameFrom, 'a');
     },
@@ -337,7 +337,7 @@ describe('review of commands and moves', () => {
     app.start(shell, 'until [ -e ../done ]; do sleep 0.01; done');
     await until(() => app.entries('tool').length);
     app.profile.write('../due', '');
-    await app.attributors.of(app.folder).look();
+    await app.attributors.of(app.folder).scan();
     app.profile.write('../done', '');
     await app.idle();
     assert.deepEqual((await app.undo()).done, ['late']);
@@ -346,7 +346,7 @@ describe('review of commands and moves', () => {
   repositoryTest('removes a folder that was seen before the command had put a file in it', async (app) => {
     app.start(shell, 'mkdir dir; until [ -e ../done ]; do sleep 0.01; done; echo x > dir/new');
     await until(() => app.profile.has('dir') && app.entries('tool').length);
-    await app.attributors.of(app.folder).look();
+    await app.attributors.of(app.folder).scan();
     app.profile.write('../done', '');
     await app.idle();
     await app.undo();

@@ -255,7 +255,7 @@ describe('a listener that throws', () => {
     'stops neither the sender nor other listeners, and its error is still raised',
     () => {
       const program = `
-      const emitter = new (require(${JSON.stringify(require.resolve('../../src/base/emitter'))}).Emitter)();
+      const emitter = new (require('./src/base/emitter').Emitter)();
       process.on('uncaughtException', (error) => console.log(error.message));
       emitter.on(() => { throw new Error('raised'); });
       emitter.on(console.log);

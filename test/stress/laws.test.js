@@ -128,7 +128,7 @@ describe('law 2: what a commit holds', () => {
           await app.turn(async (chat) => {
             const edit = (index) => Object.entries(all).forEach(([name, texts]) => app.edit(chat, name, texts[index]));
             edit(1);
-            if (isSeen) await app.attributors.of(app.folder).look();
+            if (isSeen) await app.attributors.of(app.folder).scan();
             app.git('add', '.');
             if (when === 'at once') app.git('commit', '-m', 'Half');
             edit(2);

@@ -19,7 +19,7 @@ async function runInTurn(app, given) {
   }, commands);
   for (let answered, left = commands.length; left > 0; left--) {
     const { id } = await until(() => app.status.decisions.pending.find((one) => one.id !== answered));
-    await app.attributors.of(app.folder).look();
+    await app.attributors.of(app.folder).scan();
     app.chat.decisions.answerPermission((answered = id), 'allow-once');
   }
   await app.idle();

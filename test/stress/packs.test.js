@@ -168,7 +168,7 @@ describe('pruning', () => {
     for (let window = 0; window < 10; window++) {
       app.profile.write('mine', `${window}\n`);
       await app.reload();
-      await app.attributors.of(app.folder).look();
+      await app.attributors.of(app.folder).scan();
       if (window === 0) await app.run((turn) => turn.edit('greet.js', 'changed\n'));
     }
     assert.ok(packsIn(app.storage).length >= 10);

@@ -85,7 +85,7 @@ describe('a file that is written anew under its name in other letters', () => {
       await app.turn(async (chat) => {
         for (const [name, text] of Object.entries(edits)) {
           app.edit(chat, name, text);
-          if (order === 'after') await app.attributors.of(app.folder).look();
+          if (order === 'after') await app.attributors.of(app.folder).scan();
         }
       });
       assert.deepEqual([(await app.undo()).refused, app.files], [[], { NOTES: 'old\n' }]);

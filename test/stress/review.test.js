@@ -165,7 +165,7 @@ describe('undo', () => {
         { ...texts, length: written },
       );
       await until(() => app.texts('answer').length > 0);
-      await app.attributors.of(app.folder).look();
+      await app.attributors.of(app.folder).scan();
       app.stage.open('rest');
       await app.idle();
       assert.deepEqual(app.pending, { a: 'edit' });
@@ -188,7 +188,7 @@ describe('undo', () => {
     for (const [nth, [gate, text]] of Object.entries({ emptied: '', filled: newText }).entries()) {
       await until(() => app.entries('tool')[nth]);
       app.profile.write('a', text);
-      await app.attributors.of(app.folder).look();
+      await app.attributors.of(app.folder).scan();
       app.stage.open(gate);
     }
     await app.idle();
