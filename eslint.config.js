@@ -11,7 +11,7 @@ module.exports = typescript.config(
   },
   // These hand functions to Playwright, which runs them in the browser.
   {
-    files: ['test/ui/**', 'test/bench/**', 'test/support/**', 'scripts/**'],
+    files: ['test/ui/**', 'test/page/**', 'test/bench/**', 'test/support/**', 'scripts/**'],
     languageOptions: { globals: globals.browser },
   },
   {

@@ -151,7 +151,7 @@ export interface StagingUser {
 }
 
 /** `whole` is the text of the document that it was made in. */
-export type CommentChange =
+type CommentChange =
   | { type: 'add'; comment: Pick<ReviewComment, 'path' | 'oldSide' | 'line' | 'last' | 'text'>; whole: string }
   | { type: 'edit'; id: string; text: string }
   | { type: 'remove'; id: string };

@@ -161,10 +161,9 @@ describe('uncommitted work that the agent has discarded', () => {
       writeIn(app.folder, MINE);
       const there = await enterWorktree(app);
       there.write(each(() => LINES.replace(line, 'agent')));
-      assert.deepEqual(
-        await arrivalsOf(app, there),
-        each(() => 'conflict'),
-      );
+      // A new line in the place of one that the user removed does not bring that one back.
+      const removed = line === 'two' ? 'clean' : 'conflict';
+      assert.deepEqual(await arrivalsOf(app, there), { ...each(() => 'conflict'), 'removed.txt': removed });
       await there.apply({ paths: Object.keys(MINE), way: 'mark' });
       assert.match(app.profile.read('changed.txt'), /<{7} project\n[^=]*mine\n/);
     });

@@ -141,6 +141,7 @@ describe('a chat in a worktree', () => {
     const second = path.join(app.profile.root, 'second');
     app.git('clone', '--quiet', '.', second);
     writeIn(second, { 'a.txt': 'second\n' });
+    app.git('-C', second, 'commit', '--all', '--message', 'Second');
     app.otherFolders = [second];
     app.chats.activate(app.chats.create({ folder: second }));
     const there = await enterWorktree(app);

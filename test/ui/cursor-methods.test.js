@@ -3,7 +3,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { ROOT } = require('../support/downloads');
 const { useEditor } = require('../support/session');
-const { eventually, until } = require('../support/until');
+const { eventually } = require('../support/until');
 
 describe("Cursor's methods", () => {
   const session = useEditor();

@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { useEditor } = require('../support/session');
-const { eventually, until } = require('../support/until');
+const { until } = require('../support/until');
 
 describe('reading a turn', () => {
   const session = useEditor();

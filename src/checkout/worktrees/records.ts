@@ -8,7 +8,7 @@ import { remove } from '../../files/held-files';
 import { lstatOrUndefined, resolveLinks, unlessMissing } from '../../files/paths';
 import { writePrivate } from '../../files/private-files';
 
-export const objectIdSchema = z.string().regex(/^[\da-f]{40,64}$/);
+const objectIdSchema = z.string().regex(/^[\da-f]{40,64}$/);
 
 /** One Apply. */
 const appliedSchema = z.object({

@@ -3,7 +3,7 @@ import type { EditorContext } from '../../api/ports';
 import { LastCommands } from './last-command';
 import { symbolAttachment, symbolsIn } from './symbols';
 
-export function editorContext(lastCommands: LastCommands, subscriptions: vscode.Disposable[]): EditorContext {
+export function editorContext(lastCommands: LastCommands, subscriptions: { dispose(): unknown }[]): EditorContext {
   return {
     searchRulesFor(folder) {
       const settings = vscode.workspace.getConfiguration(undefined, vscode.Uri.file(folder));

@@ -7,7 +7,7 @@ export abstract class ReadOnlyFiles implements vscode.FileSystemProvider {
   readonly createDirectory = refuse;
   readonly delete = refuse;
   readonly rename = refuse;
-  readonly writeFile: (uri: vscode.Uri, content: Uint8Array) => void = refuse;
+  readonly writeFile: (uri: vscode.Uri, content: Uint8Array) => void | Promise<void> = refuse;
 
   abstract stat(uri: vscode.Uri): vscode.FileStat | Promise<vscode.FileStat>;
   abstract readFile(uri: vscode.Uri): Uint8Array | Promise<Uint8Array>;

@@ -10,7 +10,7 @@ export function sourceOf({ author, toolIds }: ChangeRecord): Source {
   return author === 'edit' ? EDITS : author === 'command' ? (toolIds[0] ?? OTHER) : OTHER;
 }
 
-export interface PendingShare {
+interface PendingShare {
   source: Source;
   author: Author;
   added: number;
