@@ -89,6 +89,7 @@ describe('worktrees', () => {
     await dialog().getByRole('button', { name: 'Remove', exact: true }).click();
     await until(() => worktreeCount() === 0);
     await workbench.command('Cursor ACP: Chat History');
+    await workbench.pick.locator('input[type=text]').fill('Change it');
     await workbench.pickRow('Change it').filter({ hasText: 'Worktree' }).click();
     await chat.shows("This chat's worktree has been removed");
     for (const name of ['Apply Worktree Changes', 'Rewind']) assert.equal(await chat.button(name).count(), 0, name);
