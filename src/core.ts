@@ -116,7 +116,7 @@ export function createCore(ports: Ports, cursorPorts: CursorPorts, limits = LIMI
   void learnSecrets();
 
   const projectFiles = new ProjectFiles(lister, context, trust.hasFolder);
-  const mentions = new Mentions(projectFiles, history, context, trust.hasFolder);
+  const mentions = new Mentions(projectFiles, history, context, trust.hasFolder, ports.files);
   const pages = new Pages(
     chats,
     { log, answer: (chat, query) => answer(chat, query, { chats, mentions, projectFiles }) },
@@ -139,8 +139,8 @@ export function createCore(ports: Ports, cursorPorts: CursorPorts, limits = LIMI
         runInTerminal,
         context: { git, files, language },
       }),
-      review: reviewOf({ chats, hidden, attributors, mentions, git }),
-      worktrees: worktreesOf({ chats, worktrees, starter, attempts, providers, mentions, pages, isOpen: trust.isOpen }),
+      review: reviewOf({ chats, hidden, attributors, git }),
+      worktrees: worktreesOf({ chats, worktrees, starter, attempts, providers, pages, isOpen: trust.isOpen }),
       history: historyOf({ chats, history, pruner, openFolders }),
       setup: setupOf({ chats, hidden, providers, redactor, git, learnSecrets, checkIgnoredCopies }),
       log,

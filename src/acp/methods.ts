@@ -78,7 +78,13 @@ export const results = {
   'session/close': z.unknown(),
   'session/delete': z.unknown(),
   'session/list': z.object({
-    sessions: listOf(z.object({ sessionId: z.string(), title: text, updatedAt: maybe(z.coerce.date()) })),
+    sessions: listOf(
+      z.object({
+        sessionId: z.string(),
+        title: text,
+        updatedAt: maybe(z.union([z.string(), z.number()]).pipe(z.coerce.date())),
+      }),
+    ),
     nextCursor: text,
   }),
   'session/prompt': z.object({ stopReason: text }).catch({}),

@@ -21,7 +21,7 @@ export const createTerminalSchema = z.object({
 });
 export const terminalSchema = z.object({ terminalId: z.string() });
 
-const titledValues = maybe(z.array(z.object({ const: z.string(), title: text })));
+const titledValues = maybe(z.array(z.object({ const: z.string(), title: text, description: text })));
 const values = { enum: maybe(z.array(z.string())), oneOf: titledValues, anyOf: titledValues };
 
 const propertySchema = z.object({

@@ -66,7 +66,9 @@ export type EditorChoice =
   | { type: 'setOption'; id: string; value: string }
   | { type: 'setLevel'; level: Level; isRemembered?: boolean }
   | { type: 'moveTo'; folder: string }
-  | { type: 'savePlan'; id: string; text: string }
+  /** Of a plan, or of a chip of the draft. */
+  | { type: 'saveDocument'; id: string; text: string }
+  | { type: 'noteUnsaved'; id: string; isUnsaved: boolean }
   | { type: 'offerSignIn' }
   | { type: 'mark'; unseen: 'finished' | 'failed' | null };
 

@@ -9,7 +9,7 @@ export interface Place {
 
 export interface Checked {
   problems: Problem[];
-  /** The files for which no checker answered. */
+  /** The files for which no checker answered, or which it sees with unsaved text. */
   unchecked: string[];
 }
 
@@ -17,8 +17,11 @@ export interface Checked {
 export interface Language {
   /** The errors and warnings that are known now. */
   problems(): Problem[];
-  /** The files that are open, and so are being checked. */
+  openFiles(): string[];
+  /** Those of them that a checker has looked at. */
   watchedFiles(): string[];
+  /** The uses of what some files declare. Of `isTouched` ones, the declaration takes in one of the given lines. */
+  usesOf(files: { path: string; lines: number[] }[]): Promise<{ path: string; line: number; isTouched: boolean }[]>;
   /** Has files checked as they are now, open or not. The problems are all that are then known, of any file. */
   check(paths: string[]): Promise<Checked>;
   symbols(query: string): Promise<Place[]>;

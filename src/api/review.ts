@@ -122,8 +122,8 @@ export interface RewindRequest {
   files: boolean;
   /** The agent goes on in a new session, which is told only what came before the message. */
   conversation: boolean;
-  /** Is sent in the message's place. Without it, the message goes back to the composer. */
-  text?: string;
+  /** Its edit in the composer is sent in its place. Otherwise the message goes back to the composer. */
+  resends?: boolean;
 }
 
 export interface RewindPreview {

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { resolve } from 'node:path';
 import { t } from '@vscode/l10n';
 import { Blocked } from '../agent/problems';
 import type { Outcome as Written } from '../model/changes';
 import { isBusy, type ChatStatus } from '../model/status/status';
 import { hasBegun, isBlank } from '../model/status/summary';
-import type { Attachment, Prompt, Question } from '../model/transcript/entries';
+import type { Attachment, Prompt, Question, ToolEntry } from '../model/transcript/entries';
 import type { IncomingWrite } from '../review/undo/undoer';
 import { Attention } from './attention';
 import { Changes } from './changes/changes';
@@ -50,9 +51,9 @@ export class Chat {
   readonly signIn: SignIn;
   readonly runs: Runs;
   readonly turns: TurnRunner;
+  readonly problems: ProblemWatch;
   /** The window that had it last went away in the middle of its turn. */
   wasJustCutOff = false;
-  private readonly problems: ProblemWatch;
 
   constructor(
     readonly id: string,
@@ -99,9 +100,14 @@ export class Chat {
     const { buildMode } = this.link.provider.dialect;
     this.attention = new Attention(slices.attention);
     this.unsent = new UnsentInput(slices.unsent, timeline, draft);
-    this.changes = new Changes(
-      new ReviewContext(slices.review, { timeline, onlyReads: (call) => this.rules.onlyReads(call) }, journal, host),
-    );
+    const comments = (this.comments = new Comments(slices.comments, host.files));
+    const inFolder = (name: string): string => resolve(timeline.status.identity.folder ?? '', name);
+    const reviewed = {
+      timeline,
+      onlyReads: (call: ToolEntry) => this.rules.onlyReads(call),
+      onMove: (from: string, to: string) => comments.followMove(inFolder(from), inFolder(to)),
+    };
+    this.changes = new Changes(new ReviewContext(slices.review, reviewed, journal, host));
     this.problems = new ProblemWatch(slices.problems, timeline, this.changes.turns, host.language);
     this.rewinds = new Rewinds(slices.rewound, {
       timeline,
@@ -111,7 +117,6 @@ export class Chat {
       draft,
       todos,
     });
-    this.comments = new Comments(slices.comments, host.files);
     this.plans = new Plans(slices.plans, { timeline, decisions, todos, conversation, buildMode });
     this.runs = new Runs(slices.run, { timeline, conversation, draft, changes: this.changes }, host);
     this.signIn = new SignIn(timeline, this.link, conversation);
@@ -153,9 +158,10 @@ export class Chat {
     await this.turns.underWay.connect;
   }
 
-  /** Sends what is in the composer, and what is `implied`: the offered part of the editor, and files that it names. */
-  sendDraft(text: string, ...implied: Attachment[]): void {
-    this.draft.submit(text, implied, ({ id, ...composed }) => {
+  /** Sends what is in the composer, and the part of the editor that was offered beside it. */
+  sendDraft(text: string, ...offered: Attachment[]): void {
+    if (this.status.draft.resendId !== null) return;
+    this.draft.submit(text, offered, ({ id, ...composed }) => {
       if (this.status.queue.editingId === null) this.send({ id, ...composed });
       else this.conversation.dispatch({ type: 'saveEdit', composed });
     });

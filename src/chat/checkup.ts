@@ -43,7 +43,7 @@ export async function* checkSetup({ link, status, timeline }: Chat, git: Git): A
   if (text) yield { subject: t('Model'), ok: true, caution: 'info', text };
 }
 
-function diagnose(error: unknown): Result {
+export function diagnose(error: unknown): Result {
   if (!(error instanceof Blocked)) {
     const isSetting = error instanceof Failure && error.remedy === 'openSettings';
     return { text: explain(error), remedy: isSetting ? 'settings' : 'logs' };
@@ -51,7 +51,15 @@ function diagnose(error: unknown): Result {
   const { blocker } = error;
   switch (blocker.kind) {
     case 'cliMissing':
-      return { text: t('Not found in {0}', blocker.searched.join(', ')), remedy: 'install' };
+      if (blocker.isSet)
+        return {
+          text: blocker.unusable[0] ?? t('cursorAcp.cliPath names no file: {0}', blocker.searched[0] ?? ''),
+          remedy: 'settings',
+        };
+      return {
+        text: blocker.unusable.join(', ') || t('Not found in {0}', blocker.searched.join(', ')),
+        remedy: 'install',
+      };
     case 'signIn':
       return { text: blocker.reason ?? t('You are not signed in.'), remedy: 'chat' };
     case 'noFolder':

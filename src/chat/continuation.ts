@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import { fenced } from '../base/text';
-import { briefMarkdown } from '../model/text/markdown-export';
+import { recapOf } from '../model/text/recap';
 import type { Attachment, Prompt } from '../model/transcript/entries';
 import type { Timeline } from './timeline';
 
@@ -19,7 +19,7 @@ export function continuationOf(timeline: Timeline): { request: Prompt; message: 
     'Your last turn was cut off, and you may not remember it. Carry on with it, and do not repeat what is done.',
     'A command that was running may have done a part of its work, so look at the files before you rely on them.',
     `The request was:\n${fenced(request.text)}`,
-    `What you had done:\n\n${briefMarkdown(done.flatMap(({ id }) => timeline.original(id) ?? [])) || 'Nothing that is on record.'}`,
+    `What you had done:\n\n${recapOf(done.flatMap(({ id }) => timeline.original(id) ?? [])) || 'Nothing that is on record.'}`,
   ].join('\n\n');
   const summary: Attachment = { id: randomUUID(), kind: 'text', label: t('The turn that was cut off'), text };
   const attachments = [...request.attachments.map((one) => ({ ...one, mention: undefined })), summary];

@@ -1,55 +1,49 @@
 import { t } from '@vscode/l10n';
-import { oneLine } from '../base/text';
-import { isRewound, projectOf, withChoices } from '../model/status/status';
+import { textAttachment } from '../model/message/attached';
+import { projectOf, withChoices, type Composed } from '../model/status/status';
 import { hasBegun, titleOf } from '../model/status/summary';
+import { cutTo, recapOf, requestsOf } from '../model/text/recap';
 import type { ChatState } from '../model/transcript/chat-state';
+import { standing } from '../model/transcript/rewound';
 import type { Chat } from './chat';
 import type { Chats } from './chats';
 
-const MAX_REQUESTS = 12;
-const REQUEST_CHARACTERS = 400;
+const REQUESTS_CHARACTERS = 8000;
 const PASSAGE_CHARACTERS = 3000;
 const MAX_FILES = 40;
 
-/** Where a chat stands, as the first message of another. It is short enough to read, and costs no turn. */
-function handOver(state: ChatState, changedFiles: readonly string[]): string {
-  const entries = state
-    .undeferred()
-    .filter(({ id, parentId }) => parentId === undefined && !isRewound(state.status.rewound.runs, state.rowOf(id)));
-  const requests = entries.flatMap((entry) =>
-    entry.kind === 'user' && entry.text ? oneLine(entry.text, REQUEST_CHARACTERS) : [],
-  );
+/** Where a chat stands, as the first message of another, with all of it attached. It costs no turn. */
+function handOver(state: ChatState, changedFiles: readonly string[]): Composed {
+  const all = standing(state, state.range().entries);
+  const entries = all.filter(({ parentId }) => parentId === undefined);
   const plan = entries.findLast((entry) => entry.kind === 'plan' && ['approved', 'sent'].includes(entry.status));
-  const answer = entries.findLast(({ kind }) => kind === 'answer');
+  const answered = entries.slice(0, entries.findLastIndex(({ kind }) => kind === 'answer') + 1);
+  const lastAnswer = answered
+    .slice(answered.findLastIndex(({ kind }) => kind === 'user') + 1)
+    .flatMap((entry) => (entry.kind === 'answer' ? entry.text.trim() : []));
   const todos = state.status.todos.agreed.filter(({ status }) => status === 'pending' || status === 'in_progress');
+  const more = changedFiles.length - MAX_FILES;
   const sections = [
+    [t('What I asked for:'), list(requestsOf(entries, REQUESTS_CHARACTERS))],
     [
-      t('What I asked for:'),
-      list(
-        requests.length > MAX_REQUESTS ? [...requests.slice(0, 1), '…', ...requests.slice(1 - MAX_REQUESTS)] : requests,
-      ),
+      t('The approved plan:'),
+      plan?.kind === 'plan' ? cutTo((plan.edited ?? plan.text).trim(), PASSAGE_CHARACTERS) : '',
     ],
-    [t('The approved plan:'), plan?.kind === 'plan' ? passage(plan.edited ?? plan.text) : ''],
-    [
-      t('Files changed:'),
-      list([...changedFiles.slice(0, MAX_FILES), ...(changedFiles.length > MAX_FILES ? ['…'] : [])]),
-    ],
-    [t('Still to do:'), list(todos.map(({ content }) => oneLine(content, REQUEST_CHARACTERS)))],
-    [t('The last answer:'), answer?.kind === 'answer' ? passage(answer.text) : ''],
+    [t('Files changed:'), list([...changedFiles.slice(0, MAX_FILES), ...(more > 0 ? [t('and {0} more', more)] : [])])],
+    [t('Still to do:'), list(todos.map(({ content }) => content))],
+    [t('The last answer:'), cutTo(lastAnswer.join('\n\n'), PASSAGE_CHARACTERS)],
   ];
-  return [
-    t('This goes on from the chat "{0}".', titleOf(state.status.identity)),
-    ...sections.flatMap(([title = '', body]) => (body ? `${title}\n${body}` : [])),
+  const title = titleOf(state.status.identity);
+  const text = [
+    t('This goes on from the chat "{0}".', title),
+    ...sections.flatMap(([heading = '', body]) => (body ? `${heading}\n${body}` : [])),
     t('Next: '),
   ].join('\n\n');
+  return { text, attachments: [textAttachment(t('Chat: {0}', title), recapOf(all))] };
 }
 
 function list(items: string[]): string {
-  return items.map((item) => `- ${item}`).join('\n');
-}
-
-function passage(text: string): string {
-  return text.length > PASSAGE_CHARACTERS ? `${text.slice(0, PASSAGE_CHARACTERS)}…` : text.trim();
+  return items.map((item) => `- ${item.replace(/\n(?=.)/g, '\n  ')}`).join('\n');
 }
 
 /** A new chat like an old one, with a hand-over in its draft. Nothing is sent. */
@@ -66,7 +60,6 @@ export function continueFrom(chats: Chats, old: Chat): Chat {
     chat.draft.takeBack(held);
     old.stop();
   }
-  if (hasBegun(timeline.state))
-    chat.draft.takeBack({ text: handOver(timeline.state, isGone ? [] : changes.editedPaths), attachments: [] });
+  if (hasBegun(timeline.state)) chat.draft.takeBack(handOver(timeline.state, isGone ? [] : changes.changedPaths));
   return chat;
 }

@@ -27,10 +27,14 @@ export class HiddenChats {
     return this.run(host, place, task);
   }
 
-  /** Starts the agent of a deleted chat for as long as it takes to delete its session too. */
-  async deleteSession({ identity, connection: { sessionId, deletesSessions } }: ChatStatus): Promise<void> {
-    if (!deletesSessions || sessionId === null || !this.host.hasFolderNow(identity.folder ?? '')) return;
-    await this.lend(identity, async ({ link }) => (await link.started()).deleteSession(sessionId));
+  /** Starts the agent of a deleted chat for as long as it takes to delete its sessions too. */
+  async deleteSessions({ identity, connection }: ChatStatus): Promise<void> {
+    const ids = [connection.sessionId ?? [], ...connection.formerSessionIds].flat();
+    if (!connection.deletesSessions || ids.length === 0 || !this.host.hasFolderNow(identity.folder ?? '')) return;
+    await this.lend(identity, async ({ link }) => {
+      const agent = await link.started();
+      await Promise.all(ids.map((id) => agent.deleteSession(id)));
+    });
   }
 
   async dispose(): Promise<void> {

@@ -2,9 +2,11 @@ import type { Providers } from '../agent/providers';
 import type { AgentSession } from '../api/history';
 import type { Redactor } from '../base/redactor';
 import { titleOf } from '../model/status/summary';
-import { briefMarkdown, toMarkdown } from '../model/text/markdown-export';
+import { toMarkdown } from '../model/text/markdown-export';
+import { recapOf } from '../model/text/recap';
 import { snippetIn } from '../model/text/search';
 import type { ChatState } from '../model/transcript/chat-state';
+import { standing } from '../model/transcript/rewound';
 import type { Chat } from './chat';
 import type { Chats } from './chats';
 import { HiddenChats } from './hidden-chats';
@@ -33,6 +35,7 @@ export class History {
 
   /** The passage of a chat that holds a text, or else one of its words if the chat has them all. */
   async snippet(id: string, text: string): Promise<string | undefined> {
+    if (!this.chats.get(id) && !(await this.store.mayHold(id, text.split(/\s+/)).catch(() => false))) return undefined;
     const state = await this.stateOf(id).catch(() => undefined);
     return state && snippetIn(state, text);
   }
@@ -45,7 +48,7 @@ export class History {
       ),
     );
     const ours = [...(await this.store.list()), ...this.chats.all.map(({ status }) => status.connection)];
-    const known = new Set(ours.map(({ sessionId }) => sessionId));
+    const known = new Set(ours.flatMap(({ sessionId, formerSessionIds }) => [sessionId, ...formerSessionIds]));
     for (const { link } of this.chats.all) known.add(link.sessionId ?? null);
     return this.store.withoutDeleted(listed.flat().filter(({ sessionId }) => !known.has(sessionId)));
   }
@@ -66,7 +69,7 @@ export class History {
     const state = await this.stateOf(id).catch(() => undefined);
     if (chat) await this.chats.close(chat);
     if (await this.store.has(id)) await this.store.delete(id);
-    if (state) await this.hidden.deleteSession(state.status);
+    if (state) await this.hidden.deleteSessions(state.status);
   }
 
   async markdown(id: string): Promise<{ title: string; text: string }> {
@@ -79,8 +82,9 @@ export class History {
     return { title, text: `# ${title}\n\n${toMarkdown(entries)}\n` };
   }
 
-  async inBrief(id: string): Promise<string> {
-    return briefMarkdown((await this.stateOf(id)).range().entries);
+  async recapOf(id: string): Promise<string> {
+    const state = await this.stateOf(id);
+    return recapOf(standing(state, state.range().entries));
   }
 
   async stateOf(id: string): Promise<ChatState> {

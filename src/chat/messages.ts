@@ -37,14 +37,19 @@ export async function sendComments(chat: Chat): Promise<void> {
   else chat.send(message);
 }
 
-/** Asks for the problems that a turn brought to be fixed, and for no others. */
-export function fixProblems(chat: Chat, endId: string): void {
+/** Asks for the problems that a turn brought to be fixed, as far as they still exist, and for no others. */
+export async function fixProblems(chat: Chat, endId: string): Promise<void> {
   const end = chat.timeline.original(endId);
-  const { fresh = [], count = 0 } = (end?.kind === 'end' && end.problems) || {};
-  if (fresh.length === 0) return;
+  if (end?.kind !== 'end' || !end.problems || chat.status.problems.checking.includes(endId)) return;
+  const { fresh, count } = end.problems;
+  const remaining = await chat.problems.remaining(end);
+  if (remaining.length === 0) {
+    chat.timeline.notice({ level: 'info', text: t('Those problems are gone, so nothing was sent.') });
+    return;
+  }
   const lines = [
-    t('Fix these new problems:'),
-    problemsText(fresh, String),
+    count > 0 ? t('Fix these new problems:') : t('Fix these problems, if your changes caused them:'),
+    problemsText(remaining, String),
     count > fresh.length && t('and {0} more', count - fresh.length),
   ];
   chat.send({ id: randomUUID(), text: lines.filter(Boolean).join('\n'), attachments: [] });

@@ -49,5 +49,10 @@ function closeTurn({ timeline }: Chat, promptId: string, phase: LeftOpen['phase'
   // The stored phase can be a moment old, so only a blocker proves that nothing was sent.
   const unbegun = phase === 'blocked' ? t('This message was not sent.') : t('This message was not answered.');
   const text = hasBegun ? t('This turn was cut off before it finished.') : unbegun;
-  return timeline.notice({ level: 'warning', text, promptId, isCutOff: hasBegun || undefined });
+  return timeline.notice({
+    level: 'warning',
+    text,
+    promptId,
+    ...(hasBegun ? { isCutOff: true } : { isUnanswered: true }),
+  });
 }

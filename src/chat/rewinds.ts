@@ -2,9 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import { oneLine } from '../base/text';
 import type { Outcome } from '../model/changes';
-import { arranged, keptBy } from '../model/message/attached';
-import { isRewound } from '../model/status/status';
-import type { Attachment, UserEntry } from '../model/transcript/entries';
+import type { UserEntry } from '../model/transcript/entries';
+import { rewoundRuns, standing } from '../model/transcript/rewound';
 import type { Changes } from './changes/changes';
 import type { RewindChoice } from './changes/file-rewinds';
 import type { AgentLink } from './connection/agent-link';
@@ -27,10 +26,8 @@ interface Parts {
 export interface Rewind extends RewindChoice {
   /** The agent goes on in a new session, which is told only what came before the message. */
   conversation: boolean;
-  /** Is sent in the message's place. Without it, the message goes back to the composer. */
-  text?: string;
-  /** What the mentions that are new in that text stand for. */
-  implied?: Attachment[];
+  /** Its edit in the composer is sent in its place. Otherwise the message goes back to the composer. */
+  resends?: boolean;
 }
 
 /** Takes a chat back to before one of its messages. */
@@ -42,15 +39,25 @@ export class Rewinds {
     this.publish();
   }
 
-  /** The messages that the agent still knows of, the latest first. */
+  /** Unmasked, the latest first. */
+  get messages(): UserEntry[] {
+    const { timeline } = this.parts;
+    const all = timeline.state.undeferred().flatMap(({ id, kind }) => (kind === 'user' && timeline.original(id)) || []);
+    return all.filter((entry) => entry.kind === 'user').reverse();
+  }
+
+  /** Those that the agent still knows of, as they are shown. */
   get remainingMessages(): UserEntry[] {
-    const { state } = this.parts.timeline;
-    return state
-      .undeferred()
-      .flatMap((entry) =>
-        entry.kind === 'user' && !isRewound(this.slice.value.runs, state.rowOf(entry.id)) ? entry : [],
-      )
+    return standing(this.parts.timeline.state, this.parts.timeline.state.undeferred())
+      .filter((entry) => entry.kind === 'user')
       .reverse();
+  }
+
+  /** Lends the composer to an earlier message, for Edit and Resend. */
+  beginEdit(promptId: string): void {
+    const { timeline, draft } = this.parts;
+    const message = timeline.original(promptId);
+    if (message?.kind === 'user' && timeline.status.draft.setAside === null) draft.beginEdit(message, promptId);
   }
 
   async rewind(promptId: string, rewind: Rewind, onProgress?: (share: number) => void): Promise<Outcome> {
@@ -75,23 +82,19 @@ export class Rewinds {
     } else {
       timeline.notice({ level: 'info', text: t('Rewound to before "{0}". Files restored: {1}.', start, count) });
     }
-    const { text = message.text, implied = [] } = rewind;
-    const again = { id: randomUUID(), text, attachments: arranged(text, keptBy(text, message.attachments), implied) };
+    await draft.settled();
+    const isEdited = rewind.resends === true && timeline.status.draft.resendId === promptId;
+    const { text, attachments } = isEdited ? draft.endEdit() : message;
+    const again = { id: randomUUID(), text, attachments };
+    if (rewind.conversation) draft.keepEditAsNew();
     // The message was meant for the files as they were before it.
-    if (rewind.text === undefined || holdsMask(again) || outcome.refused.length > 0) draft.takeBack(again);
+    if (!isEdited || holdsMask(again) || outcome.refused.length > 0) draft.takeBack(again);
     else conversation.dispatch({ type: 'send', message: again });
     return outcome;
   }
 
   private publish(): void {
-    const { state } = this.parts.timeline;
-    const runs = state
-      .undeferred()
-      .flatMap((entry) =>
-        entry.kind === 'notice' && entry.rewoundId
-          ? [[state.rowOf(entry.rewoundId), state.rowOf(entry.id)] as const]
-          : [],
-      );
-    if (runs.length > 0) this.slice.set({ runs: runs.filter(([start]) => start >= 0) });
+    const runs = rewoundRuns(this.parts.timeline.state);
+    if (runs.length > 0) this.slice.set({ runs });
   }
 }

@@ -1,8 +1,9 @@
+import { t } from '@vscode/l10n';
 import { Providers } from '../agent/providers';
 import type { Setup, SetupChange } from '../api/setup';
 import { Redactor } from '../base/redactor';
 import { Chats } from '../chat/chats';
-import { checkSetup } from '../chat/checkup';
+import { checkSetup, diagnose } from '../chat/checkup';
 import { HiddenChats } from '../chat/hidden-chats';
 import { Git } from '../files/git';
 import type { Blocker } from '../model/status/blocker';
@@ -36,11 +37,16 @@ export function setupOf({ chats, hidden, providers, redactor, git, learnSecrets,
   };
   return {
     agents: () => ({ builtIn: providers.builtIn, configured: providers.configured }),
-    check: ({ status }, onFinding, stop) =>
-      hidden.lend(status.identity, async (probe) => {
-        stop.addEventListener('abort', () => void probe.dispose());
-        for await (const finding of checkSetup(probe, git)) onFinding(finding);
-      }),
+    async check({ status }, onFinding, stop) {
+      try {
+        await hidden.lend(status.identity, async (probe) => {
+          stop.addEventListener('abort', () => void probe.dispose());
+          for await (const finding of checkSetup(probe, git)) onFinding(finding);
+        });
+      } catch (error) {
+        onFinding(redactor.mask.deep({ subject: t('Settings'), ok: false, ...diagnose(error) }));
+      }
+    },
     maskForSharing: (text) => redactor.forSharing.text(text),
     async signOut(chat) {
       await own(chat).link.signOut();

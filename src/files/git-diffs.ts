@@ -26,7 +26,7 @@ export function stagedChanges(git: Git, folder: string): Promise<string> {
 }
 
 /** All that differs from where the branch left its base, committed or not. */
-export async function branchChanges(git: Git, folder: string): Promise<string> {
+export async function branchChanges(git: Git, folder: string): Promise<{ base: string; text: string }> {
   await assertInRepository(git, folder);
   const ask = (...args: string[]): Promise<string> =>
     git.run(folder, ...args).then(
@@ -40,17 +40,22 @@ export async function branchChanges(git: Git, folder: string): Promise<string> {
   for (const base of [noted, ...USUAL_BASES].filter((name) => name && name !== branch)) {
     const fork = await ask('merge-base', '--end-of-options', base, 'HEAD');
     if (fork) found.push({ base, fork, distance: Number(await ask('rev-list', '--count', `${fork}..HEAD`)) });
-    if (fork && base === noted) break;
   }
-  const [nearest] = found.sort((a, b) => a.distance - b.distance);
+  // One that holds this branch may have merged it. It is the base only if the branch was made where it still is.
+  const [start] = (await ask('reflog', 'show', '--format=%H', `refs/heads/${branch}`, '--')).split('\n').slice(-1);
+  const isBase = ({ fork, distance }: (typeof found)[number]): boolean => distance > 0 || fork === start;
+  const candidates = found.some(isBase) ? found.filter(isBase) : found;
+  const nearest =
+    candidates.find(({ base }) => base === noted) ?? candidates.sort((a, b) => a.distance - b.distance)[0];
   if (!nearest)
     throw new Error(t('This branch has no base to compare with: no main, master or origin/HEAD besides it.'));
   const { base, fork } = nearest;
-  return sections(git, folder, {
+  const text = await sections(git, folder, {
     [`Commits since ${base}`]: ['log', '--no-show-signature', '--format=%h %s', `${fork}..HEAD`],
     [`Changes against ${base}, with those not yet committed`]: [...DIFF, fork, '--'],
     Untracked: UNTRACKED,
   });
+  return { base, text };
 }
 
 async function assertInRepository(git: Git, folder: string): Promise<void> {

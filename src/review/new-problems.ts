@@ -8,23 +8,36 @@ export interface FileProblems {
   /** Both are empty for a file that has not changed. */
   oldLines: string[];
   newLines: string[];
+  /** What the turn did to other files: the lines here that use something it changed, and the words that it removed. */
+  elsewhere?: { lines: number[]; words: string[] };
+}
+
+/** The lines that a change has written or left a gap at, which count from 1, and the words that it has removed. */
+export function tracesOf(oldLines: string[], newLines: string[]): { lines: number[]; words: string[] } {
+  const { changes } = new LineMap(oldLines, newLines);
+  const wordsOf = (lines: string[]): Set<string> => new Set(lines.join('\n').match(/[\p{L}\p{N}_$]+/gu));
+  const added = wordsOf(changes.flatMap(({ to }) => newLines.slice(to.start, to.end)));
+  const removed = wordsOf(changes.flatMap(({ from }) => oldLines.slice(from.start, from.end)));
+  return {
+    lines: changes.flatMap(({ to }) =>
+      Array.from({ length: Math.max(1, to.end - to.start) }, (_, nth) => to.start + nth + 1),
+    ),
+    words: [...removed].filter((word) => !added.has(word)),
+  };
 }
 
 /** Tells a file's new problems from its old ones. Those that may be either are doubtful. */
-export function newProblems({ before, after, oldLines, newLines }: FileProblems): {
+export function newProblems({ before, after, oldLines, newLines, elsewhere }: FileProblems): {
   fresh: Problem[];
   doubtful: Problem[];
 } {
   const map = new LineMap(oldLines, newLines);
   if (!before) {
-    const wordsOf = (lines: string[]): Set<string> => new Set(lines.join('\n').match(/[\p{L}\p{N}_$]+/gu));
-    const removed = wordsOf(map.changes.flatMap(({ from }) => oldLines.slice(from.start, from.end)));
-    const added = wordsOf(map.changes.flatMap(({ to }) => newLines.slice(to.start, to.end)));
+    const gone = new Set([...tracesOf(oldLines, newLines).words, ...(elsewhere?.words ?? [])]);
     const namesWhatWent = ({ message }: Problem): boolean =>
-      [...message.matchAll(/['"`‘“]([\p{L}\p{N}_$]+)['"`’”]/gu)].some(
-        ([, word = '']) => removed.has(word) && !added.has(word),
-      );
-    const isFresh = (problem: Problem): boolean => map.isNew(problem.line - 1) || namesWhatWent(problem);
+      [...message.matchAll(/['"`‘“/]([\p{L}\p{N}_$]+)['"`’”]/gu)].some(([, word = '']) => gone.has(word));
+    const isFresh = (problem: Problem): boolean =>
+      map.isNew(problem.line - 1) || !!elsewhere?.lines.includes(problem.line) || namesWhatWent(problem);
     return { fresh: after.filter(isFresh), doubtful: after.filter((problem) => !isFresh(problem)) };
   }
   // The level is left out, since the editor lowers some that the checker itself calls errors.

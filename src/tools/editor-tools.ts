@@ -106,7 +106,8 @@ export function editorTools(language: Language, user: ToolUser): Tool[] {
             : clean.length > 0 && `No problems in: ${clean.map(nameOf).join(', ')}`;
         return [
           problemsText(found, nameOf, MAX_RESULTS) || ifNone,
-          unchecked.length > 0 && `Not checked, since no checker answered: ${unchecked.map(nameOf).join(', ')}`,
+          unchecked.length > 0 &&
+            `Not checked, since no checker answered or they have unsaved changes: ${unchecked.map(nameOf).join(', ')}`,
         ]
           .filter(Boolean)
           .join('\n');

@@ -32,7 +32,10 @@ export interface ToolAccess {
 
 /** The window's MCP server. It listens on the loopback address, and only while an agent has a token. */
 export class ToolServer {
-  private readonly clients = new Map<string, { tools: Tool[]; onCall(): void }>();
+  private readonly clients = new Map<
+    string,
+    { tools: Tool[]; calls: Map<string | number, AbortController>; onCall(): void }
+  >();
   private listening?: { server: Server; port: Promise<number> };
 
   constructor(
@@ -52,7 +55,7 @@ export class ToolServer {
         hasCalled = true;
         resolve();
       };
-      this.clients.set(keyOf(authorization), { tools, onCall });
+      this.clients.set(keyOf(authorization), { tools, calls: new Map(), onCall });
     });
     const dispose = (): void => {
       this.clients.delete(keyOf(authorization));
@@ -107,6 +110,7 @@ export class ToolServer {
         name: NAME,
         version: this.services.version,
         tools: client.tools,
+        calls: client.calls,
         maxRequestBodySize: MAX_BODY_BYTES,
       };
       await sdk().answerMcp(served, request, response);

@@ -82,6 +82,11 @@ export class ChatView {
     return isBusy({ phase: this.status('conversation', 'phase') });
   }
 
+  /** The composer is lent to a queued or an earlier message. */
+  get isEditing(): boolean {
+    return this.status('draft', 'setAside') !== null;
+  }
+
   entry(id: string): Entry | undefined {
     watch(this.revisionOf(id));
     return this.state.get(id);

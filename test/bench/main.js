@@ -1,5 +1,6 @@
 // Prints medians of three runs. Arguments choose parts; without any, all are run.
 const os = require('node:os');
+const { benchHistory } = require('./history');
 const { benchLongReview } = require('./long-review');
 const { benchMentions } = require('./mentions');
 const { benchReview } = require('./review');
@@ -13,6 +14,7 @@ const PARTS = {
   review: benchReview,
   turns: benchLongReview,
   mentions: benchMentions,
+  history: benchHistory,
   worktrees: benchWorktrees,
 };
 

@@ -36,6 +36,41 @@ describe('plans, forms and questions', () => {
     assert.equal(await chat.composer.inputValue(), 'One two three');
   });
 
+  it('shows a question as it was written, ticks on Enter, and says what is left unanswered', async () => {
+    const options = [
+      { id: 'a', label: '`npm`', description: 'The **usual** one' },
+      { id: 'b', label: 'pnpm' },
+    ];
+    const questions = [
+      { id: '1', prompt: 'Which *tools*?', options, allowMultiple: true },
+      { id: '2', prompt: 'Why?', options },
+    ];
+    session.stage.script('Ask', (turn, given) => turn.ask('Tools', given).then(() => turn.say('Thanks')), questions);
+    const { chat, stage } = session;
+    await chat.send('Ask');
+    const [first, second] = [0, 1].map((nth) => chat.card('Question').getByRole('group').nth(nth));
+    await first.getByText('usual').waitFor();
+    assert.equal((await first.innerText()).replace(/\s+/g, ' ').trim(), 'Which tools? npm The usual one pnpm');
+    for (const box of await first.getByRole('checkbox').all()) await box.press('Enter');
+    await chat.assertAccessible();
+    await chat.button('Submit 1 of 2 Answers').click();
+    assert.deepEqual((await stage.answer('cursor/ask_question')).answers, [
+      { questionId: '1', selectedOptionIds: ['a', 'b'] },
+    ]);
+    await second.getByText('No answer').waitFor();
+  });
+
+  it("ticks a plan's todos as the agent does them", async () => {
+    const { chat, stage } = session;
+    stage.script('Plan', async (turn) => {
+      await turn.plan({ name: 'Shelf', plan: '1. Cut', todos: [{ id: '1', content: 'Cut', status: 'pending' }] });
+      await turn.todos([{ id: '1', content: 'Cut', status: 'completed' }], true);
+    });
+    await chat.send('Plan');
+    await chat.button('Approve').click();
+    await chat.card('Plan').getByRole('img', { name: 'Done' }).waitFor();
+  });
+
   it('submits a form on Enter', async () => {
     const form = { mode: 'form', message: 'Where?', requestedSchema: { properties: { Host: { type: 'string' } } } };
     stage.script('Form', (turn, params) => turn.client('elicitation/create', params), form);

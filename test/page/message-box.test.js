@@ -69,10 +69,54 @@ describe('the message box', () => {
     await chat.suggestion('greet.test.js').click();
     await chips('greet.test.js');
     await chat.composer.fill('See @docs/notes.md, @"文档/说明 一.md", @../stage and me@greet.js. ');
-    await chips();
+    await chips('notes.md', '说明 一.md');
     assert.deepEqual(
       (await sentAlong()).map(({ uri }) => uri),
       ['docs/notes.md', '文档/说明 一.md'].map(uriOf),
+    );
+  });
+
+  it('sends nothing of a chip that was removed, and searches chats by several words', async () => {
+    await chat.send('Fix the login page');
+    await chat.answered('Noted.');
+    chat = await session.newChat();
+    await chat.composer.pressSequentially('@greet.js, like @chat:login pa');
+    await chat.suggestion('Fix the login page').waitFor();
+    await chat.composer.press('Enter');
+    await chips('greet.js', 'Chat: Fix the login page');
+    await chat.button('Remove greet.js').click();
+    await eventually(async () =>
+      assert.equal(await chat.composer.inputValue(), 'greet.js, like @chat:Fix-the-login-page '),
+    );
+    await chat.composer.press('End');
+    const [{ text }, ...others] = await sentAlong();
+    assert.match(text, /## User\n\nFix the login page/);
+    assert.deepEqual(others, []);
+  });
+
+  it('folds a long paste into a chip', async () => {
+    await chat.transfer('paste', [], { 'text/plain': 'A line of the log\n'.repeat(200) });
+    await chips('Pasted: A line of the log…');
+    assert.equal((await sentAlong())[0].text.match(/A line of the log\n/g).length, 200);
+  });
+
+  it('lends itself to an earlier message, and gives the new one back', async () => {
+    await chat.send('See @greet.js now');
+    await chat.answered('Noted.');
+    await chat.idle();
+    await chat.composer.fill('Half a thought');
+    await chat.button('Edit and Resend').click();
+    await chips('greet.js');
+    await chat.composer.pressSequentially(' and @notes');
+    await chat.suggestion('notes.md').click();
+    await chips('greet.js', 'notes.md');
+    await chat.assertAccessible();
+    await chat.button('Resend').dblclick();
+    await chat.composer.press('Escape');
+    await eventually(async () => assert.equal(await chat.composer.inputValue(), 'Half a thought'));
+    assert.deepEqual(
+      session.asked.map(({ type }) => type),
+      ['resend'],
     );
   });
 

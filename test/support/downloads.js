@@ -5,6 +5,8 @@ const path = require('node:path');
 const { chromium } = require('playwright-core');
 
 const CODE_SERVER = '4.114.0';
+/** With the oldest VS Code that `engines` allows. */
+const OLDEST_CODE_SERVER = '4.100.3';
 const QWEN_CODE = '0.24.4';
 const OPENCODE = '1.19.5';
 const NEW_GIT = '2.56.0';
@@ -37,12 +39,38 @@ function cached(name, fetch, remedy) {
 
 /** Undefined means that desktop VS Code has to be used. */
 function codeServer() {
+  if (process.env.CODE_SERVER === 'oldest') return oldestCodeServer();
   const installed = process.env.CODE_SERVER ?? onPath('code-server');
   if (installed || !onPath('micromamba')) return installed;
   const fetch = (folder) =>
     run('micromamba', 'create', '-y', '-p', folder, '-c', 'conda-forge', `code-server=${CODE_SERVER}`);
   const remedy = 'Check that conda-forge can be reached, or set CODE_SERVER to a code-server executable.';
   return path.join(cached(`code-server-${CODE_SERVER}`, fetch, remedy), 'bin', 'code-server');
+}
+
+/**
+ * It is only on npm, as source, and needs Node 20 and a C++ compiler. Its install script would download from GitHub, so
+ * the native modules that the tests need are built one by one, and ripgrep is conda-forge's.
+ */
+function oldestCodeServer() {
+  const fetch = (folder) => {
+    const [server, bin] = [path.join(folder, 'lib/node_modules/code-server'), path.join(folder, 'bin')];
+    const editor = path.join(server, 'lib/vscode');
+    const npm = (...args) =>
+      run('env', `PATH=${bin}:${process.env.PATH}`, `npm_config_nodedir=${folder}`, 'npm', ...args);
+    const install = (prefix) => npm('install', '--prefix', prefix, '--omit=dev', '--ignore-scripts');
+    return (
+      run('micromamba', 'create', '-y', '-p', folder, '-c', 'conda-forge', 'nodejs=20', 'ripgrep') &&
+      npm('install', '--global', '--prefix', folder, '--ignore-scripts', `code-server@${OLDEST_CODE_SERVER}`) &&
+      [editor, path.join(editor, 'extensions')].every(install) &&
+      npm('rebuild', '--prefix', server, 'argon2') &&
+      npm('rebuild', '--prefix', editor, '@vscode/spdlog', '@parcel/watcher', 'native-watchdog', 'node-pty') &&
+      run('install', '-D', path.join(bin, 'rg'), path.join(editor, 'node_modules/@vscode/ripgrep/bin/rg')) &&
+      run('ln', '-s', 'node_modules', path.join(editor, 'node_modules.asar'))
+    );
+  };
+  const remedy = 'Install micromamba, make, Python and a C++ compiler, and check that npm can be reached.';
+  return path.join(cached(`code-server-${OLDEST_CODE_SERVER}`, fetch, remedy), 'bin', 'code-server');
 }
 
 async function desktopCode() {

@@ -29,7 +29,9 @@ class Headless {
   /** An editor without language servers. */
   language = {
     problems: () => this.problems,
+    openFiles: () => this.language.watchedFiles(),
     watchedFiles: () => [],
+    usesOf: async () => [],
     check: async (unchecked) => ({ problems: this.problems, unchecked }),
     symbols: async () => [],
     find: async () => [],
@@ -169,6 +171,16 @@ class Headless {
   /** Does what a button of the active chat's page does. */
   click(type, rest) {
     return this.features.conversations.act(this.chat, { type, ...rest });
+  }
+
+  /** Asks what the active chat's page can ask. */
+  ask(query) {
+    return new Promise((resolve) => {
+      const post = (message) => message.type === 'reply' && (page.dispose(), resolve(message.reply));
+      const page = this.features.conversations.openPage(this.chat, { post });
+      page.receive({ type: 'ready' });
+      page.receive({ type: 'query', chatId: this.chat.id, queryId: 1, query });
+    });
   }
 
   get shownTodos() {

@@ -48,6 +48,35 @@ describe("Cursor's methods", () => {
     await chat.card('Plan').getByText('Use pine.').waitFor();
   });
 
+  it('sends an unsaved edit of a plan, and of a paste, with a typed message', async () => {
+    const replaceText = async (text) => {
+      await workbench.editor.click();
+      await workbench.keyboard.press('ControlOrMeta+A');
+      await workbench.keyboard.insertText(text);
+      await workbench.activeTab.and(session.page.locator('.dirty')).waitFor();
+    };
+    stage.script('Go ahead', (turn) => turn.say('Going'));
+    await chat.send('Plan');
+    await chat.button('Edit').click();
+    await eventually(async () => assert.equal(await workbench.editorText(), 'Use **oak**.'));
+    await replaceText('Use birch.');
+    await chat.attachments.getByText('Edited plan').waitFor();
+    await chat.button('Stop').click();
+    await chat.idle();
+    await chat.transfer('paste', [], { 'text/plain': 'log\n'.repeat(40) });
+    await chat.attachments.getByText('Pasted: log').click();
+    await workbench.activeTab.getByText('Pasted').waitFor();
+    await replaceText('A short log');
+    await chat.send('Go ahead');
+    await chat.answered('Going');
+    const [, paste, plan] = stage
+      .received('session/prompt')
+      .at(-1)
+      .prompt.map(({ text }) => text);
+    assert.match(paste, /A short log/);
+    assert.match(plan, /not approved it\.\n\nUse birch\./);
+  });
+
   it('rejects with feedback, but not from an input method', async () => {
     await chat.send('Plan');
     await chat.button('Reject').click();

@@ -59,6 +59,47 @@ describe('from review to commit', () => {
     await chat.answered(/find_symbols[^]*types\.ts:3: function twice/);
   });
 
+  it('finds what a change breaks in other files, and claims nothing of one with unsaved text', async () => {
+    const { stage, workbench, profile } = session;
+    const files = {
+      'tsconfig.json': '{ "compilerOptions": { "strict": true }, "include": ["*.ts"] }',
+      'lib.ts': 'export function half(n: number) {\n  return n / 2;\n}\n',
+      'closed.ts': "import { half } from './lib';\nexport const wrong: number = 'old';\nhalf(1);\n",
+      'gone.ts': 'export const gone = 1;\n',
+      'open.ts': "import { gone } from './gone';\nexport const kept = gone;\n",
+      'shape.ts': 'interface Shape {\n  size: number;\n}\nexport const shape: Shape = { size: 1 };\n',
+    };
+    for (const [name, text] of Object.entries(files)) write(name, text);
+    for (const name of ['open.ts', 'shape.ts']) {
+      await workbench.openFile(name);
+      await workbench.activeTab.dblclick();
+    }
+    const chat = await session.freshChat();
+    stage.script('Look', edits, { 'lib.ts': `${files['lib.ts']}// Halves\n` });
+    await chat.send('Look first');
+    await chat.frame.getByText('Problems that may be new: 1').waitFor({ timeout: 60_000 });
+
+    stage.script('Break', (turn) => {
+      turn.edit('lib.ts', (text) => text.replace('n: number', 'n: number, by: number'));
+      turn.edit('shape.ts', (text) => text.replace('number;', 'number;\n  name: string;'));
+      turn.remove('gone.ts');
+    });
+    await chat.send('Break them');
+    await chat.shows('3 new problems');
+    const links = await chat.frame.locator('.problems').last().locator('li a').allTextContents();
+    assert.deepEqual(links, ['closed.ts:3', 'open.ts:1', 'shape.ts:5']);
+
+    stage.script('Write', (turn) => turn.gate('typed').then(() => turn.edit('shape.ts', 'missing();\n')));
+    await chat.send('Write under my text');
+    await until(() => stage.prompts.length === 3);
+    await workbench.editor.click();
+    await workbench.keyboard.type(' ');
+    stage.open('typed');
+    await chat.shows('shape.ts not checked');
+    await workbench.command('File: Revert File');
+    for (const name of Object.keys(files)) fs.rmSync(profile.file(name), { force: true });
+  });
+
   it('takes comments by keyboard, shows removed lines, and goes on after Keep', async () => {
     const { stage, workbench, page } = session;
     const { keyboard } = workbench;
@@ -121,7 +162,8 @@ describe('from review to commit', () => {
     await chat.answered('Edited.');
     await chat.idle();
     await chat.button('Edit and Resend').click();
-    await chat.frame.getByRole('textbox', { name: 'Edited message' }).fill('Second try, like @greet.js');
+    await chat.shows('Editing an earlier message');
+    await chat.composer.fill('Second try, like @greet.js');
     await chat.button('Resend').click();
     await workbench.pickRow('try.txt').waitFor();
     await workbench.keyboard.press('Escape');

@@ -106,9 +106,7 @@ describe('worktrees', () => {
     });
     await workbench.openFile('greet.js');
     await chat.composer.fill('Attempt what @terminal shows');
-    await workbench.command('Cursor ACP: Try with Several Models…');
-    await workbench.notification('No terminal is open.').waitFor();
-    assert.equal(await workbench.pick.isVisible(), false);
+    await chat.shows('No terminal is open.');
     await chat.composer.fill('Attempt it');
     await chat.frame.locator('.chip.offered').waitFor();
     await workbench.command('Cursor ACP: Try with Several Models…');

@@ -99,7 +99,7 @@ describe('listing files', () => {
 
 describe('text that may name something', () => {
   it('is a mention or a command only where one is meant', () => {
-    const at = (text) => triggerAt(text, text.length);
+    const at = (text) => triggerAt({ text, attachments: [] }, text.length);
     assert.deepEqual(['@', 'see @src/a', '看@文档', '/rev'].map(at), [
       { sign: '@', start: 0, text: '' },
       { sign: '@', start: 4, text: 'src/a' },

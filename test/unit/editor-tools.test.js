@@ -54,7 +54,7 @@ describe("the editor's tools", () => {
     assert.deepEqual(app.entries('tool')[0].decision.rule, { scope: 'editor', text: 'get_problems' });
     assert.equal(
       await call(app, 'get_problems', { paths: ['greet.test.js'] }),
-      'Not checked, since no checker answered: greet.test.js',
+      'Not checked, since no checker answered or they have unsaved changes: greet.test.js',
     );
     assert.match(
       await call(app, 'find_symbols', { query: 'a' }),
@@ -137,6 +137,27 @@ describe("the editor's tools", () => {
   toolTest('tell the agent in time to end its turn, and send a late answer as a message', async (app) => {
     app.patience.questionMs = 10;
     assert.match(await call(app, 'ask_user', FORM), /End your turn/);
+    await answer(app);
+    assert.equal(await until(() => app.stage.prompts[1]), 'Which?\n→ Blue');
+  });
+
+  toolTest('send the answer as a message if the agent has cancelled its call', async (app) => {
+    await app.run((turn) => turn.say('Hello'));
+    const { url, headers } = entryOf(app);
+    const post = (message) =>
+      fetch(url, {
+        method: 'POST',
+        headers: {
+          authorization: headers[0].value,
+          accept: 'application/json, text/event-stream',
+          'content-type': 'application/json',
+        },
+        body: JSON.stringify({ jsonrpc: '2.0', ...message }),
+      }).then((response) => response.text());
+    const called = post({ id: 7, method: 'tools/call', params: { name: 'ask_user', arguments: FORM } });
+    await app.decision();
+    await post({ method: 'notifications/cancelled', params: { requestId: 7 } });
+    assert.match(await called, /has not answered yet/);
     await answer(app);
     assert.equal(await until(() => app.stage.prompts[1]), 'Which?\n→ Blue');
   });

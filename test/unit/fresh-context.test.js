@@ -22,7 +22,9 @@ async function queued(app, text, attachments, meanwhile) {
   app.start(async (turn) => (await turn.gate('go'), turn.say('First.')));
   await until(() => app.status.conversation.phase === 'running');
   app.stage.script(text, (turn) => turn.say('Second.'));
-  app.chat.sendDraft(text, ...attachments);
+  app.chat.draft.write(text);
+  await app.chat.draft.attach(...attachments.map((one) => () => one));
+  app.chat.sendDraft(text);
   meanwhile();
   app.stage.open('go');
   await until(() => app.texts('user').length === 2);
@@ -93,9 +95,17 @@ describe('what a message names', () => {
     commit('theirs');
     app.git('checkout', 'topic');
     write(app.folder, 'ours', 'ours\nuncommitted\n');
-    const text = await branchChanges(app.core.git, app.folder);
+    const { text } = await branchChanges(app.core.git, app.folder);
     assert.match(text, /Commits since main\n\w+ Add ours\n[^]*\+uncommitted/);
     assert.doesNotMatch(text, /theirs/);
+
+    app.git('branch', 'develop');
+    app.git('config', 'branch.topic.vscode-merge-base', 'develop');
+    await queued(app, 'See @branch', [live('branch')], () => undefined);
+    assert.match(lastPrompt(app)[1].text, /Branch against main:[^]*Add ours/, 'One that holds it is not its base');
+
+    app.git('checkout', '-b', 'just-begun', 'develop');
+    assert.equal((await branchChanges(app.core.git, app.folder)).base, 'develop');
   });
 });
 

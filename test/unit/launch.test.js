@@ -54,7 +54,7 @@ describe('finding the CLI', () => {
     app.machine.env.CURSOR_AUTH_TOKEN = 'inherited-token';
     await app.run(hello);
     assert.equal(app.status.conversation.blocker.kind, 'cliMissing');
-    assert.ok(app.status.conversation.blocker.searched[0].startsWith(impostor));
+    assert.deepEqual(app.status.conversation.blocker.unusable, [`Did not answer as Cursor's CLI: ${impostor}`]);
     assert.deepEqual(
       other.starts.map(({ env }) => env),
       [{}],

@@ -80,9 +80,18 @@ class World {
     this.turn.isStopped = true;
   }
 
-  withdraw({ message }) {
+  withdraw({ message }, cause) {
     for (const part of this.partsOf(message)) {
-      part.fate = message.planId ? 'queued' : 'withdrawn';
+      const goesBack = cause === 'ended' && part.hasWaited;
+      part.fate = message.planId || goesBack ? 'queued' : 'withdrawn';
+      if (goesBack && !message.planId) {
+        // A build that was due can have taken it along already.
+        const head =
+          this.state.message?.corrections?.find(({ text }) => text === message.text) ?? this.state.queue.paused[0];
+        assert.equal(head.text, message.text, 'one that had waited is back at the head of the queue');
+        this.messages.delete(part.id);
+        this.messages.set(head.id, Object.assign(part, { id: head.id, ahead: new Set(this.messages.keys()) }));
+      }
       // It is paused by the Stop, like all that was queued then.
       for (const other of this.messages.values()) other.ahead.add(part.id);
     }
@@ -113,6 +122,7 @@ class World {
       ahead: new Set(this.state.queue.paused.map(({ id }) => id)),
     });
     this.dispatch('send', { message });
+    this.messages.get(id).hasWaited = this.messages.get(id).fate === 'queued';
   }
 
   endTurn(outcome) {

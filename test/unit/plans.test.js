@@ -152,6 +152,34 @@ describe('a plan that is edited and then approved', () => {
   });
 });
 
+describe('a plan that is edited and not approved', () => {
+  for (const [how, goOn] of Object.entries({
+    Reject: async (app, id) => (app.chat.plans.reject(id, ''), await app.idle(), app.chat.sendDraft('Go on')),
+    Stop: async (app) => (app.chat.stop(), await app.idle(), app.chat.sendDraft('Go on')),
+    'Send Now': (app) => (app.chat.sendDraft('Go on'), app.click('sendQueuedNow', { id: app.status.queue.next[0].id })),
+  }))
+    chatTest(`goes with the next message after ${how}, as its chip says`, async (app) => {
+      const id = await propose(app);
+      app.chat.plans.edit(id, '1. Cut');
+      assert.deepEqual(app.status.plans.untoldEdits, [id]);
+      await goOn(app, id);
+      await until(() => app.stage.prompts.length === 2);
+      assert.match(lastPrompt(app)[1], /I have not approved it\.\n\n1\. Cut/);
+      assert.equal(app.entries('user')[1].attachments[0].label, 'Edited plan: Shelf');
+      assert.deepEqual(app.status.plans.untoldEdits, []);
+    });
+
+  chatTest('stays behind if its chip is removed', async (app) => {
+    const id = await propose(app);
+    app.chat.plans.edit(id, '1. Cut');
+    await app.click('dropPlanEdit', { id });
+    app.chat.plans.approve(id);
+    app.chat.sendDraft('Go on');
+    await app.idle();
+    assert.deepEqual(lastPrompt(app), ['Go on']);
+  });
+});
+
 describe('the todos of earlier work', () => {
   for (const [how, end] of Object.entries({
     rejected: (app, id) => app.chat.plans.reject(id, ''),
@@ -195,6 +223,19 @@ describe("an edited plan's todos", () => {
       all[3],
       'Measure it',
     ]);
+  });
+
+  it('give a reworded line to one todo, although a deleted step was much like it', () => {
+    const steps = ['Delete the old cache folder', 'Delete the old logs folder', 'Test'];
+    const plan = {
+      text: steps.map((step) => `- ${step}`).join('\n'),
+      edited: '- Delete the old logs folder today\n- Test',
+      todos: todos(...steps),
+    };
+    assert.deepEqual(
+      todosOf(plan).map(({ id, content }) => `${id} ${content}`),
+      ['1 Delete the old logs folder today', '2 Test'],
+    );
   });
 
   it('tell a step from the title, and from its twin under another heading', () => {

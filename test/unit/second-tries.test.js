@@ -24,9 +24,14 @@ describe('a second try', () => {
     const id = await twoTurns(app);
     app.stage.script('Better', (turn) => turn.say('Fine'));
     const { files } = await app.chat.changes.rewinds.preview(id);
-    await app.chat.rewinds.rewind(id, { files, conversation: true, text: 'Better' });
+    app.chat.draft.write('Half a thought');
+    await app.click('editSent', { id });
+    await app.click('draft', { text: 'Better' });
+    await app.reload();
+    await app.chat.rewinds.rewind(id, { files, conversation: true, resends: true });
     await until(() => app.stage.prompts.includes('Better'));
     await app.idle();
+    assert.equal(app.status.draft.text, 'Half a thought');
     assert.equal(fs.existsSync(path.join(app.folder, 'bad.txt')), false);
     assert.match(lastPrompt(app), /Good answer/);
     assert.doesNotMatch(lastPrompt(app), /bad/i);
@@ -51,8 +56,10 @@ describe('a second try', () => {
     app.chat.send({ id: 'first', text: 'Use @kept and @deleted', attachments });
     await until(() => app.stage.prompts.length === 1);
     await app.idle();
-    const edit = { text: 'Use @added and @kept', implied: [chip('added', '@added')] };
-    await app.chat.rewinds.rewind('first', { files: [], conversation: true, ...edit });
+    await app.click('editSent', { id: 'first' });
+    await app.click('draft', { text: 'Use @added and @kept' });
+    await app.chat.draft.attach(() => chip('added', '@added'));
+    await app.chat.rewinds.rewind('first', { files: [], conversation: true, resends: true });
     await until(() => app.stage.prompts.length === 2);
     assert.deepEqual(lastPrompt(app).match(/<(kept|deleted|dropped in|added)>/g), [
       '<added>',
@@ -77,6 +84,18 @@ describe('a second try', () => {
 });
 
 describe('comments', () => {
+  chatTest('follow a file that a command renames, and come back with its undo', async (app) => {
+    await app.run((turn) => turn.say('Hello'));
+    app.chat.comments.add(
+      { path: app.profile.file('greet.js'), line: 1, last: 1, text: 'Why?' },
+      app.profile.read('greet.js'),
+    );
+    await app.run((turn) => turn.shell(`node -e "require('fs').renameSync('greet.js', 'hello.js')"`, { ask: false }));
+    assert.equal(app.status.comments.waiting[0].path, app.profile.file('hello.js'));
+    await app.undo();
+    assert.equal(app.status.comments.waiting[0].path, app.profile.file('greet.js'));
+  });
+
   chatTest('follow their lines, outlast a reload, and go as one message', async (app) => {
     const file = path.join(app.folder, 'a 文.js');
     const text = 'one\ntwo\nthree\nfour\n';
@@ -141,7 +160,15 @@ describe('new problems', () => {
       [problems.count, problems.checked, problems.unchecked, app.stage.prompts.length],
       [1, 1, ['b.xyz'], 2],
     );
+    app.language.check = async () => ({ problems: [{ ...problem('a.ts', 'New'), line: 3 }], unchecked: [] });
+    app.stage.script('Fix', (turn) => turn.say('Fixed'));
+    await Promise.all([app.click('fixProblems', { id }), app.click('fixProblems', { id })]);
+    await app.idle();
+    assert.deepEqual(app.stage.prompts.slice(2), ['Fix these new problems:\na.ts:3:1: error: New']);
+
+    app.language.check = async () => ({ problems: [], unchecked: [] });
     await app.click('fixProblems', { id });
-    assert.equal(await until(() => app.stage.prompts[2]), 'Fix these new problems:\na.ts:1:1: error: New');
+    assert.equal(app.texts('notice').at(-1), 'Those problems are gone, so nothing was sent.');
+    assert.equal(app.stage.prompts.length, 3);
   });
 });

@@ -77,6 +77,20 @@ describe('Write Commit Message', () => {
   const message = (app, signal = new AbortController().signal) =>
     writeCommitMessage(app.core, { repository: app.folder, agentName: 'Cursor' }, signal);
 
+  repositoryTest('shows every file beside a large lock file, and keeps a code block of the message', async (app) => {
+    write(app, 'a.lock', 'resolved\n'.repeat(30_000));
+    write(app, 'z.txt', 'the real change\n');
+    app.git('add', '.');
+    const wanted = 'Add z\n\nUse it so:\n\n```\nz --now\n```\n\nThat is all.';
+    app.stage.script(
+      'Write the commit message',
+      (turn, text) => turn.say(`Here:\n\n\`\`\`\n${text}\n\`\`\`\n`),
+      wanted,
+    );
+    assert.equal(await message(app), wanted);
+    assert.match(app.stage.prompts[0], /\[the rest is left out\][^]*\+the real change/);
+  });
+
   repositoryTest('describes what is staged from an empty folder, read-only, and approves nothing', async (app) => {
     await assert.rejects(message(app), /Nothing is staged/);
     write(app, 'b.txt', 'staged\n');

@@ -49,8 +49,11 @@ function controlFor(property: Property): Partial<Question> | undefined {
   const { type, format, items } = property;
   const { enum: values, oneOf, anyOf } = items ?? property;
   const options =
-    (oneOf ?? anyOf)?.map((option) => ({ id: option.const, label: option.title ?? option.const })) ??
-    values?.map((value) => ({ id: value, label: value }));
+    (oneOf ?? anyOf)?.map((option) => ({
+      id: option.const,
+      label: option.title ?? option.const,
+      description: option.description,
+    })) ?? values?.map((value) => ({ id: value, label: value }));
   switch (type) {
     case 'string':
       if (options) return { options };

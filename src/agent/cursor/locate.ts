@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import { stat } from '../../base/fs';
+import { realpath, stat } from '../../base/fs';
 import {
   filesMeant,
   filesNamed,
@@ -51,8 +51,13 @@ export class CliLocator {
   /** Its `env` holds only what it needs besides the machine's. */
   async find(machine: Machine, cliPath: string): Promise<Command> {
     const impostors = new Map<string, string>();
+    const unusable: string[] = [];
     for (const file of cliCandidates(machine, cliPath)) {
-      if (!(await isExecutable(file))) continue;
+      if (!(await isExecutable(file))) {
+        const found = await stat(file).catch(() => undefined);
+        if (found) unusable.push(found.isFile() ? t('Not executable: {0}', file) : t('Not a file: {0}', file));
+        continue;
+      }
       const program = await programOf(machine, file);
       const { ino, mtimeMs } = await stat(file);
       const identity = `${file}:${ino}:${mtimeMs}`;
@@ -62,18 +67,24 @@ export class CliLocator {
         for (const silent of impostors.keys()) this.verdicts.set(silent, false);
         return program;
       }
-      impostors.set(identity, t("{0} (did not answer as Cursor's CLI)", file));
+      impostors.set(identity, t("Did not answer as Cursor's CLI: {0}", file));
     }
-    const places = cliPath
-      ? [t('{0} (the setting cursorAcp.cliPath)', cliPath)]
-      : new Set([...pathFolders(machine), ...installFolders(machine)]);
-    throw new Blocked({ kind: 'cliMissing', searched: [...impostors.values(), ...places] });
+    const searched = cliPath ? [cliPath] : [...new Set([...pathFolders(machine), ...installFolders(machine)])];
+    throw new Blocked({
+      kind: 'cliMissing',
+      searched,
+      unusable: [...unusable, ...impostors.values()],
+      isSet: !!cliPath,
+    });
   }
 
-  async prove(machine: Machine, file: string): Promise<void> {
+  /** Resolves to the path to remember. The file dialog of macOS follows a link, to one build that an update replaces. */
+  async prove(machine: Machine, file: string): Promise<string> {
     if (!(await isExecutable(file))) throw new Error(t('{0} is not a program that can be run.', file));
     if (!(await this.probe(await programOf(machine, file), machine)))
       throw new Error(t("{0} did not answer as Cursor's CLI. Choose the file named agent or cursor-agent.", file));
+    for (const link of cliCandidates(machine, '')) if ((await realpath(link).catch(() => '')) === file) return link;
+    return file;
   }
 
   async dispose(): Promise<void> {

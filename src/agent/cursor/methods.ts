@@ -55,6 +55,7 @@ function askQuestion(params: unknown, session: SessionContext, withdrawn?: Abort
     kind: 'question',
     title,
     questions: questions.map(({ allowMultiple = false, ...rest }) => ({ ...rest, multiple: allowMultiple })),
+    takesOnlyChoices: true,
     status: 'open',
     answers: [],
   };

@@ -85,7 +85,7 @@ export class CursorProvider implements BuiltInProvider {
   }
 
   /** Fails unless the file answers as Cursor's CLI. */
-  tryProgram(file: string): Promise<void> {
+  tryProgram(file: string): Promise<string> {
     return this.locator.prove(withEnvironment(this.sources.machine(), { PATH: variable(this.machine, 'PATH') }), file);
   }
 
@@ -94,16 +94,17 @@ export class CursorProvider implements BuiltInProvider {
     const version = async (): Promise<string> => {
       const command = await this.cli();
       const { ok, output } = await runOnce(command, ['--version'], home);
-      if (!ok) throw new Failure(command.command, output);
-      return `${command.command} · ${oneLine(output, 60)}`;
+      if (!ok) throw new Failure(oneLine(output, 200) || t('It fails without a word.'), command.command);
+      return `${oneLine(output, 60)} · ${command.command}`;
     };
     const serversIn = (root: string): SetupCheck => ({
       subject: root === home ? t('Your mcp.json') : t("This project's mcp.json"),
       remedy: 'mcp',
       test: async () => {
         const servers = await readServers(this.services.files, root);
-        if (servers instanceof BrokenConfig) throw servers;
-        return t('Servers in {0}: {1}', mcpPath(root), servers.length);
+        if (servers instanceof BrokenConfig)
+          throw new Error(t('Line {0}: {1} ({2})', servers.line, servers.reason, servers.path));
+        return t('Servers: {0}, in {1}', servers.length, mcpPath(root));
       },
     });
     return { program: [{ subject: t("Cursor's CLI"), test: version }], files: this.rootsOf(folder).map(serversIn) };

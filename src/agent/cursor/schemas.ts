@@ -29,7 +29,7 @@ export const askQuestionSchema = z.object({
     z.object({
       id,
       prompt: z.string(),
-      options: listOf(z.object({ id, label: z.string() })).catch([]),
+      options: listOf(z.object({ id, label: z.string(), description: text })).catch([]),
       allowMultiple: maybe(z.boolean()),
     }),
   ),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { maybe } from '../../acp/lenient';
 import type { Diff, ToolCall } from '../../acp/updates';
+import { IMAGE_NAME } from '../../model/message/limits';
 import type { ToolEntry } from '../../model/transcript/entries';
 import { asJson } from '../tool-calls/results';
 
@@ -48,7 +49,8 @@ export function refineTool(tool: ToolEntry, call: ToolCall): ToolEntry {
   return { ...tool, command: tool.command ?? titled };
 }
 
-/** A call that one of Cursor's rules blocks ends as a bare "completed". */
-export function needsResult({ toolKind, mcp }: ToolEntry): boolean {
+/** A call that one of Cursor's rules blocks ends as a bare "completed". So does the read of a picture. */
+export function needsResult({ toolKind, mcp, title, locations }: ToolEntry): boolean {
+  if (toolKind === 'read' && IMAGE_NAME.test(locations[0]?.path ?? title)) return false;
   return mcp !== undefined || ['execute', 'read', 'edit', 'delete', 'fetch'].includes(toolKind);
 }

@@ -8,7 +8,7 @@ export interface CursorSetup {
   /** Cursor notices this only when it restarts. Without `restart`, none is running. */
   readonly onMcpNews: Event<{ news: McpNews; restart?: () => Promise<void> }>;
   /** Fails unless the file answers as Cursor's CLI. */
-  tryProgram(file: string): Promise<void>;
+  tryProgram(file: string): Promise<string>;
   /** `endpoint` and `rules` are as the user saw them, and must be the ones in question. */
   approveEndpoint(chat: Chat, endpoint: string): Promise<void>;
   judgeProjectRules(chat: Chat, rules: string[], accepted: boolean): Promise<void>;

@@ -44,10 +44,12 @@ export class Changes {
   }
 
   /** The files with an edit of the agent's that has not been undone. */
-  get editedPaths(): string[] {
+  get changedPaths(): string[] {
     const { journal } = this;
     return journal.paths.filter((path) =>
-      journal.recordsAt(path).some((record) => record.author === 'edit' && !journal.isSettled(record, 'undone')),
+      journal
+        .recordsAt(path)
+        .some((record) => ['edit', 'command'].includes(record.author) && !journal.isSettled(record, 'undone')),
     );
   }
 

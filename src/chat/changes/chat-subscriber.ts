@@ -21,6 +21,7 @@ export interface SubscriberParts {
   journal: Journal;
   list: ChangeList;
   log: Log;
+  onMove: (from: string, to: string) => void;
 }
 
 /** A chat's part in the attribution of its folder. It writes down what it is told. */
@@ -58,8 +59,9 @@ export class ChatSubscriber implements Subscriber {
       if (!this.parts.journal.turns.get(id)?.open) await this.sumUp(id);
   }
 
-  followMove(from: string, to: string): void {
-    if (this.parts.journal.recordsAt(from).length > 0) this.parts.journal.add({ is: 'moved', from, to });
+  followMove(from: string, to: string, isOnRecord = false): void {
+    this.parts.onMove(from, to);
+    if (!isOnRecord && this.parts.journal.recordsAt(from).length > 0) this.parts.journal.add({ is: 'moved', from, to });
   }
 
   /** Has the records of files that are missing follow them, in case the chat was not open when they moved. */

@@ -50,7 +50,7 @@ export class ReviewContext {
 
   constructor(
     slice: Slice<'review'>,
-    { timeline, onlyReads }: Pick<TrackerParts, 'timeline' | 'onlyReads'>,
+    { timeline, onlyReads, onMove }: Pick<TrackerParts, 'timeline' | 'onlyReads' | 'onMove'>,
     private readonly kept: StoredJournal,
     readonly host: ChangesHost,
   ) {
@@ -63,7 +63,7 @@ export class ReviewContext {
       async (paths) => this.tracker.subscriber?.findMoves(paths),
     );
     this.tracker = new ChangeTracker({
-      ...{ timeline, journal, persist, onlyReads },
+      ...{ timeline, journal, persist, onlyReads, onMove },
       list: this.list,
       progress: new SnapshotProgress(slice),
       log: host.services.log,

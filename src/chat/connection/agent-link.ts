@@ -114,7 +114,9 @@ export class AgentLink {
 
   /** The next message starts a new session, and carries the transcript. */
   giveUpSession(): void {
-    this.slices.connection.set({ sessionId: null, owesTranscript: true, usage: null });
+    const { sessionId, formerSessionIds: former } = this.slices.connection.value;
+    const formerSessionIds = sessionId === null ? former : [...former, sessionId];
+    this.slices.connection.set({ sessionId: null, formerSessionIds, owesTranscript: true, usage: null });
   }
 
   briefingFor(promptId: string): Briefing {

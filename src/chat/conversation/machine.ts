@@ -7,7 +7,7 @@ import type { Effect, Event, Failed, Outcome, PhaseState, QueueEvent, State, Ste
 type In<Phase extends State['phase']> = State & { phase: Phase };
 
 export function transition(state: State, event: Event): Step {
-  const [next, effects] = then(react(state, event), startWhatIsDue);
+  const [next, effects] = then(react(state, event), (reacted) => startWhatIsDue(reacted, event));
   const isFinished = event.type === 'ended' && isBusy(state) && state.phase !== 'stopping' && !isBusy(next);
   return [next, isFinished ? [...effects, { type: 'finished', outcome: event.outcome }] : effects];
 }
@@ -66,10 +66,12 @@ function react(state: State, event: Event): Step {
 }
 
 /** Follows every event, so that no message is left waiting for one that never comes. */
-function startWhatIsDue(state: State): Step {
+function startWhatIsDue(state: State, cause: Event): Step {
   const due = takeDue(state.queue);
   if (!due || isBusy(state) || (state.phase === 'blocked' && state.message)) return [state, []];
-  const { message, rest } = due;
+  const { rest } = due;
+  const isDirect = due.message.planId !== undefined || ('message' in cause && cause.message === due.message);
+  const message = isDirect ? due.message : { ...due.message, hasWaited: true };
   if (message.masked) return [withQueue(state, pause(state.queue)), []];
   if (state.awaitsHistory) return state.phase === 'idle' ? connect(state) : [state, []];
   const taken = withQueue(state, rest);
@@ -197,6 +199,11 @@ function end(state: In<'preparing' | 'running'>, outcome: Outcome): Step {
 function endStopped(state: In<'stopping'>, outcome: Outcome): Step {
   const { message, sent } = state;
   const idle = become(state, { phase: 'idle' });
+  if (!sent && message.hasWaited) {
+    // The transcript has its id already.
+    const queue = { ...idle.queue, paused: [{ ...message, id: `${message.id}-again` }, ...idle.queue.paused] };
+    return withdraw(withQueue(idle, queue), message, t('Stopped. The message is back in the queue.'));
+  }
   if (!sent) return withdraw(idle, message, t('Stopped. The message was not sent.'));
   // The turn can have ended by itself just before.
   if (outcome.kind === 'done') return [idle, []];

@@ -3,7 +3,6 @@ import { t } from '@vscode/l10n';
 import { MASK } from '../../base/mask';
 import type { Attachment, PlanEntry } from '../../model/transcript/entries';
 import { todosOf } from '../../model/transcript/plan-steps';
-import type { Briefing } from '../briefing';
 import type { Decisions } from '../requests/decisions';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
@@ -23,12 +22,16 @@ interface PlanParts {
 export class Plans {
   /** Those that came back from storage with a mask in them, and have not been edited since. */
   private readonly masked: Set<string>;
+  /** Those of which an edit has gone to the agent. */
+  private readonly told = new Set<string>();
 
   constructor(
     private readonly slice: Slice<'plans'>,
     private readonly parts: PlanParts,
   ) {
     const stored = parts.timeline.state.undeferred().flatMap(({ id }) => this.get(id) ?? []);
+    for (const { id, edited } of stored)
+      if (edited !== undefined && !slice.value.untoldEdits.includes(id)) this.told.add(id);
     this.masked = new Set(stored.filter(({ text, edited }) => (edited ?? text).includes(MASK)).map(({ id }) => id));
   }
 
@@ -73,7 +76,7 @@ export class Plans {
         ? t('Implement the approved plan.')
         : t('Implement the plan as I edited it. The attached version replaces yours.');
     const { conversation, buildMode: mode } = this.parts;
-    const message = { id: randomUUID(), planId: id, mode, text, attachments: [attached(plan, plan.name)] };
+    const message = { id: randomUUID(), planId: id, mode, text, attachments: [attached(plan, plan.name, '')] };
     conversation.dispatch({ type: 'build', message });
   }
 
@@ -96,7 +99,9 @@ export class Plans {
     this.masked.delete(id);
     if (text === (plan.edited ?? plan.text)) return;
     const edited = { ...plan, edited: text === plan.text ? undefined : text };
-    if (plan.status === 'approved') this.noteEdit(id);
+    // Going back to the agent's text is news only if it has had an edit.
+    if (edited.edited === undefined && !this.told.has(id)) this.dropEdit(id);
+    else this.noteEdit(id);
     if (plan.status === 'approved' && todos.comeFrom(plan)) todos.adopt(edited);
     timeline.put(edited);
     if (timeline.status.queue.planId === id) this.build(id);
@@ -113,8 +118,21 @@ export class Plans {
     if (plan) this.parts.timeline.put({ ...plan, status: 'approved' });
   }
 
-  /** The answer to a plan has no room for the user's version of it. A request to build has its own copy. */
-  briefingFor({ planId }: Message): Briefing {
+  noteUnsaved(id: string, isUnsaved: boolean): void {
+    const others = this.slice.value.unsaved.filter((other) => other !== id);
+    if (this.get(id)) this.slice.set({ unsaved: isUnsaved ? [...others, id] : others });
+  }
+
+  /** The user has removed its chip. */
+  dropEdit(id: string): void {
+    this.slice.set({ untoldEdits: this.slice.value.untoldEdits.filter((other) => other !== id) });
+  }
+
+  /**
+   * The edits that go with a message, since the answer to a plan has no room for them. A request to build has its own
+   * copy. `giveBack` is for a message that the agent did not hear.
+   */
+  takeEdits({ planId }: Message): { attachments: Attachment[]; giveBack(): void } {
     const untold = this.slice.value.untoldEdits.flatMap((id) => this.get(id) ?? []);
     const plans = untold.filter(({ id }) => !this.holdsMask(id));
     if (plans.length < untold.length) {
@@ -124,21 +142,19 @@ export class Plans {
       );
       this.parts.timeline.notice({ level: 'warning', text });
     }
+    for (const { id } of plans) {
+      this.dropEdit(id);
+      this.told.add(id);
+    }
     return {
       attachments: plans
         .filter(({ id }) => id !== planId)
-        .map((plan) => attached(plan, `I edited the plan "${plan.name}". This version replaces yours`)),
-      onHeard: () => {
-        // One that was edited again during the turn is still news.
-        const told = plans.filter((plan) => this.get(plan.id)?.edited === plan.edited).map(({ id }) => id);
-        if (told.length > 0)
-          this.slice.set({ untoldEdits: this.slice.value.untoldEdits.filter((id) => !told.includes(id)) });
-      },
+        .map((plan) => attached(plan, t('Edited plan: {0}', plan.name), prefaceOf(plan))),
+      giveBack: () => plans.forEach(({ id }) => this.noteEdit(id)),
     };
   }
 
   private agreeOn(plan: PlanEntry): void {
-    if (plan.edited !== undefined) this.noteEdit(plan.id);
     this.parts.todos.adopt(plan);
     this.parts.timeline.put(plan);
   }
@@ -148,12 +164,17 @@ export class Plans {
   }
 }
 
+function prefaceOf({ name, status }: PlanEntry): string {
+  const verdict = status === 'approved' || status === 'sent' ? 'I have approved it.' : 'I have not approved it.';
+  return `I edited the plan "${name}". This version replaces yours. ${verdict}\n\n`;
+}
+
 /** An edit can change the todos, of which the agent has its own copy. */
-function attached(plan: PlanEntry, label: string): Attachment {
+function attached(plan: PlanEntry, label: string, preface: string): Attachment {
   const todos = plan.edited === undefined ? [] : todosOf(plan).map(({ id, content }) => `- (${id}) ${content}`);
   const list =
     todos.length > 0
       ? `\n\nThese todos, with their ids, are left. Drop any that the text above no longer calls for:\n${todos.join('\n')}`
       : '';
-  return { id: randomUUID(), kind: 'text', label, text: (plan.edited ?? plan.text) + list };
+  return { id: randomUUID(), kind: 'text', label, text: preface + (plan.edited ?? plan.text) + list };
 }

@@ -7,6 +7,8 @@ export interface Message extends QueuedMessage {
   planId?: string;
   /** The queued messages that went into such a request. */
   corrections?: readonly Message[];
+  /** It has left the queue by itself, so a Stop before it is sent was meant for the turn before. */
+  hasWaited?: boolean;
 }
 
 export interface Queue {

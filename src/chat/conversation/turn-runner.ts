@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+import { t } from '@vscode/l10n';
 import { Dismissed } from '../../agent/problems';
 import { Emitter } from '../../base/emitter';
 import { Attention } from '../attention';
@@ -124,21 +126,36 @@ export class TurnRunner {
     identity.nameAfterFirst(message);
   }
 
+  /** A message that a reload left unsent goes after all. */
+  private withdrawNotSent(promptId: string): void {
+    const { timeline } = this.parts;
+    const row = timeline.state.rowOf(promptId);
+    for (const entry of row < 0 ? [] : timeline.state.range(row).entries)
+      if (entry.kind === 'notice' && entry.promptId === promptId && entry.isUnanswered)
+        timeline.put({ ...entry, level: 'info', text: t('This message was sent again.'), isUnanswered: undefined });
+  }
+
   private async run(message: Message): Promise<void> {
     const { timeline, link, changes, plans, conversation, decisions, attention, runs, problems, signIn } = this.parts;
     decisions.stopRefusing();
     attention.clear();
     runs.beforeTurn();
+    this.withdrawNotSent(message.id);
     plans.onLeaving(message);
+    const edits = plans.takeEdits(message);
+    const whole = { ...message, attachments: [...message.attachments, ...edits.attachments] };
+    const entry = timeline.original(message.id);
+    if (entry?.kind === 'user' && !isDeepStrictEqual(entry.attachments, whole.attachments))
+      timeline.put({ ...entry, attachments: whole.attachments });
     const turn = new Turn(
-      message,
+      whole,
       {
         timeline,
         clock: this.clock,
         link,
         changes,
         problems,
-        briefings: () => [changes.briefing, plans.briefingFor(message), link.briefingFor(message.id)],
+        briefings: () => [changes.briefing, link.briefingFor(message.id)],
         check: (stop) => runs.check(message.id, stop),
         report: (report) => conversation.dispatch(report),
       },
@@ -147,6 +164,7 @@ export class TurnRunner {
     this.turn = turn;
     const outcome = await turn.run();
     this.turn = undefined;
+    if (!turn.isHeard) edits.giveBack();
     if (outcome.kind === 'failed' && !turn.isHeard) plans.onWithdrawn(message);
     const needsNewSession =
       message.id === this.continuationId && outcome.kind === 'blocked' && outcome.blocker.kind === 'loadFailed';

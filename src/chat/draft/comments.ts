@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { t } from '@vscode/l10n';
 import { fenced } from '../../base/text';
-import { nameIn, unlessMissing } from '../../files/paths';
+import { isInside, nameIn, unlessMissing } from '../../files/paths';
 import type { TextFiles } from '../../files/text-files';
 import type { ReviewComment } from '../../model/status/status';
 import { findAgain } from '../../model/text/excerpts';
@@ -43,7 +43,9 @@ export class Comments {
     this.slice.set({ waiting: this.slice.value.waiting.filter((comment) => comment.id !== id) });
   }
 
-  followMove(newPathOf: (path: string) => string): void {
+  /** Of a file or a folder. */
+  followMove(from: string, to: string): void {
+    const newPathOf = (path: string): string => (isInside(from, path) ? to + path.slice(from.length) : path);
     for (const [path, lines] of [...this.seen]) this.seen.set(newPathOf(path), lines);
     this.change((comment) => ({ ...comment, path: newPathOf(comment.path) }));
   }

@@ -3,8 +3,9 @@ import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
 import { MASK } from '../../base/mask';
 import { errorMessage } from '../../base/text';
-import { arranged, isSame, joined, keptBy } from '../../model/message/attached';
+import { isSame, joined } from '../../model/message/attached';
 import { MAX_ATTACHED_CHARACTERS, MAX_ATTACHMENTS, tooLongToAttach } from '../../model/message/limits';
+import { inStep, withoutChip } from '../../model/message/mentions';
 import type { Composed } from '../../model/status/status';
 import type { Attachment, Prompt } from '../../model/transcript/entries';
 import type { Slice } from '../status-board';
@@ -16,6 +17,8 @@ export class Draft {
   private readonly attaching = new PQueue({ concurrency: 1 });
   /** Something has failed since nothing was last being attached. */
   private hasFailed = false;
+  /** A message that has been sent, and waits for its last attachments. The box may hold the next one by now. */
+  private leaving?: Composed;
 
   constructor(
     private readonly slice: Slice<'draft'>,
@@ -42,10 +45,24 @@ export class Draft {
     });
   }
 
+  /** For what a typed mention stands for. It gives way to a chip of the same thing, and is not waited for. */
+  adopt(attachment: Attachment): void {
+    const { text, attachments } = this.slice.value;
+    if (attachments.length < MAX_ATTACHMENTS && !attachments.some((other) => isSame(other, attachment)))
+      this.change({ text, attachments: [...attachments, attachment] });
+  }
+
   write(text: string): void {
+    this.change({ ...this.slice.value, text });
+  }
+
+  /** Changes the text of a chip that stands for nothing else, such as a paste. */
+  rewrite(id: string, text: string): void {
     const { attachments } = this.slice.value;
-    const kept = keptBy(text, attachments);
-    this.slice.set(kept.length < attachments.length ? { text, attachments: kept } : { text });
+    const chip = attachments.find((one) => one.id === id);
+    if (!chip || !isEditable(chip)) return;
+    if (text.length > MAX_ATTACHED_CHARACTERS) throw new Error(tooLongToAttach(chip.label));
+    this.slice.set({ attachments: attachments.map((one) => (one === chip ? { ...chip, text } : one)) });
   }
 
   assertTakesImages(): void {
@@ -53,39 +70,43 @@ export class Draft {
   }
 
   detach(id: string): void {
-    const attachments = this.slice.value.attachments.filter((attachment) => attachment.id !== id);
-    this.slice.set({ attachments, problem: null });
+    this.change(withoutChip(this.slice.value, id));
+    this.dismissProblem();
   }
 
   dismissProblem(): void {
     this.slice.set({ problem: null });
   }
 
-  /** Empties the draft into a prompt for `send`, unless it cannot be sent as it is. */
-  submit(text: string, implied: Attachment[], send: (prompt: Prompt) => void): void {
-    const finish = (attached: boolean): void => {
-      const { attachments } = this.slice.value;
+  /** Empties the draft into a prompt for `send`, unless it cannot be sent as it is. `offered` was shown beside its chips. */
+  submit(text: string, offered: Attachment[], send: (prompt: Prompt) => void): void {
+    const shown = inStep({ text, attachments: this.slice.value.attachments }).attachments;
+    const finish = (attachments: Attachment[], isWhole: boolean): void => {
       const takesImages = this.timeline.status.connection.acceptsImages !== false;
       const refused = !takesImages && attachments.some(({ kind }) => kind === 'image');
+      this.slice.set({ attachments: this.slice.value.attachments.filter((chip) => !attachments.includes(chip)) });
       if (refused) this.slice.set({ problem: noImages() });
-      if (refused || !attached) {
-        this.slice.set(before(this.slice.value, { text, attachments: [] }));
+      if (refused || !isWhole) {
+        this.change(before(this.slice.value, { text, attachments }));
       } else if (text.trim() || attachments.length > 0) {
-        this.slice.set({ attachments: [], problem: null });
-        send({ id: randomUUID(), text, attachments: arranged(text, attachments, implied) });
+        this.change(this.slice.value);
+        this.dismissProblem();
+        send({ id: randomUUID(), text, attachments: joined(attachments, offered) });
       }
     };
     if (this.attaching.pending === 0) {
       this.slice.set({ text: '' });
-      finish(true);
+      finish(shown, true);
       return;
     }
     // Until then the text stays in the stored draft, where a reload or a new chat cannot lose it.
-    const { editingId } = this.timeline.status.queue;
+    const { setAside } = this.slice.value;
+    const leaving = (this.leaving = { text, attachments: shown });
     void this.attaching.add(() => {
-      if (editingId !== this.timeline.status.queue.editingId) return;
+      if (this.leaving === leaving) this.leaving = undefined;
+      if (!setAside !== !this.slice.value.setAside) return;
       if (this.slice.value.text === text) this.slice.set({ text: '' });
-      finish(!this.hasFailed);
+      finish(leaving.attachments, !this.hasFailed);
     });
   }
 
@@ -100,21 +121,37 @@ export class Draft {
     this.changeNewMessage(({ text, attachments }) => ({ text: text.replace(earlier, () => later), attachments }));
   }
 
-  /** Lends the message box to a queued message. */
-  beginEdit(message: Composed): void {
-    const { text, attachments } = this.slice.value;
-    this.slice.set({
-      text: message.text,
-      attachments: message.attachments,
-      problem: null,
-      setAside: { text, attachments },
-    });
+  /** Lends the message box to a queued message, or to the earlier one that `resendId` names. */
+  beginEdit({ text, attachments }: Composed, resendId: string | null = null): void {
+    this.keepEditAsNew();
+    const setAside = { text: this.slice.value.text, attachments: this.slice.value.attachments };
+    this.slice.set({ text, attachments, problem: null, setAside, resendId });
     this.warnOfMask();
   }
 
-  endEdit(): void {
-    this.slice.set({ ...this.slice.value.setAside, problem: null, setAside: null });
+  /** Resolves when all that is being attached has arrived. */
+  settled(): Promise<void> {
+    return this.attaching.onIdle();
+  }
+
+  /** Returns what the box held. */
+  endEdit(): Composed {
+    const { text, attachments, setAside } = this.slice.value;
+    this.slice.set({ ...setAside, problem: null, setAside: null, resendId: null });
     this.warnOfMask();
+    return { text, attachments };
+  }
+
+  /** An earlier message that was being edited can no longer be sent in its place. What was typed stays. */
+  keepEditAsNew(): void {
+    if (this.slice.value.resendId !== null) this.takeBack(this.endEdit());
+  }
+
+  /** The page has its own copy of the text, which only a change of it may overwrite. */
+  private change(message: Composed): void {
+    const { text, attachments } = inStep(message);
+    const now = this.slice.value;
+    this.slice.set({ ...(text !== now.text && { text }), ...(attachments !== now.attachments && { attachments }) });
   }
 
   private changeNewMessage(change: (composed: Composed) => Composed): void {
@@ -129,7 +166,7 @@ export class Draft {
   }
 
   private add(attachment: Attachment): void {
-    const { attachments } = this.slice.value;
+    const { text, attachments } = this.leaving ?? this.slice.value;
     const others = attachments.filter((other) => !isSame(other, attachment));
     if (others.length >= MAX_ATTACHMENTS) {
       throw new Error(t('A message takes at most {0} attachments. Attach their folder instead.', MAX_ATTACHMENTS));
@@ -138,8 +175,14 @@ export class Draft {
       throw new Error(tooLongToAttach(attachment.label));
     }
     const place = attachments.findIndex((other) => isSame(other, attachment));
-    this.slice.set({ attachments: others.toSpliced(place < 0 ? others.length : place, 0, attachment) });
+    const next = inStep({ text, attachments: others.toSpliced(place < 0 ? others.length : place, 0, attachment) });
+    if (this.leaving) this.leaving.attachments = next.attachments;
+    if (text === this.slice.value.text) this.change(next);
   }
+}
+
+export function isEditable(chip: Attachment): chip is Attachment & { kind: 'text' } {
+  return chip.kind === 'text' && chip.source === undefined && chip.path === undefined;
 }
 
 function noImages(): string {
@@ -147,8 +190,8 @@ function noImages(): string {
 }
 
 function before(composed: Composed, message: Composed): Composed {
-  return {
+  return inStep({
     text: [message.text, composed.text].filter(Boolean).join('\n\n'),
     attachments: joined(message.attachments, composed.attachments),
-  };
+  });
 }

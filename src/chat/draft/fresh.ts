@@ -28,6 +28,12 @@ interface Fresh {
   remark?: string;
 }
 
+interface Taken {
+  text: string;
+  ifEmpty: string;
+  label?: string;
+}
+
 /** The message cannot go as it is, and the user has to change it. */
 export class Unsendable extends Error {}
 
@@ -86,17 +92,30 @@ async function resolved(
   host: ContextHost,
 ): Promise<Fresh> {
   const inFolder = (): Problem[] => host.language.problems().filter(({ path }) => isWithin(folder, path));
-  const { read, ifEmpty } = {
-    problems: {
-      read: () => problemsText(inFolder(), (path) => nameIn(folder, path)),
+  const {
+    text,
+    ifEmpty,
+    label = attachment.label,
+  } = await {
+    problems: (): Taken => ({
+      text: problemsText(inFolder(), (path) => nameIn(folder, path)),
       ifEmpty: t('There are no errors or warnings in this folder.'),
+    }),
+    changes: async (): Promise<Taken> => ({
+      text: await uncommittedChanges(host.git, folder),
+      ifEmpty: t('There are no uncommitted changes.'),
+    }),
+    async branch(): Promise<Taken> {
+      const { base, text: diff } = await branchChanges(host.git, folder);
+      return {
+        text: diff,
+        ifEmpty: t('This branch does not differ from {0}.', base),
+        label: t('Branch against {0}', base),
+      };
     },
-    changes: { read: () => uncommittedChanges(host.git, folder), ifEmpty: t('There are no uncommitted changes.') },
-    branch: { read: () => branchChanges(host.git, folder), ifEmpty: t('This branch does not differ from its base.') },
-  }[source];
-  const text = await read();
+  }[source]();
   if (text.length > MAX_ATTACHED_CHARACTERS) throw new Unsendable(tooLongToAttach(attachment.label));
-  return { attachment: { ...attachment, text: text || ifEmpty }, remark: text ? undefined : ifEmpty };
+  return { attachment: { ...attachment, label, text: text || ifEmpty }, remark: text ? undefined : ifEmpty };
 }
 
 async function cutAgain(attachment: Text, path: string, files: TextFiles): Promise<Fresh> {

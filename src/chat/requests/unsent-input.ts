@@ -21,7 +21,6 @@ export class UnsentInput {
 
   keep(unsent: Unsent): void {
     if (this.isOpen(unsent)) this.slice.set({ cards: [...this.without(unsent.id), unsent] });
-    else if (this.timeline.original(unsent.id)?.kind === 'user') this.discard(unsent.id);
     else this.handOver(unsent);
   }
 
@@ -48,8 +47,7 @@ export class UnsentInput {
     else this.draft.revise(earlier, text);
   }
 
-  private isOpen({ id, edited }: Unsent): boolean {
-    if (edited !== undefined) return true;
+  private isOpen({ id }: Unsent): boolean {
     const isAsked = this.timeline.status.decisions.pending.some(
       ({ kind, entryId }) => kind === 'permission' && entryId === id,
     );

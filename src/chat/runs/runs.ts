@@ -42,11 +42,11 @@ export class Runs {
     private readonly host: RunHost,
   ) {}
 
-  /** Sends the draft with what it `implies`, or else a request to make the command pass. */
-  start(command: string, implied: Attachment[] = []): void {
+  /** Sends the draft, or else a request to make the command pass. */
+  start(command: string): void {
     const { timeline, conversation, draft } = this.parts;
     const { status } = timeline;
-    if (isBusy(status.conversation) || status.queue.editingId !== null || status.conversation.promptId !== null)
+    if (isBusy(status.conversation) || status.draft.setAside !== null || status.conversation.promptId !== null)
       throw new Error(t('The agent is still working. Stop it, or wait for the turn to end.'));
     const check: Attachment = {
       id: randomUUID(),
@@ -61,7 +61,7 @@ export class Runs {
       conversation.dispatch({ type: 'send', message: { id, text, attachments: [...attachments, check] } });
     };
     if (status.draft.text.trim() || status.draft.attachments.length > 0)
-      draft.submit(status.draft.text, implied, ({ id, text, attachments }) => begin(id, text, attachments));
+      draft.submit(status.draft.text, [], ({ id, text, attachments }) => begin(id, text, attachments));
     else begin(randomUUID(), t('Make this command pass: {0}', command), []);
   }
 

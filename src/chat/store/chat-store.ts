@@ -27,6 +27,7 @@ import {
 } from './format';
 import { JournalFile } from './journal-file';
 import { Lock } from './lock';
+import { mayHold } from './may-hold';
 import { readTranscript } from './transcript-reader';
 
 /** Reading a thousand at once could run out of file descriptors. */
@@ -66,6 +67,11 @@ export class ChatStore {
       bytes && isDamaged ? { name: FILES.state, bytes, foundAt: Date.now() } : [],
     ].flat();
     return { meta, state, left, damages };
+  }
+
+  /** False if a chat lacks one of the words, whatever their case. This spares parsing most chats for a search. */
+  mayHold(id: string, words: string[]): Promise<boolean> {
+    return mayHold(this.pathOf(id), words);
   }
 
   /** Reads a chat, having become its writer unless another window is and `takeOver` is not set. */
@@ -124,9 +130,10 @@ export class ChatStore {
   }
 
   async delete(id: string): Promise<void> {
-    const { sessionId } = await this.unopenedMeta(id);
+    const { sessionId, formerSessionIds } = await this.unopenedMeta(id);
     await remove(this.pathOf(id), { recursive: true });
-    if (sessionId) await appendPrivate(this.deletedPath, `${hashOfText(sessionId)}\n`);
+    const lines = [...formerSessionIds, sessionId ?? []].flat().map((one) => `${hashOfText(one)}\n`);
+    if (lines.length > 0) await appendPrivate(this.deletedPath, lines.join(''));
   }
 
   /** The agent still lists the session of a deleted chat. */

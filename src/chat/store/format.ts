@@ -43,6 +43,7 @@ export const metaSchema = z.object({
   projectRoot: textOrNull,
   agentName: z.string().catch(''),
   sessionId: textOrNull,
+  formerSessionIds: z.array(z.string()).catch([]),
   createdAt: date,
   updatedAt: date,
 });
@@ -72,12 +73,18 @@ const stateSchema = z.object({
   draft: z.string().catch(''),
   attachments: whateverParses(attachmentSchema),
   queue: whateverParses(queuedSchema),
-  /** While a queued message is being edited, `draft` and `attachments` are its, and these the new message's. */
+  /** While a queued or an earlier message is being edited, `draft` and `attachments` are its, and these the new message's. */
   editing: z
-    .object({ id: z.string(), text: z.string(), attachments: whateverParses(attachmentSchema) })
+    .object({
+      id: z.string(),
+      text: z.string(),
+      attachments: whateverParses(attachmentSchema),
+      isResend: z.boolean().optional(),
+    })
     .nullable()
     .catch(null),
-  unsent: whateverParses(unsentSchema),
+  /** Format 2 kept the new text of an earlier message in `edited`. */
+  unsent: whateverParses(unsentSchema.extend({ edited: z.string().optional() })),
   todos: whateverParses(todoSchema),
   untoldEdits: whateverParses(z.string()),
   rules: whateverParses(ruleSchema),
@@ -120,7 +127,7 @@ export function stateJson(
   { isClosing, ...copies }: { isClosing: boolean; meta: Meta; journalLength: number },
 ): string {
   const { queue, todos, options, decisions } = status;
-  const { text, attachments, setAside } = mask.deep(status.draft);
+  const { text, attachments, setAside, resendId } = mask.deep(status.draft);
   const state = {
     ...copies,
     ...status.connection,
@@ -129,7 +136,7 @@ export function stateJson(
     draft: text,
     attachments,
     queue: [...queue.next, ...queue.paused],
-    editing: setAside && { ...setAside, id: queue.editingId },
+    editing: setAside && { ...setAside, id: resendId ?? queue.editingId, isResend: resendId !== null },
     unsent: mask.deep(status.unsent.cards),
     todos: todos.agreed,
     rules: status.rules.allowed,
@@ -168,19 +175,20 @@ export function parseState(text: string | undefined): { state: StoredState; isDa
 }
 
 export function storedStatus(meta: Meta, state: StoredState): ChatStatus {
-  const { title, renamed, folder, projectRoot, agentName, sessionId } = meta;
+  const { title, renamed, folder, projectRoot, agentName, sessionId, formerSessionIds } = meta;
   const { commands, usage, acceptsImages, deletesSessions, owesTranscript, editing } = state;
   const setAside = editing && { text: editing.text, attachments: editing.attachments };
   // An edit whose message has been lost still has both its texts.
-  const isOrphan = editing && !state.queue.some(({ id }) => id === editing.id);
+  const isOrphan = editing && !editing.isResend && !state.queue.some(({ id }) => id === editing.id);
   const queue = isOrphan ? [{ id: editing.id, text: state.draft, attachments: [] }, ...state.queue] : state.queue;
+  const text = [...state.unsent.map(({ edited }) => edited), state.draft].filter(Boolean).join('\n\n');
   return withChange(initialStatus(agentName, folder), {
     identity: { title, renamed, projectRoot },
-    connection: { sessionId, commands, usage, acceptsImages, deletesSessions, owesTranscript },
+    connection: { sessionId, formerSessionIds, commands, usage, acceptsImages, deletesSessions, owesTranscript },
     options: { current: state.options, chosen: state.chosen },
-    draft: { text: state.draft, attachments: state.attachments, setAside },
-    queue: { paused: queue, editingId: editing?.id ?? null },
-    unsent: { cards: state.unsent },
+    draft: { text, attachments: state.attachments, setAside, resendId: editing?.isResend ? editing.id : null },
+    queue: { paused: queue, editingId: editing && !editing.isResend ? editing.id : null },
+    unsent: { cards: state.unsent.filter(({ edited }) => edited === undefined) },
     plans: { untoldEdits: state.untoldEdits },
     todos: { agreed: state.todos },
     rules: { allowed: state.rules, level: state.level ?? 'ask', isLevelChosen: state.level !== null },

@@ -7,7 +7,7 @@ import { entrySchema, type Entry } from '../../model/transcript/entries';
 import { FILES, lineSchema } from './format';
 
 /** Raise it when entries gain a field or a kind: an outline holds only what its writer understood. */
-const EDITION = 2;
+const EDITION = 3;
 /** Fewer bytes than this fold too quickly to be worth an outline. */
 const WORTH_SAVING = 256 * 1024;
 const SEAL_BYTES = 4096;

@@ -4,7 +4,7 @@ import type { Candidate, SetUpUser } from '../../api/worktrees';
 import { errorMessage, oneLine } from '../../base/text';
 import { nameOf, type Worktree, type WorktreeRecords } from '../../checkout/worktrees/records';
 import { ATTEMPTS, type Attempt, type Comparison } from '../../model/attempts';
-import { arranged, keptBy } from '../../model/message/attached';
+import { joined } from '../../model/message/attached';
 import { withChoices } from '../../model/status/status';
 import { activityOf, TITLE_LENGTH } from '../../model/status/summary';
 import type { ChatState } from '../../model/transcript/chat-state';
@@ -37,14 +37,13 @@ export class Attempts {
     source: Chat,
     candidates: Candidate[],
     setUpUser: SetUpUser,
-    { implied = [], fromHead = false }: { implied?: Attachment[]; fromHead?: boolean } = {},
+    { offered = [], fromHead = false }: { offered?: Attachment[]; fromHead?: boolean } = {},
   ): Promise<string> {
     if (candidates.length < ATTEMPTS.min || candidates.length > ATTEMPTS.max) throw new Error(t('Choose two to four.'));
+    await source.draft.settled();
     assertHasDraft(source);
     const { identity, draft } = source.status;
-    const attached = arranged(draft.text, draft.attachments, keptBy(draft.text, implied)).map((one) =>
-      asOfProject(one, identity),
-    );
+    const attached = joined(draft.attachments, offered).map((one) => asOfProject(one, identity));
     const started = await this.host.starter.start(
       identity,
       candidates.map((one) => startOf(source, one)),
@@ -110,7 +109,7 @@ export class Attempts {
 
 export function assertHasDraft({ status: { draft, queue, storage } }: Chat): void {
   if (storage.elsewhere) throw new Error(t('This chat was opened in another window'));
-  if (queue.editingId !== null || (!draft.text.trim() && draft.attachments.length === 0))
+  if (draft.setAside !== null || (!draft.text.trim() && draft.attachments.length === 0))
     throw new Error(t('Write the message in the chat first, without sending it.'));
   if (holdsMask(draft)) throw new Error(t('The message has lost a secret. Put it right first.'));
 }

@@ -32,9 +32,26 @@ export interface ActionTargets {
   showLogs: () => void;
 }
 
-/** The core does the rest by itself. A plan's document may have unsaved text, so those two begin here. */
+/** These use a plan or a chip, whose document may have unsaved text. */
+const SAVE_FIRST: Action['type'][] = [
+  'send',
+  'resend',
+  'sendQueuedNow',
+  'resumeQueue',
+  'retry',
+  'sendComments',
+  'fixProblems',
+  'trySeveralModels',
+  'approvePlan',
+  'buildPlan',
+  'rejectPlan',
+  'dropPlanEdit',
+  'detach',
+];
+
+/** The core does the rest by itself. */
 type Effects = {
-  [Type in EditorAction['type'] | 'approvePlan' | 'buildPlan']: (action: Action & { type: Type }) => unknown;
+  [Type in EditorAction['type'] | 'buildPlan']: (action: Action & { type: Type }) => unknown;
 };
 
 /** Does what the user asked for in the page. */
@@ -51,8 +68,8 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
 
     openChanges: ({ id }) => targets.changeDocuments.openTurn(chat, id),
     rewind: ({ id }) => asking(() => review.rewind(chat, { promptId: id, files: true, conversation: false })),
-    resend: ({ id, text }) =>
-      asking(() => review.rewind(chat, { promptId: id, files: true, conversation: true, text })),
+    resend: ({ id }) =>
+      asking(() => review.rewind(chat, { promptId: id, files: true, conversation: true, resends: true })),
     restore: (wanted) => asking(() => review.restore(chat, wanted)),
     showComments: () => vscode.commands.executeCommand('workbench.action.focusCommentsPanel'),
 
@@ -70,8 +87,7 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
         forceNewWindow: true,
       }),
 
-    approvePlan: ({ id }) => documents.decidePlan(chat, id, 'approvePlan'),
-    buildPlan: ({ id }) => documents.decidePlan(chat, id, 'buildPlan'),
+    buildPlan: ({ id }) => documents.buildPlan(chat, id),
     editPlan: ({ id }) => documents.open(chat, id),
     openInFull: ({ id }) => documents.open(chat, id),
     openAttachment: ({ id }) => documents.openAttachment(chat, id),
@@ -98,6 +114,9 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     openSettings: () => openSettings(),
     showLogs,
   };
-  if (isChatAction(action) && !(action.type in effects)) return chats.act(chat, action);
-  return (effects[action.type as keyof Effects] as (action: Action) => unknown)(action);
+  const run = (): unknown =>
+    isChatAction(action) && !(action.type in effects)
+      ? chats.act(chat, action)
+      : (effects[action.type as keyof Effects] as (action: Action) => unknown)(action);
+  return SAVE_FIRST.includes(action.type) ? documents.afterSaving(chat, run) : run();
 }

@@ -8,7 +8,7 @@ import { ReadOnlyFiles } from '../ui/read-only-files';
 const SCHEME = 'cursor-acp';
 
 /**
- * Parts of a chat as documents, at `/<chat>/<entry or decision>/<name>`. A plan can be edited, and saving it writes
+ * Parts of a chat as documents, at `/<chat>/<entry or decision>/<name>`. A plan or a paste can be edited, and saving it writes
  * to the chat; a tool call in full is read-only.
  */
 export class ChatDocuments extends ReadOnlyFiles {
@@ -22,7 +22,10 @@ export class ChatDocuments extends ReadOnlyFiles {
   register(): vscode.Disposable {
     return vscode.Disposable.from(
       vscode.workspace.registerFileSystemProvider(SCHEME, this, { isCaseSensitive: true }),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => this.noteUnsaved(document.uri, document.isDirty)),
+      vscode.workspace.onDidSaveTextDocument(({ uri }) => this.noteUnsaved(uri, false)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => {
+        this.noteUnsaved(uri, false);
         // A change of language closes a document, and opens it again.
         setImmediate(
           () =>
@@ -32,12 +35,12 @@ export class ChatDocuments extends ReadOnlyFiles {
     );
   }
 
-  /** It shows the text as it is now, and does not follow the attachment. */
+  /** Unless it can be edited, it shows the text as it is now, and does not follow the attachment. */
   async openAttachment(chat: Chat, id: string): Promise<void> {
     const document = await this.chats.documentOf(chat, id);
     if (!document) return;
-    const key = randomUUID();
-    this.texts.set(`/${chat.id}/${key}/${document.name}`, document.text);
+    const key = document.isEditable ? id : randomUUID();
+    if (!document.isEditable) this.texts.set(`/${chat.id}/${key}/${document.name}`, document.text);
     await show(chat, key, document.name);
   }
 
@@ -51,14 +54,21 @@ export class ChatDocuments extends ReadOnlyFiles {
     editor.revealRange(editor.selection);
   }
 
-  /** Unsaved edits go into the plan first, so that what the user sees is what gets built. */
-  async decidePlan(chat: Chat, id: string, type: 'approvePlan' | 'buildPlan'): Promise<void> {
-    const edited = vscode.workspace.textDocuments.find(
-      ({ uri, isDirty }) => isDirty && uri.scheme === SCHEME && uri.path.startsWith(`/${chat.id}/${id}/`),
+  /** Runs a task once the chat has all that its documents show. With nothing to save, that is at once. */
+  afterSaving(chat: Chat, task: () => unknown): unknown {
+    const unsaved = vscode.workspace.textDocuments.filter(
+      ({ uri, isDirty }) => isDirty && uri.scheme === SCHEME && uri.path.startsWith(`/${chat.id}/`),
     );
-    if (edited && !(await edited.save())) return;
-    await this.chats.act(chat, { type, id });
-    if (type === 'approvePlan' || !(await this.chats.documentOf(chat, id))?.hasLostSecret) return;
+    if (unsaved.length === 0) return task();
+    return Promise.all(unsaved.map(async (document) => document.save())).then((results) => {
+      if (results.every(Boolean)) return task();
+      throw new Error(t('A document of this chat could not be saved. Save or close it, and try again.'));
+    });
+  }
+
+  async buildPlan(chat: Chat, id: string): Promise<void> {
+    await this.chats.act(chat, { type: 'buildPlan', id });
+    if (!(await this.chats.documentOf(chat, id))?.hasLostSecret) return;
     await this.open(chat, id);
     void vscode.window.showWarningMessage(
       t('Secrets are not stored, so this plan has {0} in place of one. Edit and save it, then build it.', MASK),
@@ -80,8 +90,15 @@ export class ChatDocuments extends ReadOnlyFiles {
   override readonly writeFile = async (uri: vscode.Uri, content: Uint8Array): Promise<void> => {
     if (!(await this.documentAt(uri)).isEditable) throw vscode.FileSystemError.NoPermissions(uri);
     const { chat, id } = this.locate(uri);
-    await this.chats.act(chat, { type: 'savePlan', id, text: new TextDecoder().decode(content) });
+    await this.chats.act(chat, { type: 'saveDocument', id, text: new TextDecoder().decode(content) });
   };
+
+  private noteUnsaved({ scheme, path }: vscode.Uri, isUnsaved: boolean): void {
+    const [, chatId = '', id = ''] = path.split('/');
+    const chat = scheme === SCHEME ? this.chats.get(chatId) : undefined;
+    if (chat && chat.status.plans.unsaved.includes(id) !== isUnsaved)
+      void this.chats.act(chat, { type: 'noteUnsaved', id, isUnsaved });
+  }
 
   private async documentAt(uri: vscode.Uri): Promise<Omit<ChatDocument, 'name'>> {
     const text = this.texts.get(uri.path);

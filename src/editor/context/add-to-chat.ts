@@ -6,7 +6,7 @@ import { textAttachment } from '../../model/message/attached';
 import { problemsText } from '../../model/transcript/problems';
 import type { ChatViews } from '../chat-view/chat-views';
 import { toProblem } from '../tools/problems';
-import { attachUris, rangeAttachment } from './attachments';
+import { attachUris, rangeAttachment, selectedCells, wholeOf } from './attachments';
 import { terminalText } from './terminal-text';
 
 const LINES_AROUND_PROBLEM = 5;
@@ -39,17 +39,21 @@ export class AddToChat {
     );
   }
 
-  /** The selections, or the whole file if there is none. */
+  /** The selections, or else the selected cells of a notebook, or the whole file. */
   async fromEditor(): Promise<void> {
     const editor = vscode.window.activeTextEditor;
-    if (!editor) throw new Error(t('Open a file first.'));
-    const { document } = editor;
-    const selected = editor.selections.filter(({ isEmpty }) => !isEmpty);
-    if (selected.length === 0 && document.uri.scheme === 'file') return this.fromExplorer([document.uri]);
-    const ranges =
-      selected.length > 0 ? selected : [document.validateRange(new vscode.Range(0, 0, document.lineCount, 0))];
+    const cells = selectedCells();
+    const selected = editor?.selections.filter(({ isEmpty }) => !isEmpty) ?? [];
+    const isOfFile = selected.length === 0 && cells.length === 0 && editor?.document.uri.scheme === 'file';
+    if (isOfFile) return this.fromExplorer([editor.document.uri]);
+    const wholes = cells.length > 0 || !editor ? cells : [editor.document];
+    const sources =
+      editor && selected.length > 0
+        ? selected.map((range) => () => rangeAttachment(editor.document, range))
+        : wholes.map((document) => () => rangeAttachment(document, wholeOf(document)));
+    if (sources.length === 0) throw new Error(t('Open a file first.'));
     const chat = this.writableChat();
-    await this.chats.attach(chat, ...ranges.map((range) => () => rangeAttachment(document, range)));
+    await this.chats.attach(chat, ...sources);
     await this.views.reveal(chat);
   }
 

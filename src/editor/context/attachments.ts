@@ -9,9 +9,29 @@ import type { Attachment } from '../../model/transcript/entries';
 export function rangeAttachment(document: vscode.TextDocument, range: vscode.Range): Attachment & { kind: 'text' } {
   const first = range.start.line + 1;
   const last = Math.max(first, range.end.line + (range.end.character > 0 ? 1 : 0));
-  const label = `${basename(document.uri.path)}:${first === last ? first : `${first}-${last}`}`;
-  const path = document.uri.scheme === 'file' ? document.uri.fsPath : undefined;
-  return { ...textAttachment(label, document.getText(range)), path, line: first };
+  const lines = first === last ? first : `${first}-${last}`;
+  const [text, cell] = [document.getText(range), cellOf(document)];
+  const { uri } = cell?.notebook ?? document;
+  const path = uri.scheme === 'file' ? uri.fsPath : undefined;
+  // The lines of a cell are not those of the notebook's file.
+  return cell
+    ? { ...textAttachment(t('{0}, cell {1}:{2}', basename(uri.path), cell.index + 1, lines), text), path }
+    : { ...textAttachment(`${basename(uri.path)}:${lines}`, text), path, line: first };
+}
+
+export function cellOf(document: vscode.TextDocument): vscode.NotebookCell | undefined {
+  if (document.uri.scheme !== 'vscode-notebook-cell') return undefined;
+  return vscode.workspace.notebookDocuments.flatMap((one) => one.getCells()).find((cell) => cell.document === document);
+}
+
+export function wholeOf(document: vscode.TextDocument): vscode.Range {
+  return document.validateRange(new vscode.Range(0, 0, document.lineCount, 0));
+}
+
+/** The selected cells of the active notebook. */
+export function selectedCells(): vscode.TextDocument[] {
+  const editor = vscode.window.activeNotebookEditor;
+  return editor?.selections.flatMap((range) => editor.notebook.getCells(range)).map(({ document }) => document) ?? [];
 }
 
 export function attachUris(conversations: Conversations, chat: Chat, uris: readonly vscode.Uri[]): Promise<void> {

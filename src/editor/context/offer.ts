@@ -3,7 +3,7 @@ import { linkAttachment } from '../../model/message/attached';
 import { MAX_ATTACHED_CHARACTERS } from '../../model/message/limits';
 import type { Attachment } from '../../model/transcript/entries';
 import { isEnabled } from '../settings';
-import { rangeAttachment } from './attachments';
+import { cellOf, rangeAttachment, selectedCells, wholeOf } from './attachments';
 
 const SETTLE_MS = 50;
 
@@ -23,6 +23,9 @@ export class EditorOffer implements vscode.Disposable {
       vscode.window.onDidChangeVisibleTextEditors(soon),
       vscode.window.tabGroups.onDidChangeTabs(soon),
       vscode.window.onDidChangeTextEditorSelection(soon),
+      vscode.window.onDidChangeActiveNotebookEditor(soon),
+      vscode.window.onDidChangeNotebookEditorSelection(soon),
+      vscode.workspace.onDidChangeNotebookDocument(soon),
       vscode.workspace.onDidChangeTextDocument(({ document }) => document === this.editor?.document && soon()),
       vscode.workspace.onDidChangeConfiguration(soon),
     );
@@ -41,18 +44,30 @@ export class EditorOffer implements vscode.Disposable {
     const hasTab = vscode.window.tabGroups.all.some(({ activeTab }) => activeTab);
     this.editor = (hasTab ? [activeTextEditor, this.editor] : []).find(
       (editor) =>
-        editor && visibleTextEditors.includes(editor) && ['file', 'untitled'].includes(editor.document.uri.scheme),
+        editor &&
+        visibleTextEditors.includes(editor) &&
+        ['file', 'untitled', 'vscode-notebook-cell'].includes(editor.document.uri.scheme),
     );
-    this.onChange((this.editor && isEnabled('offerActiveFile') && offerFor(this.editor)) || null);
+    // A cell can be selected without having an editor.
+    const [cell] = selectedCells();
+    const shown = cell && cell !== this.editor?.document ? { document: cell } : this.editor;
+    this.onChange((shown && isEnabled('offerActiveFile') && offerFor(shown)) || null);
   }
 }
 
 /** The id stays the same while the offer does, so that one the user has removed stays away. */
-function offerFor({ document, selection }: vscode.TextEditor): Attachment | undefined {
-  const length = document.offsetAt(selection.end) - document.offsetAt(selection.start);
+function offerFor({
+  document,
+  selection,
+}: {
+  document: vscode.TextDocument;
+  selection?: vscode.Range;
+}): Attachment | undefined {
+  const range = selection?.isEmpty === false ? selection : cellOf(document) && wholeOf(document);
+  const length = range ? document.offsetAt(range.end) - document.offsetAt(range.start) : 0;
   const offer =
-    length > 0 && length <= MAX_ATTACHED_CHARACTERS
-      ? rangeAttachment(document, selection)
+    range && length > 0 && length <= MAX_ATTACHED_CHARACTERS
+      ? rangeAttachment(document, range)
       : document.uri.scheme === 'file' && linkAttachment('file', document.uri.fsPath);
   return offer ? { ...offer, id: `${document.uri.toString()} ${offer.label}` } : undefined;
 }

@@ -51,8 +51,7 @@ export class CursorActions implements BuiltInSetup {
     const file = picked?.[0]?.fsPath;
     if (file === undefined) return false;
     const progress = { location: vscode.ProgressLocation.Notification, title: t('Trying {0}…', plain(file)) };
-    await vscode.window.withProgress(progress, () => this.cursor.tryProgram(file));
-    await saveCliPath(file);
+    await saveCliPath(await vscode.window.withProgress(progress, () => this.cursor.tryProgram(file)));
     return true;
   }
 

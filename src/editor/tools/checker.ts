@@ -31,7 +31,15 @@ function fileTabs(): { tab: vscode.Tab; uri: vscode.Uri }[] {
     });
 }
 
-/** Waits until a condition has held for `quietMs`, trying it at each event. Resolves to whether it then holds. */
+/** A tab that came back with the window has no document, and so no checker, until it is looked at. */
+export function openDocuments(): vscode.TextDocument[] {
+  const inTabs = new Set(fileTabs().map(({ uri }) => uri.toString()));
+  return vscode.workspace.textDocuments.filter(
+    ({ uri, languageId }) => inTabs.has(uri.toString()) && !PROSE.includes(languageId),
+  );
+}
+
+/** Waits until a condition has held for `delayMs`, trying it at each event. Resolves to whether it then holds. */
 async function waitUntil(
   isMet: () => boolean,
   event: vscode.Event<unknown>,
@@ -60,16 +68,20 @@ export class Checker implements vscode.Disposable {
   private readonly silences = new Map<string, number>();
   /** So that one check does not close the tabs of another. */
   private readonly tabWork = new PQueue({ concurrency: 1 });
-  private readonly listener = vscode.languages.onDidChangeDiagnostics(({ uris }) => {
-    for (const { scheme, fsPath } of uris) if (scheme === 'file') this.answeredAt.set(fsPath, Date.now());
-  });
+  private readonly asked = new WeakSet<vscode.TextDocument>();
+  private readonly listener = vscode.Disposable.from(
+    vscode.languages.onDidChangeDiagnostics(({ uris }) => {
+      for (const { scheme, fsPath } of uris) if (scheme === 'file') this.answeredAt.set(fsPath, Date.now());
+    }),
+    vscode.window.onDidChangeVisibleTextEditors(() => void this.noteCleanFiles()),
+  );
 
-  /** A tab that came back with the window has no document, and so no checker, until it is looked at. */
+  constructor() {
+    void this.noteCleanFiles();
+  }
+
   get watchedFiles(): string[] {
-    const loaded = new Set(vscode.workspace.textDocuments.map(({ uri }) => uri.toString()));
-    return fileTabs().flatMap(({ uri }) =>
-      loaded.has(uri.toString()) && this.answeredAt.has(uri.fsPath) ? uri.fsPath : [],
-    );
+    return openDocuments().flatMap(({ uri }) => (this.answeredAt.has(uri.fsPath) ? uri.fsPath : []));
   }
 
   async check(paths: string[]): Promise<Checked> {
@@ -91,6 +103,17 @@ export class Checker implements vscode.Disposable {
 
   dispose(): void {
     this.listener.dispose();
+  }
+
+  /** TypeScript's support says nothing of a file without problems, which looks the same as not having looked yet. */
+  private async noteCleanFiles(): Promise<void> {
+    const unheard = openDocuments().filter(
+      (document) =>
+        isTypeScriptsToCheck(document) && !this.asked.has(document) && !this.answeredAt.has(document.uri.fsPath),
+    );
+    for (const document of unheard) this.asked.add(document);
+    for (const [path, problems] of await askTypeScript(unheard))
+      if (problems.length === 0 && !this.answeredAt.has(path)) this.answeredAt.set(path, Date.now());
   }
 
   /** Most checkers look only at what is in a tab, and forget it when the tab closes. */
@@ -153,14 +176,15 @@ export class Checker implements vscode.Disposable {
   }
 }
 
-/** Undefined for what is no text in the workspace, or has not caught up with the disk. */
+/** Undefined for what is no text in the workspace, or does not read as it does on disk. */
 async function upToDate(path: string): Promise<vscode.TextDocument | undefined> {
   try {
     if (!vscode.workspace.workspaceFolders?.some(({ uri }) => isWithin(uri.fsPath, path))) return undefined;
     const normalizeEol = (text: string): string => text.replace(/\r\n?/g, '\n');
     const saved = normalizeEol((await textFiles.read(path)).saved);
     const document = await vscode.workspace.openTextDocument(vscode.Uri.file(path));
-    const isCurrent = (): boolean => document.isDirty || normalizeEol(document.getText()) === saved;
+    const isCurrent = (): boolean => normalizeEol(document.getText()) === saved;
+    if (document.isDirty && !isCurrent()) return undefined;
     return (await waitUntil(isCurrent, vscode.workspace.onDidChangeTextDocument, RELOAD_MS)) ? document : undefined;
   } catch {
     return undefined;

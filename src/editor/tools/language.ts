@@ -3,8 +3,9 @@ import type { Checked, Language, Place } from '../../api/language';
 import { asPattern } from '../../base/text';
 import { isWithin } from '../../files/paths';
 import type { Problem } from '../../model/transcript/problems';
-import { Checker } from './checker';
+import { Checker, openDocuments } from './checker';
 import { editorProblems } from './problems';
+import { usesOf } from './uses';
 
 const COMMANDS = { definition: 'vscode.executeDefinitionProvider', references: 'vscode.executeReferenceProvider' };
 
@@ -13,6 +14,12 @@ export class EditorLanguage implements Language, vscode.Disposable {
 
   problems(): Problem[] {
     return editorProblems();
+  }
+
+  readonly usesOf = usesOf;
+
+  openFiles(): string[] {
+    return openDocuments().map(({ uri }) => uri.fsPath);
   }
 
   watchedFiles(): string[] {

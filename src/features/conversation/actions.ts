@@ -1,16 +1,21 @@
 import { randomUUID } from 'node:crypto';
+import { t } from '@vscode/l10n';
 import type { EditorChoice } from '../../api/conversation';
 import type { TerminalRunner } from '../../api/ports';
+import { oneLine } from '../../base/text';
 import type { Chat } from '../../chat/chat';
 import { Chats } from '../../chat/chats';
 import type { QueueEvent } from '../../chat/conversation/states';
 import { compact, fixProblems, rejectWithReason, sendComments } from '../../chat/messages';
 import { answerQuestion } from '../../chat/requests/questions';
 import { ChatStore } from '../../chat/store/chat-store';
+import { textAttachment } from '../../model/message/attached';
 import type { ChatAction } from '../../model/page/actions';
 import { imageAttachment } from './file-attachments';
 import { Mentions } from './mentions';
 import { Pages } from './pages';
+
+const PASTE_LABEL_LENGTH = 24;
 
 export interface ActionParts {
   chats: Chats;
@@ -32,8 +37,8 @@ export function act(
   const { draft, decisions, plans, signIn, unsent, turns } = chat;
   const toConversation = (event: QueueEvent): void => chat.conversation.dispatch(event);
   const effects: Effects = {
-    draft: ({ text }) => draft.write(text),
-    send: ({ text, offerId }) => mentions.send(chat, text, pages.offered(offerId)),
+    draft: ({ text }) => mentions.write(chat, text, chats.recent),
+    send: ({ text, offerId }) => chat.sendDraft(text, ...pages.offered(offerId)),
     sendMessage: ({ text, attachments }) => chat.send({ id: randomUUID(), text, attachments }),
     fixProblems: ({ id }) => fixProblems(chat, id),
     sendComments: () => sendComments(chat),
@@ -46,7 +51,8 @@ export function act(
     continueWithoutMode: () => chat.continueWithoutMode(),
     removeQueued: toConversation,
     editQueued: toConversation,
-    cancelEdit: toConversation,
+    editSent: ({ id }) => chat.rewinds.beginEdit(id),
+    cancelEdit: (event) => (chat.status.draft.resendId === null ? toConversation(event) : draft.endEdit()),
     moveQueued: toConversation,
     sendQueuedNow: toConversation,
     resumeQueue: toConversation,
@@ -55,6 +61,8 @@ export function act(
       draft.attach(async () => ({ ...(await mentions.resolve(chat, mention)), mention: text })),
     attachImage: ({ name, base64 }) =>
       draft.attach(() => imageAttachment(store, chat, name, Buffer.from(base64, 'base64'))),
+    attachPaste: ({ text }) =>
+      draft.attach(() => textAttachment(t('Pasted: {0}', oneLine(text, PASTE_LABEL_LENGTH)), text)),
     refuseAttachment: ({ text }) => draft.attach(() => Promise.reject(new Error(text))),
     detach: ({ id }) => draft.detach(id),
     dismissDraftProblem: () => draft.dismissProblem(),
@@ -83,7 +91,9 @@ export function act(
     approvePlan: ({ id }) => plans.approve(id),
     buildPlan: ({ id }) => plans.build(id),
     rejectPlan: ({ id, text }) => plans.reject(id, text),
-    savePlan: ({ id, text }) => plans.edit(id, text),
+    saveDocument: ({ id, text }) => (plans.get(id) ? plans.edit(id, text) : draft.rewrite(id, text)),
+    noteUnsaved: ({ id, isUnsaved }) => plans.noteUnsaved(id, isUnsaved),
+    dropPlanEdit: ({ id }) => plans.dropEdit(id),
 
     offerSignIn: () => signIn.offer(),
     signIn: () => signIn.offer(true),

@@ -99,7 +99,7 @@ async function approvalsOf({ rules, timeline, status }: Chat): Promise<Approvals
 async function runUntilPassing(
   chat: Chat,
   ask: (last: string) => Promise<string | undefined>,
-  { checkCommands, mentions }: Parts,
+  { checkCommands }: Parts,
 ): Promise<boolean> {
   const project = projectOf(chat.status.identity);
   if (isBusy(chat.status.conversation))
@@ -108,6 +108,6 @@ async function runUntilPassing(
   const command = (await ask(await checkCommands.of(project)))?.trim();
   if (!command) return false;
   if (chat.timeline.mask.text(command) === command) await checkCommands.remember(project, command);
-  chat.runs.start(command, await mentions.implied(chat, chat.status.draft));
+  chat.runs.start(command);
   return true;
 }

@@ -3,6 +3,7 @@ import { t } from '@vscode/l10n';
 import type { ChatDocument } from '../../api/conversation';
 import { revealHidden } from '../../base/text';
 import type { Chat } from '../../chat/chat';
+import { isEditable } from '../../chat/draft/draft';
 import { refreshAttachment, type ContextHost } from '../../chat/draft/fresh';
 import { showsEnd } from '../../model/page/abridge';
 import { answerBefore } from '../../model/status/summary';
@@ -24,9 +25,9 @@ export async function documentOf(chat: Chat, id: string, host: ContextHost): Pro
       .text(plan.name)
       .replace(/[^\p{L}\p{N}]+/gu, '-')
       .slice(0, 60)}.plan.md`;
-    const [text, isEditable] = [plan.edited ?? plan.text, plans.isEditable(id)];
+    const [text, canEdit] = [plan.edited ?? plan.text, plans.isEditable(id)];
     // Text that can be edited is never masked, or saving it would lose the secret.
-    return { name, text: isEditable ? text : mask.text(text), isEditable, hasLostSecret: plans.holdsMask(id) };
+    return { name, text: canEdit ? text : mask.text(text), isEditable: canEdit, hasLostSecret: plans.holdsMask(id) };
   }
   const isIt = (attachment: Attachment): boolean => attachment.id === id;
   const waiting = status.draft.attachments.find(isIt);
@@ -37,7 +38,12 @@ export async function documentOf(chat: Chat, id: string, host: ContextHost): Pro
   if (attachment?.kind !== 'text') return undefined;
   const { source, label, path = '.txt', text } = attachment;
   const extension = source === 'changes' || source === 'branch' ? '.diff' : extname(path);
-  return { name: label.replace(/[\\/:]/g, ' ') + extension, text: mask.text(text) };
+  const canEdit = waiting !== undefined && isEditable(waiting) && !status.storage.elsewhere;
+  return {
+    name: label.replace(/[\\/:]/g, ' ') + extension,
+    text: canEdit ? text : mask.text(text),
+    isEditable: canEdit,
+  };
 }
 
 function inFull({ title, command, input, diffs, output }: ToolEntry): string {

@@ -1,26 +1,26 @@
-import { resolve } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { basename, resolve } from 'node:path';
 import { t } from '@vscode/l10n';
 import type { EditorContext } from '../../api/ports';
 import { existsSync, statSync } from '../../base/fs';
 import type { Chat } from '../../chat/chat';
 import type { History } from '../../chat/history';
 import { isInside } from '../../files/paths';
+import type { TextFiles } from '../../files/text-files';
 import { namedSources } from '../../model/labels/labels';
 import { linkAttachment, textAttachment } from '../../model/message/attached';
 import { MAX_ATTACHMENTS } from '../../model/message/limits';
-import { CHAT_PREFIX, mentionsIn, SYMBOL_PREFIX } from '../../model/message/trigger';
+import { mentionRanges, touchedMentions } from '../../model/message/mentions';
+import { CHAT_PREFIX, SYMBOL_PREFIX } from '../../model/message/trigger';
 import type { Mention } from '../../model/page/actions';
 import type { Replies } from '../../model/page/messages';
-import type { Composed } from '../../model/status/status';
 import { titleOf } from '../../model/status/summary';
 import type { Attachment } from '../../model/transcript/entries';
 import type { ProjectFiles } from './project-files';
 
 const MAX_RESULTS = 30;
 const TAKEN_WHEN_SENT = ['problems', 'changes', 'branch'] as const;
-const TERMINAL = '@terminal';
-
-type Typed = ReturnType<typeof mentionsIn>[number];
+const LINES = /^(.+?)(?::|#L)(\d+)(?:-L?(\d+))?$/;
 
 /** What `@` completes to, and what it then attaches. */
 export class Mentions {
@@ -29,6 +29,7 @@ export class Mentions {
     private readonly history: History,
     private readonly context: EditorContext,
     private readonly hasFolder: (folder: string) => boolean,
+    private readonly texts: TextFiles,
   ) {}
 
   async complete(chat: Chat, text: string): Promise<Replies['mentions']> {
@@ -57,54 +58,71 @@ export class Mentions {
     if (folder === undefined) throw new Error(t('The agent needs a folder to work in.'));
     if (kind === 'terminal') return this.context.lastCommand();
     if (kind === 'symbol') return this.context.symbolAttachment(resolve(folder, path), name, line);
-    if (kind === 'chat') return textAttachment(t('Chat: {0}', name), await this.history.inBrief(path));
+    if (kind === 'chat') return textAttachment(t('Chat: {0}', name), await this.history.recapOf(path));
     return takenWhenSent(kind) ?? linkAttachment(kind === 'folder' ? kind : 'file', resolve(folder, path));
   }
 
-  /** Sends the draft, with all whose mentions were typed out, pasted or recalled. */
-  send(chat: Chat, text: string, offered: Attachment[]): void {
-    const loose = looseIn({ text, attachments: chat.status.draft.attachments });
-    // It can fail, which keeps the message in the draft.
-    if (loose.some(isTerminal)) void chat.draft.attach(() => this.lastCommand());
-    chat.sendDraft(text, ...knownAtOnce(chat, loose), ...offered);
+  /** Takes the text that the user has typed, pasted or recalled, and gives a chip to each mention that this has made. */
+  write(chat: Chat, text: string, others: Chat[]): void {
+    const { draft, status } = chat;
+    const { folder } = status.identity;
+    const touched = touchedMentions(status.draft.text, text).slice(0, MAX_ATTACHMENTS);
+    draft.write(text);
+    if (folder === null || touched.length === 0 || !this.hasFolder(folder)) return;
+    for (const { start, readings } of touched) {
+      const known = mentionRanges(chat.status.draft).find((range) => range.start === start)?.mention ?? '';
+      for (const mention of readings.filter(({ length }) => length > known.length)) {
+        const meaning = this.meaningOf(mention, folder, [chat, ...others]);
+        if (!meaning) continue;
+        if (typeof meaning === 'function') void draft.attach(async () => ({ ...(await meaning()), mention }));
+        else draft.adopt({ ...meaning, mention });
+        break;
+      }
+    }
   }
 
-  /** What a message's mentions without a chip stand for. Fails with the reason, if one cannot be had. */
-  async implied(chat: Chat, message: Composed): Promise<Attachment[]> {
-    const loose = looseIn(message);
-    return [...knownAtOnce(chat, loose), ...(loose.some(isTerminal) ? [await this.lastCommand()] : [])];
+  /** A function stands for what takes time to get, and can fail. */
+  private meaningOf(
+    mention: string,
+    folder: string,
+    chats: Chat[],
+  ): Attachment | (() => Promise<Attachment>) | undefined {
+    const isQuoted = mention.startsWith('@"');
+    const name = isQuoted ? mention.slice(2, -1) : mention.slice(1);
+    if (!isQuoted && name === 'terminal') return () => this.context.lastCommand();
+    if (!isQuoted && (name.startsWith(SYMBOL_PREFIX) || name.startsWith(CHAT_PREFIX)))
+      return sentBefore(mention, folder, chats);
+    const whole = (isQuoted ? undefined : takenWhenSent(name)) ?? fileNamed(folder, name);
+    const [, file = '', first = '', last = first] = LINES.exec(name) ?? [];
+    const part = !whole && file ? fileNamed(folder, file) : undefined;
+    return part?.kind === 'file' ? () => this.lines(part.path, Number(first), Number(last)) : whole;
   }
 
-  private async lastCommand(): Promise<Attachment> {
-    return { ...(await this.context.lastCommand()), mention: TERMINAL };
+  private async lines(path: string, from: number, to: number): Promise<Attachment> {
+    const { saved, unsaved = saved } = await this.texts.read(path);
+    const all = unsaved.replace(/\r?\n$/, '').split(/\r?\n/);
+    const [first, last] = [Math.max(1, Math.min(from, to)), Math.min(all.length, Math.max(from, to))];
+    if (first > last) throw new Error(t('{0} has no line {1}.', basename(path), first));
+    const label = `${basename(path)}:${first === last ? first : `${first}-${last}`}`;
+    return { ...textAttachment(label, all.slice(first - 1, last).join('\n')), path, line: first };
   }
 
   private async chats(own: Chat, text: string): Promise<Mention[]> {
+    const words = text.toLowerCase().split(/\s+/);
     return (await this.history.list())
-      .filter((stored) => stored.id !== own.id && stored.title?.toLowerCase().includes(text.toLowerCase()))
+      .filter(({ id, title }) => id !== own.id && words.every((word) => title?.toLowerCase().includes(word)))
       .slice(0, MAX_RESULTS)
       .map((stored) => ({ kind: 'chat', path: stored.id, name: titleOf(stored) }));
   }
 }
 
-function looseIn({ text, attachments }: Composed): Typed[] {
-  return mentionsIn(text)
-    .filter(({ mention }) => !attachments.some((chip) => chip.mention === mention))
-    .slice(0, MAX_ATTACHMENTS);
-}
-
-function isTerminal({ mention }: Typed): boolean {
-  return mention === TERMINAL;
-}
-
-function knownAtOnce({ trustedFolder: folder }: Chat, loose: Typed[]): Attachment[] {
-  if (folder === undefined) return [];
-  return loose
-    .filter((typed) => !isTerminal(typed))
-    .flatMap(({ name, mention }) => {
-      const attachment = (mention === `@${name}` ? takenWhenSent(name) : undefined) ?? fileNamed(folder, name);
-      return attachment ? { ...attachment, mention } : [];
-    });
+/** Only the list can tell which symbol or chat a word means, so a recalled message gets what it had before. */
+function sentBefore(mention: string, folder: string, chats: Chat[]): Attachment | undefined {
+  const chip = chats
+    .flatMap(({ rewinds }) => rewinds.messages)
+    .flatMap(({ attachments }) => attachments)
+    .find((one) => one.mention === mention && isInside(folder, one.path ?? folder));
+  return chip && { ...chip, id: randomUUID() };
 }
 
 function takenWhenSent(name: string): Attachment | undefined {

@@ -34,14 +34,9 @@ export async function answer(
       return mentions.complete(chat, query.text);
     case 'isFile':
       return linkKind(query.text) === 'file' && anyExists(folder, await projectFiles.targetsOf(folder, query.text));
-    case 'prompts':
-      return [...new Set([chat, ...chats.recent].flatMap(promptsOf))].slice(0, MAX_RECALLED);
+    case 'prompts': {
+      const texts = [chat, ...chats.recent].flatMap(({ rewinds }) => rewinds.messages.map(({ text }) => text));
+      return [...new Set(texts.filter(Boolean))].slice(0, MAX_RECALLED);
+    }
   }
-}
-
-function promptsOf({ timeline }: Chat): string[] {
-  const entries = timeline.state
-    .undeferred()
-    .flatMap(({ id, kind }) => (kind === 'user' && timeline.original(id)) || []);
-  return entries.flatMap((entry) => (entry.kind === 'user' && entry.text ? [entry.text] : [])).reverse();
 }

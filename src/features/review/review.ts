@@ -3,10 +3,9 @@ import { Chats } from '../../chat/chats';
 import { writeCommitMessage } from '../../chat/commit-message';
 import { HiddenChats } from '../../chat/hidden-chats';
 import { Git } from '../../files/git';
-import { isInside, nameOnDisk } from '../../files/paths';
+import { nameOnDisk } from '../../files/paths';
 import { isBusy } from '../../model/status/status';
 import { Attributors } from '../../review/attribution/attributors';
-import { Mentions } from '../conversation/mentions';
 import { own } from '../own-chat';
 import { changedNameOf, changesOf } from './changed-files';
 import { diffOfPending, diffOfTurn, readSide } from './diffs';
@@ -16,7 +15,6 @@ interface Parts {
   chats: Chats;
   hidden: HiddenChats;
   attributors: Attributors;
-  mentions: Mentions;
   git: Git;
 }
 
@@ -45,7 +43,7 @@ export function reviewOf(parts: Parts): Review {
         id,
         label: text || (attachments[0]?.label ?? ''),
       })),
-    rewind: (chat, request, user) => rewind(own(chat), request, user, parts.mentions),
+    rewind: (chat, request, user) => rewind(own(chat), request, user),
     restore: (chat, wanted, user) => restore(own(chat), wanted, user),
     stage: (chat, user) => stage(own(chat), user),
     writeCommitMessage: (place, stop) => writeCommitMessage(parts, place, stop),
@@ -64,7 +62,7 @@ async function noteUserEvent(event: UserEvent, { chats, attributors }: Parts): P
   if (event.type === 'typed') {
     for (const { comments } of chats.all) comments.follow(event.path, event.text);
   } else if (event.type === 'renamed') {
-    for (const { comments } of chats.all) comments.followMove((path) => movedPath(path, event.moves));
+    for (const { comments } of chats.all) for (const { from, to } of event.moves) comments.followMove(from, to);
   } else if (event.type === 'willWrite') {
     await attributors.beforeSave(...event.paths);
   } else {
@@ -74,9 +72,4 @@ async function noteUserEvent(event: UserEvent, { chats, attributors }: Parts): P
         changes.followSave(nameOnDisk(status.identity.folder ?? '', path)).catch(() => undefined);
     await noted;
   }
-}
-
-function movedPath(path: string, moves: { from: string; to: string }[]): string {
-  const move = moves.find(({ from }) => isInside(from, path));
-  return move ? move.to + path.slice(move.from.length) : path;
 }

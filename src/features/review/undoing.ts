@@ -4,7 +4,6 @@ import type { RewindChoice } from '../../chat/changes/file-rewinds';
 import type { Chat } from '../../chat/chat';
 import { EDITS, type Outcome, type Refusal, type Selected, type Wanted } from '../../model/changes';
 import type { Staged } from '../../review/staging/stage';
-import { Mentions } from '../conversation/mentions';
 import { toChangedFile } from './changed-files';
 
 export async function undo({ changes }: Chat, given: Selected[], user: UndoingUser): Promise<Outcome | undefined> {
@@ -20,23 +19,14 @@ export async function undo({ changes }: Chat, given: Selected[], user: UndoingUs
   return user.wait('writing', (onProgress) => changes.undo(selected, onProgress));
 }
 
-export async function rewind(
-  chat: Chat,
-  request: RewindRequest,
-  user: RewindingUser,
-  mentions: Mentions,
-): Promise<Outcome | undefined> {
-  const { promptId, conversation, text } = request;
-  const message = chat.timeline.original(promptId);
-  if (message?.kind !== 'user') return undefined;
-  const implied = text === undefined ? [] : await mentions.implied(chat, { text, attachments: message.attachments });
+export async function rewind(chat: Chat, request: RewindRequest, user: RewindingUser): Promise<Outcome | undefined> {
+  const { promptId, conversation, resends } = request;
+  if (chat.timeline.original(promptId)?.kind !== 'user') return undefined;
   const choice = request.files ? await chooseFiles(chat, promptId, user) : { files: [] };
   if (!choice) return undefined;
-  const outcome = await user.wait('writing', (onProgress) =>
-    chat.rewinds.rewind(promptId, { ...choice, conversation, text, implied }, onProgress),
+  return user.wait('writing', (onProgress) =>
+    chat.rewinds.rewind(promptId, { ...choice, conversation, resends }, onProgress),
   );
-  chat.unsent.discard(promptId);
-  return outcome;
 }
 
 export async function restore({ changes }: Chat, wanted: Wanted, user: RestoringUser): Promise<Outcome | undefined> {

@@ -9,7 +9,6 @@ import type { Listed as WithChats, Worktrees } from '../../chat/worktrees/worktr
 import { isOnDisk, nameOf, type Worktree } from '../../checkout/worktrees/records';
 import { sizeOf } from '../../checkout/worktrees/size';
 import { ATTEMPTS } from '../../model/attempts';
-import { Mentions } from '../conversation/mentions';
 import { Pages } from '../conversation/pages';
 import { own } from '../own-chat';
 import { prepareBranch, previewApply } from './previews';
@@ -20,7 +19,6 @@ interface Parts {
   starter: WorktreeStarter;
   attempts: Attempts;
   providers: Providers;
-  mentions: Mentions;
   pages: Pages;
   isOpen: (folder: string) => boolean;
 }
@@ -91,9 +89,8 @@ export function worktreesOf(parts: Parts): WorktreesFeature {
 }
 
 async function prepareAttempts(source: Chat, offerId: string | undefined, parts: Parts): Promise<AttemptsOffer> {
-  const { starter, attempts, providers, mentions, pages } = parts;
+  const { starter, attempts, providers, pages } = parts;
   const offered = pages.offered(offerId);
-  const implied = [...(await mentions.implied(source, source.status.draft)), ...offered];
   assertHasDraft(source);
   if (source.status.options.current.length === 0) await source.connect();
   const { agentName, projectRoot } = source.status.identity;
@@ -109,6 +106,6 @@ async function prepareAttempts(source: Chat, offerId: string | undefined, parts:
     agents,
     note: projectRoot ? t("They start from the project, without this worktree's work.") : model?.note,
     hasUncommittedWork: await starter.hasUncommittedWork(source),
-    start: (candidates, fromHead, setUpUser) => attempts.start(source, candidates, setUpUser, { implied, fromHead }),
+    start: (candidates, fromHead, setUpUser) => attempts.start(source, candidates, setUpUser, { offered, fromHead }),
   };
 }

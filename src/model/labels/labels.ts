@@ -105,3 +105,12 @@ export function lostFileLabel({ change, status }: LostFile): string {
   }[change];
   return { restorable: what, restored: t('Restored'), uncopied: t('{0}, no copy', what) }[status];
 }
+
+export function describeTodo(status: Todo['status']): { icon: string; label: string } {
+  return {
+    pending: { icon: 'circle-large-outline', label: t('To do') },
+    in_progress: { icon: 'record', label: t('In progress') },
+    completed: { icon: 'pass', label: t('Done') },
+    cancelled: { icon: 'circle-slash', label: t('Cancelled') },
+  }[status];
+}

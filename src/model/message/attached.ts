@@ -1,19 +1,5 @@
 import { lastName } from '../../base/text';
 import type { Attachment } from '../transcript/entries';
-import { placeOfMention } from './trigger';
-
-/** An attachment goes with its mention. */
-export function keptBy(text: string, attachments: Attachment[]): Attachment[] {
-  return attachments.filter(({ mention }) => mention === undefined || text.includes(mention));
-}
-
-/** Each once. Those that the text mentions take each other's places, so that they come as it has them. */
-export function arranged(text: string, chips: Attachment[], implied: Attachment[]): Attachment[] {
-  const attachments = joined(chips, implied);
-  const placeOf = ({ mention }: Attachment): number => (mention === undefined ? -1 : placeOfMention(text, mention));
-  const mentioned = attachments.filter((one) => placeOf(one) >= 0).sort((a, b) => placeOf(a) - placeOf(b));
-  return attachments.map((one) => (placeOf(one) >= 0 && mentioned.shift()) || one);
-}
 
 export function joined(first: Attachment[], second: Attachment[]): Attachment[] {
   return second.reduce((all, next) => (all.some((other) => isSame(other, next)) ? all : [...all, next]), first);

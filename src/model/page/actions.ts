@@ -11,8 +11,6 @@ export const unsentSchema = z.object({
   answers: answersSchema.optional(),
   rejecting: z.boolean().optional(),
   feedback: text.optional(),
-  /** The new text of an earlier message, while it is being edited. */
-  edited: text.optional(),
 });
 export type Unsent = z.infer<typeof unsentSchema>;
 
@@ -47,7 +45,7 @@ const chatActionSchema = z.discriminatedUnion('type', [
       'sendComments',
     ]),
   }),
-  z.object({ type: z.enum(['draft', 'refuseAttachment']), text }),
+  z.object({ type: z.enum(['draft', 'attachPaste', 'refuseAttachment']), text }),
   /** `offerId` names the part of the editor that was shown beside the message. */
   z.object({ type: z.literal('send'), text, offerId: id.optional() }),
   z.object({ type: z.literal('attachMention'), mention: mentionSchema, text }),
@@ -58,6 +56,8 @@ const chatActionSchema = z.discriminatedUnion('type', [
       'authenticateInTerminal',
       'removeQueued',
       'editQueued',
+      'editSent',
+      'dropPlanEdit',
       'sendQueuedNow',
       'detach',
       'approvePlan',
@@ -125,7 +125,8 @@ const editorActionSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('judgeProjectRules'), rules: z.array(text), accepted: z.boolean() }),
   /** Of a card of losses: one file, or else one of its two groups. */
   z.object({ type: z.literal('restore'), id, rowId: id.optional(), isIgnored: z.boolean().optional() }),
-  z.object({ type: z.literal('resend'), id, text }),
+  /** Sends the draft in the place of the earlier message that is being edited. */
+  z.object({ type: z.literal('resend'), id }),
   z.object({ type: z.literal('openFile'), path: text, line: z.number().optional() }),
 ]);
 export type EditorAction = z.infer<typeof editorActionSchema>;

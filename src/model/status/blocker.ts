@@ -23,7 +23,8 @@ export type Blocker =
   | { kind: 'folderUnknown' }
   | { kind: 'folderNotOpen'; folder: string }
   | { kind: 'worktreeGone' }
-  | { kind: 'cliMissing'; searched: string[] }
+  /** `unusable` says what is wrong with each file that was found. With `isSet`, only `cursorAcp.cliPath` was tried. */
+  | { kind: 'cliMissing'; searched: string[]; unusable: string[]; isSet: boolean }
   | { kind: 'endpoint'; endpoint: string }
   | {
       kind: 'projectRules';

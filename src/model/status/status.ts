@@ -130,6 +130,8 @@ interface Slices {
   connection: {
     /** Set once the agent has had a prompt, since Cursor cannot load a session before that. */
     sessionId: string | null;
+    /** The sessions that it had before a rewind, or before one was lost. */
+    formerSessionIds: readonly string[];
     /** The session is a new one, and has yet to be told what was said in the old one. */
     owesTranscript: boolean;
     badge: string | null;
@@ -152,8 +154,10 @@ interface Slices {
   draft: Composed & {
     /** Why something could not be attached or sent. */
     problem: string | null;
-    /** The new message, while a queued one is being edited in its place. */
+    /** The new message, while a queued or an earlier one is being edited in its place. */
     setAside: Composed | null;
+    /** That earlier one. */
+    resendId: string | null;
   };
   unsent: { cards: readonly Unsent[] };
   /** The first so many of those that wait. */
@@ -161,8 +165,8 @@ interface Slices {
   /** What the user has allowed for this chat. */
   rules: { allowed: readonly Rule[]; level: Level; isLevelChosen: boolean };
   run: { current: Run | null };
-  /** The approved plans that the user has edited without the agent knowing yet. */
-  plans: { untoldEdits: readonly string[] };
+  /** The plans whose edits go with the next message, and those whose documents have unsaved text. */
+  plans: { untoldEdits: readonly string[]; unsaved: readonly string[] };
   /** Those of a plan that awaits approval are shown in place of the others. */
   todos: { agreed: readonly Todo[]; proposed: readonly Todo[] | null };
   /** The ends of turns whose files are being checked. */
@@ -200,6 +204,7 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
     queue: { planId: null, next: [], paused: [], editingId: null },
     connection: {
       sessionId: null,
+      formerSessionIds: [],
       owesTranscript: false,
       badge: null,
       insecureTls: false,
@@ -210,12 +215,12 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
       worksInBackground: false,
     },
     options: { current: [], chosen: {} },
-    draft: { text: '', attachments: [], problem: null, setAside: null },
+    draft: { text: '', attachments: [], problem: null, setAside: null, resendId: null },
     unsent: { cards: [] },
     decisions: { pending: [], more: 0 },
     rules: { allowed: [], level: 'ask', isLevelChosen: false },
     run: { current: null },
-    plans: { untoldEdits: [] },
+    plans: { untoldEdits: [], unsaved: [] },
     todos: { agreed: [], proposed: null },
     problems: { checking: [] },
     rewound: { runs: [] },

@@ -11,9 +11,8 @@ import {
   toolStatusLabel,
 } from '../labels/labels';
 import { allowedByLabel } from '../labels/rule-labels';
-import { MAX_ATTACHED_CHARACTERS } from '../message/limits';
 import { answerTo } from '../transcript/answers';
-import type { Entry, LostFiles, QuestionEntry, ToolEntry } from '../transcript/entries';
+import type { Attachment, Entry, LostFiles, QuestionEntry, ToolEntry } from '../transcript/entries';
 
 /** As most readers of the export parse it, with HTML. Only its blocks matter. */
 const reader = new MarkdownIt({ html: true }).disable(['inline', 'linkify', 'text_join']);
@@ -30,12 +29,8 @@ export function toMarkdown(entries: readonly Entry[]): string {
   return entries.map((entry) => (entry.parentId ? quoted(section(entry)) : section(entry))).join('\n\n');
 }
 
-/** For an agent that was not there: no thoughts and no output, and only the end of a long chat. */
-export function briefMarkdown(entries: readonly Entry[]): string {
-  const brief = entries
-    .filter(({ kind }) => !['thought', 'notice', 'end'].includes(kind))
-    .map((entry) => (entry.kind === 'tool' ? { ...entry, output: undefined } : entry));
-  return toMarkdown(brief).slice(-MAX_ATTACHED_CHARACTERS);
+export function attachmentAsMarkdown(item: Attachment): string {
+  return item.kind === 'text' ? `${item.label}:\n\n${fenced(item.text)}` : `- ${item.label}`;
 }
 
 export function answersAsText({ questions, answers }: QuestionEntry): string {
@@ -44,7 +39,7 @@ export function answersAsText({ questions, answers }: QuestionEntry): string {
       const { prompt, options } = question;
       const { selectedOptionIds: selected, text } = answerTo(question, answers);
       const labels = options.filter((option) => selected.includes(option.id)).map((option) => option.label);
-      return `${prompt}\n→ ${text || labels.join(', ') || t('No answer')}`;
+      return `${prompt}\n→ ${[...labels, text.trim()].filter(Boolean).join(', ') || t('No answer')}`;
     })
     .join('\n\n');
 }
@@ -66,12 +61,13 @@ function toolAsMarkdown(tool: ToolEntry): string {
 
 function section(entry: Entry): string {
   switch (entry.kind) {
-    case 'user': {
-      const attached = entry.attachments.map((item) =>
-        item.kind === 'text' ? `${item.label}:\n\n${fenced(item.text)}` : `- ${item.label}`,
+    case 'user':
+      return paragraphs(
+        `## ${t('You')}`,
+        entry.text,
+        ...entry.attachments.map(attachmentAsMarkdown),
+        `## ${t('Agent')}`,
       );
-      return paragraphs(`## ${t('You')}`, entry.text, ...attached, `## ${t('Agent')}`);
-    }
     case 'answer':
       return paragraphs(entry.text.trim());
     case 'thought':
@@ -105,7 +101,7 @@ function paragraphs(...parts: (string | undefined)[]): string {
 }
 
 /** Ends the fence or the HTML block that a text leaves open, which would take in all that follows. */
-function closed(text: string): string {
+export function closed(text: string): string {
   if (!/```|~~~|</.test(text)) return text;
   const last = reader.parse(`${text}\n\nnext`, {}).at(-1);
   if (last?.type === 'fence') return `${text}\n${last.markup}`;

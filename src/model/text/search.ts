@@ -32,7 +32,11 @@ export function findIn(entries: readonly Entry[], text: string): Hits[] {
 /** The passage around a text, or around its first word if the chat has all of its words somewhere. */
 export function snippetIn(state: ChatState, text: string): string | undefined {
   const { identity, draft } = state.status;
-  const parts = [...state.range().entries.flatMap((entry) => partsOf(entry, String)), draft.text, identity.title];
+  const { entries } = state.range();
+  const attached = [draft, ...entries.filter((entry) => entry.kind === 'user')].flatMap(({ attachments }) =>
+    attachments.flatMap((one) => (one.kind === 'text' ? one.text : [])),
+  );
+  const parts = [...entries.flatMap((entry) => partsOf(entry, String)), draft.text, identity.title, ...attached];
   const around = (words: string): string | undefined => {
     const pattern = patternFor(words);
     for (const part of parts) {

@@ -6,6 +6,11 @@ export function answerTo({ id }: Question, answers: Answers): { selectedOptionId
   return { selectedOptionIds, text };
 }
 
+export function isAnswered(question: Question, answers: Answers): boolean {
+  const { selectedOptionIds, text } = answerTo(question, answers);
+  return selectedOptionIds.length > 0 || text.trim() !== '';
+}
+
 export function isNumeric({ typed }: Question): boolean {
   return typed === 'number' || typed === 'integer';
 }
@@ -14,7 +19,7 @@ export function isNumeric({ typed }: Question): boolean {
 export function problemWith(question: Question, answers: Answers): string | undefined {
   const { required, typed, min = -Infinity, max = Infinity } = question;
   const { selectedOptionIds, text } = answerTo(question, answers);
-  if (!text.trim() && selectedOptionIds.length === 0) return required ? t('An answer is required.') : undefined;
+  if (!isAnswered(question, answers)) return required ? t('An answer is required.') : undefined;
   const mismatch = typed && formatProblem(typed, text);
   if (mismatch) return mismatch;
   const [size, tooSmall, tooLarge] = isNumeric(question)

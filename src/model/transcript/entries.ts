@@ -132,7 +132,7 @@ const questionSchema = z.object({
       id: z.string(),
       prompt: z.string(),
       multiple: z.boolean(),
-      options: z.array(z.object({ id: z.string(), label: z.string() })),
+      options: z.array(z.object({ id: z.string(), label: z.string(), description: z.string().optional() })),
       description: z.string().optional(),
       required: z.boolean().optional(),
       /** Set if the answer is typed and not chosen. */
@@ -144,6 +144,8 @@ const questionSchema = z.object({
   ),
   /** A form can be declined or cancelled, and its `answers` start as its defaults. */
   form: z.boolean().optional(),
+  /** Its reply has no room for the user's own words. */
+  takesOnlyChoices: z.boolean().optional(),
   status: z.enum(['open', 'answered', 'skipped', 'cancelled']),
   answers: answersSchema,
 });
@@ -173,6 +175,8 @@ const noticeSchema = z.object({
   promptId: z.string().optional(),
   /** That turn had begun when its window went away, and can be continued. */
   isCutOff: z.boolean().optional(),
+  /** It says that the message got no further, which a Retry makes untrue. */
+  isUnanswered: z.boolean().optional(),
   /** The conversation was taken back to before this message. What lies between no longer counts. */
   rewoundId: z.string().optional(),
 });
@@ -225,7 +229,11 @@ const endSchema = z.object({
       count: z.number(),
       /** On lines that the turn left alone, in files that had not been checked before it. */
       doubtful: z.number(),
+      /** The first so many of those. */
+      unsure: z.array(problemSchema).optional(),
       checked: z.number(),
+      /** The first so many of those. */
+      checkedFiles: z.array(z.string()).optional(),
       unchecked: z.array(z.string()),
     })
     .optional(),

@@ -20,18 +20,24 @@ export function todosOf({ todos, text, edited }: PlanEntry): Todo[] {
   const [before, after] = [linesOf(text), linesOf(edited)];
   const survivors = survivorsOf(before, after);
   const added = new Set(after.filter((line) => ![...survivors.values()].includes(line)));
-  const rewordings = [...added];
   const steps = new Set<Line>();
-
-  let place = -1;
-  const placed = todos.flatMap((todo) => {
+  const stepsOfTodos = todos.map((todo) => {
     // Of equal lines, each todo takes its own.
     const step = likest(wordsOf(todo.content), [...before.filter((line) => !steps.has(line)), ...steps]);
+    const isFirst = step !== undefined && !steps.has(step);
+    if (step) steps.add(step);
+    return { todo, step, isFirst };
+  });
+  const rewordings = rewordingsOf(
+    [...steps].filter((step) => !survivors.has(step)),
+    [...added],
+  );
+
+  let place = -1;
+  const placed = stepsOfTodos.flatMap(({ todo, step, isFirst }) => {
     if (!step) return [{ todo, place }];
-    const isFirst = !steps.has(step);
-    steps.add(step);
     const kept = survivors.get(step);
-    const now = kept ?? likest(step.words, rewordings);
+    const now = kept ?? rewordings.get(step);
     if (!now) return [];
     added.delete(now);
     place = after.indexOf(now);
@@ -46,6 +52,26 @@ export function todosOf({ todos, text, edited }: PlanEntry): Todo[] {
     placed.push({ todo, place: index });
   }
   return placed.sort((a, b) => a.place - b.place).map(({ todo }) => todo);
+}
+
+/** A new line replaces one step at most: that which has the most words in common with it, and the fewest besides. */
+function rewordingsOf(gone: Line[], added: Line[]): Map<Line, Line> {
+  const pairs = gone.flatMap((step) =>
+    added
+      .filter((line) => likest(step.words, [line]))
+      .map((line) => {
+        const shared = [...step.words].filter((word) => line.words.has(word)).length;
+        return { step, line, likeness: shared / (step.words.size + line.words.size - shared) };
+      }),
+  );
+  const rewordings = new Map<Line, Line>();
+  for (const { step, line } of pairs.sort((a, b) => rankOf(a.line) - rankOf(b.line) || b.likeness - a.likeness))
+    if (!rewordings.has(step) && ![...rewordings.values()].includes(line)) rewordings.set(step, line);
+  return rewordings;
+}
+
+function rankOf({ marker }: Line): number {
+  return marker === '#' || !marker ? 1 : 0;
 }
 
 /** Each old line that is still there, in its place or moved, with the line that it is now. */
@@ -87,8 +113,7 @@ function wordsOf(text: string): Set<string> {
 /** Of the lines that have enough of the words, a list item before a title, and then the closest. */
 function likest(words: Set<string>, lines: Line[]): Line | undefined {
   const shared = (line: Line): number => [...words].filter((word) => line.words.has(word)).length;
-  const rank = ({ marker }: Line): number => (marker === '#' || !marker ? 1 : 0);
   return lines
     .filter((line) => words.size > 0 && shared(line) >= LIKENESS * words.size)
-    .sort((a, b) => rank(a) - rank(b) || shared(b) - shared(a) || a.words.size - b.words.size)[0];
+    .sort((a, b) => rankOf(a) - rankOf(b) || shared(b) - shared(a) || a.words.size - b.words.size)[0];
 }

@@ -35,7 +35,7 @@ export interface Subscriber {
   isInTurn(): boolean;
   take(newRecords: NewRecord[], overwrites: Overwrite[]): Promise<void>;
   /** Another has moved a file. */
-  followMove(from: string, to: string): void;
+  followMove(from: string, to: string, isOnRecord: boolean): void;
   /** Git's position changed while only this activity's chat ran a command. */
   noteGit(activity: ToolActivity, event: GitEvent): void;
   /** Another chat's command has changed the stash. */

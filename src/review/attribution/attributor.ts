@@ -151,7 +151,7 @@ export class Attributor {
 
   /** The one way in which a chat's records come to follow a file. The `movers` have it on record already. */
   announceMove(from: string, to: string, movers: (Subscriber | undefined)[]): void {
-    for (const subscriber of this.subscribers) if (!movers.includes(subscriber)) subscriber.followMove(from, to);
+    for (const subscriber of this.subscribers) subscriber.followMove(from, to, movers.includes(subscriber));
   }
 
   private async scanNow(only?: string[], written?: Set<string>): Promise<void> {

@@ -1,6 +1,6 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Blobs } from '../../checkout/blobs';
-import { noCopyReasonOf, isSameVersion, type Content, type Version } from '../../checkout/version';
+import { isSameVersion, noCopyReasonOf, type Content, type Version } from '../../checkout/version';
 import type { Journal } from '../journal/journal';
 import type { ChangeRecord } from '../journal/lines';
 import { normalizeEol, toLines } from '../lines';

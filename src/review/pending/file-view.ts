@@ -1,6 +1,6 @@
 import type { Hunk } from '../../api/review';
 import { lengthOf, type Span } from '../../base/diff/differences';
-import { noCopyReasonOf, isLink, type Content, type NoCopyReason } from '../../checkout/version';
+import { isLink, noCopyReasonOf, type Content, type NoCopyReason } from '../../checkout/version';
 import { ALL, MODE, MOVE, type ChangeRecord } from '../journal/lines';
 import type { Selection } from '../weave/selection';
 import { hunkStateOf, type Committed, type HunkState } from '../weave/take-out';

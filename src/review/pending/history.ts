@@ -4,10 +4,10 @@ import { lengthOf, sizeOf } from '../../base/diff/differences';
 import { errorMessage } from '../../base/text';
 import type { Blobs } from '../../checkout/blobs';
 import {
-  noCopyReasonOf,
   isLink,
   isSameContent,
   isSameVersion,
+  noCopyReasonOf,
   type Content,
   type Version,
 } from '../../checkout/version';

@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { noCopyReasonOf, isSameContent, type NoCopyReason } from '../../checkout/version';
+import { isSameContent, noCopyReasonOf, type NoCopyReason } from '../../checkout/version';
 import { EDITS, OTHER, type Author, type Source } from '../../model/changes';
 import { MODE, MOVE, type ChangeRecord } from '../journal/lines';
 import { encodingNameOf } from '../lines';

@@ -1,7 +1,7 @@
 import {
-  noCopyReasonOf,
   isSameContent,
   isSameVersion,
+  noCopyReasonOf,
   type Content,
   type NoCopyReason,
   type Version,

@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { describeTodo } from '../../model/labels/labels';
 import { correctionsFor } from '../../model/transcript/corrections';
 import type { PlanEntry, Todo } from '../../model/transcript/entries';
 import { todosOf } from '../../model/transcript/plan-steps';
@@ -15,7 +16,12 @@ export function PlanCard({ plan }: { plan: PlanEntry }): VNode {
   const chat = useChat();
   const isDue = chat.status('queue', 'planId') === plan.id;
   const rejecting = plan.status === 'proposed' && chat.unsent(plan.id).rejecting;
-  const todos = useMemo(() => todosOf(plan), [plan]);
+  const agreed = chat.status('todos', 'agreed');
+  const own = useMemo(() => todosOf(plan), [plan]);
+  const isAgreed = plan.status === 'approved' || plan.status === 'sent';
+  const isInTree =
+    isAgreed && own.some((todo) => agreed.some(({ id, content }) => id === todo.id && content === todo.content));
+  const todos = isInTree ? agreed : own;
   const queue = { next: chat.status('queue', 'next'), paused: chat.status('queue', 'paused') };
   const corrections = plan.status === 'sent' || plan.status === 'rejected' ? 0 : correctionsFor(plan.id, queue).length;
   const outcome = {
@@ -55,7 +61,7 @@ export function PlanCard({ plan }: { plan: PlanEntry }): VNode {
   );
 }
 
-function Todos({ todos }: { todos: Todo[] }): VNode | null {
+function Todos({ todos }: { todos: readonly Todo[] }): VNode | null {
   if (todos.length === 0) return null;
   return (
     <div class="todos">
@@ -63,9 +69,11 @@ function Todos({ todos }: { todos: Todo[] }): VNode | null {
         <>
           <h3>{phase ?? t('Todos')}</h3>
           <ul>
-            {items.map(({ content }) => (
-              <li>
-                <Icon name="circle-large-outline" />
+            {items.map(({ content, status }) => (
+              <li class={status}>
+                <span role="img" aria-label={describeTodo(status).label}>
+                  <Icon name={describeTodo(status).icon} />
+                </span>
                 {content}
               </li>
             ))}

@@ -13,17 +13,25 @@ interface Props {
   problems: NonNullable<EndEntry['problems']>;
 }
 
-export function NewProblems({ id, problems: { fresh, count } }: Props): VNode | null {
+/** Those that may be older are listed only if there are no others. */
+export function NewProblems({ id, problems }: Props): VNode | null {
   const chat = useChat();
-  if (count === 0 || chat.status('problems', 'checking').includes(id)) return null;
+  const isSure = problems.count > 0;
+  const [listed, count] = isSure ? [problems.fresh, problems.count] : [problems.unsure ?? [], problems.doubtful];
+  const title = !isSure
+    ? t('Problems that may be new: {0}', count)
+    : count === 1
+      ? t('1 new problem')
+      : t('{0} new problems', count);
+  if (listed.length === 0 || chat.status('problems', 'checking').includes(id)) return null;
   const choice = chat.openChoice(id);
   const open = choice.value ?? count <= OPEN_UP_TO;
   return (
     <div class="problems">
       <div class="summary">
         <Toggle open={open} onToggle={(wanted) => (choice.value = wanted)}>
-          <Icon name={fresh.some(({ level }) => level === 'error') ? 'error' : 'warning'} />
-          <span class="title">{count === 1 ? t('1 new problem') : t('{0} new problems', count)}</span>
+          <Icon name={listed.some(({ level }) => level === 'error') ? 'error' : 'warning'} />
+          <span class="title">{title}</span>
         </Toggle>
         <Button
           label={t('Fix')}
@@ -33,7 +41,7 @@ export function NewProblems({ id, problems: { fresh, count } }: Props): VNode | 
       </div>
       {open && (
         <ul>
-          {fresh.map(({ path, line, message }) => (
+          {listed.map(({ path, line, message }) => (
             <li title={message}>
               <Link
                 title={path}
@@ -42,7 +50,7 @@ export function NewProblems({ id, problems: { fresh, count } }: Props): VNode | 
               {oneLine(message, 200)}
             </li>
           ))}
-          {count > fresh.length && <li>{t('and {0} more', count - fresh.length)}</li>}
+          {count > listed.length && <li>{t('and {0} more', count - listed.length)}</li>}
         </ul>
       )}
     </div>
@@ -50,26 +58,29 @@ export function NewProblems({ id, problems: { fresh, count } }: Props): VNode | 
 }
 
 /** How far the editor's checkers got with a turn. It claims nothing of a file that none has answered for. */
-export function CheckRemarks({ id, problems: { count, doubtful, checked, unchecked } }: Props): VNode | null {
+export function CheckRemarks({ id, problems }: Props): VNode | null {
+  const { count, doubtful, unsure, checked, checkedFiles = [], unchecked } = problems;
   if (useChat().status('problems', 'checking').includes(id))
     return <span class="remarks">{t('Checking for problems…')}</span>;
-  const names = oneLine(unchecked.map(lastName).join(', '), 80);
+  const namesOf = (paths: string[]): string => oneLine(paths.map(lastName).join(', '), 80);
+  const isClean = count === 0 && doubtful === 0 && checked > 0;
   const remarks = [
-    count === 0 &&
-      doubtful === 0 &&
-      checked > 0 &&
-      (unchecked.length === 0
-        ? t('No new problems')
-        : t('Checked {0} of {1} files', checked, checked + unchecked.length)),
-    doubtful > 0 && t('Problems that may be older: {0}', doubtful),
-    unchecked.length > 0 && (checked === 0 ? t('Problems not checked') : t('{0} not checked', names)),
+    isClean && unchecked.length > 0 && t('Checked {0} of {1} files', checked, checked + unchecked.length),
+    isClean &&
+      unchecked.length === 0 &&
+      (checked === 1 ? t('No new problems in 1 file') : t('No new problems in {0} files', checked)),
+    doubtful > 0 && (count > 0 || !unsure) && t('Problems that may be older: {0}', doubtful),
+    unchecked.length > 0 && (checked === 0 ? t('Problems not checked') : t('{0} not checked', namesOf(unchecked))),
   ].filter(Boolean);
+  const hints = [
+    checkedFiles.length > 0 &&
+      t('Checked: {0}', [...checkedFiles, ...(checked > checkedFiles.length ? ['…'] : [])].join(', ')),
+    unchecked.length > 0 &&
+      t('No language server or linter answered for {0}, or it has unsaved changes.', namesOf(unchecked)),
+  ];
   if (remarks.length === 0) return null;
   return (
-    <span
-      class="remarks"
-      title={unchecked.length > 0 ? t('No language server or linter answered for {0}.', names) : undefined}
-    >
+    <span class="remarks" title={hints.filter(Boolean).join('\n')}>
       {remarks.join(' · ')}
     </span>
   );

@@ -1,12 +1,13 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import { answerTo, problemWith } from '../../model/transcript/answers';
+import { answerTo, isAnswered, problemWith } from '../../model/transcript/answers';
 import type { Answers, Question, QuestionEntry } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
 import { Button, Icon } from '../controls/controls';
 import { useArmed } from '../controls/use-armed';
 import { isPlainEnter, rescueFocus } from '../input/keyboard';
+import { Markdown } from '../markdown/markdown';
 import { showFromItsStart } from '../transcript/go-to';
 
 export function QuestionCard({
@@ -39,12 +40,15 @@ export function QuestionCard({
     if (wrong === -1) chat.conclude({ type: 'answerQuestion', id, answers: draft() });
     else document.getElementsByName(`${id}:${wrong}`)[0]?.focus();
   };
-  const canSubmit = form ? armed : draft().length > 0;
+  const answered = questions.filter((asked) => isAnswered(asked, draft())).length;
+  const canSubmit = form ? armed : answered > 0;
+  const isPartial = !form && answered > 0 && answered < questions.length;
   const onKeyDown = (event: KeyboardEvent): void => {
     const { target } = event;
     if (!isPlainEnter(event) || !(target instanceof HTMLInputElement)) return;
     event.preventDefault();
-    if (!target.matches('.field')) chooseAndGoOn(target);
+    if (target.type === 'checkbox') target.click();
+    else if (target.type === 'radio') chooseAndGoOn(target);
     else if (canSubmit) submit();
   };
   const skipped = form ? t('Declined') : t('Skipped');
@@ -68,12 +72,19 @@ export function QuestionCard({
           question={asked}
           answers={isOpen ? draft() : status === 'answered' ? answers : []}
           problem={isOpen && showsProblems.value ? problemWith(asked, draft()) : undefined}
+          isOfForm={form === true}
+          isSent={status === 'answered'}
           onChange={isOpen ? change : undefined}
         />
       ))}
       {isOpen ? (
         <div class="buttons">
-          <Button primary label={t('Submit')} inert={!canSubmit} onClick={submit} />
+          <Button
+            primary
+            label={isPartial ? t('Submit {0} of {1} Answers', answered, questions.length) : t('Submit')}
+            inert={!canSubmit}
+            onClick={submit}
+          />
           <Button
             label={form ? t('Decline') : t('Skip')}
             inert={!armed}
@@ -90,7 +101,7 @@ export function QuestionCard({
   );
 }
 
-/** For Enter on an option. It is taken unless the question has an answer already. */
+/** For Enter on one of several options that exclude each other. It is taken unless the question has an answer already. */
 function chooseAndGoOn(option: HTMLInputElement): void {
   const question = option.closest('fieldset');
   if (!question?.querySelector(':checked')) option.click();
@@ -110,33 +121,28 @@ interface FieldProps {
   question: Question;
   answers: Answers;
   problem?: string;
+  /** A form takes only what it asks for, and its texts are plain. */
+  isOfForm: boolean;
+  isSent: boolean;
   /** Absent once the question is closed. */
   onChange?: (answer: Answers[number]) => void;
 }
 
-function Field({ name, question, answers, problem, onChange }: FieldProps): VNode {
+function Field({ name, question, answers, problem, isOfForm, isSent, onChange }: FieldProps): VNode {
   const { id: questionId, prompt, description, required, typed, multiple, options } = question;
   const { selectedOptionIds, text } = answerTo(question, answers);
   const choose = (optionId: string, checked: boolean): void => {
     const others = multiple ? selectedOptionIds.filter((selected) => selected !== optionId) : [];
-    onChange?.({ questionId, selectedOptionIds: checked ? [...others, optionId] : others });
+    onChange?.({ questionId, selectedOptionIds: checked ? [...others, optionId] : others, ...(text && { text }) });
   };
+  const shown = (words: string): VNode | string => (isOfForm ? words : <Markdown text={words} />);
+  const takesOwnWords = !isOfForm && (onChange !== undefined || text !== '');
   return (
     <fieldset disabled={!onChange}>
       <legend>
-        {prompt} {required && onChange && <span class="facts">{t('(required)')}</span>}
+        {shown(prompt)} {required && onChange && <span class="facts">{t('(required)')}</span>}
       </legend>
       {description && <p class="facts">{description}</p>}
-      {typed && (
-        <input
-          class="field"
-          name={name}
-          aria-label={prompt}
-          aria-invalid={problem !== undefined}
-          value={text}
-          onInput={({ currentTarget }) => onChange?.({ questionId, selectedOptionIds: [], text: currentTarget.value })}
-        />
-      )}
       {options.map((option) => (
         <label>
           <input
@@ -145,9 +151,24 @@ function Field({ name, question, answers, problem, onChange }: FieldProps): VNod
             checked={selectedOptionIds.includes(option.id)}
             onChange={(event) => choose(option.id, event.currentTarget.checked)}
           />
-          {option.label}
+          <div>
+            {shown(option.label)}
+            {option.description && <div class="facts">{shown(option.description)}</div>}
+          </div>
         </label>
       ))}
+      {(typed ?? takesOwnWords) && (
+        <input
+          class="field"
+          name={name}
+          aria-label={options.length === 0 ? prompt : t('In your own words')}
+          placeholder={options.length === 0 ? undefined : t('In your own words')}
+          aria-invalid={problem !== undefined}
+          value={text}
+          onInput={({ currentTarget }) => onChange?.({ questionId, selectedOptionIds, text: currentTarget.value })}
+        />
+      )}
+      {isSent && !isOfForm && !isAnswered(question, answers) && <p class="facts">{t('No answer')}</p>}
       {problem && (
         <p class="problem" role="alert">
           {problem}

@@ -1,21 +1,24 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { keptBy } from '../../model/message/attached';
 import type { UserEntry } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
 import { AttachmentChip } from '../controls/attachment-chip';
-import { Button, IconButton } from '../controls/controls';
-import { useCardField } from '../controls/use-card-field';
-import { focusComposer, isPlainEnter } from '../input/keyboard';
+import { IconButton } from '../controls/controls';
+import { focusComposer } from '../input/keyboard';
 
 export function UserCard({ message }: { message: UserEntry }): VNode {
   const chat = useChat();
   const canRewind = !chat.isBusy && !chat.isReadOnly;
   const isSetAside = chat.isSetAside(message.id);
-  if (!isSetAside && chat.unsent(message.id).edited !== undefined)
-    return <MessageEditor message={message} canSend={canRewind} />;
+  const edit = (): void => {
+    chat.act({ type: 'editSent', id: message.id });
+    focusComposer();
+  };
   return (
-    <article class="user" aria-label={t('Your message')}>
+    <article
+      class={chat.status('draft', 'resendId') === message.id ? 'user editing' : 'user'}
+      aria-label={t('Your message')}
+    >
       <div class="said">
         {!isSetAside && !chat.isReadOnly && (
           <IconButton
@@ -26,8 +29,8 @@ export function UserCard({ message }: { message: UserEntry }): VNode {
                 ? t('Takes the files and the conversation back to here, after a preview.')
                 : t('Stop the turn first.')
             }
-            inert={!canRewind}
-            onClick={() => chat.enter(message.id, { edited: message.text })}
+            inert={!canRewind || chat.isEditing}
+            onClick={edit}
           />
         )}
         {!chat.isReadOnly && (
@@ -50,41 +53,6 @@ export function UserCard({ message }: { message: UserEntry }): VNode {
           ))}
         </div>
       )}
-    </article>
-  );
-}
-
-function MessageEditor({ message: { id, attachments }, canSend }: { message: UserEntry; canSend: boolean }): VNode {
-  const chat = useChat();
-  const field = useCardField();
-  const text = chat.unsent(id).edited ?? '';
-  const inert = !canSend || (!text.trim() && keptBy(text, attachments).length === 0);
-  const close = (): void => {
-    chat.enter(id, { edited: undefined });
-    focusComposer();
-  };
-  const send = (): void => chat.act({ type: 'resend', id, text });
-  const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === 'Escape') close();
-    if (!isPlainEnter(event)) return;
-    event.preventDefault();
-    if (!inert) send();
-  };
-  return (
-    <article class="panel asking" aria-label={t('Your message')}>
-      <textarea
-        ref={field}
-        class="field"
-        aria-label={t('Edited message')}
-        value={text}
-        onInput={(event) => chat.enter(id, { edited: event.currentTarget.value })}
-        onKeyDown={onKeyDown}
-      />
-      <p class="facts">{t('Takes the files and the conversation back to here, after a preview.')}</p>
-      <div class="buttons">
-        <Button primary label={t('Resend')} inert={inert} onClick={send} />
-        <Button label={t('Cancel')} onClick={close} />
-      </div>
     </article>
   );
 }

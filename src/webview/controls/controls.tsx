@@ -12,6 +12,11 @@ interface ButtonProps {
   inert?: boolean;
 }
 
+/** The second half of a double click would send again, or land on what took the button's place, such as Stop. */
+function once(onClick: () => void): (event: MouseEvent) => void {
+  return ({ detail }) => detail < 2 && onClick();
+}
+
 export function Button({
   label,
   onClick,
@@ -24,7 +29,7 @@ export function Button({
       class={primary ? 'button primary' : 'button'}
       title={hint}
       aria-disabled={inert}
-      onClick={inert ? undefined : onClick}
+      onClick={inert ? undefined : once(onClick)}
     >
       {label}
     </button>
@@ -39,17 +44,13 @@ export function IconButton({
   hint,
   repeats,
 }: ButtonProps & { icon: string; hint?: string; repeats?: boolean }): VNode {
-  // The second half of a double click would land on what took the button's place: the next Remove, or Stop.
-  const click = ({ detail }: MouseEvent): void => {
-    if (!inert && (repeats ?? detail < 2)) onClick();
-  };
   return (
     <button
       class="icon-button"
       title={hint ? `${label}\n${hint}` : label}
       aria-label={label}
       aria-disabled={inert}
-      onClick={click}
+      onClick={inert ? undefined : repeats ? onClick : once(onClick)}
     >
       <Icon name={icon} />
     </button>
@@ -75,7 +76,13 @@ interface LinkProps {
 /** Has no `href`, which VS Code would follow by itself. */
 export function Link({ onOpen, title, children }: LinkProps): VNode {
   return (
-    <a role="link" tabIndex={0} title={title} onClick={onOpen} onKeyDown={(event) => event.key === 'Enter' && onOpen()}>
+    <a
+      role="link"
+      tabIndex={0}
+      title={title}
+      onClick={once(onOpen)}
+      onKeyDown={(event) => event.key === 'Enter' && !event.repeat && onOpen()}
+    >
       {children}
     </a>
   );

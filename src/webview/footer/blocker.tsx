@@ -84,11 +84,17 @@ function explain(blocker: Blocker): Explanation {
     case 'cliMissing':
       return {
         icon: 'warning',
-        title: t("Cursor's CLI was not found"),
-        text: t('Install it, or say where it is. These places were searched:'),
-        detail: blocker.searched.join('\n'),
+        title: blocker.unusable.length > 0 ? t("Cursor's CLI cannot be run") : t("Cursor's CLI was not found"),
+        text: blocker.isSet
+          ? t('Correct the setting cursorAcp.cliPath, or say where it is.')
+          : blocker.unusable.length > 0
+            ? t('Mend it, install it, or say where it is.')
+            : t('Install it, or say where it is. These places were searched:'),
+        detail: (blocker.unusable.length > 0 ? blocker.unusable : blocker.searched).join('\n'),
         choices: [
-          [t('Install Instructions'), { type: 'openInstallGuide' }],
+          blocker.isSet
+            ? [t('Open Settings'), { type: 'openSettings' }]
+            : [t('Install Instructions'), { type: 'openInstallGuide' }],
           [t('Locate…'), { type: 'locateCli' }],
           [t('Retry'), { type: 'retry' }],
         ],

@@ -88,7 +88,7 @@ function fromMention(mention: Mention): Completion {
   if (source)
     return kind === 'symbols' || kind === 'chats'
       ? { ...source, text: source.detail, goesOn: true }
-      : { ...source, text, mention };
+      : { ...source, text };
   if (kind === 'symbol')
     return {
       icon: 'symbol-method',

@@ -13,11 +13,14 @@ import { WaitingComments } from './waiting-comments';
 export function Composer(): VNode {
   const chat = useChat();
   const busy = chat.isBusy;
-  const isEditing = chat.status('queue', 'editingId') !== null;
+  const { isEditing } = chat;
+  const resendId = chat.status('draft', 'resendId');
   const isEmpty = (): boolean => !chat.draft.value.trim() && chat.status('draft', 'attachments').length === 0;
 
   const send = (): void => {
-    if (isEmpty()) return;
+    if (isEmpty() || (resendId !== null && busy)) return;
+    // The text stays until the user has agreed to the preview.
+    if (resendId !== null) return chat.conclude({ type: 'resend', id: resendId });
     chat.act({ type: 'send', text: chat.draft.value, offerId: currentOffer(chat)?.id });
     chat.draft.value = '';
     if (!isEditing) chat.following.value = true;
@@ -42,7 +45,7 @@ export function Composer(): VNode {
     <div class="composer">
       {isEditing && (
         <div class="facts editing" role="status">
-          {t('Editing a queued message')}
+          {resendId === null ? t('Editing a queued message') : t('Editing an earlier message')}
           <Link onOpen={cancelEdit}>{t('Cancel')}</Link>
         </div>
       )}
@@ -65,9 +68,16 @@ export function Composer(): VNode {
         {busy && <IconButton icon="stop-circle" label={t('Stop')} onClick={stop} />}
         <IconButton
           key="send"
-          icon={isEditing ? 'check' : 'send'}
-          label={isEditing ? t('Save') : t('Send')}
-          inert={isEmpty()}
+          icon={isEditing && resendId === null ? 'check' : 'send'}
+          label={resendId !== null ? t('Resend') : isEditing ? t('Save') : t('Send')}
+          hint={
+            resendId === null
+              ? undefined
+              : busy
+                ? t('Stop the turn first.')
+                : t('Takes the files and the conversation back to here, after a preview.')
+          }
+          inert={isEmpty() || (resendId !== null && busy)}
           onClick={send}
         />
       </div>

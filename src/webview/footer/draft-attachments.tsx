@@ -4,7 +4,7 @@ import type { VNode } from 'preact';
 import type { Attachment } from '../../model/transcript/entries';
 import { useChat, type ChatView } from '../chat-view';
 import { AttachmentChip } from '../controls/attachment-chip';
-import { Icon, IconButton } from '../controls/controls';
+import { Icon, IconButton, Link } from '../controls/controls';
 import { surroundings } from '../host';
 import { focusComposer } from '../input/keyboard';
 
@@ -20,7 +20,7 @@ function declinedIn(chat: ChatView): Signal<string | undefined> {
 /** The active file or selection, unless the user has removed it or attached the same. */
 export function currentOffer(chat: ChatView): Attachment | undefined {
   const { offer } = surroundings.value;
-  if (!offer || offer.id === declinedIn(chat).value || chat.status('queue', 'editingId') !== null) return undefined;
+  if (!offer || offer.id === declinedIn(chat).value || chat.isEditing) return undefined;
   if (offer.worktree !== undefined && offer.worktree !== chat.status('identity', 'folder')) return undefined;
   const isAttached = chat
     .status('draft', 'attachments')
@@ -32,7 +32,8 @@ export function DraftAttachments(): VNode | null {
   const chat = useChat();
   const attachments = chat.status('draft', 'attachments');
   const offer = currentOffer(chat);
-  if (attachments.length === 0 && !offer) return null;
+  const plans = [...new Set([...chat.status('plans', 'untoldEdits'), ...chat.status('plans', 'unsaved')])];
+  if (attachments.length + plans.length === 0 && !offer) return null;
   const removing = (remove: () => void) => (): void => {
     remove();
     focusComposer();
@@ -45,6 +46,19 @@ export function DraftAttachments(): VNode | null {
           attachment={attachment}
           onRemove={removing(() => chat.act({ type: 'detach', id: attachment.id }))}
         />
+      ))}
+      {plans.map((id) => (
+        <span key={id} class="chip">
+          <Icon name="checklist" />
+          <Link title={t('Goes with your next message')} onOpen={() => chat.act({ type: 'editPlan', id })}>
+            {t('Edited plan')}
+          </Link>
+          <IconButton
+            icon="close"
+            label={t('Remove {0}', t('Edited plan'))}
+            onClick={removing(() => chat.act({ type: 'dropPlanEdit', id }))}
+          />
+        </span>
       ))}
       {offer && (
         <AttachmentChip offered attachment={offer} onRemove={removing(() => (declinedIn(chat).value = offer.id))} />

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { triggerAt } from '../../model/message/trigger';
 import { useChat } from '../chat-view';
-import { pasteFiles } from '../input/file-transfer';
+import { paste } from '../input/file-transfer';
 import { COMPOSER_ID, isPlainEnter } from '../input/keyboard';
 import { CompletionList, COMPLETIONS_ID, optionId, useCompletions, type Completion } from './completions';
 import { Recall } from './recall';
@@ -25,7 +25,8 @@ export function MessageBox({ placeholder, onEnter, onEscape }: Props): VNode {
   /** The key that came before the results did. */
   const [eager, setEager] = useState<string | undefined>(undefined);
   const text = chat.draft.value;
-  const trigger = typed?.text === text ? triggerAt(text, typed.caret) : undefined;
+  const attachments = chat.status('draft', 'attachments');
+  const trigger = typed?.text === text ? triggerAt({ text, attachments }, typed.caret) : undefined;
   const offered = useCompletions(trigger);
   const { items, outdated } = offered;
   const selected = Math.min(selection, items.length - 1);
@@ -36,6 +37,7 @@ export function MessageBox({ placeholder, onEnter, onEscape }: Props): VNode {
     field.current?.setSelectionRange(trigger.start, typed.caret);
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- The only way to insert text that keeps the undo history.
     document.execCommand('insertText', false, completion.goesOn ? completion.text : `${completion.text} `);
+    if (!completion.goesOn) setTyped(undefined);
     if (completion.mention) chat.act({ type: 'attachMention', mention: completion.mention, text: completion.text });
   };
   useLayoutEffect(() => {
@@ -102,7 +104,7 @@ export function MessageBox({ placeholder, onEnter, onEscape }: Props): VNode {
         onKeyUp={closeIfMoved}
         onClick={closeIfMoved}
         onBlur={() => setTyped(undefined)}
-        onPaste={(event) => pasteFiles(chat, event)}
+        onPaste={(event) => paste(chat, event)}
       />
     </>
   );

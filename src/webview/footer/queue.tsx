@@ -77,7 +77,7 @@ function Row({ message, isFirst, isLast }: { message: QueuedMessage; isFirst: bo
           <IconButton icon="chevron-down" label={t('Move Down')} inert={isLast} onClick={move(1)} />
         </>
       )}
-      <IconButton icon="edit" label={t('Edit')} inert={editingId !== null} onClick={inComposer('editQueued')} />
+      <IconButton icon="edit" label={t('Edit')} inert={chat.isEditing} onClick={inComposer('editQueued')} />
       <IconButton
         icon="send"
         label={t('Send Now')}

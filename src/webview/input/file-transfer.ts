@@ -1,18 +1,20 @@
 import { t } from '@vscode/l10n';
-import { imageTooLarge, MAX_IMAGE_BYTES } from '../../model/message/limits';
+import { imageTooLarge, LONG_PASTE, MAX_IMAGE_BYTES } from '../../model/message/limits';
 import type { ChatView } from '../chat-view';
 
 /** What VS Code's explorer and tabs put on a drag. The standard type holds only their first file. */
 const URI_TYPES = ['application/vnd.code.uri-list', 'text/uri-list'];
 
-/** Attaches the pictures on the clipboard, unless it has text, as it does for cells copied from a spreadsheet. */
-export function pasteFiles(chat: ChatView, event: ClipboardEvent): void {
+/** Attaches a long text, or the pictures on the clipboard unless it has text, as it does for a spreadsheet's cells. */
+export function paste(chat: ChatView, event: ClipboardEvent): void {
   const files = [...(event.clipboardData?.files ?? [])];
-  const text = event.clipboardData?.getData('text/plain');
+  const text = event.clipboardData?.getData('text/plain') ?? '';
   // A file manager adds the names of the files as text.
-  if (files.length === 0 || (text && !files.some(({ name }) => text.includes(name)))) return;
+  if (files.length > 0 && (!text || files.some(({ name }) => text.includes(name)))) void attachFiles(chat, files);
+  else if (text.length > LONG_PASTE.characters || text.split('\n').length > LONG_PASTE.lines)
+    chat.act({ type: 'attachPaste', text });
+  else return;
   event.preventDefault();
-  void attachFiles(chat, files);
 }
 
 /** VS Code lets a drag reach a webview only while Shift is held. */
