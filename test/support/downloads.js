@@ -56,15 +56,17 @@ function oldestCodeServer() {
   const fetch = (folder) => {
     const [server, bin] = [path.join(folder, 'lib/node_modules/code-server'), path.join(folder, 'bin')];
     const editor = path.join(server, 'lib/vscode');
-    const npm = (...args) =>
-      run('env', `PATH=${bin}:${process.env.PATH}`, `npm_config_nodedir=${folder}`, 'npm', ...args);
+    const env = [`PATH=${bin}:${process.env.PATH}`, `npm_config_nodedir=${folder}`, `CPATH=${folder}/include`];
+    const npm = (...args) => run('env', ...env, 'npm', ...args);
+    const gyp = path.join(folder, 'lib/node_modules/npm/node_modules/node-gyp/bin/node-gyp.js');
+    const compile = (name) => run('env', ...env, 'node', gyp, 'rebuild', '-C', path.join(editor, 'node_modules', name));
     const install = (prefix) => npm('install', '--prefix', prefix, '--omit=dev', '--ignore-scripts');
     return (
       run('micromamba', 'create', '-y', '-p', folder, '-c', 'conda-forge', 'nodejs=20', 'ripgrep') &&
       npm('install', '--global', '--prefix', folder, '--ignore-scripts', `code-server@${OLDEST_CODE_SERVER}`) &&
       [editor, path.join(editor, 'extensions')].every(install) &&
       npm('rebuild', '--prefix', server, 'argon2') &&
-      npm('rebuild', '--prefix', editor, '@vscode/spdlog', '@parcel/watcher', 'native-watchdog', 'node-pty') &&
+      ['@vscode/spdlog', '@parcel/watcher', 'native-watchdog', 'node-pty'].every(compile) &&
       run('install', '-D', path.join(bin, 'rg'), path.join(editor, 'node_modules/@vscode/ripgrep/bin/rg')) &&
       run('ln', '-s', 'node_modules', path.join(editor, 'node_modules.asar'))
     );
