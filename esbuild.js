@@ -57,10 +57,10 @@ const page = {
   outdir: 'dist/webview',
   format: 'esm',
   target: 'chrome130',
-  // The highlighter becomes a chunk of its own, fetched with the first code block.
+  // The highlighter, the typesetter and Mermaid become chunks of their own, fetched when first needed.
   splitting: true,
   alias: { react: 'preact/compat', 'react-dom': 'preact/compat', 'react/jsx-runtime': 'preact/jsx-runtime' },
-  loader: { '.ttf': 'file' },
+  loader: { '.ttf': 'file', '.woff2': 'file' },
   plugins: [workerSource],
 };
 

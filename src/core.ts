@@ -119,7 +119,7 @@ export function createCore(ports: Ports, cursorPorts: CursorPorts, limits = LIMI
   const mentions = new Mentions(projectFiles, history, context, trust.hasFolder, ports.files);
   const pages = new Pages(
     chats,
-    { log, answer: (chat, query) => answer(chat, query, { chats, mentions, projectFiles }) },
+    { log, answer: (chat, query) => answer(chat, query, { chats, history, mentions, projectFiles }) },
     (file) => worktrees.folderHolding(file),
   );
   const watch = new McpWatch(chats, cursor, services);

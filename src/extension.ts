@@ -10,6 +10,7 @@ import { ChatViews } from './editor/chat-view/chat-views';
 import { offerToContinue } from './editor/chat-view/cut-off-chats';
 import { announceFinishedChats, soundForHiddenChats } from './editor/chat-view/finished-chats';
 import { TodosTree } from './editor/chat-view/todos-tree';
+import { followCommandStates } from './editor/command-states';
 import { registerCommands } from './editor/commands';
 import { AddToChat } from './editor/context/add-to-chat';
 import { editorContext } from './editor/context/editor-context';
@@ -81,6 +82,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Core['
     signIn,
     builtIn: new CursorActions(features, core.cursorSetup, signIn, credentials),
     documents: new ChatDocuments(chats),
+    todos: new TodosTree(chats, views, context.workspaceState),
     management: new ChatManagement(chats, history),
     changeDocuments,
     review: new ReviewActions(chats, review, changeDocuments, log),
@@ -96,6 +98,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Core['
   soundForHiddenChats(chats, views);
   offerToContinue(chats, log);
   tickWalkthrough(chats);
+  followCommandStates(features);
 
   context.subscriptions.push(
     requests,
@@ -105,8 +108,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<Core['
     new ActivityItem(chats),
     new EditorOffer((offer) => chats.surround({ offer })),
     targets.worktrees,
-    new TodosTree(chats, views, context.workspaceState),
-    new ChangesTree(chats, review, views, context.workspaceState),
+    targets.todos,
+    new ChangesTree(chats, review),
     new HunkMarks(chats, review, changeDocuments),
     changeDocuments.register(),
     followUserWrites(features),

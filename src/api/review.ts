@@ -10,6 +10,8 @@ export interface Review {
   /** What awaits review in a chat has changed. */
   readonly onChange: Event<Chat>;
   changesOf(chat: Chat): Changes;
+  /** Whether the chat has ever changed a file, and has an undo that can be taken back. */
+  historyOf(chat: Chat): { hasWritten: boolean; canRedo: boolean };
   /** The name under which a file awaits review, however its path is spelled. */
   changedNameOf(chat: Chat, file: string): string | undefined;
   /** Looks at the disk and at git again, once no Keep or Undo is under way. */

@@ -24,6 +24,9 @@ export class Chats {
   readonly onChange = this.changed.on;
   private readonly statusChanged = new Emitter<{ chat: Chat; change: StatusChange }>();
   readonly onStatus = this.statusChanged.on;
+  private readonly entryChanged = new Emitter<Chat>();
+  /** An entry was added or replaced. Text that streams into one does not count. */
+  readonly onEntry = this.entryChanged.on;
   private readonly listChanged = new Emitter<Chat>();
   /** What awaits review in a chat has changed. */
   readonly onPendingChange = this.listChanged.on;
@@ -191,6 +194,7 @@ export class Chats {
     const { chat } = loaded;
     chat.timeline.onEvent((event) => {
       if (event.type === 'status') this.statusChanged.fire({ chat, change: event.change });
+      else if (event.type !== 'append') this.entryChanged.fire(chat);
     });
     chat.changes.list.onChange(() => this.listChanged.fire(chat));
     chat.link.onOpen(() => this.sessionOpened.fire(chat));

@@ -98,6 +98,11 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
       const agentName = await pickAgent(t('New Chat With'), setup.agents());
       if (agentName !== undefined) await views.reveal(chats.create({ agentName }));
     },
+    showOpenChats: async () => {
+      const chat = views.sidebarChat;
+      await views.reveal(chat);
+      views.post(chat, { type: 'listChats' });
+    },
     nextChat: () => neighbour(1),
     previousChat: () => neighbour(-1),
     openInEditor: () => views.openInTab(views.sidebarChat),

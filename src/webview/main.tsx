@@ -6,7 +6,7 @@ import { chime } from './chime';
 import { FindBar, openFind } from './find/find-bar';
 import { currentOffer } from './footer/draft-attachments';
 import { Footer } from './footer/footer';
-import { Switcher } from './header/switcher';
+import { ChatsHeader, isListOpen } from './header/chat-list';
 import { WorktreeBar } from './header/worktree-bar';
 import { deliverReply, pageHeight, post, rememberChat, surroundings } from './host';
 import { acceptDroppedFiles } from './input/file-transfer';
@@ -28,7 +28,7 @@ function show(view: ChatView): void {
   render(null, document.body);
   render(
     <ChatContext.Provider value={view}>
-      <Switcher />
+      <ChatsHeader />
       <WorktreeBar />
       <FindBar />
       <TextHost.Provider value={view}>
@@ -39,7 +39,7 @@ function show(view: ChatView): void {
     </ChatContext.Provider>,
     document.body,
   );
-  if (hadFocus) focusComposer();
+  if (hadFocus && !isListOpen.peek()) focusComposer();
 }
 
 function receive(message: HostMessage): void {
@@ -75,10 +75,14 @@ function receive(message: HostMessage): void {
     case 'askForAttempts':
       chat?.act({ type: 'trySeveralModels', offerId: currentOffer(chat)?.id });
       break;
+    case 'listChats':
+      isListOpen.value = true;
+      break;
     case 'chime':
       chime();
       break;
     case 'focusComposer':
+      isListOpen.value = false;
       focusComposer();
       break;
   }

@@ -20,7 +20,13 @@ export async function askPermission(
   const reason = textContentOf(request.toolCall);
   // For an MCP tool, Cursor gives the arguments as the reason.
   const repeatsInput = reason?.replace(/```\w*|\s/g, '') === (subject.input ?? '{}').replace(/\s/g, '');
-  const question = { subject, reason: repeatsInput ? undefined : reason, options: toOptions(request, session.dialect) };
+  const isRoutine = session.dialect.routineReason?.test(reason ?? '');
+  const question = {
+    subject,
+    reason: repeatsInput ? undefined : reason,
+    isRoutine,
+    options: toOptions(request, session.dialect),
+  };
   const requestedAction = requestedActionOf(subject, rawInput, session.folder, session.dialect);
   const chosen = await session.asker.permission(
     { ...question, requestedAction },

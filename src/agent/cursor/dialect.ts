@@ -9,6 +9,7 @@ export const cursorDialect: Dialect = {
   capabilities: { subagents: true, parameterizedModelPicker: true },
   modelNote: () => t('Cursor saves a choice of model as its default everywhere on this machine.'),
   allowAlwaysNote: () => t('Cursor keeps this rule for every project.'),
+  routineReason: /^(Not in allowlist: .*|Shell allowlist is empty)$/,
   buildMode: 'agent',
   permissionIdsDiffer: true,
   handlerFor,

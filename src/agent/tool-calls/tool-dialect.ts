@@ -4,6 +4,8 @@ import type { ToolEntry } from '../../model/transcript/entries';
 /** Where one agent's tool calls depart from plain ACP. */
 export interface ToolDialect {
   allowAlwaysNote?: () => string;
+  /** What it gives as the reason for a request when it has no particular one. */
+  routineReason?: RegExp;
   /** A permission request may carry another id than the call that it is about. */
   permissionIdsDiffer?: boolean;
   /** The MCP tool that a call's arguments name. A title is no proof of one. */

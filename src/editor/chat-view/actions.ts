@@ -18,6 +18,7 @@ import type { WorktreeActions } from '../worktrees/worktree-actions';
 import type { ChatDocuments } from './chat-documents';
 import type { ChatViews } from './chat-views';
 import { pickOption } from './option-pick';
+import type { TodosTree } from './todos-tree';
 
 export interface ActionTargets {
   features: Features;
@@ -28,6 +29,7 @@ export interface ActionTargets {
   builtIn: BuiltInSetup;
   views: ChatViews;
   documents: ChatDocuments;
+  todos: TodosTree;
   worktrees: WorktreeActions;
   showLogs: () => void;
 }
@@ -73,7 +75,15 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
     restore: (wanted) => asking(() => review.restore(chat, wanted)),
     showComments: () => vscode.commands.executeCommand('workbench.action.focusCommentsPanel'),
 
-    switchChat: ({ id }) => views.reveal(chats.get(id) ?? chat),
+    showTodos: () => targets.todos.reveal(),
+    showChanges: () => vscode.commands.executeCommand('cursorAcp.changes.focus'),
+    keepAll: () => review.keepAll(chat),
+    undoAll: () => review.undoAll(chat, true),
+
+    showHistory: () => vscode.commands.executeCommand('cursorAcp.sidebar.chatHistory'),
+    pickAgent: () => vscode.commands.executeCommand('cursorAcp.newChatWith'),
+    newChatInWorktree: () => vscode.commands.executeCommand('cursorAcp.newChatInWorktree'),
+    switchChat: async ({ id }) => views.reveal(await chats.load(id)),
     closeChat: ({ id }) => management.close(chats.get(id)),
     continueInNewChat: () => views.reveal(chats.continueFrom(chat)),
     trySeveralModels: ({ offerId }) => worktrees.trySeveral(chat, offerId),

@@ -2,10 +2,8 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat, Conversations } from '../../api/conversation';
 import { waitingLabel } from '../../model/labels/labels';
-import { activityOf, describeActivity, titleOf, type Activity } from '../../model/status/summary';
+import { activityOf, BY_URGENCY, describeActivity, titleOf, type Activity } from '../../model/status/summary';
 import { plain } from '../ui/plain';
-
-const BY_URGENCY: Activity[] = ['waiting', 'failed', 'cutOff', 'finished', 'working'];
 
 function byUrgency(chats: Conversations): Chat[] {
   return BY_URGENCY.flatMap((activity) => chats.recent.filter(({ status }) => activityOf(status) === activity));

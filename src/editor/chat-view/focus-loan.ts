@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { setContextKey } from '../ui/context-key';
 
 /**
  * When a pick that took the focus from a webview closes, VS Code gives the focus to the editor, and the next keys
@@ -27,6 +28,6 @@ export class FocusLoan {
 
   private hold(giveBack: (() => void) | undefined): void {
     this.giveBack = giveBack;
-    void vscode.commands.executeCommand('setContext', 'cursorAcp.pickHasChatFocus', giveBack !== undefined);
+    void setContextKey('pickHasChatFocus', giveBack !== undefined);
   }
 }

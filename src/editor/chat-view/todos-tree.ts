@@ -3,33 +3,48 @@ import type { Conversations } from '../../api/conversation';
 import { todoStatusLabel } from '../../model/labels/labels';
 import type { Todo } from '../../model/transcript/entries';
 import { groupByPhase, todoProgress } from '../../model/transcript/todos';
-import { OptionalView } from '../ui/optional-view';
+import { setContextKey } from '../ui/context-key';
 import { plain } from '../ui/plain';
 import { TreeRefresher } from '../ui/tree-refresher';
 import type { ChatViews } from './chat-views';
 
 type Node = Todo | { phase: string; todos: Todo[] };
 
-/** The active chat's todos. The view is hidden while there are none. */
+/** An open view takes 120 pixels at the least, which a lower chat cannot spare. */
+const ROOMY_CHAT_PIXELS = 520;
+const WAS_OPENED = 'cursorAcp.todos.opened';
+
+/**
+ * The active chat's todos. The view is there while some are open, or the user has asked for it. It starts collapsed,
+ * and is opened the first time that there is room. From then on VS Code remembers how the user has left it.
+ */
 export class TodosTree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   private readonly refresher = new TreeRefresher();
   readonly onDidChangeTreeData = this.refresher.event;
   private readonly view = vscode.window.createTreeView('cursorAcp.todos', { treeDataProvider: this });
   private todos: readonly Todo[] = [];
+  /** Those that the user has asked to see, done or not. */
+  private askedFor?: readonly Todo[];
   private working = false;
-  private readonly place: OptionalView;
 
-  constructor(chats: Conversations, views: ChatViews, state: vscode.Memento) {
-    this.place = new OptionalView(this.view, 'cursorAcp.todos', 'cursorAcp.hasTodos', views, state);
-    const update = (): void => {
-      const { todos, conversation } = chats.active?.status ?? {};
-      this.show(todos?.proposed ?? todos?.agreed ?? [], conversation?.phase === 'running');
-    };
-    chats.onChange(update);
+  constructor(
+    private readonly chats: Conversations,
+    private readonly views: ChatViews,
+    private readonly state: vscode.Memento,
+  ) {
+    this.view.onDidChangeVisibility(({ visible }) => visible && state.update(WAS_OPENED, true));
+    views.onVisibilityChange(() => this.update());
+    chats.onChange(() => this.update());
     chats.onStatus(
-      ({ chat, change }) => (change.todos ?? change.conversation?.phase) && chat === chats.active && update(),
+      ({ chat, change }) => (change.todos ?? change.conversation?.phase) && chat === chats.active && this.update(),
     );
-    update();
+    void this.update();
+  }
+
+  async reveal(): Promise<void> {
+    this.askedFor = this.todos;
+    await this.update();
+    await vscode.commands.executeCommand('cursorAcp.todos.focus');
   }
 
   getChildren(node?: Node): Node[] {
@@ -60,12 +75,16 @@ export class TodosTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
     this.refresher.dispose();
   }
 
-  private show(todos: readonly Todo[], working: boolean): void {
-    this.todos = todos;
-    this.working = working;
+  private async update(): Promise<void> {
+    const { todos: slice, conversation } = this.chats.active?.status ?? {};
+    const todos = (this.todos = slice?.proposed ?? slice?.agreed ?? []);
+    this.working = conversation?.phase === 'running';
     this.view.description = todos.length > 0 ? todoProgress(todos) : undefined;
-    this.refresher.show([todos, working]);
-    void this.place.show(todos.length > 0);
+    this.refresher.show([todos, this.working]);
+    const hasWork = todos.some(({ status }) => status === 'pending' || status === 'in_progress');
+    await setContextKey('hasTodos', hasWork || todos === this.askedFor);
+    if (hasWork && !this.state.get(WAS_OPENED) && this.views.sidebarHeight >= ROOMY_CHAT_PIXELS)
+      await vscode.commands.executeCommand('cursorAcp.todos.focus', { preserveFocus: true });
   }
 
   private iconOf({ status }: Todo): vscode.ThemeIcon {

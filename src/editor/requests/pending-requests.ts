@@ -6,6 +6,7 @@ import { reasonNote } from '../../model/labels/rule-labels';
 import type { Decision } from '../../model/status/status';
 import type { ChatDocuments } from '../chat-view/chat-documents';
 import type { ChatViews } from '../chat-view/chat-views';
+import { setContextKey } from '../ui/context-key';
 import { plain } from '../ui/plain';
 import { PermissionPick, subjectLine } from './permission-pick';
 
@@ -56,7 +57,7 @@ export class PendingRequests implements vscode.Disposable {
   private showCount(): void {
     const count = this.waiting.size;
     this.views.setBadge(count, waitingLabel(count));
-    void vscode.commands.executeCommand('setContext', 'cursorAcp.hasPendingRequest', count > 0);
+    void setContextKey('hasPendingRequest', count > 0);
   }
 
   private async announce({ chat, decision }: Request): Promise<void> {

@@ -8,6 +8,7 @@ import { lengthOf } from '../../base/diff/differences';
 import { parseJson } from '../../base/json';
 import { statOrUndefined } from '../../files/paths';
 import { IMAGE_NAME } from '../../model/message/limits';
+import { setContextKey } from '../ui/context-key';
 import { ReadOnlyFiles } from '../ui/read-only-files';
 import { nameOf, recodingOf } from './labels';
 
@@ -42,8 +43,7 @@ export class ChangeDocuments extends ReadOnlyFiles {
   }
 
   register(): vscode.Disposable {
-    const showTitleButtons = (): unknown =>
-      vscode.commands.executeCommand('setContext', 'cursorAcp.allChangesShown', this.listed !== undefined);
+    const showTitleButtons = (): unknown => setContextKey('allChangesShown', this.listed !== undefined);
     return vscode.Disposable.from(
       vscode.workspace.registerFileSystemProvider(SCHEME, this, { isCaseSensitive: true, isReadonly: true }),
       vscode.workspace.onDidSaveTextDocument(() => this.refresh()),

@@ -5,8 +5,7 @@ import type { Chat, Conversations } from '../../api/conversation';
 import type { ChangedFile, Changes, Review } from '../../api/review';
 import { EDITS, OTHER, type Source } from '../../model/changes';
 import { changedFilesLabel } from '../../model/labels/labels';
-import type { ChatViews } from '../chat-view/chat-views';
-import { OptionalView } from '../ui/optional-view';
+import { setContextKey } from '../ui/context-key';
 import { plain } from '../ui/plain';
 import { TreeRefresher } from '../ui/tree-refresher';
 import { fileOf } from './change-documents';
@@ -30,15 +29,11 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
     canSelectMany: true,
   });
   private timer?: NodeJS.Timeout;
-  private readonly place: OptionalView;
 
   constructor(
     private readonly chats: Conversations,
     private readonly review: Review,
-    views: ChatViews,
-    state: vscode.Memento,
   ) {
-    this.place = new OptionalView(this.view, 'cursorAcp.changes', 'cursorAcp.hasChanges', views, state);
     chats.onChange(() => this.update());
     review.onChange(() => (this.timer ??= setTimeout(() => this.update(), SETTLE_MS)));
     this.update();
@@ -101,7 +96,7 @@ export class ChangesTree implements vscode.TreeDataProvider<ChangeNode>, vscode.
     const size = files.length;
     this.view.description = size > 0 ? changedFilesLabel(size) : undefined;
     this.refresher.show(files, chat);
-    void this.place.show(size > 0);
+    void setContextKey('hasChanges', size > 0);
   }
 }
 

@@ -5,6 +5,7 @@ import type { Chat, Conversations } from '../../api/conversation';
 import type { Review } from '../../api/review';
 import { isWithin } from '../../files/paths';
 import type { ReviewComment } from '../../model/status/status';
+import { setContextKey } from '../ui/context-key';
 import { chatIdOf, type ChangeDocuments } from './change-documents';
 import { pendingIn } from './hunk-marks';
 
@@ -153,7 +154,7 @@ export class CommentThreads implements vscode.Disposable {
       this.shown.delete(id);
     }
     if (chat) for (const comment of waiting) this.show(chat, comment);
-    void vscode.commands.executeCommand('setContext', 'cursorAcp.hasComments', waiting.length > 0);
+    void setContextKey('hasComments', waiting.length > 0);
   }
 
   private show(chat: Chat, comment: ReviewComment): void {

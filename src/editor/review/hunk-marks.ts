@@ -4,6 +4,7 @@ import type { Chat, Conversations } from '../../api/conversation';
 import type { ChangedFile, Hunk, Review } from '../../api/review';
 import { lengthOf } from '../../base/diff/differences';
 import { fenced } from '../../base/text';
+import { setContextKey } from '../ui/context-key';
 import type { ChangeDocuments } from './change-documents';
 import type { ChangeNode } from './changes-tree';
 import { lineCounts } from './labels';
@@ -125,7 +126,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
     this.changed.fire();
     const file = this.documents.shown ?? pendingIn(this.review, this.chats.active, activeTextEditor?.document.uri);
     const isPending = file !== undefined && changeOf(this.review, file) !== undefined;
-    void vscode.commands.executeCommand('setContext', 'cursorAcp.fileHasChanges', isPending);
+    void setContextKey('fileHasChanges', isPending);
     for (const editor of visibleTextEditors) void this.decorate(editor);
   }
 

@@ -39,8 +39,8 @@ export class ReviewActions {
     // The title of the all-files diff passes its address.
     const whose = (from: unknown): Chat => (from instanceof vscode.Uri && documents.listed) || current();
     return {
-      keepAllChanges: (from: unknown) => review.keep(whose(from), [...review.changesOf(whose(from)).files.values()]),
-      undoAllChanges: (from: unknown) => this.undoAll(whose(from)),
+      keepAllChanges: (from: unknown) => this.keepAll(whose(from)),
+      undoAllChanges: (from: unknown) => this.undoAll(whose(from), from instanceof vscode.Uri),
       openAllChanges: () => documents.openPending(current()),
       keepFile: (subject: Subject, all?: unknown) => {
         const [chat, selected] = this.selectionOf(subject, all);
@@ -65,6 +65,17 @@ export class ReviewActions {
       openChangedFile: ({ chat, path }: HunkTarget) =>
         vscode.commands.executeCommand('vscode.open', fileOf(chat, path)),
     };
+  }
+
+  keepAll(chat: Chat): Promise<void> {
+    return this.review.keep(chat, [...this.review.changesOf(chat).files.values()]);
+  }
+
+  /** A button can be hit by mistake, so it always asks first. */
+  async undoAll(chat: Chat, isByButton: boolean): Promise<void> {
+    await this.review.refresh(chat);
+    const selected = await askUndoAll(this.review.changesOf(chat), isByButton);
+    if (selected) await this.undo(chat, selected);
   }
 
   /** Shows the files first. Resolves to whether the user went through with it. */
@@ -100,12 +111,6 @@ export class ReviewActions {
   private async rewindFromCommand(chat: Chat): Promise<void> {
     const request = await pickRewind(this.review.rewindTargetsOf(chat));
     if (request) await this.rewind(chat, request);
-  }
-
-  private async undoAll(chat: Chat): Promise<void> {
-    await this.review.refresh(chat);
-    const selected = await askUndoAll(this.review.changesOf(chat));
-    if (selected) await this.undo(chat, selected);
   }
 
   private async undo(chat: Chat, target: Selected[] | OneHunk, quietly = false): Promise<void> {

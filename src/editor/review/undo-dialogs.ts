@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Changes } from '../../api/review';
 import { EDITS, type Refusal, type Selected, type Source } from '../../model/changes';
+import { filesLabel } from '../../model/labels/labels';
 import { plain } from '../ui/plain';
 import { filesOf } from './changes-tree';
 import { pathOf } from './labels';
@@ -10,12 +11,12 @@ const MAX_LISTED = 10;
 const MAX_COMMANDS = 5;
 
 /** What Undo All Changes is to take. The work of commands goes along only if the user chooses so. */
-export async function askUndoAll(changes: Changes): Promise<Selected[] | undefined> {
+export async function askUndoAll(changes: Changes, alwaysAsks: boolean): Promise<Selected[] | undefined> {
   const selecting = (...sources: Source[]): Selected[] =>
     filesOf(changes, ...sources).map(({ path }) => ({ path, sources }));
   const [edits, commands] = [selecting(EDITS), changes.commands];
   if (commands.length === 0) {
-    if (edits.length > 0) return edits;
+    if (edits.length > 0) return !alwaysAsks || (await agreesToUndo(edits)) ? edits : undefined;
     void vscode.window.showInformationMessage(
       changes.files.size > 0
         ? t('The remaining changes may be yours. Undo them from the Changes view.')
@@ -46,6 +47,12 @@ export async function askUndoAll(changes: Changes): Promise<Selected[] | undefin
   return (
     await vscode.window.showWarningMessage(t('Undo what the commands changed too?'), { modal: true, detail }, ...items)
   )?.selected;
+}
+
+async function agreesToUndo(files: Selected[]): Promise<boolean> {
+  const question = t("Undo the agent's edits to {0}?", filesLabel(files.length));
+  const detail = shortened(files.map(({ path }) => plain(path))).join('\n');
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, t('Undo All'))) !== undefined;
 }
 
 export async function agreesToPart(refused: Refusal[], count: number, goOn = t('Undo the Others')): Promise<boolean> {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Conversations } from '../../api/conversation';
+import { setContextKey } from '../ui/context-key';
 
 /** Ticks a step of the walkthrough when it has worked, and not when its button is clicked. */
 export function tickWalkthrough(chats: Conversations): void {
@@ -17,5 +18,5 @@ export async function openWalkthrough(): Promise<void> {
 }
 
 export function reachStep(step: string): void {
-  void vscode.commands.executeCommand('setContext', `cursorAcp.${step}`, true);
+  void setContextKey(step, true);
 }

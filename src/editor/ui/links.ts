@@ -8,14 +8,15 @@ import { plain } from './plain';
 interface Found {
   uri: vscode.Uri;
   line?: number;
+  column?: number;
   isFolder: boolean;
 }
 
 async function findFile(folder: string | null, targets: FileTarget[]): Promise<Found | undefined> {
-  for (const { path, line } of targets) {
+  for (const { path, ...place } of targets) {
     const file = resolvePath(folder, path);
     const stats = await statOrUndefined(file);
-    if (stats) return { uri: vscode.Uri.file(file), line, isFolder: stats.isDirectory() };
+    if (stats) return { uri: vscode.Uri.file(file), ...place, isFolder: stats.isDirectory() };
   }
   return undefined;
 }
@@ -34,8 +35,8 @@ export async function openFile(folder: string | null, targets: FileTarget[]): Pr
   } else if (found.isFolder) {
     await vscode.commands.executeCommand('revealInExplorer', found.uri);
   } else {
-    const line = Math.max(1, found.line ?? 1) - 1;
-    const selection = found.line === undefined ? undefined : new vscode.Range(line, 0, line, 0);
+    const place = new vscode.Position(Math.max(1, found.line ?? 1) - 1, Math.max(1, found.column ?? 1) - 1);
+    const selection = found.line === undefined ? undefined : new vscode.Range(place, place);
     await vscode.commands.executeCommand('vscode.open', found.uri, { selection });
   }
 }

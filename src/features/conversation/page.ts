@@ -27,6 +27,7 @@ const READ_ONLY: Action['type'][] = [
   'trySeveralModels',
   'switchChat',
   'closeChat',
+  'showHistory',
   'copy',
   'copyAnswer',
   'insert',
@@ -191,6 +192,7 @@ function failedReplies(problem: string): Replies {
     mentions: { mentions: [], partial: false },
     isFile: false,
     prompts: [],
+    recentChats: [],
   };
 }
 

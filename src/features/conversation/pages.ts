@@ -2,14 +2,17 @@ import type { Conversations, PageFrame } from '../../api/conversation';
 import type { Chat } from '../../chat/chat';
 import { Chats } from '../../chat/chats';
 import type { Surroundings } from '../../model/page/messages';
-import { activityOf, titleOf } from '../../model/status/summary';
+import { activityOf, stepOf, titleOf, type ChatSummary } from '../../model/status/summary';
 import type { Attachment } from '../../model/transcript/entries';
 import { ChatPage, type PageHandlers } from './page';
+
+const SETTLE_MS = 100;
 
 /** The pages that are open, and what they show of the window around their chats. */
 export class Pages {
   private readonly open = new Set<ChatPage>();
   private offer: Attachment | null = null;
+  private timer?: NodeJS.Timeout;
   private surroundings: Partial<Surroundings> = {};
 
   constructor(
@@ -20,9 +23,12 @@ export class Pages {
   ) {
     chats.isShown = (chat) => [...this.open].some((page) => page.chat === chat);
     chats.onChange(() => this.listChats());
+    const listSoon = (): unknown => (this.timer ??= setTimeout(() => this.listChats(), SETTLE_MS).unref());
     chats.onStatus(({ change }) => {
-      if (change.identity ?? change.conversation ?? change.decisions ?? change.attention) this.listChats();
+      if (change.identity ?? change.conversation ?? change.decisions ?? change.attention ?? change.todos) listSoon();
     });
+    chats.onEntry(listSoon);
+    chats.onPendingChange(listSoon);
   }
 
   add(chat: Chat, frame: PageFrame): ChatPage {
@@ -54,11 +60,24 @@ export class Pages {
   }
 
   private listChats(): void {
-    const chats = this.chats.all.map(({ id, status }) => ({
-      id,
-      title: titleOf(status.identity),
-      activity: activityOf(status),
-    }));
-    for (const page of this.open) if (page.frame.listsChats) page.surround({ chats });
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const all = this.chats.all.map(summaryOf);
+    for (const page of this.open)
+      page.surround({ chats: page.frame.listsChats ? all : all.filter(({ id }) => id === page.chat.id) });
   }
+}
+
+function summaryOf({ id, status, timeline, changes }: Chat): ChatSummary {
+  const { identity } = status;
+  const files = [...changes.pending.values()];
+  const sum = (name: 'added' | 'removed'): number => files.reduce((total, file) => total + file[name], 0);
+  return {
+    id,
+    title: titleOf(identity),
+    activity: activityOf(status),
+    step: stepOf(timeline.state),
+    unreviewed: { files: files.length, added: sum('added'), removed: sum('removed') },
+    worktree: (identity.projectRoot && identity.folder) ?? undefined,
+  };
 }

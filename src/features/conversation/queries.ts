@@ -1,7 +1,10 @@
 import type { Chat } from '../../chat/chat';
 import type { Chats } from '../../chat/chats';
+import type { History } from '../../chat/history';
 import { resolvePath } from '../../files/paths';
 import type { Query, Replies } from '../../model/page/messages';
+import { projectOf } from '../../model/status/status';
+import { titleOf } from '../../model/status/summary';
 import { linkKind } from '../../model/text/links';
 import { findIn } from '../../model/text/search';
 import { loadImage } from './images';
@@ -9,12 +12,20 @@ import type { Mentions } from './mentions';
 import { anyExists, type ProjectFiles } from './project-files';
 
 const MAX_RECALLED = 100;
+const MAX_RECENT_CHATS = 5;
+
+interface Parts {
+  chats: Chats;
+  history: History;
+  mentions: Mentions;
+  projectFiles: ProjectFiles;
+}
 
 /** Answers what the page asks. */
 export async function answer(
   chat: Chat,
   query: Query,
-  { chats, mentions, projectFiles }: { chats: Chats; mentions: Mentions; projectFiles: ProjectFiles },
+  { chats, history, mentions, projectFiles }: Parts,
 ): Promise<Replies[keyof Replies]> {
   const { state } = chat.timeline;
   const { folder } = chat.status.identity;
@@ -34,6 +45,11 @@ export async function answer(
       return mentions.complete(chat, query.text);
     case 'isFile':
       return linkKind(query.text) === 'file' && anyExists(folder, await projectFiles.targetsOf(folder, query.text));
+    case 'recentChats':
+      return (await history.list())
+        .filter((one) => one.id !== chat.id && one.title && projectOf(one) === projectOf(chat.status.identity))
+        .slice(0, MAX_RECENT_CHATS)
+        .map((one) => ({ id: one.id, title: titleOf(one), updatedAt: one.updatedAt }));
     case 'prompts': {
       const texts = [chat, ...chats.recent].flatMap(({ rewinds }) => rewinds.messages.map(({ text }) => text));
       return [...new Set(texts.filter(Boolean))].slice(0, MAX_RECALLED);

@@ -22,6 +22,10 @@ export function reviewOf(parts: Parts): Review {
   return {
     onChange: parts.chats.onPendingChange,
     changesOf: (chat) => changesOf(own(chat)),
+    historyOf(chat) {
+      const { journal } = own(chat).changes;
+      return { hasWritten: journal.paths.length > 0, canRedo: journal.redoable.length > 0 };
+    },
     changedNameOf: (chat, file) => changedNameOf(own(chat), file),
     async refresh(chat) {
       const { changes } = own(chat);

@@ -26,6 +26,10 @@ export function changedFilesLabel(count: number): string {
   return count === 1 ? t('1 file changed') : t('{0} files changed', count);
 }
 
+export function filesLabel(count: number): string {
+  return count === 1 ? t('1 file') : t('{0} files', count);
+}
+
 export function looksLabel({ files, searches }: { files: number; searches: number }): string {
   const read = files === 1 ? t('Read 1 file') : t('Read {0} files', files);
   const searched = searches === 1 ? t('1 search') : t('{0} searches', searches);

@@ -15,7 +15,7 @@ const querySchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('image'), path: text }),
   z.object({ type: z.enum(['place', 'sentImage']), id }),
   z.object({ type: z.enum(['find', 'mentions', 'isFile']), text }),
-  z.object({ type: z.literal('prompts') }),
+  z.object({ type: z.enum(['prompts', 'recentChats']) }),
 ]);
 export type Query = z.infer<typeof querySchema>;
 
@@ -31,11 +31,13 @@ export interface Replies {
   isFile: boolean;
   /** The latest first. */
   prompts: string[];
+  /** The project's other chats, the latest first. */
+  recentChats: { id: string; title: string; updatedAt: string }[];
 }
 
 /** What a page shows of the window around its chat. */
 export interface Surroundings {
-  /** The open chats; none for a page in an editor tab. */
+  /** The open chats. A page in an editor tab gets only its own. */
   chats: ChatSummary[];
   /** The active file or selection. */
   /** `worktree` is the folder of the one that the file is in. It is offered to no chat that works elsewhere. */
@@ -68,4 +70,4 @@ export type HostMessage =
   | { type: 'find'; text?: string }
   /** Only the page knows whether the user has removed the offered file. */
   | { type: 'askForAttempts' }
-  | { type: 'probeFocus' | 'focusComposer' | 'chime' };
+  | { type: 'probeFocus' | 'focusComposer' | 'chime' | 'listChats' };

@@ -35,6 +35,8 @@ export interface PermissionDecision {
   /** The call as it stood when the agent asked; later updates cannot change what is being approved. */
   subject: ToolEntry;
   reason?: string;
+  /** The agent gives that reason for any command. */
+  isRoutine?: boolean;
   options: PermissionOption[];
   /** Absent if no rule can allow it. */
   offer?: RuleOffer;

@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import { oneLine } from '../../base/text';
+import { oneLine, revealHidden, withoutFolder } from '../../base/text';
 import type { ChatState } from '../transcript/chat-state';
 import { isBusy, type ChatStatus, type SlashCommand } from './status';
 
@@ -7,11 +7,39 @@ export const TITLE_LENGTH = 60;
 
 export type Activity = 'idle' | 'working' | 'waiting' | 'finished' | 'failed' | 'cutOff';
 
-/** A chat as the switcher shows it. */
+/** The states that ask for the user's attention, the most pressing first. */
+export const BY_URGENCY: Activity[] = ['waiting', 'failed', 'cutOff', 'finished', 'working'];
+
+export interface ChangeSize {
+  files: number;
+  added: number;
+  removed: number;
+}
+
+/** A chat as the list of chats shows it. */
 export interface ChatSummary {
   id: string;
   title: string;
   activity: Activity;
+  /** What it is doing, or asking for. */
+  step?: string;
+  unreviewed: ChangeSize;
+  /** The folder of its worktree. */
+  worktree?: string;
+}
+
+export function stepOf(state: ChatState): string | undefined {
+  const { decisions, conversation, todos, identity } = state.status;
+  const [asked] = decisions.pending;
+  if (asked && asked.kind !== 'permission')
+    return asked.kind === 'plan' ? t('Review the plan') : t('Answer a question');
+  if (!asked && !isBusy(conversation)) return undefined;
+  const last = asked?.subject ?? state.get(state.rows.at(-1));
+  const isUnderWay = last?.kind === 'tool' && (asked !== undefined || last.status === 'running');
+  const step = isUnderWay
+    ? (last.command ?? withoutFolder(last.title, identity.folder).replaceAll('`', ''))
+    : todos.agreed.find(({ status }) => status === 'in_progress')?.content;
+  return step && revealHidden(oneLine(step, 2 * TITLE_LENGTH));
 }
 
 export function titleOf({ title }: { title: string | null }): string {

@@ -1,7 +1,8 @@
 export interface FileTarget {
   path: string;
-  /** Counts from 1. */
+  /** Both count from 1. */
   line?: number;
+  column?: number;
 }
 
 const LINE_SUFFIX = /(?:#L?(\d+)(?:[-,:C]L?\d+){0,3}|:(\d+)(?:[-:]\d+){0,3})$/;
@@ -20,10 +21,20 @@ export function linkKind(href: string): 'web' | 'file' | undefined {
 export function fileTargets(href: string): FileTarget[] {
   const suffix = LINE_SUFFIX.exec(href);
   const line = suffix ? Number(suffix[1] ?? suffix[2]) : undefined;
+  const place = { line, ...columnIn(suffix?.[0] ?? '') };
   const written = href.slice(0, suffix?.index).replace(/^(file:(\/\/(localhost)?(?=\/))?)?(\/(?=[a-z](:|%3A)))?/i, '');
   const paths = [written, written.replace(/#.*$/, '')].flatMap((path) => [percentDecoded(path), path]);
   // A backslash is a separator to an agent that thinks of Windows, also where it is none.
-  return [...new Set([...paths, ...paths.map((path) => path.replaceAll('\\', '/'))])].map((path) => ({ path, line }));
+  return [...new Set([...paths, ...paths.map((path) => path.replaceAll('\\', '/'))])].map((path) => ({
+    path,
+    ...place,
+  }));
+}
+
+/** As in `:12:5` and `#L12C5`. */
+function columnIn(suffix: string): { column?: number } {
+  const column = /^\D+\d+[:C,](\d+)/.exec(suffix)?.[1];
+  return column ? { column: Number(column) } : {};
 }
 
 function percentDecoded(text: string): string {

@@ -1,5 +1,6 @@
 import MarkdownIt, { type Env, type Token } from 'markdown-it';
 import cjkFriendly from 'markdown-it-cjk-friendly';
+import { formulas } from './formulas';
 import { isPartOfPath, isWindowsPath } from './paths-in-prose';
 
 /** More text can still change the last block, and join it to the one before: "1" becomes "1." in a list. */
@@ -7,7 +8,7 @@ const UNSETTLED_BLOCKS = 2;
 const MAX_INLINE_CHARACTERS = 10_000;
 const CELL_BREAK = /<br ?\/?>/i;
 
-const parser = new MarkdownIt({ html: false, linkify: true }).use(cjkFriendly);
+const parser = new MarkdownIt({ html: false, linkify: true }).use(cjkFriendly).use(formulas);
 // "main.rs" is a file far more often than a Serbian web site.
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 // The renderer decides what is a link; the parser's own list would refuse `file:`.
@@ -87,6 +88,28 @@ export class BlockParser {
 /** What a reader sees of a Markdown text. */
 export function shownText(markdown: string): string {
   return textIn(parser.parse(markdown, {}));
+}
+
+/** A user's message is plain text, but for its fenced code. */
+export function splitAtFences(text: string): (string | Token)[] {
+  if (!/```|~~~/.test(text)) return [text];
+  const lines = text.split(/\r\n?|\n/);
+  const tokens: Token[] = [];
+  parser.block.parse(lines.join('\n'), parser, {}, tokens);
+  const parts: (string | Token)[] = [];
+  let line = 0;
+  for (const token of tokens.filter(({ type, level }) => type === 'fence' && level === 0)) {
+    const [start = 0, end = 0] = token.map ?? [];
+    parts.push(lines.slice(line, start).join('\n'), token);
+    line = end;
+  }
+  return [...parts, lines.slice(line).join('\n')].filter(Boolean);
+}
+
+/** Whether a block of code has had its closing fence. */
+export function isClosed({ map, content }: Token): boolean {
+  const [start = 0, end = 0] = map ?? [];
+  return content.endsWith('\n') && end - start > content.split('\n').length;
 }
 
 export function textIn(tokens: Token[]): string {

@@ -35,6 +35,18 @@ export function splitPaths(text: string): (string | PathMention)[] {
   return [...parts, text.slice(end)];
 }
 
+/** How TypeScript, MSBuild and Python give a place after a path. */
+const PLACE_AFTER_PATH = /^(?:\((\d+)(?:,(\d+))?\)|", line (\d+))/;
+
+/** Where a program's output may name a file. */
+export function pathsInOutput(text: string): { start: number; end: number; href: string }[] {
+  return [...text.matchAll(new RegExp(PATH, 'giu'))].map(({ 0: path, index: start }) => {
+    const end = start + path.length;
+    const [, ...numbers] = PLACE_AFTER_PATH.exec(text.slice(end, end + 20)) ?? [];
+    return { start, end, href: [path, ...numbers].filter(Boolean).join(':') };
+  });
+}
+
 /** A backslash that escapes nothing shows that the others of its word are separators too. */
 export function isWindowsPath(word: string): boolean {
   return /(?<![a-z])[a-z]:\\(?!\\)|(?<!\\)\\[\p{L}\p{N}]|[a-z.]\\\.[a-z]{2}.*(?<=\\\.\w+)|^\.{1,2}\\/iu.test(word);

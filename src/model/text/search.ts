@@ -1,7 +1,7 @@
 import { asPattern } from '../../base/text';
 import type { ChatState } from '../transcript/chat-state';
 import type { Entry } from '../transcript/entries';
-import { shownText } from './markdown-blocks';
+import { shownText, splitAtFences } from './markdown-blocks';
 
 const SNIPPET_LEAD = 30;
 const SNIPPET_LENGTH = 120;
@@ -55,7 +55,10 @@ export function snippetIn(state: ChatState, text: string): string | undefined {
 function partsOf(entry: Entry, fromMarkdown: (text: string) => string): (string | undefined)[] {
   switch (entry.kind) {
     case 'user':
-      return [entry.text, ...entry.attachments.map(({ label }) => label)];
+      return [
+        ...splitAtFences(entry.text).map((part) => (typeof part === 'string' ? part : part.content)),
+        ...entry.attachments.map(({ label }) => label),
+      ];
     case 'answer':
     case 'thought':
       return [fromMarkdown(entry.text)];

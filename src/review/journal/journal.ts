@@ -107,6 +107,10 @@ export class Journal {
     return this.reversals.get(id) ?? [];
   }
 
+  get redoable(): Undo[] {
+    return [...this.undos.values()].filter(({ isDone, writes }) => isDone && writes.length > 0);
+  }
+
   /** Some records with their undos and redos, in the order in which they happened. */
   withReversals(records: ChangeRecord[]): (ChangeRecord | Reversal)[] {
     const timeOf = (step: ChangeRecord | Reversal): number => ('id' in step ? step.id : step.afterId + 0.5);

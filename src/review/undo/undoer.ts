@@ -50,9 +50,7 @@ export class Undoer {
 
   /** Takes back an undo: the given one, or the last. What it brings back is pending again. */
   async redo(undoId?: string): Promise<Outcome> {
-    const undos = [...this.journal.undos.values()].filter(
-      ({ id, isDone, writes }) => isDone && writes.length > 0 && (undoId ?? id) === id,
-    );
+    const undos = this.journal.redoable.filter(({ id }) => (undoId ?? id) === id);
     const undo = undos.findLast((one) => !triedToRedo.has(one)) ?? undos.at(-1);
     if (!undo) throw new Error(t('There is no undo to take back.'));
     const outcome = await this.perform(await this.planner('write').redo(undo), undo.id);

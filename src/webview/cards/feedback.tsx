@@ -38,6 +38,7 @@ export function Feedback({ id, label, placeholder, isRequired, onReject }: Props
       <textarea
         ref={field}
         class="field"
+        dir="auto"
         aria-label={label}
         placeholder={placeholder}
         value={text()}

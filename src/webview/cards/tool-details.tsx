@@ -33,7 +33,7 @@ export function ToolDetails({ tool, fullId }: { tool: AbridgedTool; fullId: stri
       {diffs.map((diff) => (
         <Diff diff={diff} />
       ))}
-      {output && <Output text={output} showsEnd={showsEnd(tool)} />}
+      {output && <Output text={output} showsEnd={showsEnd(tool)} isDone={tool.status !== 'running'} />}
       {tool.cut && (
         <div class="file">
           <span>{t('This is cut short.')}</span>

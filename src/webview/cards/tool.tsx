@@ -64,7 +64,7 @@ function awaitsUser(chat: ChatView, ids: readonly string[]): boolean {
 
 /** It did what it was meant to, so its line says enough. */
 function isUneventful({ status, exitCode = 0, decision, subagent }: AbridgedTool): boolean {
-  return status === 'completed' && exitCode === 0 && decision?.allowed !== false && !decision?.rule && !subagent;
+  return status === 'completed' && exitCode === 0 && decision?.allowed !== false && !subagent;
 }
 
 function Headline({ tool, open }: { tool: AbridgedTool; open: boolean }): VNode {
@@ -74,11 +74,21 @@ function Headline({ tool, open }: { tool: AbridgedTool; open: boolean }): VNode 
     <>
       <Icon name={toolIcon(tool)} />
       <Title tool={tool} open={open} />
+      {tool.decision?.allowed && <AllowedBy decision={tool.decision} />}
       <span class="status" title={toolStatusLabel(status)}>
         <Icon name={STATUS_ICONS[status]} spin={status === 'running'} />
         <span class={isQuiet ? 'unseen' : undefined}>{toolStatusLabel(status)}</span>
       </span>
     </>
+  );
+}
+
+function AllowedBy({ decision: { rule, label } }: { decision: NonNullable<AbridgedTool['decision']> }): VNode {
+  const text = rule ? revealHidden(oneLine(allowedByLabel(rule), 200)) : t('You chose "{0}"', label);
+  return (
+    <span class="status" role="img" title={text} aria-label={text}>
+      <Icon name={rule ? 'shield' : 'account'} />
+    </span>
   );
 }
 
@@ -108,12 +118,9 @@ function titleOf({ title, command }: AbridgedTool, folder: string | null): strin
 function Facts({ tool: { decision, exitCode, subagent, status, isCheck } }: { tool: AbridgedTool }): VNode | null {
   const facts = [
     isCheck && t('Run by the editor'),
-    decision &&
-      (decision.rule
-        ? revealHidden(oneLine(allowedByLabel(decision.rule), 200))
-        : t('You chose "{0}"', decision.label)),
+    decision?.allowed === false && t('You chose "{0}"', decision.label),
     decision?.allowed === false && status === 'completed' && t('The agent did it all the same'),
-    (exitCode !== 0 || !decision?.rule) && exitCode !== undefined && t('Exit code {0}', exitCode),
+    exitCode !== undefined && t('Exit code {0}', exitCode),
     status === 'denied' && t("One of the agent's rules blocked this, or it ended without a result"),
     subagent && t('Subagent'),
     subagent?.model,

@@ -1,10 +1,12 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { splitAtFences } from '../../model/text/markdown-blocks';
 import type { UserEntry } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
 import { AttachmentChip } from '../controls/attachment-chip';
 import { IconButton } from '../controls/controls';
 import { focusComposer } from '../input/keyboard';
+import { CodeBlock } from '../markdown/code-block';
 
 export function UserCard({ message }: { message: UserEntry }): VNode {
   const chat = useChat();
@@ -44,7 +46,11 @@ export function UserCard({ message }: { message: UserEntry }): VNode {
             onClick={() => chat.act({ type: 'rewind', id: message.id })}
           />
         )}
-        {message.text && <div class="bubble">{message.text}</div>}
+        {message.text && (
+          <div class="bubble" dir="auto">
+            {splitAtFences(message.text).map((part) => (typeof part === 'string' ? part : <CodeBlock token={part} />))}
+          </div>
+        )}
       </div>
       {message.attachments.length > 0 && (
         <div class="chips">

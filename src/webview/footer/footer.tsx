@@ -6,6 +6,7 @@ import { Banners } from './banners';
 import { BlockerPanel } from './blocker';
 import { Composer } from './composer';
 import { DraftProblem } from './draft-attachments';
+import { ProgressLine } from './progress-line';
 import { Queue } from './queue';
 
 export function Footer(): VNode {
@@ -18,6 +19,7 @@ export function Footer(): VNode {
         <Queue />
         <DraftProblem />
       </div>
+      <ProgressLine />
       <Composer />
     </footer>
   );

@@ -90,6 +90,7 @@ export function MessageBox({ placeholder, onEnter, onEscape }: Props): VNode {
     <>
       <CompletionList offered={offered} selected={selected} onChoose={choose} />
       <textarea
+        dir="auto"
         ref={field}
         id={COMPOSER_ID}
         aria-label={t('Message')}

@@ -58,6 +58,8 @@ export function rescueFocus(from: Element | null): void {
 /** Whether the page has the focus and no text is being written in it. */
 export function hasFreeFocus(): boolean {
   const composer = document.querySelector<HTMLTextAreaElement>(`#${COMPOSER_ID}`);
-  const inOtherField = document.activeElement !== composer && document.activeElement?.matches('input, textarea');
+  const inOtherField =
+    document.activeElement !== composer &&
+    document.activeElement?.matches('input, textarea, .chat-list *, .menu *, .rule, .rule *');
   return document.hasFocus() && composer?.value === '' && !inOtherField;
 }

@@ -1,7 +1,7 @@
 import highlighter from 'highlight.js/lib/common';
 import dockerfile from 'highlight.js/lib/languages/dockerfile';
 import powershell from 'highlight.js/lib/languages/powershell';
-import type { Snippet } from './snippet';
+import type { Snippet } from './worker-messages';
 
 highlighter.registerLanguage('dockerfile', dockerfile);
 highlighter.registerLanguage('powershell', powershell);

@@ -2,12 +2,14 @@ import { t } from '@vscode/l10n';
 import type { Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
 import { useContext } from 'preact/hooks';
+import { formulaOf } from '../../model/text/formulas';
 import { linkKind, mayBePath } from '../../model/text/links';
 import { textIn, type Block } from '../../model/text/markdown-blocks';
 import { splitPaths } from '../../model/text/paths-in-prose';
 import { Link } from '../controls/controls';
 import { BlockGroup } from './block-group';
 import { CodeBlock } from './code-block';
+import { FormulaView } from './formula';
 import { PathLink } from './path-link';
 import { TextHost } from './text-host';
 import { useBlocks } from './use-blocks';
@@ -95,7 +97,8 @@ function inline({ content, children }: Token, startsListItem: boolean): Componen
 function container(opening: Token, children: ComponentChild[]): ComponentChild {
   const attribute = (name: string): string | undefined => opening.attrGet(name)?.toString();
   if (opening.tag === 'a') return <MarkdownLink href={attribute('href') ?? ''}>{children}</MarkdownLink>;
-  const element = h(opening.tag, { start: attribute('start'), style: attribute('style') }, children);
+  const dir = opening.block && opening.level === 0 ? 'auto' : undefined;
+  const element = h(opening.tag, { start: attribute('start'), style: attribute('style'), dir }, children);
   return opening.tag === 'table' ? <div class="table">{element}</div> : element;
 }
 
@@ -113,7 +116,9 @@ function leaf(token: Token): ComponentChild {
   switch (token.type) {
     case 'fence':
     case 'code_block':
-      return <CodeBlock code={token.content} info={token.info} />;
+      return <CodeBlock token={token} />;
+    case 'formula':
+      return <FormulaView {...formulaOf(token)} written={token.content} />;
     case 'code_inline':
       return <code>{token.content}</code>;
     case 'verbatim':

@@ -1,0 +1,132 @@
+import { signal } from '@preact/signals';
+import { t } from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { filesLabel } from '../../model/labels/labels';
+import { BY_URGENCY, describeActivity, type ChatSummary } from '../../model/status/summary';
+import { useChat } from '../chat-view';
+import { moveFocus } from '../controls/arrow-keys';
+import { Icon, IconButton, LineCounts, Link } from '../controls/controls';
+import { surroundings } from '../host';
+import { focusComposer } from '../input/keyboard';
+
+export const isListOpen = signal(false);
+
+function closeList(): void {
+  isListOpen.value = false;
+  focusComposer();
+}
+
+/** The chat's title, which opens the list of open chats. It takes no room while there is only one. */
+export function ChatsHeader(): VNode | null {
+  const chat = useChat();
+  const { chats } = surroundings.value;
+  const current = chats.find(({ id }) => id === chat.id);
+  if (!current || (chats.length < 2 && !isListOpen.value)) return null;
+  const others = BY_URGENCY.map((activity) => ({
+    activity,
+    count: chats.filter((one) => one !== current && one.activity === activity).length,
+    ...describeActivity(activity),
+  })).filter(({ count }) => count > 0);
+  const news = others.map(({ label, count }) => t('{0}: {1}', label, count));
+  return (
+    <nav
+      class="chats"
+      aria-label={t('Open chats')}
+      onKeyDown={({ key }) => key === 'Escape' && closeList()}
+      onFocusOut={({ relatedTarget, currentTarget }) => {
+        if (relatedTarget instanceof Node && !currentTarget.contains(relatedTarget)) isListOpen.value = false;
+      }}
+    >
+      <button
+        class="opener"
+        title={[t('Show Open Chats'), ...news].join('\n')}
+        aria-label={[t('Show Open Chats'), current.title, ...news].join(', ')}
+        aria-expanded={isListOpen.value}
+        onClick={() => (isListOpen.value = !isListOpen.value)}
+      >
+        <Icon name={isListOpen.value ? 'chevron-down' : 'chevron-right'} />
+        <span class="title" dir="auto">
+          {current.title}
+        </span>
+        {others.map(({ activity, icon, count }) => (
+          <span class={`count ${activity}`}>
+            <Icon name={activity === 'working' ? 'ellipsis' : icon} />
+            {count}
+          </span>
+        ))}
+        {others.length === 0 && chats.length > 1 && <span class="count">{t('{0} chats', chats.length)}</span>}
+      </button>
+      {isListOpen.value && <ChatList chats={chats} />}
+    </nav>
+  );
+}
+
+function ChatList({ chats }: { chats: ChatSummary[] }): VNode {
+  const chat = useChat();
+  const list = useRef<HTMLUListElement>(null);
+  // Those that need the user come first, and then the newest. No row moves under the pointer while the list is open.
+  const order = useMemo(() => {
+    const rank = ({ activity }: ChatSummary): number => [...BY_URGENCY, 'idle'].indexOf(activity);
+    return chats
+      .toReversed()
+      .sort((a, b) => rank(a) - rank(b))
+      .map(({ id }) => id);
+  }, [chats.length]);
+  useLayoutEffect(() => {
+    if (!list.current?.contains(document.activeElement)) list.current?.querySelector('button')?.focus();
+  }, [chats.length]);
+  return (
+    <div class="chat-list">
+      <ul ref={list} onKeyDown={(event) => moveFocus(event, '.name')}>
+        {chats
+          .toSorted((a, b) => order.indexOf(a.id) - order.indexOf(b.id))
+          .map((summary) => (
+            <Row key={summary.id} summary={summary} />
+          ))}
+      </ul>
+      <p class="facts">
+        <Link onOpen={() => chat.act({ type: 'showHistory' })}>{t('Chat History')}</Link>
+      </p>
+    </div>
+  );
+}
+
+function Row({ summary: { id, title, activity, step, unreviewed, worktree } }: { summary: ChatSummary }): VNode {
+  const chat = useChat();
+  const { label, icon } = describeActivity(activity);
+  const close = (): void => chat.act({ type: 'closeChat', id });
+  const show = (): void => {
+    chat.act({ type: 'switchChat', id });
+    closeList();
+  };
+  return (
+    <li class={`${activity}${id === chat.id ? ' current' : ''}`} onAuxClick={({ button }) => button === 1 && close()}>
+      <button
+        class="name"
+        aria-label={label ? t('{0} ({1})', title, label) : title}
+        aria-describedby={`about-${id}`}
+        aria-current={id === chat.id}
+        onClick={show}
+        onKeyDown={({ key, repeat }) => key === 'Delete' && !repeat && close()}
+      >
+        <Icon name={icon} spin={activity === 'working'} />
+        <span dir="auto">{title}</span>
+        <span id={`about-${id}`} class="facts">
+          {label && <span class="title">{[label, step].filter(Boolean).join(' · ')}</span>}
+          {unreviewed.files > 0 && (
+            <span>
+              {filesLabel(unreviewed.files)} <LineCounts {...unreviewed} />
+            </span>
+          )}
+          {worktree && (
+            <span title={worktree}>
+              <Icon name="git-branch" /> {t('In a worktree')}
+            </span>
+          )}
+        </span>
+      </button>
+      <IconButton icon="close" label={t('Close Chat')} onClick={close} />
+    </li>
+  );
+}

@@ -1,5 +1,0 @@
-/** What the page asks the highlighting worker for. */
-export interface Snippet {
-  code: string;
-  language: string;
-}
