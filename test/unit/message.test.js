@@ -101,6 +101,37 @@ describe('a message', () => {
     assert.deepEqual({ text: app.status.draft.text, chips: chips(app) }, { text: 'Next @a.json', chips: ['a.json'] });
   });
 
+  messageTest('keeps the chip that it waits for, although Enter is pressed again or another is sent', async (app) => {
+    let arrive;
+    await app.click('attachPaste', { text: 'Log' });
+    app.context.lastCommand = () => new Promise((resolve) => (arrive = resolve));
+    await app.click('draft', { text: 'See @terminal' });
+    await app.click('send', { text: 'See @terminal' });
+    await app.click('send', { text: '' });
+    await app.click('draft', { text: 'Next' });
+    await app.click('send', { text: 'Next' });
+    (await until(() => arrive))({ id: 't', kind: 'text', label: 'Terminal', text: 'output' });
+    await until(() => app.stage.prompts.includes('Next'));
+    assert.deepEqual(
+      app.entries('user').map(({ text, attachments }) => [text, ...attachments.map(({ label }) => label)]),
+      [['See @terminal', 'Pasted: Log', 'Terminal'], ['Next']],
+    );
+  });
+
+  messageTest('that waits for a chip is not lost if an earlier one is opened for editing', async (app) => {
+    let arrive;
+    await app.run((turn) => turn.say('First.'));
+    app.context.lastCommand = () => new Promise((resolve) => (arrive = resolve));
+    await app.click('draft', { text: 'See @terminal' });
+    await app.click('send', { text: 'See @terminal' });
+    await app.click('draft', { text: 'Next' });
+    await app.click('editSent', { id: app.entries('user')[0].id });
+    (await until(() => arrive))({ id: 't', kind: 'text', label: 'Terminal', text: 'output' });
+    await app.chat.draft.settled();
+    await app.click('cancelEdit');
+    assert.deepEqual([app.status.draft.text, chips(app)], ['See @terminal\n\nNext', ['Terminal']]);
+  });
+
   messageTest('has a long paste as a chip that can be edited', async (app) => {
     await write(app, 'Why?');
     await app.click('attachPaste', { text: 'Error: first line\nat somewhere' });

@@ -17,8 +17,8 @@ export class Draft {
   private readonly attaching = new PQueue({ concurrency: 1 });
   /** Something has failed since nothing was last being attached. */
   private hasFailed = false;
-  /** A message that has been sent, and waits for its last attachments. The box may hold the next one by now. */
-  private leaving?: Composed;
+  /** Messages that have been sent, and wait. What arrives is the first one's: the box may hold another by now. */
+  private readonly leaving: Composed[] = [];
 
   constructor(
     private readonly slice: Slice<'draft'>,
@@ -80,16 +80,18 @@ export class Draft {
 
   /** Empties the draft into a prompt for `send`, unless it cannot be sent as it is. `offered` was shown beside its chips. */
   submit(text: string, offered: Attachment[], send: (prompt: Prompt) => void): void {
-    const shown = inStep({ text, attachments: this.slice.value.attachments }).attachments;
+    // A mentioned chip belongs to each text that names it.
+    const besides = (taken: Attachment[]): Attachment[] =>
+      this.slice.value.attachments.filter((chip) => chip.mention !== undefined || !taken.includes(chip));
+    const shown = inStep({ text, attachments: besides(this.leaving.flatMap((one) => one.attachments)) }).attachments;
     const finish = (attachments: Attachment[], isWhole: boolean): void => {
       const takesImages = this.timeline.status.connection.acceptsImages !== false;
       const refused = !takesImages && attachments.some(({ kind }) => kind === 'image');
-      this.slice.set({ attachments: this.slice.value.attachments.filter((chip) => !attachments.includes(chip)) });
+      this.change({ ...this.slice.value, attachments: besides(attachments) });
       if (refused) this.slice.set({ problem: noImages() });
       if (refused || !isWhole) {
         this.change(before(this.slice.value, { text, attachments }));
       } else if (text.trim() || attachments.length > 0) {
-        this.change(this.slice.value);
         this.dismissProblem();
         send({ id: randomUUID(), text, attachments: joined(attachments, offered) });
       }
@@ -101,10 +103,16 @@ export class Draft {
     }
     // Until then the text stays in the stored draft, where a reload or a new chat cannot lose it.
     const { setAside } = this.slice.value;
-    const leaving = (this.leaving = { text, attachments: shown });
+    const leaving = { text, attachments: shown };
+    this.leaving.push(leaving);
     void this.attaching.add(() => {
-      if (this.leaving === leaving) this.leaving = undefined;
-      if (!setAside !== !this.slice.value.setAside) return;
+      this.leaving.shift();
+      if (!setAside !== !this.slice.value.setAside) {
+        // An edit has been cancelled, or has taken the box from a new message.
+        if (!setAside)
+          this.changeNewMessage((next) => before(next.text === text ? { ...next, text: '' } : next, leaving));
+        return;
+      }
       if (this.slice.value.text === text) this.slice.set({ text: '' });
       finish(leaving.attachments, !this.hasFailed);
     });
@@ -166,7 +174,8 @@ export class Draft {
   }
 
   private add(attachment: Attachment): void {
-    const { text, attachments } = this.leaving ?? this.slice.value;
+    const [leaving] = this.leaving;
+    const { text, attachments } = leaving ?? this.slice.value;
     const others = attachments.filter((other) => !isSame(other, attachment));
     if (others.length >= MAX_ATTACHMENTS) {
       throw new Error(t('A message takes at most {0} attachments. Attach their folder instead.', MAX_ATTACHMENTS));
@@ -176,7 +185,7 @@ export class Draft {
     }
     const place = attachments.findIndex((other) => isSame(other, attachment));
     const next = inStep({ text, attachments: others.toSpliced(place < 0 ? others.length : place, 0, attachment) });
-    if (this.leaving) this.leaving.attachments = next.attachments;
+    if (leaving) leaving.attachments = next.attachments;
     if (text === this.slice.value.text) this.change(next);
   }
 }
