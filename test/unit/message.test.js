@@ -89,6 +89,29 @@ describe('a message', () => {
     assert.equal((await send(app)).includes('Terminal'), false);
   });
 
+  messageTest('has what was picked for a mention, and not also what that meant before', async (app) => {
+    const pick = async (line) => {
+      await write(app, 'See @#run ');
+      await app.click('attachMention', { mention: { kind: 'symbol', path: 'a.js', name: 'run', line }, text: '@#run' });
+    };
+    app.context.symbolAttachment = async (_, name, line) => ({
+      id: crypto.randomUUID(),
+      kind: 'text',
+      label: `${name} at ${line}`,
+      text: 'code',
+    });
+    await pick(1);
+    await send(app);
+    await pick(2);
+    assert.deepEqual(chips(app), ['run at 2']);
+    await write(app, 'See @#run and @#run ');
+    await app.click('attachMention', {
+      mention: { kind: 'symbol', path: 'a.js', name: 'run', line: 3 },
+      text: '@#run',
+    });
+    assert.deepEqual(await send(app), ['run at 2', 'run at 3']);
+  });
+
   messageTest('keeps its chips while the last one arrives and the next message is begun', async (app) => {
     let arrive;
     app.context.lastCommand = () => new Promise((resolve) => (arrive = resolve));

@@ -5,7 +5,7 @@ import { MASK } from '../../base/mask';
 import { errorMessage } from '../../base/text';
 import { isSame, joined } from '../../model/message/attached';
 import { MAX_ATTACHED_CHARACTERS, MAX_ATTACHMENTS, tooLongToAttach } from '../../model/message/limits';
-import { inStep, withoutChip } from '../../model/message/mentions';
+import { inStep, mentionRanges, withoutChip } from '../../model/message/mentions';
 import type { Composed } from '../../model/status/status';
 import type { Attachment, Prompt } from '../../model/transcript/entries';
 import type { Slice } from '../status-board';
@@ -176,7 +176,11 @@ export class Draft {
   private add(attachment: Attachment): void {
     const [leaving] = this.leaving;
     const { text, attachments } = leaving ?? this.slice.value;
-    const others = attachments.filter((other) => !isSame(other, attachment));
+    const different = attachments.filter((other) => !isSame(other, attachment));
+    // Each range stands for one chip, so what was picked for a mention replaces what that meant before.
+    const ranges = mentionRanges({ text, attachments }).filter(({ mention }) => mention === attachment.mention);
+    const rivals = different.filter(({ mention }) => mention !== undefined && mention === attachment.mention);
+    const others = different.filter((other) => rivals.length < ranges.length || other !== rivals.at(-1));
     if (others.length >= MAX_ATTACHMENTS) {
       throw new Error(t('A message takes at most {0} attachments. Attach their folder instead.', MAX_ATTACHMENTS));
     }
