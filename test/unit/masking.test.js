@@ -15,6 +15,20 @@ function storeSecret(app, value = 'ollama') {
   return app.features.setup.noteChange('secrets');
 }
 
+describe('a secret at the start of a long paste', () => {
+  chatTest("is not stored in the chip's name, which has room for only a part of it", async (app) => {
+    const secret = 'q7Zk2mVw9xLp4RtB8nYc3HdF6sJa';
+    await storeSecret(app, secret);
+    app.stage.script('', (turn) => turn.say('Noted.'));
+    await app.click('attachPaste', { text: `KEY=${secret}\nmore` });
+    app.chat.sendDraft('Why?');
+    await app.idle();
+    await app.chats.flush();
+    assert.ok(app.stage.received('session/prompt')[0].prompt[1].text.includes(secret));
+    assert.equal(fs.readFileSync(app.stored('transcript.jsonl'), 'utf8').includes(secret.slice(0, 12)), false);
+  });
+});
+
 describe('a secret that is also an ordinary word', () => {
   chatTest('is masked where it is shown, and whole in the prompt, the paths and the draft', async (app) => {
     app.folder = path.join(app.profile.root, 'ollama');

@@ -62,7 +62,9 @@ export function act(
     attachImage: ({ name, base64 }) =>
       draft.attach(() => imageAttachment(store, chat, name, Buffer.from(base64, 'base64'))),
     attachPaste: ({ text }) =>
-      draft.attach(() => textAttachment(t('Pasted: {0}', oneLine(text, PASTE_LABEL_LENGTH)), text)),
+      draft.attach(() =>
+        textAttachment(t('Pasted: {0}', oneLine(chat.timeline.mask.text(text), PASTE_LABEL_LENGTH)), text),
+      ),
     refuseAttachment: ({ text }) => draft.attach(() => Promise.reject(new Error(text))),
     detach: ({ id }) => draft.detach(id),
     dismissDraftProblem: () => draft.dismissProblem(),
