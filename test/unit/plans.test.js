@@ -169,6 +169,35 @@ describe('a plan that is edited and not approved', () => {
       assert.deepEqual(app.status.plans.untoldEdits, []);
     });
 
+  chatTest('goes once with a message that was held up until after a reload', async (app) => {
+    const id = await propose(app);
+    app.chat.plans.edit(id, '1. Cut');
+    app.chat.plans.reject(id, '');
+    await app.idle();
+    await app.reload(() => (app.settings = { cliPath: app.profile.file('nowhere') }));
+    app.chat.sendDraft('Go on');
+    await until(() => app.status.conversation.blocker);
+    await app.reload(() => (app.settings = {}));
+    await app.click('retry');
+    await until(() => app.stage.prompts.length === 2);
+    assert.equal(lastPrompt(app).filter((text) => text.includes('I edited the plan')).length, 1);
+  });
+
+  chatTest('stays on the message that took it, when that is tried again', async (app) => {
+    const id = await propose(app);
+    app.chat.plans.edit(id, '1. Cut');
+    app.chat.plans.reject(id, '');
+    await app.idle();
+    await app.run((turn) => (turn.say('Half'), setTimeout(() => process.exit(1), 50), turn.gate('never')));
+    await app.click('retry');
+    await until(() => app.stage.prompts.length === 3);
+    assert.deepEqual(
+      app.entries('user')[1].attachments.map(({ label }) => label),
+      ['Edited plan: Shelf'],
+    );
+    assert.equal(lastPrompt(app).filter((text) => text.includes('I edited the plan')).length, 1);
+  });
+
   chatTest('stays behind if its chip is removed', async (app) => {
     const id = await propose(app);
     app.chat.plans.edit(id, '1. Cut');

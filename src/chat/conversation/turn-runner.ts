@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { t } from '@vscode/l10n';
 import { Dismissed } from '../../agent/problems';
 import { Emitter } from '../../base/emitter';
+import type { Attachment } from '../../model/transcript/entries';
 import { Attention } from '../attention';
 import type { Changes } from '../changes/changes';
 import { ProblemWatch } from '../changes/problem-watch';
@@ -135,6 +136,18 @@ export class TurnRunner {
         timeline.put({ ...entry, level: 'info', text: t('This message was sent again.'), isUnanswered: undefined });
   }
 
+  private shownOn({ id }: Message): Attachment[] {
+    const entry = this.parts.timeline.original(id);
+    return entry?.kind === 'user' ? entry.attachments : [];
+  }
+
+  private showOn({ id }: Message, attachments: Attachment[]): void {
+    const { timeline } = this.parts;
+    const entry = timeline.original(id);
+    if (entry?.kind === 'user' && !isDeepStrictEqual(entry.attachments, attachments))
+      timeline.put({ ...entry, attachments });
+  }
+
   private async run(message: Message): Promise<void> {
     const { timeline, link, changes, plans, conversation, decisions, attention, runs, problems, signIn } = this.parts;
     decisions.stopRefusing();
@@ -143,10 +156,10 @@ export class TurnRunner {
     this.withdrawNotSent(message.id);
     plans.onLeaving(message);
     const edits = plans.takeEdits(message);
-    const whole = { ...message, attachments: [...message.attachments, ...edits.attachments] };
-    const entry = timeline.original(message.id);
-    if (entry?.kind === 'user' && !isDeepStrictEqual(entry.attachments, whole.attachments))
-      timeline.put({ ...entry, attachments: whole.attachments });
+    // A message that is tried again keeps the edits that it took the first time.
+    const taken = without(this.shownOn(message), message.attachments);
+    const whole = { ...message, attachments: [...message.attachments, ...taken, ...edits.attachments] };
+    this.showOn(message, whole.attachments);
     const turn = new Turn(
       whole,
       {
@@ -164,7 +177,10 @@ export class TurnRunner {
     this.turn = turn;
     const outcome = await turn.run();
     this.turn = undefined;
-    if (!turn.isHeard) edits.giveBack();
+    if (!turn.isHeard) {
+      this.showOn(message, without(this.shownOn(message), edits.attachments));
+      edits.giveBack();
+    }
     if (outcome.kind === 'failed' && !turn.isHeard) plans.onWithdrawn(message);
     const needsNewSession =
       message.id === this.continuationId && outcome.kind === 'blocked' && outcome.blocker.kind === 'loadFailed';
@@ -181,4 +197,8 @@ export class TurnRunner {
     );
     conversation.dispatch({ type: 'connected', outcome: signIn.explain(outcome) });
   }
+}
+
+function without(attachments: Attachment[], gone: Attachment[]): Attachment[] {
+  return attachments.filter(({ id }) => !gone.some((other) => other.id === id));
 }
