@@ -68,9 +68,9 @@ function outOfFence(answer: string): string {
   const fences = [...answer.matchAll(/^(`{3,})([^\n`]*)$/gm)];
   const [first] = fences;
   if (!first) return answer;
-  const before = answer.slice(0, first.index).trim();
-  // A message that came without the outer fence begins with its subject, and an agent's remark ends in a colon.
-  if (before.includes('\n\n') && !/[:：]$/.test(before)) return answer;
+  const [opening = ''] = answer.slice(0, first.index).trim().split('\n');
+  // A message that came without the outer fence begins with its subject. Unlike that, a remark ends as a sentence does.
+  if (opening && !/[:.!：。！][*_\s]*$/.test(opening)) return answer;
   const last = fences.findLast((fence) => fence !== first && fence[1] === first[1] && !fence[2]?.trim());
   return answer.slice(first.index + first[0].length, last?.index);
 }

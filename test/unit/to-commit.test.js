@@ -91,6 +91,20 @@ describe('Write Commit Message', () => {
     assert.match(app.stage.prompts[0], /\[the rest is left out\][^]*\+the real change/);
   });
 
+  repositoryTest('tells a message with a code block from a remark before the message', async (app) => {
+    write(app, 'z.txt', 'new\n');
+    app.git('add', '.');
+    const block = '```\nz --now\n```';
+    for (const [answer, wanted = answer] of [
+      [`Add z\n\n${block}`],
+      [`Add z\n\nUse it so:\n\n${block}\n\nThat is all.`],
+      ['I have read the diff.\n\nIt adds one file.\n\n```\nAdd z\n```', 'Add z'],
+    ]) {
+      app.stage.script('Write the commit message', (turn, text) => turn.say(text), answer);
+      assert.equal(await message(app), wanted);
+    }
+  });
+
   repositoryTest('describes what is staged from an empty folder, read-only, and approves nothing', async (app) => {
     await assert.rejects(message(app), /Nothing is staged/);
     write(app, 'b.txt', 'staged\n');
