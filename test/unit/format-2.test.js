@@ -34,6 +34,36 @@ function assertHas(actual, expected) {
   return Object.keys(expected).forEach((key) => assertHas(actual[key], expected[key]));
 }
 
+describe('a draft that format 2 stored', () => {
+  async function reloadWith(app, fields) {
+    await app.run((turn) => turn.say('Done.'));
+    const file = app.stored('state.json');
+    await app.reload(() =>
+      fs.writeFileSync(file, JSON.stringify({ ...JSON.parse(fs.readFileSync(file, 'utf8')), ...fields })),
+    );
+  }
+
+  chatTest('keeps the edit of an earlier message out of the edit of a queued one', async (app) => {
+    await reloadWith(app, {
+      draft: 'Queued, edited',
+      queue: [{ id: 'q', text: 'Queued', attachments: [] }],
+      editing: { id: 'q', text: 'New', attachments: [] },
+      unsent: [{ id: 'earlier', edited: 'Earlier, edited' }],
+    });
+    assert.equal(app.status.draft.text, 'Queued, edited');
+    await app.click('cancelEdit');
+    assert.equal(app.status.draft.text, 'Earlier, edited\n\nNew');
+  });
+
+  chatTest('shows no chip that would not be sent, nor does a queued message that is opened', async (app) => {
+    const attachments = [{ id: 'a', kind: 'file', label: 'a.js', path: app.profile.file('a.js'), mention: '@a.js' }];
+    await reloadWith(app, { draft: '@a.json', attachments, queue: [{ id: 'q', text: '@a.json', attachments }] });
+    assert.deepEqual(app.status.draft.attachments, []);
+    await app.click('editQueued', { id: 'q' });
+    assert.deepEqual(app.status.draft.attachments, []);
+  });
+});
+
 describe('what format 2 stored', () => {
   chatTest('opens whole: chats, drafts, comments, rules, consents and worktrees', async (app) => {
     const { chats, worktrees } = await open(app);

@@ -130,10 +130,10 @@ export class Draft {
   }
 
   /** Lends the message box to a queued message, or to the earlier one that `resendId` names. */
-  beginEdit({ text, attachments }: Composed, resendId: string | null = null): void {
+  beginEdit(message: Composed, resendId: string | null = null): void {
     this.keepEditAsNew();
     const setAside = { text: this.slice.value.text, attachments: this.slice.value.attachments };
-    this.slice.set({ text, attachments, problem: null, setAside, resendId });
+    this.slice.set({ ...inStep(message), problem: null, setAside, resendId });
     this.warnOfMask();
   }
 

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { parseJson, salvageJson, whateverParses } from '../../base/json';
 import type { Mask } from '../../base/mask';
 import { oneLine } from '../../base/text';
+import { inStep } from '../../model/message/mentions';
 import { unsentSchema } from '../../model/page/actions';
 import { levelSchema, ruleSchema } from '../../model/status/rules';
 import {
@@ -177,16 +178,19 @@ export function parseState(text: string | undefined): { state: StoredState; isDa
 export function storedStatus(meta: Meta, state: StoredState): ChatStatus {
   const { title, renamed, folder, projectRoot, agentName, sessionId, formerSessionIds } = meta;
   const { commands, usage, acceptsImages, deletesSessions, owesTranscript, editing } = state;
-  const setAside = editing && { text: editing.text, attachments: editing.attachments };
+  const inBox = { text: state.draft, attachments: state.attachments };
+  const { text, attachments } = editing ?? inBox;
+  const texts = [...state.unsent.map(({ edited }) => edited), text];
+  const unsent = inStep({ text: texts.filter(Boolean).join('\n\n'), attachments });
+  const draft = editing ? { ...inStep(inBox), setAside: unsent } : unsent;
   // An edit whose message has been lost still has both its texts.
   const isOrphan = editing && !editing.isResend && !state.queue.some(({ id }) => id === editing.id);
   const queue = isOrphan ? [{ id: editing.id, text: state.draft, attachments: [] }, ...state.queue] : state.queue;
-  const text = [...state.unsent.map(({ edited }) => edited), state.draft].filter(Boolean).join('\n\n');
   return withChange(initialStatus(agentName, folder), {
     identity: { title, renamed, projectRoot },
     connection: { sessionId, formerSessionIds, commands, usage, acceptsImages, deletesSessions, owesTranscript },
     options: { current: state.options, chosen: state.chosen },
-    draft: { text, attachments: state.attachments, setAside, resendId: editing?.isResend ? editing.id : null },
+    draft: { ...draft, resendId: editing?.isResend ? editing.id : null },
     queue: { paused: queue, editingId: editing && !editing.isResend ? editing.id : null },
     unsent: { cards: state.unsent.filter(({ edited }) => edited === undefined) },
     plans: { untoldEdits: state.untoldEdits },
