@@ -82,6 +82,18 @@ describe('what another session is told', () => {
 });
 
 describe('a search of the history', () => {
+  chatTest('finds a word of a request that the agent replayed in two pieces', async (app) => {
+    await app.run((turn) => turn.say('Done.'));
+    const writer = app.chat.timeline.startText({ id: 'replayed', kind: 'user', text: '', attachments: [] });
+    writer.write('A long extra');
+    await app.chats.flush();
+    writer.write('ordinary word');
+    writer.end();
+    const { id } = app.chat;
+    await app.chats.close(app.chat);
+    assert.ok(await app.history.snippet(id, 'extraordinary'));
+  });
+
   chatTest('finds attached text, quotes, and a word that was streamed in two pieces', async (app) => {
     await app.chat.draft.attach(() => ({ id: 'a', kind: 'text', label: 'Log', text: 'It says "ÉCHEC" in C:\\temp' }));
     app.start(async (turn) => (turn.chunk('A long extra'), await turn.gate('go'), turn.chunk('ordinary word')));

@@ -4,7 +4,7 @@ import { readIfPresent } from '../../files/private-files';
 import { patternFor } from '../../model/text/search';
 import { FILES, lineSchema } from './format';
 
-const STREAMED = /^\{"append":|"kind":"(?:answer|thought)"/;
+const STREAMED = /^\{"append":|"kind":"(?:answer|thought|user)"/;
 
 /** Looks for words in a stored chat's JSON as it is, which may also find them in a key. */
 export async function mayHold(folder: string, words: string[]): Promise<boolean> {
@@ -19,7 +19,7 @@ export async function mayHold(folder: string, words: string[]): Promise<boolean>
   return lacking.every((word) => isIn(streamed, word));
 }
 
-/** An answer is stored in pieces, and a word can span two. */
+/** An answer, or a request that the agent replays, is stored in pieces, and a word can span two. */
 function streamedTexts(transcript: string): string[] {
   const texts = new Map<string, string>();
   for (const json of transcript.split('\n').filter((one) => STREAMED.test(one))) {
