@@ -61,6 +61,14 @@ describe('what another session is told', () => {
     assert.deepEqual(await app.features.history.agentSessions(true), []);
   });
 
+  chatTest('says of a message that was withdrawn that it was not sent', async (app) => {
+    await ask(app, 'Good request', (turn) => turn.say('Good answer'));
+    app.chat.sendDraft('Drop the table');
+    app.chat.stop();
+    await app.idle();
+    assert.match(await app.history.recapOf(app.chat.id), /Drop the table[^]*The message was not sent\./);
+  });
+
   it('stays within its budget, has every request that fits, and notes each gap', () => {
     const passage = fc.record({ kind: fc.constantFrom('user', 'answer'), length: fc.oneof(fc.nat(80), fc.nat(9000)) });
     const property = fc.property(fc.array(passage, { maxLength: 80, size: 'max' }), (passages) => {

@@ -76,7 +76,10 @@ function withGapsNoted(texts: (string | undefined)[]): string[] {
 }
 
 function passagesOf(entry: Entry): Passage[] {
-  if (entry.kind === 'thought' || entry.kind === 'notice' || entry.kind === 'end') return [];
+  if (entry.kind === 'thought' || entry.kind === 'end') return [];
+  // Only those that say what became of a request, such as that it was never sent.
+  if (entry.kind === 'notice')
+    return entry.promptId === undefined ? [] : [{ rank: 1, text: toMarkdown([{ ...entry, detail: undefined }]) }];
   if (entry.kind === 'tool') return [{ rank: 2, text: toMarkdown([{ ...entry, output: undefined }]) }];
   if (entry.kind !== 'user') return [{ rank: entry.parentId ? 2 : 1, text: toMarkdown([entry]) }];
   return [
