@@ -69,6 +69,19 @@ describe('what another session is told', () => {
     assert.match(await app.history.recapOf(app.chat.id), /Drop the table[^]*The message was not sent\./);
   });
 
+  chatTest('is gathered without a search of the rows for each entry', async (app) => {
+    const { timeline } = app.chat;
+    const put = (id, rest) => timeline.put({ id, kind: 'answer', text: id, ...rest });
+    for (let nth = 0; nth < 500; nth++) put(`${nth}`);
+    put('nested', { parentId: '499' });
+    timeline.notice({ level: 'info', text: 'Rewound', rewoundId: '498' });
+    let searches = 0;
+    const rowOf = timeline.state.rowOf.bind(timeline.state);
+    timeline.state.rowOf = (id) => (searches++, rowOf(id));
+    assert.match(await app.history.recapOf(app.chat.id), /\n497$/);
+    assert.ok(searches < 10, `${searches} searches`);
+  });
+
   it('stays within its budget, has every request that fits, and notes each gap', () => {
     const passage = fc.record({ kind: fc.constantFrom('user', 'answer'), length: fc.oneof(fc.nat(80), fc.nat(9000)) });
     const property = fc.property(fc.array(passage, { maxLength: 80, size: 'max' }), (passages) => {

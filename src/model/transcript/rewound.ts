@@ -17,5 +17,6 @@ export function rewoundRuns(state: ChatState): ChatStatus['rewound']['runs'] {
 /** Those of a chat's entries that no rewind has set aside. */
 export function standing(state: ChatState, entries: readonly Entry[]): Entry[] {
   const runs = rewoundRuns(state);
-  return entries.filter(({ id }) => !isRewound(runs, state.rowOf(id)));
+  const setAside = new Set(state.rows.filter((_, row) => isRewound(runs, row)));
+  return entries.filter(({ id }) => !setAside.has(state.lineageOf(id).at(-1)));
 }
