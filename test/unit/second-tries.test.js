@@ -136,6 +136,16 @@ describe('new problems', () => {
     assert.deepEqual(newProblems({ ...lines, after }), { fresh: after.slice(0, 2), doubtful: [after[2]] });
   });
 
+  chatTest('are not ruled out for an open file that had a checker, and cannot be checked now', async (app) => {
+    const [unsaved, plain] = ['greet.js', 'notes.xyz'].map((name) => path.join(app.folder, name));
+    app.language.openFiles = () => [unsaved, plain];
+    app.language.watchedFiles = () => [unsaved];
+    app.language.check = async (paths) => ({ problems: [], unchecked: paths.filter((one) => !one.endsWith('a.ts')) });
+    await app.run((turn) => turn.edit('a.ts', 'x\n'));
+    await until(() => app.entries('end')[0].problems?.checked);
+    assert.deepEqual(app.entries('end')[0].problems.unchecked, ['greet.js']);
+  });
+
   chatTest('hold up no message, are sent only with Fix, and say what was not checked', async (app) => {
     const problem = (name, message) => ({
       path: path.join(app.folder, name),

@@ -104,7 +104,9 @@ export class ProblemWatch {
 
     const silent = new Set([...own.unchecked, ...theirs.unchecked, ...others.slice(MAX_OTHER_FILES).map(inFolder)]);
     const checked = [...names, ...others].filter((name) => !silent.has(inFolder(name)));
-    const unchecked = [...new Set([...names, ...users])].filter((name) => silent.has(inFolder(name)));
+    // An open file that never had a checker is not worth naming.
+    const watched = others.filter((name) => before.has(name));
+    const unchecked = [...new Set([...names, ...users, ...watched])].filter((name) => silent.has(inFolder(name)));
     const ownNow = [...byName(folder, own.problems, names.map(inFolder))].filter(([name]) => names.includes(name));
     const now = new Map([...byName(folder, theirs.problems, []), ...ownNow]);
     const opened = byName(folder, [], this.language.watchedFiles());
