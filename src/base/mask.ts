@@ -26,6 +26,7 @@ const VERBATIM = new Set([
     'projectRoot',
     'searched',
     'unchecked',
+    'checkedFiles',
     'oldSide',
     'mention',
     'agentName',

@@ -44,7 +44,10 @@ export async function fixProblems(chat: Chat, endId: string): Promise<void> {
   const { fresh, count } = end.problems;
   const remaining = await chat.problems.remaining(end);
   if (remaining.length === 0) {
-    chat.timeline.notice({ level: 'info', text: t('Those problems are gone, so nothing was sent.') });
+    chat.timeline.notice({
+      level: 'info',
+      text: t('Those problems are no longer in the listed files, so nothing was sent.'),
+    });
     return;
   }
   const lines = [

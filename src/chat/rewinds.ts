@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import { oneLine } from '../base/text';
 import type { Outcome } from '../model/changes';
+import { filesLabel } from '../model/labels/labels';
 import type { UserEntry } from '../model/transcript/entries';
 import { rewoundRuns, standing } from '../model/transcript/rewound';
 import type { Changes } from './changes/changes';
@@ -69,9 +70,9 @@ export class Rewinds {
     const [start, count] = [oneLine(timeline.mask.text(message.text), 60), outcome.done.length];
     if (rewind.conversation) {
       const notice = t(
-        'The conversation goes on from before "{0}", in a new session. Files restored: {1}.',
+        'The conversation goes on from before "{0}", in a new session. Restored {1}.',
         start,
-        count,
+        filesLabel(count),
       );
       timeline.notice({ level: 'info', text: notice, rewoundId: promptId });
       this.publish();
@@ -80,7 +81,7 @@ export class Rewinds {
       // A message that is sent just now makes the list of leftovers fail, and is no reason to lose this one.
       await Promise.all([link.stop(), changes.rewinds.noteLeftovers(promptId).catch(() => undefined)]);
     } else {
-      timeline.notice({ level: 'info', text: t('Rewound to before "{0}". Files restored: {1}.', start, count) });
+      timeline.notice({ level: 'info', text: t('Rewound to before "{0}". Restored {1}.', start, filesLabel(count)) });
     }
     await draft.settled();
     const isEdited = rewind.resends === true && timeline.status.draft.resendId === promptId;

@@ -71,7 +71,7 @@ describe('on a nearly full disk', () => {
     disk.fill();
     const { done, refused } = await app.undo();
     assert.deepEqual([done, app.profile.read('greet.js')], [[], 'changed\n']);
-    assert.match(refused[0].reason, /The way back could not be stored/);
+    assert.match(refused[0].reason, /The copy needed for Redo could not be saved/);
     disk.free();
     await app.reload();
     assert.deepEqual([app.pending, app.texts('notice')], [{ 'greet.js': 'edit' }, []]);

@@ -69,7 +69,7 @@ for (const [stage, reach] of Object.entries(STAGES)) {
       await app.chat.changes.redo();
       assert.deepEqual(filesIn(app.folder), { ...now, undone: original.undone.replace('9', 'nine') });
       assert.deepEqual(app.pending, { ...format1.pending, undone: 'edit' });
-      await assert.rejects(app.chat.changes.redo(), /no undo to take back/);
+      await assert.rejects(app.chat.changes.redo(), /nothing to redo/);
     });
 
     migratedTest('rewinds to before each of its turns', async (app) => {

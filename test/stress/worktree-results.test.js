@@ -206,7 +206,7 @@ describe('Create Branch from Worktree', () => {
     assert.equal(String(app.git('show', 'work:a.txt')), LINES.replace('five', '五'));
     assert.deepEqual([String(app.git('rev-parse', 'work^')), stateOf(app)], [before.git[1], before]);
     assert.equal((await there.removalCost()).branch, 'work');
-    await assert.rejects(branch('work'), /of this name already/);
+    await assert.rejects(branch('work'), /with this name already exists/);
     app.git('branch', '--delete', '--force', 'work');
     assert.equal((await there.removalCost()).branch, undefined);
     await assert.rejects(branch('two words'), /does not take this/);
@@ -282,7 +282,7 @@ describe('worktrees in a bad moment', () => {
     await killedDuring(app, 'unwritten apply', 'new\n', '20');
     assert.deepEqual(stateOf(app), before);
     assert.deepEqual(app.entries('changes'), []);
-    assert.deepEqual(app.texts('notice'), ['This Apply wrote nothing. The work is still in its worktree.']);
+    assert.deepEqual(app.texts('notice'), ['Nothing was applied. The work is still in its worktree.']);
     assert.doesNotMatch(app.status.identity.title, /Applied/);
     assert.equal((await there.apply()).chat, app.chat);
     assert.equal(app.entries('changes')[0].files, 200);

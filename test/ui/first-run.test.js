@@ -17,7 +17,7 @@ describe('the first run, and accessibility', () => {
       await page.locator('.getting-started-step[data-step-id$="#install"]').getByRole('heading').click();
       await page.getByRole('button', { name: 'Check Setup', exact: true }).click({ timeout: 2000 });
     });
-    await workbench.pickRow('Sign-in').getByText('Settle it in a new chat').waitFor();
+    await workbench.pickRow('Sign-in').getByText('Resolve it in a new chat').waitFor();
     await workbench.pickRow('Copy Report').click();
     await workbench.notification('The report is on the clipboard').waitFor();
     const report = await page.evaluate(() => navigator.clipboard.readText());

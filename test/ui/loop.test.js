@@ -77,7 +77,7 @@ describe('from review to commit', () => {
     const chat = await session.freshChat();
     stage.script('Look', edits, { 'lib.ts': `${files['lib.ts']}// Halves\n` });
     await chat.send('Look first');
-    await chat.frame.getByText('Problems that may be new: 1').waitFor({ timeout: 60_000 });
+    await chat.frame.getByText('1 problem that may be new').waitFor({ timeout: 60_000 });
 
     stage.script('Break', (turn) => {
       turn.edit('lib.ts', (text) => text.replace('n: number', 'n: number, by: number'));
@@ -123,7 +123,7 @@ describe('from review to commit', () => {
     await keyboard.type('Too loud');
     await keyboard.press('Control+Enter');
     await chat.shows('1 comment');
-    await page.locator('.review-widget').getByText('Waits to be sent').waitFor();
+    await page.locator('.review-widget').getByText('Waiting to be sent').waitFor();
     const isStored = (folder) => fs.readFileSync(`${folder}/state.json`, 'utf8').includes('Too loud');
     await until(() => session.profile.chatFolders().some(isStored));
     chat = await session.reload();

@@ -19,7 +19,7 @@ describe('leaving a chat to work', () => {
     await workbench.pick.getByText('again and again').waitFor();
     await workbench.keyboard.type(`"${process.execPath}" greet.test.js`);
     await workbench.keyboard.press('Enter');
-    await chat.shows('Allow Project Work would run it unasked');
+    await chat.shows('Allow Project Work would cover it');
     await workbench.pickRow('Allow once').waitFor();
     await workbench.keyboard.press('Escape');
     await chat.button('Approvals: Ask Every Time').click();

@@ -85,7 +85,7 @@ describe('worktrees', () => {
       .waitFor();
     await workbench.keyboard.press('Enter');
     await workbench.pickRow('Remove Worktree').click();
-    await dialog().getByText('Files not applied (1): tree.txt').waitFor();
+    await dialog().getByText('1 file not applied: tree.txt').waitFor();
     await dialog().getByRole('button', { name: 'Remove', exact: true }).click();
     await until(() => worktreeCount() === 0);
     await workbench.command('Cursor ACP: Chat History');
@@ -135,7 +135,7 @@ describe('worktrees', () => {
     await dialog().getByRole('button', { name: 'Undo It First' }).click();
     await workbench.pickRow('Apply 1 File').click();
     await until(() => profile.has('attempt.txt') && profile.read('attempt.txt') !== first);
-    await workbench.notification('Applied the attempt of Scripted Small').waitFor();
+    await workbench.notification('Applied the attempt by Scripted Small').waitFor();
     await page.getByRole('button', { name: 'Remove the Rest…' }).first().click();
     await dialog().getByText('Auto: Attempt it').waitFor();
     await dialog().getByRole('button', { name: 'Remove and Lose the Work' }).click();

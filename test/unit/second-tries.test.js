@@ -178,7 +178,7 @@ describe('new problems', () => {
 
     app.language.check = async () => ({ problems: [], unchecked: [] });
     await app.click('fixProblems', { id });
-    assert.equal(app.texts('notice').at(-1), 'Those problems are gone, so nothing was sent.');
+    assert.equal(app.texts('notice').at(-1), 'Those problems are no longer in the listed files, so nothing was sent.');
     assert.equal(app.stage.prompts.length, 3);
   });
 });

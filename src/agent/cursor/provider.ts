@@ -94,7 +94,7 @@ export class CursorProvider implements BuiltInProvider {
     const version = async (): Promise<string> => {
       const command = await this.cli();
       const { ok, output } = await runOnce(command, ['--version'], home);
-      if (!ok) throw new Failure(oneLine(output, 200) || t('It fails without a word.'), command.command);
+      if (!ok) throw new Failure(oneLine(output, 200) || t('It failed without an error message.'), command.command);
       return `${oneLine(output, 60)} · ${command.command}`;
     };
     const serversIn = (root: string): SetupCheck => ({
@@ -104,7 +104,9 @@ export class CursorProvider implements BuiltInProvider {
         const servers = await readServers(this.services.files, root);
         if (servers instanceof BrokenConfig)
           throw new Error(t('Line {0}: {1} ({2})', servers.line, servers.reason, servers.path));
-        return t('Servers: {0}, in {1}', servers.length, mcpPath(root));
+        return servers.length === 1
+          ? t('1 server, in {0}', mcpPath(root))
+          : t('{0} servers, in {1}', servers.length, mcpPath(root));
       },
     });
     return { program: [{ subject: t("Cursor's CLI"), test: version }], files: this.rootsOf(folder).map(serversIn) };

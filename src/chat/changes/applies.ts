@@ -26,10 +26,7 @@ export class Applies {
     for (const { id, isApply } of journal.turns.values()) {
       if (!isApply || timeline.state.get(id)) continue;
       if (journal.recordsOfTurn(id).every((record) => journal.isSettled(record, 'undone'))) {
-        timeline.notice(
-          { level: 'warning', text: t('This Apply wrote nothing. The work is still in its worktree.') },
-          id,
-        );
+        timeline.notice({ level: 'warning', text: t('Nothing was applied. The work is still in its worktree.') }, id);
       } else {
         timeline.notice({ level: 'info', text: t('From the worktree, to keep or undo:') }, `${id} heading`);
         await sumUp(timeline, journal, this.context.views, id);

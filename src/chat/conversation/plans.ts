@@ -132,7 +132,7 @@ export class Plans {
    * The edits that go with a message, since the answer to a plan has no room for them. A request to build has its own
    * copy. `giveBack` is for a message that the agent did not hear.
    */
-  takeEdits({ planId }: Message): { attachments: Attachment[]; giveBack(): void } {
+  takeEdits({ planId }: Pick<Message, 'planId'>): { attachments: Attachment[]; giveBack(): void } {
     const untold = this.slice.value.untoldEdits.flatMap((id) => this.get(id) ?? []);
     const plans = untold.filter(({ id }) => !this.holdsMask(id));
     if (plans.length < untold.length) {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { t } from '@vscode/l10n';
 import PQueue from 'p-queue';
 import { MASK } from '../../base/mask';
@@ -56,7 +57,14 @@ export class Draft {
     this.change({ ...this.slice.value, text });
   }
 
-  /** Changes the text of a chip that stands for nothing else, such as a paste. */
+  /** The pastes of an earlier message take the place of those of the one that was recalled before. */
+  recallPastes(message: Composed | undefined, before: Composed | undefined): void {
+    const { text, attachments } = this.slice.value;
+    const own = attachments.filter((chip) => !before?.attachments.some((old) => isDeepStrictEqual(old, chip)));
+    this.change({ text, attachments: [...own, ...(message?.attachments.filter(isEditable) ?? [])] });
+  }
+
+  /** Changes the text of a paste. */
   rewrite(id: string, text: string): void {
     const { attachments } = this.slice.value;
     const chip = attachments.find((one) => one.id === id);
@@ -195,7 +203,7 @@ export class Draft {
 }
 
 export function isEditable(chip: Attachment): chip is Attachment & { kind: 'text' } {
-  return chip.kind === 'text' && chip.source === undefined && chip.path === undefined;
+  return chip.kind === 'text' && chip.isPaste === true;
 }
 
 function noImages(): string {

@@ -132,6 +132,6 @@ async function cutAgain(attachment: Text, path: string, files: TextFiles): Promi
       line,
       label: label.replace(/:\d+(-\d+)?$/, line === last ? `:${line}` : `:${line}-${last}`),
     },
-    remark: isChanged ? t('{0} has changed since it was attached, and goes as it is now.', label) : undefined,
+    remark: isChanged ? t('{0} has changed since it was attached. Its current text is sent.', label) : undefined,
   };
 }

@@ -50,6 +50,7 @@ export class Attempts {
       setUpUser,
       fromHead,
     );
+    attached.push(...source.plans.takeEdits({}).attachments);
     const group = randomUUID();
     const request = oneLine(draft.text || (draft.attachments[0]?.label ?? ''), TITLE_LENGTH);
     for (const [nth, { chat, worktree }] of started.entries()) {
@@ -111,7 +112,8 @@ export function assertHasDraft({ status: { draft, queue, storage } }: Chat): voi
   if (storage.elsewhere) throw new Error(t('This chat was opened in another window'));
   if (draft.setAside !== null || (!draft.text.trim() && draft.attachments.length === 0))
     throw new Error(t('Write the message in the chat first, without sending it.'));
-  if (holdsMask(draft)) throw new Error(t('The message has lost a secret. Put it right first.'));
+  if (holdsMask(draft))
+    throw new Error(t('A secret was removed from this message when it was saved. Edit the message first.'));
 }
 
 /** A model's other options may not suit another, so only the mode goes along. */

@@ -54,12 +54,12 @@ async function takenBack({ chats, store }: AppliesHost, applied: Apply[], projec
 export async function undoAttempt({ chats, store }: AppliesHost, label: string, applied: Apply[]): Promise<void> {
   const failUnlessNone = (refused: Refusal[]): void => {
     const reasons = refused.map(({ path, reason }) => `${path}: ${reason}`).join(' ');
-    if (reasons) throw new Error(t('The attempt of {0} was not undone. {1}', label, reasons));
+    if (reasons) throw new Error(t('The attempt by {0} was not undone. {1}', label, reasons));
   };
   for (const chatId of new Set(applied.map((one) => one.chatId).reverse())) {
     if (!chats.get(chatId) && !(await store.has(chatId)))
       throw new Error(
-        t('The attempt of {0} was not undone. {1}', label, t('The chat that had its changes has been deleted.')),
+        t('The attempt by {0} was not undone. {1}', label, t('The chat that had its changes has been deleted.')),
       );
     const { changes } = await chats.load(chatId);
     const turnIds = [

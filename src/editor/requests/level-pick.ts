@@ -21,12 +21,12 @@ export async function pickLevel(chats: Conversations, chat: Chat): Promise<void>
 async function choose({ status }: Chat, { isRemembered, understandsShell }: Approvals): Promise<Item | undefined> {
   const details: Record<Level, string> = understandsShell
     ? {
-        ask: t('Only what a rule covers runs unasked.'),
+        ask: t('Asks about everything that no rule allows.'),
         read: t('Also commands that only read inside the folder, such as ls, rg and git diff.'),
         work: t('Also builds, tests, formatters, edits and file commands in the folder. Commits still ask.'),
       }
     : {
-        ask: t('Only what a rule covers runs unasked.'),
+        ask: t('Asks about everything that no rule allows.'),
         read: t('Allows nothing more here: only bash and zsh commands are understood.'),
         work: t('Allows only edits inside the folder here. Every command still asks.'),
       };

@@ -169,7 +169,7 @@ export class CommentThreads implements vscode.Disposable {
       thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
     }
     const { thread } = shown;
-    thread.label = isOrphan ? t('Waits to be sent. Its lines have gone') : t('Waits to be sent');
+    thread.label = isOrphan ? t('Waiting to be sent. Its lines are gone') : t('Waiting to be sent');
     if (!thread.range?.isEqual(range)) thread.range = range;
     if (shown.mode === vscode.CommentMode.Editing || shown.body === text) return;
     shown.body = text;

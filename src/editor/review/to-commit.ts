@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { Chat } from '../../api/conversation';
 import type { Review } from '../../api/review';
 import { isWithin } from '../../files/paths';
+import { filesLabel } from '../../model/labels/labels';
 import { gitRepositories, type GitRepository } from '../git-extension';
 import { plain } from '../ui/plain';
 import { waiting } from './progress';
@@ -15,10 +16,10 @@ export async function stageChanges(review: Review, chat: Chat): Promise<void> {
   if (done.length > 0) void vscode.commands.executeCommand('git.refresh').then(undefined, () => undefined);
   const summary =
     done.length + refused.length === 0
-      ? t('This chat has no changes that are not staged.')
+      ? t('This chat has nothing left to stage.')
       : chat.status.identity.projectRoot
-        ? t("Files staged in this chat's worktree: {0}.", done.length)
-        : t("Files in which this chat's lines were staged: {0}.", done.length);
+        ? t("Staged {0} in this chat's worktree.", filesLabel(done.length))
+        : t("Staged this chat's changes to {0}.", filesLabel(done.length));
   const detail = [
     t('These were left as they are:'),
     ...shortened(refused.map(({ path, reason }) => `${plain(path)}: ${reason}`)),

@@ -45,7 +45,7 @@ function rowOf({ subject, ok, caution, text, remedy }: Finding, builtIn: BuiltIn
   const remedies = {
     install: { description: t('Install Instructions'), run: () => builtIn.openInstallGuide() },
     git: { description: t('Install git, which undo needs'), run: website(GIT_DOWNLOADS) },
-    chat: { description: t('Settle it in a new chat'), run: command('newChatLikeThis') },
+    chat: { description: t('Resolve it in a new chat'), run: command('newChatLikeThis') },
     logs: { description: t('Show Logs'), run: command('showLogs') },
     settings: { description: t('Open Settings'), run: command('openSettings') },
     mcp: { description: t('MCP Servers'), run: command('mcpServers') },

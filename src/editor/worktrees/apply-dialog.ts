@@ -52,12 +52,12 @@ async function wantsItAgain({ left, ignored, takenBack }: ApplyPreview): Promise
   const detail = [
     takenBack.length > 0 && t('Applied, but undone or changed in the project since: {0}', names(takenBack)),
     left.length > 0 && [t('These were not applied, and stay in the worktree:'), ...shortened(reasons)].join('\n'),
-    ignored.length > 0 && t('Made there and ignored by git: {0}', names(ignored)),
+    ignored.length > 0 && t('These were made there, and git ignores them: {0}', names(ignored)),
   ]
     .filter(Boolean)
     .join('\n\n');
   if (!detail) {
-    void vscode.window.showInformationMessage(t('This worktree has nothing that the project lacks.'));
+    void vscode.window.showInformationMessage(t('This worktree has nothing new for the project.'));
     return false;
   }
   const choices = takenBack.length > 0 ? [t('Apply Again')] : [];
@@ -69,7 +69,7 @@ async function wantsItAgain({ left, ignored, takenBack }: ApplyPreview): Promise
 
 /** Undefined if the user backs out. */
 async function wantsUndone(rivals: string[]): Promise<boolean | undefined> {
-  const question = t('The project has the attempt of {0} already.', plain(rivals.join(', ')));
+  const question = t('The attempt by {0} is already applied to the project.', plain(rivals.join(', ')));
   const detail = t('Undo it first, or the two will be mixed. Your own edits stay either way.');
   const choices = [
     { title: t('Undo It First'), undoes: true },

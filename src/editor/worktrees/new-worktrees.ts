@@ -104,7 +104,7 @@ async function pickCandidates(
       const ticked = pick.items.flatMap((item) => (pick.selectedItems.includes(item) && item.candidate) || []);
       if (ticked.length >= ATTEMPTS.min && ticked.length <= ATTEMPTS.max)
         resolve({ candidates: ticked, fromHead: pick.selectedItems.includes(fromHead) });
-      else pick.title = t('Choose two to four. Ticked: {0}', ticked.length);
+      else pick.title = t('Choose two to four. You have ticked {0}.', ticked.length);
     });
     pick.onDidHide(() => resolve(undefined));
     pick.show();
@@ -125,7 +125,7 @@ async function askToRun(
     : t("Run this project's set-up commands in the worktree?");
   const origin = lockFiles
     ? t(
-        'This follows from {0}, and can run code of the project and its packages. For other commands or none, write .cursor/worktrees.json.',
+        'This is suggested by {0}. It can run code from the project and its packages. To run something else, or nothing, write .cursor/worktrees.json.',
         lockFiles.join(', '),
       )
     : t(

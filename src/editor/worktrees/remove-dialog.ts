@@ -3,6 +3,7 @@ import pMap from 'p-map';
 import * as vscode from 'vscode';
 import type { RemovalCost, Worktree, Worktrees } from '../../api/worktrees';
 import { existsSync } from '../../base/fs';
+import { filesLabel } from '../../model/labels/labels';
 import { withProgress } from '../review/progress';
 import { shortened } from '../review/undo-dialogs';
 import { plain } from '../ui/plain';
@@ -54,7 +55,7 @@ function sentencesOf({
   isWorking,
   problem,
 }: RemovalCost): string[] {
-  if (problem !== undefined) return [t('What it holds could not be read: {0}', plain(problem))];
+  if (problem !== undefined) return [t('Its contents could not be read: {0}', plain(problem))];
   const rest = unapplied.filter((path) => !stranded.includes(path));
   const names = (paths: string[]): string =>
     shortened(
@@ -64,14 +65,14 @@ function sentencesOf({
   return [
     isWorking && t('Its agent is still working, and will be stopped.'),
     tree === undefined && t('Its folder is gone already.'),
-    stranded.length > 0 && t('Only here, and to be copied by hand: {0}', names(stranded)),
-    rest.length > 0 && t('Files not applied ({0}): {1}', rest.length, names(rest)),
+    stranded.length > 0 && t('These exist only here, and must be copied by hand: {0}', names(stranded)),
+    rest.length > 0 && t('{0} not applied: {1}', filesLabel(rest.length), names(rest)),
     takenBack.length > 0 && t('Applied, but undone or changed in the project since: {0}', names(takenBack)),
     tree !== undefined &&
       unapplied.length + takenBack.length + ignored.length === 0 &&
-      t('It has no changes that the project lacks.'),
-    ignored.length > 0 && t('Made there and ignored by git: {0}', names(ignored)),
+      t('The project already has all of its changes.'),
+    ignored.length > 0 && t('These were made there, and git ignores them: {0}', names(ignored)),
     branch !== undefined && t('The branch {0} was created from it.', plain(branch)),
-    commits > 0 && t('Commits that no branch has: {0}', commits),
+    commits > 0 && (commits === 1 ? t('1 commit is on no branch.') : t('{0} commits are on no branch.', commits)),
   ].filter((sentence) => sentence !== false);
 }

@@ -168,11 +168,11 @@ export class WorktreeActions implements vscode.Disposable {
     const members = worktree.attempt ? await this.membersOf(worktree.attempt.group) : [];
     const rest = members.filter(({ path }) => path !== worktree.path);
     if (rest.length === 0) return;
-    const text = t(
-      'Applied the attempt of {0}. Other attempts that are left: {1}.',
-      plain(worktree.attempt?.label ?? ''),
-      rest.length,
-    );
+    const label = plain(worktree.attempt?.label ?? '');
+    const text =
+      rest.length === 1
+        ? t('Applied the attempt by {0}. 1 other attempt is left.', label)
+        : t('Applied the attempt by {0}. {1} other attempts are left.', label, rest.length);
     offer(log, vscode.window.showInformationMessage(text, t('Remove the Rest…')), () =>
       removeWorktrees(worktrees, rest),
     );

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { RemovalCost, Worktree, Worktrees } from '../../api/worktrees';
+import { filesLabel } from '../../model/labels/labels';
 import { plain } from '../ui/plain';
 import { heading } from '../ui/rows';
 import { hasFolder } from '../workspace';
@@ -73,7 +74,7 @@ function stateOf({ state }: Worktree, removalCost: RemovalCost | undefined): str
   if (removalCost.isWorking) return t('Working');
   if (removalCost.branch !== undefined) return t('On the branch {0}', removalCost.branch);
   return removalCost.unapplied.length > 0
-    ? t('Files not applied: {0}', removalCost.unapplied.length)
+    ? t('{0} not applied', filesLabel(removalCost.unapplied.length))
     : t('Nothing new to apply');
 }
 

@@ -38,6 +38,12 @@ export function act(
   const toConversation = (event: QueueEvent): void => chat.conversation.dispatch(event);
   const effects: Effects = {
     draft: ({ text }) => mentions.write(chat, text, chats.recent),
+    recall: ({ text }) => {
+      const sent = [chat, ...chats.recent].flatMap(({ rewinds }) => rewinds.messages).filter((one) => one.text);
+      const [message, before] = [text, chat.status.draft.text].map((said) => sent.find((one) => one.text === said));
+      mentions.write(chat, text, chats.recent);
+      draft.recallPastes(message, before);
+    },
     send: ({ text, offerId }) => chat.sendDraft(text, ...pages.offered(offerId)),
     sendMessage: ({ text, attachments }) => chat.send({ id: randomUUID(), text, attachments }),
     fixProblems: ({ id }) => fixProblems(chat, id),
@@ -62,9 +68,10 @@ export function act(
     attachImage: ({ name, base64 }) =>
       draft.attach(() => imageAttachment(store, chat, name, Buffer.from(base64, 'base64'))),
     attachPaste: ({ text }) =>
-      draft.attach(() =>
-        textAttachment(t('Pasted: {0}', oneLine(chat.timeline.mask.text(text), PASTE_LABEL_LENGTH)), text),
-      ),
+      draft.attach(() => ({
+        ...textAttachment(t('Pasted: {0}', oneLine(chat.timeline.mask.text(text), PASTE_LABEL_LENGTH)), text),
+        isPaste: true,
+      })),
     refuseAttachment: ({ text }) => draft.attach(() => Promise.reject(new Error(text))),
     detach: ({ id }) => draft.detach(id),
     dismissDraftProblem: () => draft.dismissProblem(),

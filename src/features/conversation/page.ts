@@ -141,7 +141,8 @@ export class ChatPage implements Page {
 
   private act(chat: Chat, action: Action): void {
     if (chat.status.storage.elsewhere && !READ_ONLY.includes(action.type)) return;
-    this.pageDraft = action.type === 'draft' ? action.text : action.type === 'send' ? '' : undefined;
+    this.pageDraft =
+      action.type === 'draft' || action.type === 'recall' ? action.text : action.type === 'send' ? '' : undefined;
     this.frame.onAction(chat, action);
     this.pageDraft = undefined;
   }

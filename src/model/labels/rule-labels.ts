@@ -28,8 +28,10 @@ export function grantLabel(rules: readonly Rule[]): string {
 /** What the user should know before making these rules. */
 export function grantNote([rule]: readonly Rule[]): string {
   const notes: Partial<Record<Rule['kind'], string>> = {
-    program: t('Any arguments that are no riskier. Scripts run what project files say; the agent can edit them.'),
-    exact: t('Only this line. Scripts run what project files say; the agent can edit them.'),
+    program: t(
+      'Also covers other arguments, unless they add risk. The agent can edit the scripts that a command runs.',
+    ),
+    exact: t('Covers only this exact command. The agent can edit the scripts that it runs.'),
     mcp: t('Covers any arguments.'),
     host: t('Covers any address there. An address can carry data out.'),
     edits: t('Never covers deleting, .git, or files that configure agents, hooks or tasks.'),
@@ -56,12 +58,12 @@ export function levelLabel(level: Level): string {
 /** Why a command is asked for. */
 export function whyLabel(why: Kind | Risk): string {
   return {
-    reads: t('It only reads inside the folder. Allow Reading would run it unasked.'),
-    works: t('It works inside the folder. Allow Project Work would run it unasked.'),
+    reads: t('It only reads the project. Allow Reading would cover it.'),
+    works: t('It works in the project. Allow Project Work would cover it.'),
     other: t('It does more than read or work on files, as a commit does, and no rule covers it.'),
-    unknown: t('It runs a program that is not known here.'),
-    unreadable: t('What it does cannot be told from the line.'),
-    tree: t('It deletes a whole tree.'),
+    unknown: t('It runs a program that Cursor ACP does not know.'),
+    unreadable: t('The command does not show what it will do.'),
+    tree: t('It deletes a folder and everything in it.'),
     discards: t('It can discard work.'),
     history: t("It rewrites git's history."),
     publishes: t('It pushes or publishes.'),

@@ -45,7 +45,7 @@ const chatActionSchema = z.discriminatedUnion('type', [
       'sendComments',
     ]),
   }),
-  z.object({ type: z.enum(['draft', 'attachPaste', 'refuseAttachment']), text }),
+  z.object({ type: z.enum(['draft', 'recall', 'attachPaste', 'refuseAttachment']), text }),
   /** `offerId` names the part of the editor that was shown beside the message. */
   z.object({ type: z.literal('send'), text, offerId: id.optional() }),
   z.object({ type: z.literal('attachMention'), mention: mentionSchema, text }),

@@ -23,6 +23,8 @@ export const attachmentSchema = z.discriminatedUnion('kind', [
     path: z.string().optional(),
     line: z.number().optional(),
     source: z.enum(['problems', 'changes', 'branch']).optional(),
+    /** The user's own text, which they can go on editing. */
+    isPaste: z.boolean().optional(),
   }),
 ]);
 export type Attachment = z.infer<typeof attachmentSchema>;

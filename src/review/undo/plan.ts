@@ -47,7 +47,7 @@ export function dropBlockedSteps(folder: string, outcomes: (Step | Refusal)[]): 
         !vacated.has(to) &&
         !isSameFile(folder, path, to);
       const isTaken = isThere || (to !== undefined && filled.has(to));
-      if (other !== undefined) refused.push({ path, reason: t('It goes back only together with {0}.', other) });
+      if (other !== undefined) refused.push({ path, reason: t('It can only be undone together with {0}.', other) });
       else if (isTaken)
         refused.push({ path, reason: t('It cannot be moved to {0}, where there is another file now.', to) });
       else if (to !== undefined) filled.add(to);

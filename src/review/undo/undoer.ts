@@ -52,7 +52,7 @@ export class Undoer {
   async redo(undoId?: string): Promise<Outcome> {
     const undos = this.journal.redoable.filter(({ id }) => (undoId ?? id) === id);
     const undo = undos.findLast((one) => !triedToRedo.has(one)) ?? undos.at(-1);
-    if (!undo) throw new Error(t('There is no undo to take back.'));
+    if (!undo) throw new Error(t('There is nothing to redo.'));
     const outcome = await this.perform(await this.planner('write').redo(undo), undo.id);
     if (outcome.refused.length > 0) triedToRedo.add(undo);
     this.noteRedo(undo, outcome.done);
@@ -176,7 +176,7 @@ export class Undoer {
       await this.parts.persist();
     } catch (error) {
       this.journal.add({ is: 'done', id, skipped: [...steps.keys()] });
-      const reason = t('The way back could not be stored. {0}', errorMessage(error));
+      const reason = t('The copy needed for Redo could not be saved. {0}', errorMessage(error));
       return { done: [], refused: [...refused, ...steps.map(({ path }) => ({ path, reason }))] };
     }
 

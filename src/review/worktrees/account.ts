@@ -85,7 +85,7 @@ export async function accountOf(git: Git, worktree: Worktree): Promise<Account> 
       ),
     ],
     heldBack: [
-      ...because(t('It is a link that suits only this worktree.'), links),
+      ...because(t('It is a link that works only in this worktree.'), links),
       ...because(
         t('It was ignored when the chat began.'),
         leftOut.flatMap((name) => entryFor(atStart, name) ?? []),

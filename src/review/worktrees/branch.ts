@@ -28,9 +28,9 @@ export async function branchesOf(trees: Trees): Promise<string[]> {
 export async function faultOfName(trees: Trees, name: string): Promise<string | undefined> {
   const isValid = await trees.bytes(['check-ref-format', `refs/heads/${name}`]).catch(() => false);
   if (name.startsWith('-') || name === 'HEAD' || !isValid)
-    return t('Git does not take this as the name of a branch. Avoid spaces and ~ ^ : ? * [');
+    return t('This is not a valid branch name. Avoid spaces and ~ ^ : ? * [');
   const branches = await branchesOf(trees);
-  if (branches.includes(name)) return t('There is a branch of this name already.');
+  if (branches.includes(name)) return t('A branch with this name already exists.');
   const other = branches.find((one) => name.startsWith(`${one}/`) || one.startsWith(`${name}/`));
   return other && t('The branch {0} is in the way: no name can be both a branch and the folder of another.', other);
 }

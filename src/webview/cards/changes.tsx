@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { changedFilesLabel } from '../../model/labels/labels';
+import { changedFilesLabel, filesLabel } from '../../model/labels/labels';
 import type { ChangesEntry } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
 import { Icon, LineCounts } from '../controls/controls';
@@ -16,7 +16,7 @@ export function ChangesCard({ changes: { id, files, unreported, added, removed }
       <Icon name="diff-multiple" />
       <span>{changedFilesLabel(files)}</span> <LineCounts added={added} removed={removed} />
       {unreported > 0 && (
-        <span class="title" title={t('{0} not reported by the agent', unreported)}>
+        <span class="title" title={t('The agent did not report its changes to {0}', filesLabel(unreported))}>
           {t('({0} other)', unreported)}
         </span>
       )}

@@ -27,7 +27,7 @@ function Group({ id, files, isIgnored }: { id: string; files: LostFiles; isIgnor
   const label = isIgnored ? lostIgnoredLabel(count) : lostWorkLabel(count);
   const hint = isIgnored
     ? t('Git ignores these, and this turn deleted or rewrote them.')
-    : t('These files had uncommitted work that no file, commit or stash holds now.');
+    : t('These files lost uncommitted work, and it is in no commit or stash.');
   return (
     <div class="losses">
       <div class="summary">

@@ -19,7 +19,9 @@ export function NewProblems({ id, problems }: Props): VNode | null {
   const isSure = problems.count > 0;
   const [listed, count] = isSure ? [problems.fresh, problems.count] : [problems.unsure ?? [], problems.doubtful];
   const title = !isSure
-    ? t('Problems that may be new: {0}', count)
+    ? count === 1
+      ? t('1 problem that may be new')
+      : t('{0} problems that may be new', count)
     : count === 1
       ? t('1 new problem')
       : t('{0} new problems', count);
@@ -69,7 +71,9 @@ export function CheckRemarks({ id, problems }: Props): VNode | null {
     isClean &&
       unchecked.length === 0 &&
       (checked === 1 ? t('No new problems in 1 file') : t('No new problems in {0} files', checked)),
-    doubtful > 0 && (count > 0 || !unsure) && t('Problems that may be older: {0}', doubtful),
+    doubtful > 0 &&
+      (count > 0 || !unsure) &&
+      (doubtful === 1 ? t('1 problem that may be older') : t('{0} problems that may be older', doubtful)),
     unchecked.length > 0 && (checked === 0 ? t('Problems not checked') : t('{0} not checked', namesOf(unchecked))),
   ].filter(Boolean);
   const hints = [

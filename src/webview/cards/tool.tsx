@@ -119,7 +119,7 @@ function Facts({ tool: { decision, exitCode, subagent, status, isCheck } }: { to
   const facts = [
     isCheck && t('Run by the editor'),
     decision?.allowed === false && t('You chose "{0}"', decision.label),
-    decision?.allowed === false && status === 'completed' && t('The agent did it all the same'),
+    decision?.allowed === false && status === 'completed' && t('The agent did it anyway'),
     exitCode !== undefined && t('Exit code {0}', exitCode),
     status === 'denied' && t("One of the agent's rules blocked this, or it ended without a result"),
     subagent && t('Subagent'),

@@ -88,7 +88,7 @@ function explain(blocker: Blocker): Explanation {
         text: blocker.isSet
           ? t('Correct the setting cursorAcp.cliPath, or say where it is.')
           : blocker.unusable.length > 0
-            ? t('Mend it, install it, or say where it is.')
+            ? t('Repair it, install it, or say where it is.')
             : t('Install it, or say where it is. These places were searched:'),
         detail: (blocker.unusable.length > 0 ? blocker.unusable : blocker.searched).join('\n'),
         choices: [
@@ -184,6 +184,6 @@ function explainProjectRules({ rules, denies, paths, broken }: Blocker & { kind:
 }
 
 function explainWait(way: 'browser' | 'terminal'): Explanation {
-  const title = way === 'terminal' ? t('Finish signing in in the terminal') : t('Waiting for you to sign in…');
+  const title = way === 'terminal' ? t('Finish the sign-in in the terminal') : t('Waiting for you to sign in…');
   return { icon: 'loading', title, choices: [[t('Cancel'), { type: 'cancelSignIn' }]] };
 }

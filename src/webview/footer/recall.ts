@@ -23,6 +23,7 @@ export class Recall {
     }
     if (!this.isAvailable) return;
     this.index = Math.max(-1, Math.min(this.prompts.length - 1, this.index + (direction === 'older' ? 1 : -1)));
-    this.chat.setDraft(this.prompts[this.index] ?? '');
+    this.chat.draft.value = this.prompts[this.index] ?? '';
+    this.chat.act({ type: 'recall', text: this.chat.draft.peek() });
   }
 }

@@ -21,7 +21,7 @@ export function FullContext(): VNode | null {
           <>
             {' · '}
             <Link
-              title={t('Has the agent sum up this chat, to make room.')}
+              title={t('Asks the agent to summarize this chat, to make room.')}
               onOpen={() => chat.act({ type: 'compact' })}
             >
               {t('Compact')}

@@ -89,7 +89,7 @@ function Row({
   return (
     <div
       class={`row${kind === 'tool' || kind === 'thought' ? ' step' : ''}${isSetAside ? ' set-aside' : ''}`}
-      title={isSetAside ? t('Rewound: the agent no longer knows of this.') : undefined}
+      title={isSetAside ? t('Rewound: the agent no longer remembers this.') : undefined}
       data-row={row}
       onPointerDown={take}
       onFocusIn={(event) => {

@@ -46,7 +46,7 @@ export async function revokeRule(files: TextFiles, path: string, kind: keyof Rul
   const after = withoutRule(before, kind, rule);
   const wanted = { ...rules, [kind]: rules[kind].filter((other) => other !== rule) };
   if (!isDeepStrictEqual(parseConfig(path, after, rulesSchema), wanted)) {
-    throw new Error(t('{0} has its permissions more than once. Remove the rule by hand.', path));
+    throw new Error(t('{0} has more than one permissions section. Remove the rule by hand.', path));
   }
   if (after !== before) await files.write(path, after);
 }
