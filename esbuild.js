@@ -33,7 +33,8 @@ const workerBuilds = [];
 const workerSource = {
   name: 'worker source',
   setup(build) {
-    build.onLoad({ filter: /-worker\.ts$/ }, async ({ path }) => {
+    build.onLoad({ filter: /-worker\.ts$/ }, async ({ path, suffix }) => {
+      if (suffix !== '?source') return undefined;
       const result = await esbuild.build({
         ...shared,
         entryPoints: [path],

@@ -51,7 +51,7 @@ async function shootManual(session) {
   await step('review', { x: 468, y: 35, width: 520, height: 200 });
 
   await workbench.command('Cursor ACP: Undo All Changes');
-  await workbench.command('View: Close All Editors');
+  await workbench.closeEditors();
   const options = { cwd: session.profile.project, env: session.profile.env, stdio: 'ignore' };
   execSync('git init && git add . && git -c user.name=Demo -c user.email=demo@example.test commit -m Start', options);
   await session.freshChat();

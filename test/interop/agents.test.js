@@ -65,6 +65,7 @@ describe('real agents', () => {
             tool: 'todo_write',
             input: { todos: [{ id: '1', content: 'Wave', status: 'completed' }] },
           });
+          await session.chat.button('Todos 1/1').click();
           await eventually(async () => assert.deepEqual(await session.workbench.treeLabels('Todos'), ['Wave (Done)']));
           await session.chat.idle();
         });

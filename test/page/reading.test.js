@@ -121,7 +121,7 @@ describe('reading a chat', () => {
       await line(20).hover();
       const before = await topOfLine();
       chat = await session.newChat();
-      await chat.button(name, chat.switcher).click();
+      await chat.switchTo(name);
       await eventually(async () => assert.equal(await topOfLine(), before));
       await chat.button('Scroll to the End').waitFor();
       chat = await session.newChat();
@@ -139,7 +139,7 @@ describe('reading a chat', () => {
     await chat.answered('The end.');
     // Shown afresh, the page has only the last rows.
     chat = await session.newChat();
-    await chat.button('Fill', chat.switcher).click();
+    await chat.switchTo('Fill');
     await chat.answered('The end.');
     const lineInView = () =>
       chat.transcript.evaluate((box) => {

@@ -10,7 +10,8 @@ class ChatPanel {
     this.tools = frame.getByRole('article', { name: 'Tool call' });
     this.permissions = frame.getByRole('article', { name: 'Permission request' });
     this.queue = frame.getByRole('region', { name: 'Queued messages' });
-    this.switcher = frame.getByRole('navigation', { name: 'Open chats' });
+    this.openChats = frame.getByRole('navigation', { name: 'Open chats' });
+    this.progress = frame.getByRole('group', { name: 'Todos and changes' });
     this.attachments = frame.getByRole('group', { name: 'Attachments' }).locator('.chip');
   }
 
@@ -20,6 +21,25 @@ class ChatPanel {
 
   card(name) {
     return this.frame.getByRole('article', { name, exact: true });
+  }
+
+  /** Opens the list of chats. A row is named by its title, with its state in brackets. */
+  async listed(name) {
+    const opener = this.openChats.getByRole('button', { name: 'Show Open Chats' });
+    if ((await opener.getAttribute('aria-expanded')) === 'false') await opener.click();
+    const row = this.button(name, this.openChats);
+    await row.waitFor();
+    return row;
+  }
+
+  async switchTo(name) {
+    await (await this.listed(name)).click();
+  }
+
+  /** From the menu of a request. */
+  async choose(name) {
+    await this.button('More Choices').click();
+    await this.frame.getByRole('menuitem', { name }).click();
   }
 
   suggestion(name) {

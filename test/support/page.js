@@ -68,7 +68,8 @@ class PageSession {
 
   async perform(chat, action) {
     const { conversations } = this.app.features;
-    if (action.type === 'switchChat') conversations.activate(conversations.get(action.id));
+    if (action.type === 'switchChat') conversations.activate(await conversations.load(action.id));
+    else if (action.type === 'closeChat') await conversations.close(conversations.get(action.id), async () => true);
     else if (action.type === 'copyAnswer') this.copied = (await conversations.documentOf(chat, action.id)).text;
     else if (isChatAction(action)) await conversations.act(chat, action);
     else this.asked.push(action);

@@ -47,19 +47,28 @@ class Session {
 
   async newChat() {
     const old = await this.chat?.composer.elementHandle();
-    await this.workbench.command('Cursor ACP: New Chat');
+    // The palette is slow.
+    const button = this.page.locator('.part.sidebar').getByRole('button', { name: /^New Chat( \(|$)/ });
+    await ((await button.isVisible()) ? button.dispatchEvent('click') : this.workbench.command('Cursor ACP: New Chat'));
     await old?.waitForElementState('hidden');
     return this.findChat();
   }
 
   /** A new chat whose agent is ready, with nothing left over from an earlier test. */
   async freshChat() {
-    if (this.chat) await this.workbench.command('Notifications: Clear All Notifications');
-    if (await this.chat?.button('Stop').isVisible()) await this.workbench.command('Cursor ACP: Stop');
+    await this.tidy();
     this.stage.reset();
     const chat = await this.newChat();
     await chat.button('Mode: Agent').waitFor();
     return chat;
+  }
+
+  /** Ends what a test has left running or showing. */
+  async tidy() {
+    const { workbench } = this;
+    if (await workbench.pick.isVisible()) await workbench.keyboard.press('Escape');
+    if (await workbench.notification('').count()) await workbench.command('Notifications: Clear All Notifications');
+    if (await this.chat?.button('Stop').isVisible()) await this.chat.button('Stop').dispatchEvent('click');
   }
 
   /** The side bar is then 500 pixels high. */
@@ -102,7 +111,8 @@ function useEditor(options) {
   });
   after(async () => {
     if (session !== shared) return session.stop();
-    for (const command of ['Cursor ACP: Stop', 'View: Close All Editors']) await session.workbench.command(command);
+    await session.tidy();
+    await session.workbench.closeEditors();
     await session.workbench.setSidebarWidth(300);
     session.profile.resetProject();
   });

@@ -45,6 +45,11 @@ class Workbench {
       .filter({ has: this.page.locator('.pane-header .title', { hasText: title }) });
   }
 
+  async expand(title) {
+    const header = this.pane(title).locator('.pane-header');
+    if ((await header.getAttribute('aria-expanded')) === 'false') await header.locator('.title').click();
+  }
+
   async treeLabels(title) {
     const rows = this.pane(title).getByRole('treeitem');
     return (await rows.evaluateAll((all) => all.map((row) => row.ariaLabel))).map((label) => label.trim());
@@ -60,6 +65,10 @@ class Workbench {
       await this.pickRow(title).first().click({ timeout: 2000 });
       return true;
     }, 60_000);
+  }
+
+  async closeEditors() {
+    if (await this.page.locator('.part.editor .tab').count()) await this.command('View: Close All Editors');
   }
 
   /** By its full path: a name is first looked up in the pick's previous file list, which lacks a new file. */
@@ -110,9 +119,9 @@ class Workbench {
   }
 
   /** Chooses from the "…" menu of the side bar's title. */
-  async viewMenu(label) {
+  async viewMenu(submenu, label) {
     await this.page.locator('.part.sidebar').getByRole('button', { name: 'More Actions...' }).last().click();
-    await this.page.getByRole('menuitem', { name: label }).hover();
+    for (const name of [submenu, label]) await this.page.getByRole('menuitem', { name }).hover();
     await this.keyboard.press('Enter');
   }
 

@@ -70,7 +70,7 @@ describe("Cursor's set-up and the rest of the protocol", () => {
     assert.equal(isRunning(stage.starts[0].pid), false);
     await workbench.pickRow('Line 3 cannot be read').click();
     await workbench.statusBar.getByText('Ln 3, Col 1').waitFor();
-    await workbench.command('View: Close All Editors');
+    await workbench.closeEditors();
   });
 
   it("shows a repository's allow rules before a turn, and runs without them", async () => {
@@ -132,7 +132,7 @@ describe("Cursor's set-up and the rest of the protocol", () => {
     await port.fill('8080');
     await chat.frame.locator('.pickers').getByText('Other', { exact: true }).waitFor();
     await session.newChat();
-    await chat.button('Work (Needs your answer)', chat.switcher).click();
+    await chat.switchTo('Work (Needs your answer)');
     assert.equal(await port.inputValue(), '8080');
     await chat.button('Submit').click();
     assert.deepEqual(await stage.answer('elicitation/create'), {

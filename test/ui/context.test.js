@@ -23,7 +23,7 @@ describe("the editor's context", () => {
 
   beforeEach(async () => {
     ({ stage, workbench, profile } = session);
-    await workbench.command('View: Close All Editors');
+    await workbench.closeEditors();
     chat = await session.freshChat();
     stage.script('', (turn) => turn.say('Noted.'));
   });
@@ -85,7 +85,7 @@ describe("the editor's context", () => {
     await workbench.keyboard.press('ControlOrMeta+k');
     await workbench.keyboard.press('a');
     await until(() => chat.composerHasFocus());
-    await workbench.command('View: Close All Editors');
+    await workbench.closeEditors();
 
     await workbench.command('File: Focus on Files Explorer');
     await workbench.contextMenu(page.getByRole('treeitem', { name: 'greet.js', exact: true }), 'Add to Chat');

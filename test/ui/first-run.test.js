@@ -23,7 +23,7 @@ describe('the first run, and accessibility', () => {
     const report = await page.evaluate(() => navigator.clipboard.readText());
     assert.match(
       report,
-      /✓ Cursor's CLI: .*cursor-agent · 2000\.01\.01-scripted\n✓ Handshake.*\n✗ Sign-in.*\n✓ Git: git version/,
+      /✓ Cursor's CLI: 2000\.01\.01-scripted · .*cursor-agent\n✓ Handshake.*\n✗ Sign-in.*\n✓ Git: git version/,
     );
     assert.deepEqual([report.includes(profile.home), stage.prompts], [false, []]);
   });

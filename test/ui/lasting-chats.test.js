@@ -99,7 +99,7 @@ describe('chats that last', () => {
     await until(() => !profile.storedChats().some((text) => text.includes('长颈鹿')));
     await workbench.pick.getByText('Chat History').waitFor();
     await workbench.keyboard.press('Escape');
-    await workbench.command('View: Close All Editors');
+    await workbench.closeEditors();
   });
 
   it('include a session that only the agent knows', async () => {

@@ -16,7 +16,7 @@ describe('from review to commit', () => {
     for (const [name, text] of Object.entries(files)) turn.edit(name, text);
     turn.say('Edited.');
   };
-  afterEach(() => session.workbench.command('View: Close All Editors'));
+  afterEach(() => session.workbench.closeEditors());
 
   it('counts new problems in files that were never opened, and gives the agent the language servers', async () => {
     const { stage } = session;

@@ -62,7 +62,9 @@ describe('the main job', () => {
     await workbench.decide('Allow once');
     await chat.frame.locator('.tool.completed').getByRole('button', { name: 'node greet.test.js' }).click();
     await chat.shows('2 checks passed');
-    await chat.shows('You chose "Allow once" · Exit code 0');
+    await chat.shows('Exit code 0');
+    await chat.frame.getByTitle('You chose "Allow once"').waitFor();
+    await chat.button('Todos 2/2').click();
     await todosAre('Edit greet.js (Done)', 'Run the tests (Done)');
 
     await chat.tools.getByRole('button', { name: /^greet\.js \+/ }).click();

@@ -22,17 +22,15 @@ describe('several chats in a workspace with two folders', () => {
     chat = await session.freshChat();
   });
 
-  const tab = (name) => chat.button(name, chat.switcher);
-
   // First, since it needs a workspace whose views have never been opened.
-  it('leave the transcript half of a low side bar, and open the other views once there is room', async () => {
-    const { stage, workbench } = session;
-    const chat = await session.freshChat();
+  it('leave the transcript half of a low side bar, and two thirds of a usual one once the todos are done', async () => {
+    for (const text of ['One', 'Two', 'Three']) stage.script(text, (turn) => turn.say('Noted.'));
     stage.script('Go', async (turn) => {
       await turn.todos([{ id: '1', content: 'One', status: 'in_progress' }]);
       turn.edit('low.txt', 'x\n');
       await turn.gate('ask');
-      await turn.shell('npm test');
+      await turn.shell('true');
+      await turn.todos([{ id: '1', content: 'One', status: 'completed' }]);
     });
     await session.inLowWindow(async () => {
       for (const text of ['Go', 'One', 'Two', 'Three']) await chat.send(text);
@@ -42,9 +40,23 @@ describe('several chats in a workspace with two folders', () => {
         await part.waitFor();
       await eventually(async () => assert.ok((await chat.transcript.boundingBox()).height >= 250));
     });
-    for (const title of ['Todos', 'Changes']) await workbench.pane(title).getByRole('treeitem').waitFor();
+    await workbench.pane('Todos').getByRole('treeitem').waitFor();
     assert.equal(await chat.composerHasFocus(), true);
-    await workbench.command('Cursor ACP: Stop');
+    await chat.button('Allow once').click();
+    await chat.queue.waitFor({ state: 'hidden' });
+    await workbench.pane('Todos').waitFor({ state: 'hidden' });
+    const whole = await session.page.locator('.part.sidebar').boundingBox();
+    await eventually(async () => assert.ok((await chat.transcript.boundingBox()).height >= (2 * whole.height) / 3));
+
+    await chat.button('Todos 1/1').click();
+    await workbench.pane('Todos').getByRole('treeitem', { name: 'One (Done)' }).waitFor();
+    await chat.button('1 file +1 −0').click();
+    await workbench.pane('Changes').getByRole('treeitem').waitFor();
+    await chat.button('Undo All').click();
+    await session.page.locator('.monaco-dialog-box').getByText("Undo the agent's edits to 1 file?").waitFor();
+    assert.equal(profile.has('low.txt'), true);
+    await session.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Undo All' }).click();
+    await until(() => !profile.has('low.txt'));
     await chat.idle();
     await workbench.command('Cursor ACP: Close Chat');
   });
@@ -62,11 +74,11 @@ describe('several chats in a workspace with two folders', () => {
     chat = await session.newChat();
     await chat.send('Beta');
     await chat.composer.fill('Draft of Beta');
-    await tab('Alpha (Working)').waitFor();
+    await chat.listed('Alpha (Working)');
     await eventually(async () => assert.deepEqual(await workbench.treeLabels('Todos'), ['Todo of Beta (To do)']));
     stage.open('ask');
-    await tab('Alpha (Needs your answer)').waitFor();
-    await tab('Beta (Needs your answer)').waitFor();
+    await chat.listed('Alpha (Needs your answer)');
+    await chat.listed('Beta (Needs your answer)');
     await workbench.statusBar.getByText('2 requests waiting').click();
     for (let answered = 0; answered < 2; answered++) {
       await workbench.pickRow('Allow once').waitFor();
@@ -79,12 +91,12 @@ describe('several chats in a workspace with two folders', () => {
     assert.deepEqual([profile.has('Alpha'), profile.has('Beta')], [true, false]);
     assert.equal(await workbench.notification('has finished').count(), 1);
 
-    await tab('Alpha (Finished)').click();
+    await chat.switchTo('Alpha (Finished)');
     await chat.answered('Alpha is done');
-    await tab('Alpha').waitFor();
+    await chat.listed('Alpha');
     assert.equal(await chat.composer.inputValue(), 'Draft of Alpha');
     await eventually(async () => assert.deepEqual(await workbench.treeLabels('Todos'), ['Todo of Alpha (To do)']));
-    await tab('Beta').click();
+    await chat.switchTo('Beta');
     await eventually(async () => assert.equal(await chat.composer.inputValue(), 'Draft of Beta'));
   });
 
@@ -95,7 +107,7 @@ describe('several chats in a workspace with two folders', () => {
     await chat.send('Doomed');
     chat = await session.newChat();
     stage.open('go');
-    await tab('Doomed (Failed)').click();
+    await chat.switchTo('Doomed (Failed)');
     await chat.button('Retry').waitFor();
     assert.equal(await workbench.notification('Doomed').count(), 0);
   });
@@ -110,7 +122,7 @@ describe('several chats in a workspace with two folders', () => {
     await chat.send('Where');
     await chat.answered(`In ${profile.project}.`);
     assert.equal(await chat.button('Folder: sample-project').isDisabled(), true);
-    await workbench.command('View: Close All Editors');
+    await workbench.closeEditors();
   });
 
   it('take what is half entered in their cards along to an editor tab', async () => {
@@ -129,7 +141,7 @@ describe('several chats in a workspace with two folders', () => {
     const entered = await Promise.all(['Host', 'Feedback'].map((name) => field(tab, name).inputValue()));
     assert.deepEqual(entered, ['example', 'Too big']);
     await workbench.command('Cursor ACP: Stop');
-    await workbench.command('View: Close All Editors');
+    await workbench.closeEditors();
     await until(async () => (await workbench.chatFrames()).length === 1);
   });
 
@@ -151,9 +163,9 @@ describe('several chats in a workspace with two folders', () => {
     await workbench.pane('Todos').getByText('Todo of Stays').waitFor();
     await workbench.activeTab.click();
     await workbench.pane('Todos').getByText('Todo of Leaves').waitFor();
-    await workbench.command('View: Close All Editors');
+    await workbench.closeEditors();
     await until(async () => (await workbench.chatFrames()).length === 1);
-    await tab('Leaves').click();
+    await chat.switchTo('Leaves');
     await chat.answered('Leaves answered');
   });
 
@@ -188,7 +200,7 @@ describe('several chats in a workspace with two folders', () => {
     await follows('Busy');
     await workbench.command('View: Move Editor into Right Group');
     await follows('Busy');
-    await workbench.command('View: Close All Editors');
+    await workbench.closeEditors();
     await until(async () => (await workbench.chatFrames()).length === 1);
     await workbench.command('Cursor ACP: Stop');
     await (await session.findChat()).shows('Stopped.');
@@ -215,12 +227,12 @@ describe('several chats in a workspace with two folders', () => {
     await workbench.decide('Allow once');
     await tabbed.answered('Allowed');
 
-    await workbench.viewMenu('Rename Chat');
+    await workbench.viewMenu('This Chat', 'Rename Chat');
     await workbench.pick.getByText('Rename Chat').waitFor();
     await workbench.pick.locator('input[type=text]').fill('Renamed');
     await workbench.keyboard.press('Enter');
     const [beside] = (await workbench.chatFrames()).filter((frame) => frame !== tabbed.frame);
-    await beside.getByRole('button', { name: 'Renamed' }).waitFor();
+    await beside.getByRole('button', { name: 'Show Open Chats, Renamed' }).waitFor();
     await workbench.activeTab.getByText('Tabbed').waitFor();
   });
 });
@@ -228,7 +240,18 @@ describe('several chats in a workspace with two folders', () => {
 describe('a window with no folder', () => {
   const session = useEditor({ open: '' });
 
-  it('says so, and offers to open one', async () => {
+  it('offers only the commands that can act, says so, and offers to open one', async () => {
+    const { workbench } = session;
+    await workbench.keyboard.press('F1');
+    await workbench.pick.locator('input[type=text]').fill('>Cursor ACP: Chat');
+    await workbench.pickRow('Cursor ACP: Open Chat').waitFor();
+    const offered = (await workbench.pickLabels()).filter((label) => label.includes('Chat'));
+    assert.deepEqual(
+      offered.sort(),
+      ['Chat History', 'New Chat', 'New Chat With…', 'Open Chat'].map((title) => `Cursor ACP: ${title}`),
+    );
+    await workbench.keyboard.press('Escape');
+
     const chat = await session.openChat();
     await chat.shows('No folder is open');
     await chat.button('Open Folder').click();

@@ -67,8 +67,7 @@ describe('permissions', () => {
     assert.equal(stage.answers(METHOD)[0].optionId, 'allow-once');
     await until(() => chat.composerHasFocus());
     await chat.idle();
-    await chat.tools.getByRole('button', { name: 'echo from-keys' }).click();
-    await chat.shows('You chose "Allow once"');
+    await chat.tools.getByRole('img', { name: 'You chose "Allow once"' }).waitFor();
   });
 
   it('ignores an accept in the first half second, in the pick and on the card', async () => {

@@ -47,6 +47,11 @@ describe('reading a turn', () => {
       await workbench.activeTab.getByText(tab).waitFor();
     }
     await workbench.statusBar.getByText('Ln 3, Col 1').waitFor();
+
+    stage.script('Compile', (turn) => turn.shell("printf 'greet.js(2,5): error'; false", { ask: false }));
+    await chat.send('Compile');
+    await chat.frame.locator('.output').getByRole('link').click();
+    await workbench.statusBar.getByText('Ln 2, Col 5').waitFor();
   });
 
   it('takes the answers to a long form in a low view, by keyboard alone', async () => {
@@ -63,9 +68,9 @@ describe('reading a turn', () => {
       await chat.send('Ask');
       await until(() => isInView(chat.frame.getByRole('heading', { name: 'Many' })));
       await workbench.command('Cursor ACP: Review Pending Request');
-      const option = chat.frame.locator('label:has(:focus)');
+      const option = chat.frame.locator('label:has(:focus), .question .field:focus');
       await option.waitFor();
-      const keys = 'Enter Space Tab Tab Space Enter ArrowDown Enter Enter Shift+Tab ArrowDown Enter Enter';
+      const keys = 'Enter Space Tab Tab Enter Tab Tab ArrowDown Enter Enter Shift+Tab Shift+Tab ArrowDown Enter Enter';
       for (const key of keys.split(' ')) {
         await workbench.keyboard.press(key);
         await until(() => isInView(option));

@@ -68,6 +68,7 @@ describe('what the agent destroys', () => {
       await turn.shell('sed -i s/edited/EDITED/ one.txt', { ask: false });
     });
     await chat.send('Edit and format');
+    await workbench.expand('Changes');
     await eventually(async () => assert.deepEqual(await workbench.treeLabels('Changes'), ['one.txt +1 −1']));
     stage.open('listed');
     await chat.tools.getByText('sed -i').waitFor();

@@ -15,14 +15,18 @@ describe('review and undo', () => {
 
   beforeEach(async () => {
     ({ stage, workbench, profile, page } = session);
-    await workbench.command('View: Close All Editors');
+    await workbench.closeEditors();
     profile.write('list.txt', LINES);
     profile.write('generated.txt', 'old\n');
     profile.write('doomed.txt', 'doomed\n');
     chat = await session.freshChat();
   });
 
-  const listed = (...labels) => eventually(async () => assert.deepEqual(await workbench.treeLabels('Changes'), labels));
+  const listed = (...labels) =>
+    eventually(async () => {
+      if (labels.length > 0) await workbench.expand('Changes');
+      assert.deepEqual(await workbench.treeLabels('Changes'), labels);
+    });
   const holds = (name, text) => eventually(() => assert.equal(profile.read(name), text));
   /** By how its label starts, since a command's row may name a file too. */
   const row = (name) =>
@@ -33,11 +37,13 @@ describe('review and undo', () => {
   /** Rows move when the tree is refreshed, so a click can land on another. */
   const rowButton = (name, button) =>
     eventually(async () => {
+      await workbench.expand('Changes');
       await row(name).hover();
       await row(name).getByRole('button', { name: button }).click({ timeout: 1000 });
     });
   const openRow = (name) =>
     eventually(async () => {
+      await workbench.expand('Changes');
       await row(name).click({ timeout: 1000 });
       await workbench.activeTab.getByText(name).waitFor({ timeout: 3000 });
     });
@@ -171,7 +177,7 @@ describe('review and undo', () => {
     await until(() => !fs.existsSync(path.join(folder, 'lock')));
     await redo.click();
     await holds('generated.txt', 'new\n');
-    await chat.button('Change a file', chat.switcher).click();
+    await chat.switchTo('Change a file');
     await listed('generated.txt +1 −1');
   });
 
@@ -221,7 +227,7 @@ describe('review and undo', () => {
     };
     const widthOf = (png) => fs.readFileSync(png).readUInt32BE(16);
     await eventually(async () => assert.deepEqual((await widths()).sort(), [before, after].map(widthOf).sort()));
-    await workbench.command('View: Close All Editors');
+    await workbench.closeEditors();
     await openRow('more.png');
     await eventually(async () => assert.deepEqual(await widths(), [widthOf(after)]));
     await workbench.command('Cursor ACP: Open All Changes');

@@ -29,6 +29,7 @@ describe('steering', () => {
     await workbench.pickRow('echo one two').waitFor();
     await workbench.keyboard.press('Escape');
     const card = chat.card('Permission request');
+    await chat.choose('Allow for this chat…');
     await card.getByRole('combobox').selectOption({ label: 'echo one' });
     await chat.assertAccessible();
     await chat.button('Allow for this chat').click();
@@ -37,8 +38,8 @@ describe('steering', () => {
     await workbench.pick.getByPlaceholder('What should the agent do instead?').fill('Not ls');
     await workbench.keyboard.press('Enter');
     await chat.answered('Understood.');
-    assert.equal(await chat.frame.getByText("Allowed by this project's rule: git --version").count(), 2);
-    assert.equal(await chat.frame.getByText("Allowed by this chat's rule: echo one").count(), 2);
+    assert.equal(await chat.frame.getByTitle("Allowed by this project's rule: git --version").count(), 2);
+    assert.equal(await chat.frame.getByTitle("Allowed by this chat's rule: echo one").count(), 2);
 
     await workbench.command('Cursor ACP: Saved Permissions');
     await workbench.pickRow('git --version').click();

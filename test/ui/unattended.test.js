@@ -28,7 +28,7 @@ describe('leaving a chat to work', () => {
     const dialog = page.locator('.monaco-dialog-box');
     await dialog.getByText('This is no sandbox').waitFor();
     await dialog.getByRole('button', { name: 'Allow Project Work' }).click();
-    await chat.shows('Allowed by the level Allow Project Work');
+    await chat.frame.getByTitle('Allowed by the level Allow Project Work').first().waitFor();
     await chat.shows('Round 2 of 5');
     await chat.button('Approvals: Allow Project Work').waitFor();
     await chat.assertAccessible();

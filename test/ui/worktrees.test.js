@@ -93,7 +93,7 @@ describe('worktrees', () => {
     await workbench.pickRow('Change it').filter({ hasText: 'Worktree' }).click();
     await chat.shows("This chat's worktree has been removed");
     for (const name of ['Apply Worktree Changes', 'Rewind']) assert.equal(await chat.button(name).count(), 0, name);
-    await workbench.command('View: Close All Editors');
+    await workbench.closeEditors();
   });
 
   it('tries a draft with two models, compares them, applies one in place of the other and removes both', async () => {

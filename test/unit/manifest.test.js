@@ -18,6 +18,13 @@ describe('the manifest', () => {
     );
   });
 
+  it("has at most eight items in the chat's menu", () => {
+    const items = contributes.menus['view/title'].filter(
+      ({ when, group }) => when.includes('cursorAcp.chat') && !group.startsWith('navigation'),
+    );
+    assert.ok(items.length <= 8, `It has ${items.length}.`);
+  });
+
   it('is what the manual lists', () => {
     const documented = new Set(read('docs/settings.md').match(/cursorAcp\.\w+/g));
     // These repeat other commands for menus.

@@ -86,7 +86,7 @@ function Headline({ tool, open }: { tool: AbridgedTool; open: boolean }): VNode 
 function AllowedBy({ decision: { rule, label } }: { decision: NonNullable<AbridgedTool['decision']> }): VNode {
   const text = rule ? revealHidden(oneLine(allowedByLabel(rule), 200)) : t('You chose "{0}"', label);
   return (
-    <span class="status" role="img" title={text} aria-label={text}>
+    <span class="allowed-by" role="img" title={text} aria-label={text}>
       <Icon name={rule ? 'shield' : 'account'} />
     </span>
   );

@@ -1,0 +1,87 @@
+const assert = require('node:assert/strict');
+const { formulaOf } = require('../../src/model/text/formulas');
+const { fileTargets } = require('../../src/model/text/links');
+const { BlockParser, isClosed, shownText, splitAtFences } = require('../../src/model/text/markdown-blocks');
+const { pathsInOutput } = require('../../src/model/text/paths-in-prose');
+
+const { raw } = String;
+const formulasIn = (blocks) =>
+  blocks
+    .flat()
+    .flatMap(({ children }) => children ?? [])
+    .filter(({ type }) => type === 'formula')
+    .map((token) => formulaOf(token).tex.trim());
+const found = (text) => formulasIn(new BlockParser().parse(text));
+
+describe('formulas', () => {
+  it('are found between each kind of sign, with their marks whole', () => {
+    const cases = [
+      [raw`So \(a*b + c*d\), then`, ['a*b + c*d']],
+      [raw`So \[ x_1 * y_1 \] and \[a+b\]`, ['x_1 * y_1', 'a+b']],
+      [raw`$x$ and $a_i * b_i$, or $2^n$.`, ['x', 'a_i * b_i', '2^n']],
+      [raw`It is $$\{a\} \\ b$$ here`, [raw`\{a\} \\ b`]],
+      [raw`面积是$\pi r^2$。`, [raw`\pi r^2`]],
+      [raw`It costs $5, and $n = \$3$ more`, [raw`n = \$3`]],
+      [raw`| $a$ | b |` + '\n|-|-|', ['a']],
+      ['Thus:\n$$\na\n=\nb\n- c\n$$\nDone', ['a\n=\nb\n- c']],
+      ['- Item\n  \\[\n  a\n  + b\n  \\]', ['a\n+ b']],
+      ['$$a = b\n$$\n- next', ['a = b']],
+    ];
+    for (const [text, wanted] of cases) assert.deepEqual(found(text), wanted, text);
+  });
+
+  it('are not prices, shell variables or code', () => {
+    for (const text of [
+      'From $5 to $10, or $5-$10, or US$5 and 5$.',
+      'It is $5, or 5$ in Quebec',
+      '原价$5，现价$ 3',
+      'Add $HOME/bin to $PATH:$MANPATH, and ${A}${B}, $A$B and $(pwd)/$(date).',
+      'Use $1, $2 and $@; "$A" or "$".',
+      'kill $$ and then echo $$',
+      'The user$ and data$ streams',
+      raw`A lone \(a, and a price of $$`,
+    ]) {
+      assert.deepEqual(found(text), [], text);
+      assert.equal(shownText(text), text);
+    }
+    assert.deepEqual(found('`$x$` and $y `z$`\n\n```\n\\(x\\)\n```'), []);
+    assert.equal(shownText(raw`See \[1\] and a\[i\]`), 'See [1] and a[i]');
+  });
+
+  it('come out the same however the text arrives', () => {
+    const text = 'A\n\nB\n$$\na\n=\nb\n- c\n+ d\n# e\n$$\n\nC \\(x*y*z\\)\n\n\\[\n1\n- 2\n\\]\n\nD';
+    const parser = new BlockParser();
+    const streamed = [...text].map((_, end) => parser.parse(text.slice(0, end + 1))).at(-1);
+    assert.deepEqual(formulasIn(streamed), ['a\n=\nb\n- c\n+ d\n# e', 'x*y*z', '1\n- 2']);
+  });
+});
+
+describe('fenced code', () => {
+  it('is the only Markdown of a sent message', () => {
+    const parts = splitAtFences('# **a**\r\n```js\r\nb\r\n```\r\n- c');
+    assert.deepEqual(
+      parts.map((part) => part.content ?? part),
+      ['# **a**', 'b\n', '- c'],
+    );
+  });
+
+  it('is closed only by its fence', () => {
+    const closed = (text) => isClosed(splitAtFences(text)[0]);
+    assert.deepEqual(['```m\na', '```m\na\n', '```m\na\n``', '```m\na\n```'].filter(closed), ['```m\na\n```']);
+  });
+});
+
+describe("a path in a command's output", () => {
+  it('has its line and column as each tool gives them', () => {
+    const output = 'src/a.ts:12:5 - error\nb.cs(3,7): warning\n  File "c/d.py", line 9, in f\n  at g (/x/e.js:1:2)';
+    assert.deepEqual(
+      pathsInOutput(output).map(({ href }) => fileTargets(href)[0]),
+      [
+        { path: 'src/a.ts', line: 12, column: 5 },
+        { path: 'b.cs', line: 3, column: 7 },
+        { path: 'c/d.py', line: 9 },
+        { path: '/x/e.js', line: 1, column: 2 },
+      ],
+    );
+  });
+});
