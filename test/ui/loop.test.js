@@ -149,6 +149,31 @@ describe('from review to commit', () => {
     await workbench.activeTab.getByText('Pending Changes').waitFor({ state: 'hidden' });
   });
 
+  it('leaves a comment in its file when Undo moves on', async () => {
+    const { stage, workbench, page } = session;
+    for (const name of ['c.txt', 'd.txt']) write(name, 'one\ntwo\n');
+    const chat = await session.freshChat();
+    stage.script('Change', edits, { 'c.txt': 'one\nTWO\n', 'd.txt': 'ONE\ntwo\n' });
+    await chat.send('Change them');
+    await chat.answered('Edited.');
+    await chat.idle();
+    await workbench.command('Cursor ACP: Go to Next Change');
+    await workbench.activeTab.getByText('c.txt').waitFor();
+    await workbench.command('Cursor ACP: Comment for Agent');
+    await page.locator('.review-widget .monaco-editor.focused').waitFor();
+    await workbench.keyboard.type('Too loud');
+    await workbench.keyboard.press('Control+Enter');
+    const comment = page.locator('.review-widget .review-comment').getByText('Too loud');
+    await comment.waitFor();
+    const undo = page.locator('.codelens-decoration').getByText('Undo');
+    await undo.click();
+    await workbench.editor.getByText('ONE', { exact: true }).waitFor();
+    await undo.waitFor();
+    await comment.waitFor({ state: 'detached' });
+    await workbench.openFile('c.txt');
+    await comment.waitFor();
+  });
+
   it('edits an earlier message, stages the result and writes its commit message', async () => {
     const { stage, workbench, page, profile } = session;
     const git = (...args) => execFileSync('git', args, { cwd: profile.project, env: profile.env, encoding: 'utf8' });

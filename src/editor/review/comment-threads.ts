@@ -25,6 +25,9 @@ export class CommentThreads implements vscode.Disposable {
   private readonly shown = new Map<string, Shown>();
   private readonly changed = new Set<vscode.TextDocument>();
   private readonly listeners: vscode.Disposable;
+  /** Those whose margin has offered a comment, and which may therefore have a box open. */
+  private readonly offered = new WeakSet<vscode.TextDocument>();
+  private inView = documentsInView();
   private timer?: NodeJS.Timeout;
   /** The document in which the user last asked to comment. */
   private asked?: vscode.TextDocument;
@@ -45,6 +48,7 @@ export class CommentThreads implements vscode.Disposable {
       chats.onChange(() => this.update()),
       chats.onStatus(({ change }) => change.comments && this.update()),
       review.onChange(() => this.offerRanges()),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.clearLeftovers()),
       vscode.workspace.onDidChangeTextDocument(({ document }) => followSoon(document)),
       vscode.workspace.onDidOpenTextDocument(followSoon),
       vscode.workspace.onDidRenameFiles(({ files }) => {
@@ -85,9 +89,24 @@ export class CommentThreads implements vscode.Disposable {
         const { uri, lineCount } = document;
         const isReviewed =
           chatIdOf(uri) !== undefined || this.chats.all.some((chat) => pendingIn(this.review, chat, uri));
-        return isReviewed || document === this.asked ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [];
+        if (!isReviewed && document !== this.asked) return [];
+        this.offered.add(document);
+        return [new vscode.Range(0, 0, lineCount - 1, 0)];
       },
     };
+  }
+
+  /**
+   * An editor that changes its file while it draws threads finishes them in the new file. Offering the ranges makes it
+   * draw again.
+   */
+  private clearLeftovers(): void {
+    const before = this.inView;
+    this.inView = documentsInView();
+    const mayHaveThreads = (document: vscode.TextDocument): boolean =>
+      this.offered.has(document) ||
+      [...this.shown.values()].some(({ thread }) => thread.uri.toString() === document.uri.toString());
+    if (before.some((document) => !this.inView.includes(document) && mayHaveThreads(document))) this.offerRanges();
   }
 
   private async start(): Promise<void> {
@@ -191,6 +210,10 @@ async function openCommentBox(range: Record<string, number>): Promise<void> {
       await delay(BOX_RETRY_MS);
     }
   }
+}
+
+function documentsInView(): vscode.TextDocument[] {
+  return vscode.window.visibleTextEditors.map(({ document }) => document);
 }
 
 function uriOf({ path, oldSide }: ReviewComment): vscode.Uri {
