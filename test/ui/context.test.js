@@ -76,6 +76,25 @@ describe("the editor's context", () => {
     assert.deepEqual(await sentAlong(), []);
   });
 
+  it('offers and adds the selected cells of a notebook, and the notebook for an empty one', async () => {
+    const cells = ['x = 1\ny = 2', 'print(x)', ''].map((source) => ({ cell_type: 'code', metadata: {}, source }));
+    profile.write('分析 一.ipynb', JSON.stringify({ cells, metadata: {}, nbformat: 4, nbformat_minor: 2 }));
+    await workbench.command('Go to File...');
+    await workbench.pick.locator('input[type=text]').fill(profile.file('分析 一.ipynb'));
+    await workbench.pickRow('分析 一.ipynb').first().click();
+    const labels = ['分析 一.ipynb, cell 1:1-2', '分析 一.ipynb, cell 2:1'];
+    await chips(labels[0]);
+    for (const key of ['Shift+ArrowDown', 'Shift+ArrowDown']) await workbench.keyboard.press(key);
+    await workbench.command('Cursor ACP: Add to Chat');
+    await chips(...labels);
+    await session.page.locator('.code-cell-row[data-index="2"] .view-line').click();
+    await chips(...labels, '分析 一.ipynb');
+    const [first, second, whole] = await sentAlong();
+    assert.equal(first.text, `\n\n${labels[0]} (${profile.file('分析 一.ipynb')}):\n\`\`\`\nx = 1\ny = 2\n\`\`\``);
+    assert.match(second.text, /print\(x\)/);
+    assert.equal(whole.uri, uriOf('分析 一.ipynb'));
+  });
+
   it('takes additions from the editor, the explorer and the terminal', async () => {
     const { page } = session;
     await workbench.openFile('docs/notes.md');

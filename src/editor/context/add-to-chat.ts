@@ -6,7 +6,7 @@ import { textAttachment } from '../../model/message/attached';
 import { problemsText } from '../../model/transcript/problems';
 import type { ChatViews } from '../chat-view/chat-views';
 import { toProblem } from '../tools/problems';
-import { attachUris, rangeAttachment, selectedCells, wholeOf } from './attachments';
+import { attachUris, fileOf, rangeAttachment, selectedCells, wholeOf } from './attachments';
 import { terminalText } from './terminal-text';
 
 const LINES_AROUND_PROBLEM = 5;
@@ -39,19 +39,20 @@ export class AddToChat {
     );
   }
 
-  /** The selections, or else the selected cells of a notebook, or the whole file. */
+  /** The selections, or else the selected cells of a notebook that have text, or the whole file. */
   async fromEditor(): Promise<void> {
     const editor = vscode.window.activeTextEditor;
     const cells = selectedCells();
     const selected = editor?.selections.filter(({ isEmpty }) => !isEmpty) ?? [];
-    const isOfFile = selected.length === 0 && cells.length === 0 && editor?.document.uri.scheme === 'file';
-    if (isOfFile) return this.fromExplorer([editor.document.uri]);
-    const wholes = cells.length > 0 || !editor ? cells : [editor.document];
+    const document = cells[0] ?? editor?.document;
+    if (!document) throw new Error(t('Open a file first.'));
+    const written = cells.filter((cell) => cell.getText().trim());
+    const file = fileOf(document);
+    if (selected.length === 0 && written.length === 0 && file.scheme === 'file') return this.fromExplorer([file]);
     const sources =
       editor && selected.length > 0
         ? selected.map((range) => () => rangeAttachment(editor.document, range))
-        : wholes.map((document) => () => rangeAttachment(document, wholeOf(document)));
-    if (sources.length === 0) throw new Error(t('Open a file first.'));
+        : (written.length > 0 ? written : [document]).map((whole) => () => rangeAttachment(whole, wholeOf(whole)));
     const chat = this.writableChat();
     await this.chats.attach(chat, ...sources);
     await this.views.reveal(chat);

@@ -11,7 +11,7 @@ export function rangeAttachment(document: vscode.TextDocument, range: vscode.Ran
   const last = Math.max(first, range.end.line + (range.end.character > 0 ? 1 : 0));
   const lines = first === last ? first : `${first}-${last}`;
   const [text, cell] = [document.getText(range), cellOf(document)];
-  const { uri } = cell?.notebook ?? document;
+  const uri = fileOf(document);
   const path = uri.scheme === 'file' ? uri.fsPath : undefined;
   // The lines of a cell are not those of the notebook's file.
   return cell
@@ -22,6 +22,11 @@ export function rangeAttachment(document: vscode.TextDocument, range: vscode.Ran
 export function cellOf(document: vscode.TextDocument): vscode.NotebookCell | undefined {
   if (document.uri.scheme !== 'vscode-notebook-cell') return undefined;
   return vscode.workspace.notebookDocuments.flatMap((one) => one.getCells()).find((cell) => cell.document === document);
+}
+
+/** That of a cell is its notebook. */
+export function fileOf(document: vscode.TextDocument): vscode.Uri {
+  return (cellOf(document)?.notebook ?? document).uri;
 }
 
 export function wholeOf(document: vscode.TextDocument): vscode.Range {

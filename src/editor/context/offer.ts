@@ -3,7 +3,7 @@ import { linkAttachment } from '../../model/message/attached';
 import { MAX_ATTACHED_CHARACTERS } from '../../model/message/limits';
 import type { Attachment } from '../../model/transcript/entries';
 import { isEnabled } from '../settings';
-import { cellOf, rangeAttachment, selectedCells, wholeOf } from './attachments';
+import { cellOf, fileOf, rangeAttachment, selectedCells, wholeOf } from './attachments';
 
 const SETTLE_MS = 50;
 
@@ -65,9 +65,10 @@ function offerFor({
 }): Attachment | undefined {
   const range = selection?.isEmpty === false ? selection : cellOf(document) && wholeOf(document);
   const length = range ? document.offsetAt(range.end) - document.offsetAt(range.start) : 0;
+  const file = fileOf(document);
   const offer =
     range && length > 0 && length <= MAX_ATTACHED_CHARACTERS
       ? rangeAttachment(document, range)
-      : document.uri.scheme === 'file' && linkAttachment('file', document.uri.fsPath);
+      : file.scheme === 'file' && linkAttachment('file', file.fsPath);
   return offer ? { ...offer, id: `${document.uri.toString()} ${offer.label}` } : undefined;
 }
