@@ -42,7 +42,7 @@ export class AddToChat {
   /** The selections, or else the selected cells of a notebook that have text, or the whole file. */
   async fromEditor(): Promise<void> {
     const editor = vscode.window.activeTextEditor;
-    const cells = selectedCells();
+    const cells = selectedCells(vscode.window.activeNotebookEditor);
     const selected = editor?.selections.filter(({ isEmpty }) => !isEmpty) ?? [];
     const document = cells[0] ?? editor?.document;
     if (!document) throw new Error(t('Open a file first.'));

@@ -33,9 +33,7 @@ export function wholeOf(document: vscode.TextDocument): vscode.Range {
   return document.validateRange(new vscode.Range(0, 0, document.lineCount, 0));
 }
 
-/** The selected cells of the active notebook. */
-export function selectedCells(): vscode.TextDocument[] {
-  const editor = vscode.window.activeNotebookEditor;
+export function selectedCells(editor: vscode.NotebookEditor | undefined): vscode.TextDocument[] {
   return editor?.selections.flatMap((range) => editor.notebook.getCells(range)).map(({ document }) => document) ?? [];
 }
 

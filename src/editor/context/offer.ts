@@ -10,6 +10,7 @@ const SETTLE_MS = 50;
 /** Follows the active file or selection, which the composer offers to send along. */
 export class EditorOffer implements vscode.Disposable {
   private editor?: vscode.TextEditor;
+  private notebook?: vscode.NotebookEditor;
   private timer?: NodeJS.Timeout;
   private readonly listeners: vscode.Disposable;
 
@@ -24,6 +25,7 @@ export class EditorOffer implements vscode.Disposable {
       vscode.window.tabGroups.onDidChangeTabs(soon),
       vscode.window.onDidChangeTextEditorSelection(soon),
       vscode.window.onDidChangeActiveNotebookEditor(soon),
+      vscode.window.onDidChangeVisibleNotebookEditors(soon),
       vscode.window.onDidChangeNotebookEditorSelection(soon),
       vscode.workspace.onDidChangeNotebookDocument(soon),
       vscode.workspace.onDidChangeTextDocument(({ document }) => document === this.editor?.document && soon()),
@@ -38,8 +40,8 @@ export class EditorOffer implements vscode.Disposable {
   }
 
   private update(): void {
-    // A chat in a tab makes no text editor active, although the file is still in view beside it.
-    const { activeTextEditor, visibleTextEditors } = vscode.window;
+    // A chat in a tab makes no editor active, although the file is still in view beside it.
+    const { activeTextEditor, visibleTextEditors, activeNotebookEditor, visibleNotebookEditors } = vscode.window;
     // The editors of a closed multi-file diff stay listed.
     const hasTab = vscode.window.tabGroups.all.some(({ activeTab }) => activeTab);
     this.editor = (hasTab ? [activeTextEditor, this.editor] : []).find(
@@ -48,8 +50,11 @@ export class EditorOffer implements vscode.Disposable {
         visibleTextEditors.includes(editor) &&
         ['file', 'untitled', 'vscode-notebook-cell'].includes(editor.document.uri.scheme),
     );
+    const isInFile = this.editor && this.editor === activeTextEditor && !cellOf(this.editor.document);
+    this.notebook =
+      activeNotebookEditor ?? visibleNotebookEditors.find((notebook) => notebook === this.notebook && !isInFile);
     // A cell can be selected without having an editor.
-    const [cell] = selectedCells();
+    const [cell] = selectedCells(this.notebook);
     const shown = cell && cell !== this.editor?.document ? { document: cell } : this.editor;
     this.onChange((shown && isEnabled('offerActiveFile') && offerFor(shown)) || null);
   }
