@@ -13,6 +13,12 @@ export interface Checked {
   unchecked: string[];
 }
 
+/** Files that have not changed themselves. What a checker said of them before `since` no longer holds. */
+export interface Affected {
+  dependents: ReadonlySet<string>;
+  since: number;
+}
+
 /** What the editor's language servers know. */
 export interface Language {
   /** The errors and warnings that are known now. */
@@ -23,7 +29,7 @@ export interface Language {
   /** The uses of what some files declare. Of `isTouched` ones, the declaration takes in one of the given lines. */
   usesOf(files: { path: string; lines: number[] }[]): Promise<{ path: string; line: number; isTouched: boolean }[]>;
   /** Has files checked as they are now, open or not. The problems are all that are then known, of any file. */
-  check(paths: string[]): Promise<Checked>;
+  check(paths: string[], affected?: Affected): Promise<Checked>;
   symbols(query: string): Promise<Place[]>;
   /** Fails if the line has no such word. Only the first `limit` places in the folder need have their text. */
   find(

@@ -108,7 +108,7 @@ export class Chat {
       onMove: (from: string, to: string) => comments.followMove(inFolder(from), inFolder(to)),
     };
     this.changes = new Changes(new ReviewContext(slices.review, reviewed, journal, host));
-    this.problems = new ProblemWatch(slices.problems, timeline, this.changes.turns, host.language);
+    this.problems = new ProblemWatch(slices.problems, timeline, this.changes.turns, host.language, host.git);
     this.rewinds = new Rewinds(slices.rewound, {
       timeline,
       changes: this.changes,

@@ -12,17 +12,22 @@ export interface FileProblems {
   elsewhere?: { lines: number[]; words: string[] };
 }
 
-/** The lines that a change has written or left a gap at, which count from 1, and the words that it has removed. */
-export function tracesOf(oldLines: string[], newLines: string[]): { lines: number[]; words: string[] } {
+/**
+ * The lines that a change has written or left a gap at, which count from 1, and the words that it has removed. The
+ * `lost` ones are no longer anywhere in the file.
+ */
+export function tracesOf(oldLines: string[], newLines: string[]): { lines: number[]; words: string[]; lost: string[] } {
   const { changes } = new LineMap(oldLines, newLines);
   const wordsOf = (lines: string[]): Set<string> => new Set(lines.join('\n').match(/[\p{L}\p{N}_$]+/gu));
   const added = wordsOf(changes.flatMap(({ to }) => newLines.slice(to.start, to.end)));
   const removed = wordsOf(changes.flatMap(({ from }) => oldLines.slice(from.start, from.end)));
+  const left = wordsOf(newLines);
   return {
     lines: changes.flatMap(({ to }) =>
       Array.from({ length: Math.max(1, to.end - to.start) }, (_, nth) => to.start + nth + 1),
     ),
     words: [...removed].filter((word) => !added.has(word)),
+    lost: [...removed].filter((word) => !left.has(word) && /^\D../.test(word)),
   };
 }
 

@@ -100,6 +100,28 @@ describe('the message box', () => {
     assert.equal((await sentAlong())[0].text.match(/A line of the log\n/g).length, 200);
   });
 
+  it('recalls a message with its paste, and takes that away with the message', async () => {
+    await chat.transfer('paste', [], { 'text/plain': 'A line of the log\n'.repeat(200) });
+    await chips('Pasted: A line of the log…');
+    await chat.send('See the log');
+    await chat.answered('Noted.');
+    await chat.composer.press('ArrowUp');
+    await chips('Pasted: A line of the log…');
+    await chat.composer.press('ArrowDown');
+    await chips();
+  });
+
+  it('takes back its complaint about a mention with the mention', async () => {
+    await chat.composer.fill('See @greet.js:99 ');
+    await chat.shows('has no line 99');
+    await chat.composer.fill('See @greet.js:2:5 ');
+    await chips('greet.js:2');
+    await chat.composer.fill('See @greet.js:99 ');
+    await chat.shows('has no line 99');
+    await chat.composer.fill('See');
+    await chat.frame.getByText('has no line 99').waitFor({ state: 'hidden' });
+  });
+
   it('lends itself to an earlier message, and gives the new one back', async () => {
     await chat.send('See @greet.js now');
     await chat.answered('Noted.');

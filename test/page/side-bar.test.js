@@ -68,7 +68,8 @@ describe('the side bar', () => {
           if (!button) continue;
           const [box, line, frame] = [button, command, view].map((one) => one.getBoundingClientRect());
           if (line.top > frame.bottom) break;
-          if (document.elementFromPoint(box.x + 5, box.bottom - 2) !== button) continue;
+          const cover = button.closest('.permission').firstElementChild.getBoundingClientRect();
+          if (box.top > frame.bottom || box.bottom <= Math.max(frame.top, cover.bottom) + 1) continue;
           results.add(line.top >= frame.top ? 'whole' : line.bottom - frame.top > frame.height / 2 ? 'end' : 'hidden');
         }
         return [...results];
@@ -86,7 +87,7 @@ describe('the side bar', () => {
       other.attention.mark('finished');
     }
     session.app.chats.activate(session.app.chats.all.at(-1));
-    await chat.openChats.getByRole('button', { name: 'Needs your answer: 1' }).press('Enter');
+    await chat.openChats.getByRole('button', { name: 'Needs your answer 1' }).press('Enter');
     const rows = chat.openChats.getByRole('listitem');
     await eventually(async () =>
       assert.deepEqual((await rows.first().innerText()).trim().split('\n'), [

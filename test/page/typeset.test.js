@@ -89,7 +89,7 @@ describe('formulas, diagrams and directions', () => {
     await answerWith('שלום `a(b)`.\n\n- مرحبا\n- Hello\n\nEnglish.');
     await chat.composer.fill('שלום');
     const startsAtRight = (text) =>
-      chat.frame.getByText(text).evaluate((element) => {
+      chat.transcript.getByText(text).evaluate((element) => {
         const range = document.createRange();
         range.selectNodeContents(element);
         return element.getBoundingClientRect().right - range.getBoundingClientRect().right < 2;

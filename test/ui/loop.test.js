@@ -74,6 +74,8 @@ describe('from review to commit', () => {
       await workbench.openFile(name);
       await workbench.activeTab.dblclick();
     }
+    // One that is running does not notice the new tsconfig.json.
+    await workbench.command('TypeScript: Restart TS Server');
     const chat = await session.freshChat();
     stage.script('Look', edits, { 'lib.ts': `${files['lib.ts']}// Halves\n` });
     await chat.send('Look first');

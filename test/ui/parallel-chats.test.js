@@ -232,7 +232,7 @@ describe('several chats in a workspace with two folders', () => {
     await workbench.pick.locator('input[type=text]').fill('Renamed');
     await workbench.keyboard.press('Enter');
     const [beside] = (await workbench.chatFrames()).filter((frame) => frame !== tabbed.frame);
-    await beside.getByRole('button', { name: 'Show Open Chats, Renamed' }).waitFor();
+    await beside.getByRole('button', { name: 'Show Open Chats Renamed' }).waitFor();
     await workbench.activeTab.getByText('Tabbed').waitFor();
   });
 });

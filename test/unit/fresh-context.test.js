@@ -70,7 +70,7 @@ describe('what a message names', () => {
     );
     assert.match(JSON.stringify(lastPrompt(app)[1]), /two\(\)/);
     assert.equal(app.entries('user')[1].attachments[0].label, 'a.js:2-5');
-    assert.deepEqual(app.texts('notice'), ['a.js:1-3 has changed since it was attached, and goes as it is now.']);
+    assert.deepEqual(app.texts('notice'), ['a.js:1-3 has changed since it was attached. Its current text is sent.']);
   });
 
   it('is found again nearest to where it was, or not at all', () => {

@@ -159,9 +159,10 @@ describe('outside text', () => {
   });
 
   it('names the same file and line however it is encoded', () => {
-    for (const href of ['文档/说明%20一.md#L3', `${encodeURI('文档/说明 一.md')}#L3-L5`, '文档/说明 一.md:3:7']) {
+    for (const href of ['文档/说明%20一.md#L3', `${encodeURI('文档/说明 一.md')}#L3-L5`, '文档/说明 一.md:3-7']) {
       assert.deepEqual(fileTargets(href)[0], { path: '文档/说明 一.md', line: 3 });
     }
+    assert.deepEqual(fileTargets('文档/说明 一.md:3:7')[0], { path: '文档/说明 一.md', line: 3, column: 7 });
   });
 
   it('cannot draw an icon, make a link or reorder a pick', () => {

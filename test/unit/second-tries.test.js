@@ -146,6 +146,25 @@ describe('new problems', () => {
     assert.deepEqual(app.entries('end')[0].problems.unchecked, ['greet.js']);
   });
 
+  chatTest('are looked for in closed files that import what has gone', async (app) => {
+    const files = {
+      'lib/index.ts': 'export const solo = 1;\nexport const kept = 2;\n',
+      '旧 module.ts': 'export {};\n',
+      'uses-solo.tsx': "import { solo } from './lib';\n",
+      'uses-kept.ts': "import { kept } from './lib';\n",
+      'uses-old.js': "import './旧 module';\n",
+      'prose.md': 'solo lib\n',
+    };
+    for (const [name, text] of Object.entries(files)) app.profile.write(name, text);
+    app.language.check = async () => ({ problems: [], unchecked: [] });
+    await app.run((turn) => {
+      turn.edit('lib/index.ts', (text) => text.replace('solo', 'single'));
+      turn.remove('旧 module.ts');
+    });
+    const checked = await until(() => app.entries('end')[0].problems?.checkedFiles);
+    assert.deepEqual(checked.sort(), ['lib/index.ts', 'uses-old.js', 'uses-solo.tsx']);
+  });
+
   chatTest('hold up no message, are sent only with Fix, and say what was not checked', async (app) => {
     const problem = (name, message) => ({
       path: path.join(app.folder, name),

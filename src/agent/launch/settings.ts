@@ -36,7 +36,7 @@ export function parseSettings(values: unknown): LaunchSettings {
   const { data, error } = settingsSchema.safeParse(values);
   if (data) return data;
   const name = `cursorAcp.${String(error.issues[0]?.path[0])}`;
-  throw new Failure(t('The setting {0} is not valid.', name), z.prettifyError(error), 'openSettings');
+  throw new Failure(t('The setting {0} is not valid.', name), error.issues[0]?.message, 'openSettings');
 }
 
 export function parseAgent({ agents }: LaunchSettings, name: string): z.infer<typeof agentSchema> {

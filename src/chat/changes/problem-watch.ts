@@ -1,9 +1,11 @@
-import { basename, extname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Language } from '../../api/language';
 import { existsSync } from '../../base/fs';
+import type { Git } from '../../files/git';
 import { isWithin, nameOnDisk } from '../../files/paths';
 import type { EndEntry } from '../../model/transcript/entries';
 import type { Problem } from '../../model/transcript/problems';
+import { likelyImporters, moduleNameOf } from '../../review/importers';
 import { newProblems, tracesOf } from '../../review/new-problems';
 import type { Slice } from '../status-board';
 import type { Timeline } from '../timeline';
@@ -29,18 +31,20 @@ export class ProblemWatch {
     private readonly timeline: Timeline,
     private readonly turns: TurnTexts,
     private readonly language: Language,
+    private readonly git: Git,
   ) {}
 
   /** Notes how things stand, and returns what to call with the entry that ends the turn. */
   beforeTurn(folder: string): (end: EndEntry) => void {
     const before = byName(folder, this.language.problems(), this.language.watchedFiles());
     const open = [...byName(folder, [], this.language.openFiles()).keys()];
+    const startedAt = Date.now();
     return (end) => {
       const names = this.turns.filesLeftBy(end.promptId);
       if (!names) return;
       // True until the check ends, and for good if the window closes first.
       this.timeline.put({ ...end, problems: { fresh: [], count: 0, doubtful: 0, checked: 0, unchecked: names } });
-      const checking = this.check(folder, end.promptId, names, { before, open }).then((problems) =>
+      const checking = this.check(folder, end.promptId, names, { before, open, startedAt }).then((problems) =>
         this.timeline.put({ ...end, problems }),
       );
       this.whileChecking(end.id, checking).catch(() => undefined);
@@ -75,16 +79,13 @@ export class ProblemWatch {
     folder: string,
     promptId: string,
     names: string[],
-    { before, open }: { before: Known; open: string[] },
+    { before, open, startedAt }: { before: Known; open: string[]; startedAt: number },
   ): Promise<Verdict> {
     const texts = await this.turns.textsOf(promptId);
     const inFolder = (name: string): string => resolve(folder, name);
     const traces = new Map([...texts].map(([name, text]) => [name, tracesOf(text.oldLines, text.newLines)]));
     const gone = [...texts].flatMap(([name, { from }]) => (names.includes(name) ? (from ?? []) : name));
-    const words = [
-      ...[...traces.values()].flatMap((one) => one.words),
-      ...gone.map((name) => basename(name, extname(name))),
-    ];
+    const words = [...[...traces.values()].flatMap((one) => one.words), ...gone.map((name) => moduleNameOf(name))];
 
     // The first look at a language starts its server, which can name no uses until then.
     const own = await this.language.check(names.map(inFolder));
@@ -98,9 +99,18 @@ export class ProblemWatch {
     )
       .filter(({ path }) => isWithin(folder, path))
       .map((use) => ({ ...use, name: nameOnDisk(folder, use.path) }));
-    const users = uses.map(({ name }) => name).filter((name) => !names.includes(name));
+    const removals = [
+      ...gone.map((name) => ({ name })),
+      ...changed.map((name) => ({ name, words: traces.get(name)?.lost ?? [] })),
+    ];
+    const importers = await likelyImporters(this.git, folder, removals).catch(() => []);
+    const users = [...uses.map(({ name }) => name), ...importers].filter((name) => !names.includes(name));
     const others = [...new Set([...users, ...open])].filter((name) => !names.includes(name) && !gone.includes(name));
-    const theirs = others.length > 0 ? await this.language.check(others.slice(0, MAX_OTHER_FILES).map(inFolder)) : own;
+    const dependents = new Set(users.map(inFolder));
+    const theirs =
+      others.length > 0
+        ? await this.language.check(others.slice(0, MAX_OTHER_FILES).map(inFolder), { dependents, since: startedAt })
+        : own;
 
     const silent = new Set([...own.unchecked, ...theirs.unchecked, ...others.slice(MAX_OTHER_FILES).map(inFolder)]);
     const checked = [...names, ...others].filter((name) => !silent.has(inFolder(name)));

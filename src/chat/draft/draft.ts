@@ -6,7 +6,7 @@ import { MASK } from '../../base/mask';
 import { errorMessage } from '../../base/text';
 import { isSame, joined } from '../../model/message/attached';
 import { MAX_ATTACHED_CHARACTERS, MAX_ATTACHMENTS, tooLongToAttach } from '../../model/message/limits';
-import { inStep, mentionRanges, withoutChip } from '../../model/message/mentions';
+import { inStep, isMentioned, mentionRanges, withoutChip } from '../../model/message/mentions';
 import type { Composed } from '../../model/status/status';
 import type { Attachment, Prompt } from '../../model/transcript/entries';
 import type { Slice } from '../status-board';
@@ -18,6 +18,7 @@ export class Draft {
   private readonly attaching = new PQueue({ concurrency: 1 });
   /** Something has failed since nothing was last being attached. */
   private hasFailed = false;
+  private failed?: { mention: string; problem: string };
   /** Messages that have been sent, and wait. What arrives is the first one's: the box may hold another by now. */
   private readonly leaving: Composed[] = [];
 
@@ -46,6 +47,17 @@ export class Draft {
     });
   }
 
+  attachMentioned(mention: string, source: () => Promise<Attachment>): Promise<boolean> {
+    return this.attach(async () => {
+      try {
+        return { ...(await source()), mention };
+      } catch (error) {
+        this.failed = { mention, problem: errorMessage(error) };
+        throw error;
+      }
+    }).finally(() => this.dropStaleProblem());
+  }
+
   /** For what a typed mention stands for. It gives way to a chip of the same thing, and is not waited for. */
   adopt(attachment: Attachment): void {
     const { text, attachments } = this.slice.value;
@@ -55,6 +67,7 @@ export class Draft {
 
   write(text: string): void {
     this.change({ ...this.slice.value, text });
+    this.dropStaleProblem();
   }
 
   /** The pastes of an earlier message take the place of those of the one that was recalled before. */
@@ -173,6 +186,12 @@ export class Draft {
   private changeNewMessage(change: (composed: Composed) => Composed): void {
     const { setAside } = this.slice.value;
     this.slice.set(setAside ? { setAside: change(setAside) } : change(this.slice.value));
+  }
+
+  /** What went wrong with a mention matters only for as long as the text has it. */
+  private dropStaleProblem(): void {
+    const { text, problem } = this.slice.value;
+    if (problem === this.failed?.problem && !isMentioned(text, this.failed.mention)) this.dismissProblem();
   }
 
   private warnOfMask(): void {

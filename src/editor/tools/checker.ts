@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import * as vscode from 'vscode';
-import type { Checked } from '../../api/language';
+import type { Affected, Checked } from '../../api/language';
 import { stat } from '../../base/fs';
 import { isWithin } from '../../files/paths';
 import type { Problem } from '../../model/transcript/problems';
@@ -84,12 +84,12 @@ export class Checker implements vscode.Disposable {
     return openDocuments().flatMap(({ uri }) => (this.answeredAt.has(uri.fsPath) ? uri.fsPath : []));
   }
 
-  async check(paths: string[]): Promise<Checked> {
+  async check(paths: string[], affected?: Affected): Promise<Checked> {
     const opened = await Promise.all(paths.slice(0, MAX_FILES).map(upToDate));
     const documents = opened.filter((document) => document !== undefined);
     const direct = await askTypeScript(documents.filter(isTypeScriptsToCheck));
     const rest = documents.filter(({ uri, languageId }) => !direct.has(uri.fsPath) && !PROSE.includes(languageId));
-    const { answered, known } = await this.tabWork.add(() => this.waitFor(rest));
+    const { answered, known } = await this.tabWork.add(() => this.waitFor(rest, affected));
     const isChecked = (document?: vscode.TextDocument): boolean =>
       document !== undefined && (direct.has(document.uri.fsPath) || answered.includes(document));
     return {
@@ -119,6 +119,7 @@ export class Checker implements vscode.Disposable {
   /** Most checkers look only at what is in a tab, and forget it when the tab closes. */
   private async waitFor(
     documents: vscode.TextDocument[],
+    affected: Affected | undefined,
   ): Promise<{ answered: vscode.TextDocument[]; known: Problem[] }> {
     const inTabs = new Set(fileTabs().map(({ uri }) => uri.fsPath));
     const since = new Map<vscode.TextDocument, number>();
@@ -127,7 +128,8 @@ export class Checker implements vscode.Disposable {
     try {
       for (const document of documents) {
         const { uri, languageId } = document;
-        const changedAt = (await stat(uri.fsPath).catch(() => undefined))?.mtimeMs ?? Date.now();
+        const savedAt = (await stat(uri.fsPath).catch(() => undefined))?.mtimeMs ?? Date.now();
+        const changedAt = Math.max(savedAt, affected?.dependents.has(uri.fsPath) ? affected.since : 0);
         if (inTabs.has(uri.fsPath) || vscode.languages.getDiagnostics(uri).length > 0) since.set(document, changedAt);
         if (
           inTabs.has(uri.fsPath) ||

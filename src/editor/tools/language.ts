@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Checked, Language, Place } from '../../api/language';
+import type { Affected, Checked, Language, Place } from '../../api/language';
 import { asPattern } from '../../base/text';
 import { isWithin } from '../../files/paths';
 import type { Problem } from '../../model/transcript/problems';
@@ -26,8 +26,8 @@ export class EditorLanguage implements Language, vscode.Disposable {
     return this.checker.watchedFiles;
   }
 
-  check(paths: string[]): Promise<Checked> {
-    return this.checker.check(paths);
+  check(paths: string[], affected?: Affected): Promise<Checked> {
+    return this.checker.check(paths, affected);
   }
 
   dispose(): void {

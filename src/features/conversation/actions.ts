@@ -63,8 +63,7 @@ export function act(
     sendQueuedNow: toConversation,
     resumeQueue: toConversation,
 
-    attachMention: ({ mention, text }) =>
-      draft.attach(async () => ({ ...(await mentions.resolve(chat, mention)), mention: text })),
+    attachMention: ({ mention, text }) => draft.attachMentioned(text, () => mentions.resolve(chat, mention)),
     attachImage: ({ name, base64 }) =>
       draft.attach(() => imageAttachment(store, chat, name, Buffer.from(base64, 'base64'))),
     attachPaste: ({ text }) =>

@@ -20,7 +20,7 @@ import type { ProjectFiles } from './project-files';
 
 const MAX_RESULTS = 30;
 const TAKEN_WHEN_SENT = ['problems', 'changes', 'branch'] as const;
-const LINES = /^(.+?)(?::|#L)(\d+)(?:-L?(\d+))?$/;
+const LINES = /^(.+?)(?::|#L)(\d+)(?:-L?(\d+)|:\d+)?$/;
 
 /** What `@` completes to, and what it then attaches. */
 export class Mentions {
@@ -74,7 +74,7 @@ export class Mentions {
       for (const mention of readings.filter(({ length }) => length > known.length)) {
         const meaning = this.meaningOf(mention, folder, [chat, ...others]);
         if (!meaning) continue;
-        if (typeof meaning === 'function') void draft.attach(async () => ({ ...(await meaning()), mention }));
+        if (typeof meaning === 'function') void draft.attachMentioned(mention, meaning);
         else draft.adopt({ ...meaning, mention });
         break;
       }

@@ -78,6 +78,6 @@ function summaryOf({ id, status, timeline, changes }: Chat): ChatSummary {
     activity: activityOf(status),
     step: stepOf(timeline.state),
     unreviewed: { files: files.length, added: sum('added'), removed: sum('removed') },
-    worktree: (identity.projectRoot && identity.folder) ?? undefined,
+    isInWorktree: identity.projectRoot !== null,
   };
 }

@@ -12,10 +12,18 @@ export const MAX_MENTION_LENGTH = 300;
 const SIGN = /(?<![\w.@])@/g;
 const QUOTED = /^@"[^"\n]+"/;
 /** What would make a longer name of the one before it, as in `.env.example`, `a.json` and `a.js:12`. */
-const MORE_OF_NAME = /^(?:[\p{sc=Latin}\d_/\\-]|\.+[\p{sc=Latin}\d_]|:\d|#L\d)/u;
+const MORE_OF_NAME = /^(?:[\p{sc=Latin}\d_/\\+-]|\.+[\p{sc=Latin}\d_]|:\d|#L\d)/u;
 
 function endsAt(text: string, end: number): boolean {
   return text.charAt(end - 1) === '"' || !MORE_OF_NAME.test(text.slice(end, end + 5));
+}
+
+export function isMentioned(text: string, mention: string): boolean {
+  return [...text.matchAll(SIGN)].some(({ index }) => spells(text, index, mention));
+}
+
+function spells(text: string, start: number, mention: string): boolean {
+  return text.startsWith(mention, start) && endsAt(text, start + mention.length);
 }
 
 /** In the order of the text. Where several mentions fit, the longest has the range. */
@@ -23,7 +31,7 @@ export function mentionRanges({ text, attachments }: Composed): (Range & { menti
   const mentions = attachments.flatMap(({ mention }) => mention ?? []).sort((a, b) => b.length - a.length);
   if (mentions.length === 0) return [];
   return [...text.matchAll(SIGN)].flatMap(({ index: start }) => {
-    const mention = mentions.find((one) => text.startsWith(one, start) && endsAt(text, start + one.length));
+    const mention = mentions.find((one) => spells(text, start, one));
     return mention === undefined ? [] : { start, end: start + mention.length, mention };
   });
 }

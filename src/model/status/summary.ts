@@ -24,8 +24,7 @@ export interface ChatSummary {
   /** What it is doing, or asking for. */
   step?: string;
   unreviewed: ChangeSize;
-  /** The folder of its worktree. */
-  worktree?: string;
+  isInWorktree: boolean;
 }
 
 export function stepOf(state: ChatState): string | undefined {

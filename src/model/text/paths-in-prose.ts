@@ -13,7 +13,7 @@ const START = [
 ].join('|');
 const LAST_NAME = String.raw`(?:${NAME})?\.[a-z\d]{1,10}`;
 const BARE_NAME = String.raw`[\w+-][\w.-]{1,100}\.[a-z][a-z\d]{0,9}`;
-const PATH = String.raw`(?<![\w.%@~\\/:-])(?:(?:${START})(?:${NAME}[\\/]){0,20}${LAST_NAME}|${BARE_NAME}|[\w-]\.[a-z]{1,10}(?=:\d))(?::\d+){0,2}(?![\w\\/])`;
+const PATH = String.raw`(?<![\w.%@~\\/:-])(?:(?:${START})(?:${NAME}[\\/]){0,20}${LAST_NAME}|${BARE_NAME}|[\w-]\.[a-z]{1,10}(?=[:(]\d))(?::\d+){0,2}(?![\w\\/])`;
 const LINK_WITH_SPACES = String.raw`\[([^[\]]{1,200})\]\(([^()]{1,260})\)`;
 const MENTION = new RegExp(`${LINK_WITH_SPACES}|${PATH}`, 'giu');
 

@@ -41,17 +41,18 @@ export function ChatsHeader(): VNode | null {
       <button
         class="opener"
         title={[t('Show Open Chats'), ...news].join('\n')}
-        aria-label={[t('Show Open Chats'), current.title, ...news].join(', ')}
         aria-expanded={isListOpen.value}
         onClick={() => (isListOpen.value = !isListOpen.value)}
       >
         <Icon name={isListOpen.value ? 'chevron-down' : 'chevron-right'} />
+        <span class="unseen">{t('Show Open Chats')}</span>
         <span class="title" dir="auto">
           {current.title}
         </span>
-        {others.map(({ activity, icon, count }) => (
+        {others.map(({ activity, icon, label, count }) => (
           <span class={`count ${activity}`}>
             <Icon name={activity === 'working' ? 'ellipsis' : icon} />
+            <span class="unseen">{label}</span>
             {count}
           </span>
         ))}
@@ -92,7 +93,7 @@ function ChatList({ chats }: { chats: ChatSummary[] }): VNode {
   );
 }
 
-function Row({ summary: { id, title, activity, step, unreviewed, worktree } }: { summary: ChatSummary }): VNode {
+function Row({ summary: { id, title, activity, step, unreviewed, isInWorktree } }: { summary: ChatSummary }): VNode {
   const chat = useChat();
   const { label, icon } = describeActivity(activity);
   const close = (): void => chat.act({ type: 'closeChat', id });
@@ -102,30 +103,31 @@ function Row({ summary: { id, title, activity, step, unreviewed, worktree } }: {
   };
   return (
     <li class={`${activity}${id === chat.id ? ' current' : ''}`} onAuxClick={({ button }) => button === 1 && close()}>
+      <Icon name={icon} spin={activity === 'working'} />
       <button
         class="name"
+        dir="auto"
         aria-label={label ? t('{0} ({1})', title, label) : title}
         aria-describedby={`about-${id}`}
         aria-current={id === chat.id}
         onClick={show}
         onKeyDown={({ key, repeat }) => key === 'Delete' && !repeat && close()}
       >
-        <Icon name={icon} spin={activity === 'working'} />
-        <span dir="auto">{title}</span>
-        <span id={`about-${id}`} class="facts">
-          {label && <span class="title">{[label, step].filter(Boolean).join(' · ')}</span>}
-          {unreviewed.files > 0 && (
-            <span>
-              {filesLabel(unreviewed.files)} <LineCounts {...unreviewed} />
-            </span>
-          )}
-          {worktree && (
-            <span title={worktree}>
-              <Icon name="git-branch" /> {t('In a worktree')}
-            </span>
-          )}
-        </span>
+        {title}
       </button>
+      <div id={`about-${id}`} class="facts">
+        {label && <span class="title">{[label, step].filter(Boolean).join(' · ')}</span>}
+        {unreviewed.files > 0 && (
+          <span>
+            {filesLabel(unreviewed.files)} <LineCounts {...unreviewed} />
+          </span>
+        )}
+        {isInWorktree && (
+          <span>
+            <Icon name="git-branch" /> {t('In a worktree')}
+          </span>
+        )}
+      </div>
       <IconButton icon="close" label={t('Close Chat')} onClick={close} />
     </li>
   );
