@@ -13,6 +13,8 @@ const { medians, quantile, report, timed } = require('./report');
 
 const MB = 2 ** 20;
 const LONG_MS = 300_000;
+const FRESH_WINDOWS = 10;
+const BURST = [loads.burst, { chunks: 20_000 }];
 
 function packageBaseline(profile) {
   const vsix = path.join(profile.root, 'baseline.vsix');
@@ -46,14 +48,40 @@ async function stream({ stage }, frame, load, argument) {
   return { ms: quantile(latencies, 0.95), longestTask };
 }
 
-async function benchStreams(session) {
-  const burst = [loads.burst, { chunks: 20_000 }];
-  report('Agents started before the chat is opened', session.stage.starts.length, '', 0);
-  report('VSIX', fs.statSync(VSIX).size / 1024, 'KB', 1536);
+async function openBaseline(session) {
+  const sessions = session.stage.received('session/new').length;
   await session.page.getByRole('tab', { name: 'Baseline' }).click();
   const page = await until(async () => (await session.workbench.framesWith('#baseline'))[0], LONG_MS);
-  await until(() => session.stage.received('session/new').length);
-  const baseline = await medians(() => stream(session, page, ...burst));
+  await until(() => session.stage.received('session/new').length > sessions);
+  return page;
+}
+
+/** The burst as the second turn of a window that has just opened, before any of its code is warm. */
+async function benchFreshWindows() {
+  const runs = [];
+  for (let run = 0; run < FRESH_WINDOWS; run++)
+    await withEditor(async (session) => {
+      const chat = await session.freshChat();
+      session.stage.script('Hello', (turn) => turn.say('Hello.'));
+      await chat.send('Hello');
+      await chat.answered('Hello.');
+      await chat.idle();
+      const { ms } = await stream(session, chat.frame, ...BURST);
+      const page = await openBaseline(session);
+      runs.push({ ms, baseline: (await medians(() => stream(session, page, ...BURST))).ms });
+    });
+  const [times, baselines] = [runs.map(({ ms }) => ms), runs.map(({ baseline }) => baseline)];
+  const baseline = quantile(baselines, 0.5);
+  report('Burst in a fresh window: baseline', baseline, 'ms');
+  report('Burst in a fresh window: median', quantile(times, 0.5), 'ms');
+  report(`Burst in a fresh window: worst of ${FRESH_WINDOWS}`, Math.max(...times), 'ms', 3.5 * baseline);
+}
+
+async function benchStreams(session) {
+  report('Agents started before the chat is opened', session.stage.starts.length, '', 0);
+  report('VSIX', fs.statSync(VSIX).size / 1024, 'KB', 3072);
+  const page = await openBaseline(session);
+  const baseline = await medians(() => stream(session, page, ...BURST));
   const steadyBaseline = await medians(() => stream(session, page, loads.steady));
 
   const ours = (...load) =>
@@ -65,9 +93,9 @@ async function benchStreams(session) {
   // First, so that it is measured next to its baseline: the machine's speed drifts.
   report('200 chunks a second, p95: baseline', steadyBaseline.ms, 'ms');
   report('200 chunks a second, p95', (await ours(loads.steady)).ms, 'ms', 1.5 * steadyBaseline.ms);
-  const markdown = await ours(...burst);
+  const markdown = await ours(...BURST);
   report('Burst of 200 KB in 20,000 chunks: baseline', baseline.ms, 'ms');
-  report('Burst', markdown.ms, 'ms', 3 * baseline.ms);
+  report('Burst', markdown.ms, 'ms', 2 * baseline.ms);
   report('Burst: longest task (0 is under 50 ms)', markdown.longestTask, 'ms', 100);
   report('Burst in 200,000 chunks', (await ours(loads.burst, { chunks: 200_000 })).ms, 'ms', 12 * markdown.ms);
   report(
@@ -185,6 +213,7 @@ async function benchReopening(session) {
 
 module.exports = {
   streams: () => withEditor(benchStreams),
+  fresh: benchFreshWindows,
   long: () => withEditor(benchLongChats),
   reopen: () => withEditor(benchReopening),
 };

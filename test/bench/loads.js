@@ -17,11 +17,11 @@ function burst(turn, { chunks, shape }) {
   send(`${shape === 'code' ? '```\n' : ''}\nat${startedAt} FINISHED`);
 }
 
-/** 200 chunks a second for 10 s, each of which says when it was written. */
+/** 200 chunks a second for 10 s, each of which says when it was written. Each paragraph has a formula. */
 async function steady(turn) {
   const start = performance.now();
   for (let chunk = 1; chunk <= 2000; chunk++) {
-    turn.chunk(`at${Date.now()}${chunk % 20 ? ' ' : ' \n\n'}`);
+    turn.chunk(`at${Date.now()}${chunk % 20 ? ' ' : ` $x_${chunk % 9}^2$\n\n`}`);
     await new Promise((resolve) => setTimeout(resolve, Math.max(0, start + chunk * 5 - performance.now())));
   }
   turn.chunk('FINISHED');
