@@ -24,6 +24,11 @@ const cancelSchema = z.object({ requestId: z.union([z.string(), z.number()]) });
 /** Serves a notification or a request. Only a request has `withdrawn`, which fires if the agent takes it back. */
 export type Handler = (params: unknown, withdrawn?: AbortSignal) => unknown;
 
+interface Notification {
+  method: string;
+  params: unknown;
+}
+
 export interface Peer {
   handlerFor(method: string): Handler | undefined;
   onActivity(): void;
@@ -38,9 +43,8 @@ export class Connection {
   /** A private notification. When it is dispatched, so has been everything that was queued before it. */
   private readonly marker = randomUUID();
   private readonly afterMarker: (() => void)[] = [];
-  /** Another. It carries a run of notifications, since the reader takes a turn of the event loop for each message. */
-  private readonly bundle = randomUUID();
-  private bundled: string[] = [];
+  /** A run of notifications. They wait behind one marker, since the reader takes a turn of the event loop for each message. */
+  private bundled: Notification[] = [];
   private readonly serving = new Map<unknown, AbortController>();
   /** vscode-jsonrpc does not tell a handler the id of its request. */
   private dispatchedId: unknown;
@@ -49,7 +53,7 @@ export class Connection {
   constructor(
     private readonly input: Readable,
     output: Writable,
-    peer: Peer,
+    private readonly peer: Peer,
     private readonly log: Log,
   ) {
     const writer = framesToLines((line) => {
@@ -67,9 +71,6 @@ export class Connection {
       },
     });
     this.rpc.onNotification(this.marker, () => this.afterMarker.shift()?.());
-    this.rpc.onNotification(this.bundle, ({ messages }: { messages: { method: string; params: unknown }[] }) => {
-      for (const { method, params } of messages) this.notified(method, params, peer);
-    });
     this.rpc.onRequest((method, params) => {
       const handler = peer.handlerFor(method);
       if (!handler) throw new ResponseError(ErrorCodes.MethodNotFound, `Method not found: ${method}`);
@@ -110,11 +111,11 @@ export class Connection {
     this.rpc.dispose();
   }
 
-  private notified(method: string, params: unknown, peer: Peer): void {
+  private notified(method: string, params: unknown): void {
     const failed = (error: unknown): void => this.log.warn(`Could not handle ${method}: ${errorMessage(error)}`);
     if (method === '$/cancel_request') this.serving.get(cancelSchema.safeParse(params).data?.requestId)?.abort();
     try {
-      const result = peer.handlerFor(method)?.(params);
+      const result = this.peer.handlerFor(method)?.(params);
       if (result instanceof Promise) result.catch(failed);
     } catch (error) {
       failed(error);
@@ -123,9 +124,11 @@ export class Connection {
 
   private sendBundle(): void {
     if (this.bundled.length === 0) return;
-    const params = `{"messages":[${this.bundled.join()}]}`;
+    const messages = this.bundled;
     this.bundled = [];
-    this.frames.write(toFrame(Buffer.from(`{"jsonrpc":"2.0","method":"${this.bundle}","params":${params}}`)));
+    this.whenDispatched(() => {
+      for (const { method, params } of messages) this.notified(method, params);
+    });
   }
 
   private async serve(handler: Handler, params: unknown): Promise<unknown> {
@@ -147,7 +150,7 @@ export class Connection {
       this.log.trace(() => `← ${JSON.stringify(message, hideChunkText)}`);
       // Some agents give a notification a null id.
       if ('method' in message && (!('id' in message) || message.id === null)) {
-        this.bundled.push(text);
+        this.bundled.push(message as Notification);
         return;
       }
       this.sendBundle();

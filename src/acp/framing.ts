@@ -28,7 +28,7 @@ export class LineSplitter {
     const { parts, size } = this;
     this.parts = [];
     this.size = 0;
-    if (size > 0 && size <= this.limit) this.onLine(Buffer.concat(parts, size));
+    if (size > 0 && size <= this.limit) this.onLine((parts.length === 1 && parts[0]) || Buffer.concat(parts, size));
   }
 
   private keep(part: Buffer): void {
