@@ -68,7 +68,8 @@ class Session {
     const { workbench } = this;
     if (await workbench.pick.isVisible()) await workbench.keyboard.press('Escape');
     if (await workbench.notification('').count()) await workbench.command('Notifications: Clear All Notifications');
-    if (await this.chat?.button('Stop').isVisible()) await this.chat.button('Stop').dispatchEvent('click');
+    const isAtWork = this.chat?.frame.isDetached() === false && (await this.chat.button('Stop').isVisible());
+    if (isAtWork) await this.chat.button('Stop').dispatchEvent('click');
   }
 
   /** The side bar is then 500 pixels high. */

@@ -10,6 +10,8 @@ export class TextStream {
   private writer?: TextWriter;
   /** White space alone is not worth an entry, but it may turn out to be indentation. */
   private blank = '';
+  /** Chunks that have come in one read go on as one. */
+  private unwritten = '';
 
   constructor(
     private readonly transcript: Transcript,
@@ -22,7 +24,8 @@ export class TextStream {
     this.speaker = speaker;
     this.messageId = messageId ?? this.messageId;
     if (this.writer) {
-      this.writer.write(text);
+      if (!this.unwritten) queueMicrotask(() => this.flush());
+      this.unwritten += text;
     } else if (text.trim()) {
       const entry = { id: randomUUID(), parentId: this.parentId, text: '' };
       this.writer = this.transcript.startText(
@@ -35,8 +38,15 @@ export class TextStream {
   }
 
   end(): void {
+    this.flush();
     this.writer?.end();
     this.writer = undefined;
     this.blank = '';
+  }
+
+  private flush(): void {
+    const text = this.unwritten;
+    this.unwritten = '';
+    if (text) this.writer?.write(text);
   }
 }

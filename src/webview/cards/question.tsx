@@ -112,7 +112,7 @@ function chooseAndGoOn(option: HTMLInputElement): void {
 /** The browser scrolls only to the box, which says nothing without its label and its question. */
 function showWithItsText(focused: Element): void {
   if (!focused.matches(':focus-visible')) return;
-  for (const around of [focused.closest('fieldset')?.firstElementChild, focused.closest('label')])
+  for (const around of [focused.closest('fieldset')?.firstElementChild, focused.closest('label') ?? focused])
     around?.scrollIntoView({ block: 'nearest' });
 }
 
