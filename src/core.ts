@@ -9,6 +9,8 @@ import type { Subscription } from './base/emitter';
 import { maskedLog } from './base/log';
 import { Redactor } from './base/redactor';
 import { errorMessage } from './base/text';
+import { LineAuthors } from './chat/authors/line-authors';
+import { LineIndex } from './chat/authors/line-index';
 import type { ChatHost } from './chat/chat';
 import { Chats } from './chat/chats';
 import { HiddenChats } from './chat/hidden-chats';
@@ -34,11 +36,13 @@ import { answer } from './features/conversation/queries';
 import { McpWatch } from './features/cursor/mcp-watch';
 import { cursorSetupOf } from './features/cursor/setup';
 import { historyOf } from './features/history';
+import { inEditorOf } from './features/in-editor';
 import { reviewOf } from './features/review/review';
 import { setupOf } from './features/setup';
 import { worktreesOf } from './features/worktrees/worktrees';
 import { FileLister } from './files/file-lister';
 import { Git } from './files/git';
+import { isWithin } from './files/paths';
 import { Attributors } from './review/attribution/attributors';
 import { ToolServer } from './tools/tool-server';
 
@@ -116,7 +120,7 @@ export function createCore(ports: Ports, cursorPorts: CursorPorts, limits = LIMI
   void learnSecrets();
 
   const projectFiles = new ProjectFiles(lister, context, trust.hasFolder);
-  const mentions = new Mentions(projectFiles, history, context, trust.hasFolder, ports.files);
+  const mentions = new Mentions(projectFiles, history, context, trust.hasFolder, ports.files, redactor.forSharing);
   const pages = new Pages(
     chats,
     { log, answer: (chat, query) => answer(chat, query, { chats, history, mentions, projectFiles }) },
@@ -126,6 +130,14 @@ export function createCore(ports: Ports, cursorPorts: CursorPorts, limits = LIMI
   const checkCommands = new CheckCommands(storage);
   const { credentials } = cursorPorts;
   const { currentFolder, folders: openFolders } = workspace;
+  const { blobs } = checkouts;
+  const index = new LineIndex(join(storage, 'chats'), store, blobs);
+  const authors = new LineAuthors({ chats, store, history, blobs, index, unsaved: ports.unsaved });
+  const folderOf = (file: string): string | undefined =>
+    worktrees.folderHolding(file) ??
+    openFolders()
+      .toSorted((a, b) => b.length - a.length)
+      .find((one) => isWithin(one, file));
   let pruning: Subscription | undefined;
   return {
     features: {
@@ -140,7 +152,19 @@ export function createCore(ports: Ports, cursorPorts: CursorPorts, limits = LIMI
         context: { git, files, language },
       }),
       review: reviewOf({ chats, hidden, attributors, git }),
-      worktrees: worktreesOf({ chats, worktrees, starter, attempts, providers, pages, isOpen: trust.isOpen }),
+      inEditor: inEditorOf({ chats, hidden, providers, authors, git, files, language, folderOf }),
+      worktrees: worktreesOf({
+        chats,
+        worktrees,
+        starter,
+        attempts,
+        providers,
+        pages,
+        history,
+        hidden,
+        git,
+        isOpen: trust.isOpen,
+      }),
       history: historyOf({ chats, history, pruner, openFolders }),
       setup: setupOf({ chats, hidden, providers, redactor, git, learnSecrets, checkIgnoredCopies }),
       log,

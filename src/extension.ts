@@ -20,6 +20,9 @@ import { Credentials } from './editor/cursor/credentials';
 import { CursorActions } from './editor/cursor/cursor-actions';
 import { projectVerdicts } from './editor/cursor/project-verdicts';
 import { ChatManagement } from './editor/history/chat-management';
+import { CommitMessages } from './editor/in-editor/commit-messages';
+import { EditSelection } from './editor/in-editor/edit-selection';
+import { LineAuthorHover } from './editor/in-editor/line-author';
 import { logTo } from './editor/log';
 import { PendingRequests } from './editor/requests/pending-requests';
 import { ChangeDocuments } from './editor/review/change-documents';
@@ -72,6 +75,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Core['
   for (const problem of await core.start()) void vscode.window.showWarningMessage(plain(problem, 500));
 
   const changeDocuments = new ChangeDocuments(chats, review);
+  const messages = new CommitMessages();
   const signIn = new SignInActions(features.setup, agentSecrets, credentials);
   const views: ChatViews = new ChatViews(chats, context.extensionUri, (chat, action) => {
     void reportingErrors(log, () => perform(chat, action, targets));
@@ -85,11 +89,13 @@ export async function activate(context: vscode.ExtensionContext): Promise<Core['
     todos: new TodosTree(chats, views, context.workspaceState),
     management: new ChatManagement(chats, history),
     changeDocuments,
+    messages,
     review: new ReviewActions(chats, review, changeDocuments, log),
-    worktrees: new WorktreeActions(features, views, context.extensionUri),
+    worktrees: new WorktreeActions(features, views, messages, context.extensionUri),
     showLogs: () => channel.show(),
   };
   const comments = new CommentThreads(chats, review, changeDocuments);
+  const [edits, authors] = [new EditSelection(features, views, changeDocuments), new LineAuthorHover(features, views)];
   const addToChat = new AddToChat(chats, views);
   const requests = new PendingRequests(chats, views, targets.documents);
   const showFolders = (): void => chats.surround({ multiRoot: folders().length > 1 });
@@ -103,6 +109,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<Core['
   context.subscriptions.push(
     requests,
     comments,
+    edits,
+    authors.register(),
+    messages.register(),
     language,
     lastCommands,
     new ActivityItem(chats),
@@ -118,7 +127,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Core['
     views.register(),
     addToChat.registerQuickFix(),
     vscode.workspace.onDidChangeWorkspaceFolders(showFolders),
-    registerCommands({ ...targets, addToChat, requests, comments }),
+    registerCommands({ ...targets, addToChat, requests, comments, edits, authors }),
   );
   return context.extensionMode === vscode.ExtensionMode.Test ? core.parts : undefined;
 }

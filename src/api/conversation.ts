@@ -23,7 +23,9 @@ export interface Conversations {
   readonly active: Chat | undefined;
   /** In the order in which they were opened. */
   readonly all: Chat[];
-  /** The last used first. */
+  /** The same without those that work aside. */
+  readonly listed: Chat[];
+  /** Without those that work aside, and the last used first. */
   readonly recent: Chat[];
   /** A chat was opened, closed or replaced by a fresh copy, or another became active. */
   readonly onChange: Event<void>;

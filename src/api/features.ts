@@ -1,6 +1,7 @@
 import type { Log } from '../base/log';
 import type { Conversations } from './conversation';
 import type { History } from './history';
+import type { InEditor } from './in-editor';
 import type { Review } from './review';
 import type { Setup } from './setup';
 import type { Worktrees } from './worktrees';
@@ -10,6 +11,7 @@ export interface Features {
   conversations: Conversations;
   review: Review;
   worktrees: Worktrees;
+  inEditor: InEditor;
   history: History;
   setup: Setup;
   /** It masks what it is given. */

@@ -4,6 +4,7 @@ import type { Log } from '../base/log';
 import type { Environment, Machine } from '../files/executables';
 import type { TextFiles } from '../files/text-files';
 import type { Mention } from '../model/page/actions';
+import type { Pause } from '../model/text/pause';
 import type { Attachment } from '../model/transcript/entries';
 import type { Language } from './language';
 
@@ -74,6 +75,8 @@ export interface EditorContext {
   symbolAttachment(path: string, name: string, line: number): Promise<Attachment>;
   /** That of the active terminal. Fails with the reason why there is none. */
   lastCommand(): Promise<Attachment>;
+  /** Fails with the reason if the debugger is not paused. */
+  pause(): Promise<Pause>;
 }
 
 export interface AgentSecret {

@@ -10,8 +10,8 @@ export interface Review {
   /** What awaits review in a chat has changed. */
   readonly onChange: Event<Chat>;
   changesOf(chat: Chat): Changes;
-  /** Whether the chat has ever changed a file, and has an undo that can be taken back. */
-  historyOf(chat: Chat): { hasWritten: boolean; canRedo: boolean };
+  /** Whether the chat has ever changed a file, has an undo to take back, and has work that no commit holds. */
+  historyOf(chat: Chat): { hasWritten: boolean; canRedo: boolean; canCommit: boolean };
   /** The name under which a file awaits review, however its path is spelled. */
   changedNameOf(chat: Chat, file: string): string | undefined;
   /** Looks at the disk and at git again, once no Keep or Undo is under way. */
@@ -88,13 +88,14 @@ export interface OneHunk {
   hunkId: string;
 }
 
-/** A stored copy, a pending file without its change, a file without a turn's work, or the agent's own diffs. */
+/** A stored copy, a pending file without its change or what one hunk took out of it, a file without a turn's work, or the agent's own diffs. */
 export const sideSchema = z.object({
   hash: z
     .string()
     .regex(/^[\da-f]+$/)
     .optional(),
   pending: z.string().optional(),
+  hunk: z.string().optional(),
   turn: z.string().optional(),
   toolIds: z.array(z.string()).optional(),
   path: z.string().optional(),
@@ -155,8 +156,9 @@ export interface StagingUser {
 /** `whole` is the text of the document that it was made in. */
 type CommentChange =
   | { type: 'add'; comment: Pick<ReviewComment, 'path' | 'oldSide' | 'line' | 'last' | 'text'>; whole: string }
-  | { type: 'edit'; id: string; text: string }
-  | { type: 'remove'; id: string };
+  /** Without a text, it only chooses the comment to be sent. */
+  | { type: 'edit'; id: string; text?: string }
+  | { type: 'remove' | 'dismiss'; id: string };
 
 /** Paths are absolute. A write is a save, a creation, a rename or a deletion. */
 export type UserEvent =

@@ -120,8 +120,10 @@ export interface ApplyPreview {
 }
 
 export interface BranchDraft {
-  /** What the name and the message start as. */
+  /** The message, if the agent writes none. */
   subject: string;
+  /** Resolves to undefined if it is stopped. */
+  draftMessage(stop: AbortSignal): Promise<string | undefined>;
   /** The commit that it will follow. */
   parent: string;
   hasLeftBase: boolean;

@@ -37,6 +37,7 @@ const VERBATIM = new Set([
     'action',
   ],
   ...['kind', 'type', 'toolKind', 'status', 'level', 'remedy', 'change', 'typed', 'category', 'scope'],
+  ...['state', 'severity', 'key'],
 ]);
 
 export interface StreamMask {

@@ -29,6 +29,7 @@ export interface NewChat {
   title: string | null;
   /** The mode, model and other options to begin with. */
   options: readonly ConfigOption[];
+  isAside: boolean;
 }
 
 export interface Loaded {
@@ -55,7 +56,7 @@ export class ChatLoader {
     const id = randomUUID();
     const state = new ChatState(
       withChange(initialStatus(agentName, folder), {
-        identity: { title, projectRoot: this.host.projectRootOf(folder) },
+        identity: { title, isAside: start.isAside ?? false, projectRoot: this.host.projectRootOf(folder) },
         connection: { sessionId },
         options: { current: options },
       }),

@@ -6,7 +6,7 @@ import type { Outcome as Written } from '../model/changes';
 import { isBusy, type ChatStatus } from '../model/status/status';
 import { hasBegun, isBlank } from '../model/status/summary';
 import type { Attachment, Prompt, Question, ToolEntry } from '../model/transcript/entries';
-import type { IncomingWrite } from '../review/undo/undoer';
+import type { Incoming } from '../review/undo/undoer';
 import { Attention } from './attention';
 import { Changes } from './changes/changes';
 import { ProblemWatch } from './changes/problem-watch';
@@ -172,10 +172,10 @@ export class Chat {
   }
 
   /** Makes changes that come from a worktree as a turn, whose problems are listed like any other's. */
-  async bringIn(files: IncomingWrite[], beforeWriting: (turnId: string) => Promise<unknown>): Promise<Written> {
+  async bringIn(incoming: Incoming, beforeWriting: (turnId: string) => Promise<unknown>): Promise<Written> {
     const [promptId, startedAt] = [randomUUID(), Date.now()];
     const findProblems = this.problems.beforeTurn(this.status.identity.folder ?? '');
-    const outcome = await this.changes.applies.bringIn(promptId, files, () => beforeWriting(promptId));
+    const outcome = await this.changes.applies.bringIn(promptId, incoming, () => beforeWriting(promptId));
     if (outcome.done.length > 0)
       findProblems({ id: randomUUID(), kind: 'end', promptId, ms: Date.now() - startedAt, hasAnswer: false });
     return outcome;

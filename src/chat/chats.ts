@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
 import { Emitter } from '../base/emitter';
 import { errorMessage } from '../base/text';
-import { isBusy, type StatusChange } from '../model/status/status';
+import { isBusy, waitingAmong, type StatusChange } from '../model/status/status';
 import { activityOf } from '../model/status/summary';
 import { Chat } from './chat';
 import { ChatLoader, type Loaded, type LoaderHost, type NewChat } from './chat-loader';
@@ -70,9 +70,15 @@ export class Chats {
     return [...this.opened.values()].map(({ chat }) => chat);
   }
 
-  /** The last used first. */
+  /** Without those that work aside. */
+  get listed(): Chat[] {
+    return this.all.filter(({ status }) => !status.identity.isAside);
+  }
+
+  /** The listed ones, the last used first. */
   get recent(): Chat[] {
-    return [...this.opened.values()].sort((a, b) => b.lastUsed - a.lastUsed).map(({ chat }) => chat);
+    const lastUsed = ({ id }: Chat): number => this.opened.get(id)?.lastUsed ?? 0;
+    return this.listed.sort((a, b) => lastUsed(b) - lastUsed(a));
   }
 
   get(id: string | undefined): Chat | undefined {
@@ -91,8 +97,9 @@ export class Chats {
         problems.push(errorMessage(error));
       }
     }
-    const last = this.get(active) ?? this.all.at(-1);
+    const last = this.get(active) ?? this.listed.at(-1);
     if (last) this.activate(last);
+    for (const chat of this.all) void chat.changes.settled().then(() => this.closeIfSpent(chat));
     return problems;
   }
 
@@ -101,7 +108,7 @@ export class Chats {
   }
 
   /** Without taking the place of the chat in which the user may be typing. */
-  createAside(start: Partial<NewChat>): Chat {
+  createInBackground(start: Partial<NewChat>): Chat {
     const chat = this.adopt(this.loader.make(start));
     const active = this.opened.get(this.activeId ?? '');
     if (active) active.lastUsed = performance.now();
@@ -128,6 +135,7 @@ export class Chats {
     if (!opened || this.activeId === chat.id) return chat;
     opened.lastUsed = performance.now();
     this.activeId = chat.id;
+    chat.identity.joinList();
     this.announce();
     this.closeUnwanted();
     return chat;
@@ -145,6 +153,13 @@ export class Chats {
     });
     this.announce();
     return closing;
+  }
+
+  /** One that works aside is open only while it is at work or has something to review. It stays in the history. */
+  closeIfSpent(chat: Chat): void {
+    const { status, changes } = chat;
+    const isSpent = status.identity.isAside && activityOf(status) === 'idle' && changes.pending.size === 0;
+    if (isSpent && !this.disposed) void this.close(chat);
   }
 
   /** The chats of an agent: all of them, or those of one folder. */
@@ -196,7 +211,10 @@ export class Chats {
       if (event.type === 'status') this.statusChanged.fire({ chat, change: event.change });
       else if (event.type !== 'append') this.entryChanged.fire(chat);
     });
-    chat.changes.list.onChange(() => this.listChanged.fire(chat));
+    chat.changes.list.onChange(() => {
+      this.listChanged.fire(chat);
+      this.closeIfSpent(chat);
+    });
     chat.link.onOpen(() => this.sessionOpened.fire(chat));
     chat.turns.onFinished((outcome) => this.finished.fire({ chat, outcome }));
     this.opened.set(chat.id, { ...loaded, lastUsed: performance.now() });
@@ -209,7 +227,8 @@ export class Chats {
       const busy = activityOf(status) !== 'idle' || status.conversation.signingIn !== null;
       const pending =
         busy || status.storage.saveProblem !== null || status.queue.next.length + status.queue.paused.length > 0;
-      const unwanted = chat.isBlank || (rank >= MAX_OPEN && !status.draft.text && status.comments.waiting.length === 0);
+      const unwanted =
+        chat.isBlank || (rank >= MAX_OPEN && !status.draft.text && waitingAmong(status.comments.threads).length === 0);
       if (unwanted && !pending && chat.id !== this.activeId && !this.isShown(chat)) void this.close(chat);
     });
   }

@@ -1,30 +1,39 @@
 import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
 import { realpath } from '../base/fs';
-import { fairShare } from '../base/shares';
 import { fenced } from '../base/text';
 import type { Git } from '../files/git';
-import { stagedChanges } from '../files/git-diffs';
 import { inScratchFolder } from '../files/scratch';
+import { diffWithin } from '../model/text/diff-budget';
+import { requestsOf } from '../model/text/recap';
+import type { ChatState } from '../model/transcript/chat-state';
+import { standing } from '../model/transcript/rewound';
 import type { Chat } from './chat';
+import { readOnlyModeIn } from './connection/chat-options';
 import { HiddenChats } from './hidden-chats';
 
 const MAX_DIFF_CHARACTERS = 80_000;
-const MAX_FILES = 200;
+const MAX_REQUESTS_CHARACTERS = 6000;
 const MAX_LOG_CHARACTERS = 6000;
-const READ_ONLY_MODES = ['ask', 'read-only', 'readonly'];
+
+/** A diff of a repository, and the chat whose work it is. */
+export interface Described {
+  repository: string;
+  agentName: string;
+  diff: string;
+  asked?: ChatState;
+}
 
 /**
- * Has an agent describe what is staged. Cursor edits without asking, so it works in an empty folder, and in a read-only
+ * Has an agent write a commit's message. Cursor edits without asking, so it works in an empty folder, and in a read-only
  * mode if it has one. Resolves to undefined if it is stopped.
  */
 export async function writeCommitMessage(
   { hidden, git }: { hidden: HiddenChats; git: Git },
-  { repository, agentName }: { repository: string; agentName: string },
+  { repository, agentName, diff, asked }: Described,
   stop: AbortSignal,
 ): Promise<string | undefined> {
-  const diff = await stagedChanges(git, repository);
-  if (!diff) throw new Error(t('Nothing is staged. Stage the changes that the message is to describe.'));
+  const requests = asked ? requestsOf(standing(asked, asked.undeferred()), MAX_REQUESTS_CHARACTERS).join('\n\n') : '';
   // There is no log before the first commit.
   const log = await git
     .run(repository, 'log', '-15', '--no-merges', '--no-show-signature', '--format=%B%n---')
@@ -33,8 +42,12 @@ export async function writeCommitMessage(
     'Write the commit message for the staged changes below. Use no tools. Answer with the message alone, in one code block.',
     log &&
       `Follow the language, length and conventions of these recent messages:\n${fenced(log.slice(0, MAX_LOG_CHARACTERS))}`,
-    fenced(withinBudget(diff)),
-  ].join('\n\n');
+    requests &&
+      `The changes were made for these requests. Describe the changes, not the requests:\n${fenced(requests)}`,
+    fenced(diffWithin(diff, MAX_DIFF_CHARACTERS)),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
   try {
     const answer = await inScratchFolder(async (folder) =>
       hidden.lendMute({ agentName, folder: await realpath(folder) }, (chat) => ask(chat, text, stop)),
@@ -46,21 +59,6 @@ export async function writeCommitMessage(
     if (stop.aborted) return undefined;
     throw error;
   }
-}
-
-/** Each file gets its share, so that a lock file cannot take all. The list of files comes first, and has one too. */
-function withinBudget(diff: string): string {
-  const [list = '', ...files] = diff.split(/^(?=diff --git )/m);
-  const cutTo = (text: string, length: number): string =>
-    text.length > length ? `${text.slice(0, length)}\n[the rest is left out]\n` : text;
-  const shown = cutTo(list, MAX_DIFF_CHARACTERS / 4);
-  const described = files.slice(0, MAX_FILES);
-  const share = fairShare(
-    described.map(({ length }) => length),
-    MAX_DIFF_CHARACTERS - shown.length,
-  );
-  const more = files.length > MAX_FILES ? `[${files.length - MAX_FILES} more files are left out]` : '';
-  return [shown, ...described.map((file) => cutTo(file, share)), more].join('');
 }
 
 /** The message can have code blocks of its own, whose fences look like the end of the outer one. */
@@ -80,9 +78,8 @@ async function ask(chat: Chat, text: string, stop: AbortSignal): Promise<string>
   stop.throwIfAborted();
   stop.addEventListener('abort', () => void chat.dispose());
   const agent = await link.ready();
-  const mode = agent.options.find(({ category }) => category === 'mode');
-  const readOnly = mode?.choices.find(({ value }) => READ_ONLY_MODES.includes(value));
-  if (mode && readOnly) await agent.setOption(mode, readOnly.value);
+  const mode = readOnlyModeIn(agent.options);
+  if (mode) await agent.setOption(mode, mode.value);
   const stopReason = await agent.prompt({ id: randomUUID(), text, attachments: [] }, stop, () => undefined);
   if (stopReason !== 'end_turn') throw new Error(t('The agent ended the turn with the reason "{0}".', stopReason));
   await agent.deleteSession(agent.sessionId ?? '').catch(() => undefined);

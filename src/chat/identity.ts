@@ -20,6 +20,10 @@ export class Identity {
       this.slice.set({ title: oneLine(text || (attachments[0]?.label ?? ''), TITLE_LENGTH) });
   }
 
+  joinList(): void {
+    if (this.slice.value.isAside) this.slice.set({ isAside: false });
+  }
+
   moveTo(folder: string): void {
     this.slice.set({ folder });
   }

@@ -5,13 +5,13 @@ import { setContextKey } from './ui/context-key';
 /** Keeps the context keys by which the palette and the menus offer a command only when it can act. */
 export function followCommandStates({ conversations: chats, review, worktrees }: Features): void {
   const update = (): void => {
-    const { active, all } = chats;
+    const { active, listed } = chats;
     const states = {
       hasChat: active !== undefined,
       hasBegun: active !== undefined && !active.isBlank,
       isBusy: active !== undefined && isBusy(active.status.conversation),
-      hasSeveralChats: all.length > 1,
-      ...(active ? review.historyOf(active) : { hasWritten: false, canRedo: false }),
+      hasSeveralChats: listed.length > 1,
+      ...(active ? review.historyOf(active) : { hasWritten: false, canRedo: false, canCommit: false }),
     };
     for (const [name, value] of Object.entries(states)) void setContextKey(name, value);
   };

@@ -9,6 +9,9 @@ import { changeOption, cycleMode } from './chat-view/option-pick';
 import { askForCheck } from './chat-view/run-input';
 import type { AddToChat } from './context/add-to-chat';
 import { HistoryPick } from './history/history-pick';
+import type { EditSelection } from './in-editor/edit-selection';
+import type { LineAuthorHover } from './in-editor/line-author';
+import { reviewChanges } from './in-editor/review-changes';
 import { pickLevel } from './requests/level-pick';
 import type { PendingRequests } from './requests/pending-requests';
 import type { CommentThreads } from './review/comment-threads';
@@ -25,6 +28,8 @@ interface CommandTargets extends ActionTargets {
   addToChat: AddToChat;
   requests: PendingRequests;
   comments: CommentThreads;
+  edits: EditSelection;
+  authors: LineAuthorHover;
 }
 
 export function registerCommands(targets: CommandTargets): vscode.Disposable {
@@ -56,12 +61,17 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     restartAgent: (chat) => chats.act(chat, { type: 'restart' }),
   };
   const neighbour = (by: number): Promise<void> =>
-    views.reveal(chats.all.at((chats.all.indexOf(current()) + by) % chats.all.length) ?? current());
+    views.reveal(chats.listed.at((chats.listed.indexOf(current()) + by) % chats.listed.length) ?? current());
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     ...targets.review.commands,
     ...targets.comments.commands,
     ...targets.worktrees.commands,
+    ...targets.edits.commands,
+    ...targets.authors.commands,
+    reviewChanges: () => reviewChanges(features, views, current()),
+    commitChanges: () => perform(current(), { type: 'commit' }, targets),
+    acceptCommitMessage: (uri?: vscode.Uri) => targets.messages.accept(uri),
     trySeveralModels: () => {
       const chat = current();
       if (!views.isShown(chat)) return perform(chat, { type: 'trySeveralModels' }, targets);
@@ -117,7 +127,7 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     fixProblems: (uri: vscode.Uri, problems: vscode.Diagnostic[]) => addToChat.fix(uri, problems),
 
     stop: () => chats.act(current(), { type: 'stop' }),
-    reviewPendingRequest: () => requests.review(),
+    reviewPendingRequest: (from?: { chat?: Chat }) => requests.review(from?.chat),
     setApiKey: () => builtIn.setCredential('apiKey'),
     setAuthToken: () => builtIn.setCredential('authToken'),
     setAgentSecret: async () =>

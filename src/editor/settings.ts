@@ -40,7 +40,14 @@ function defaultAgent(): string | undefined {
 }
 
 export function isEnabled(
-  name: 'saveBeforeTurn' | 'notifyWhenDone' | 'offerActiveFile' | 'editorTools' | 'copyIgnoredFiles' | 'playSound',
+  name:
+    | 'saveBeforeTurn'
+    | 'notifyWhenDone'
+    | 'offerActiveFile'
+    | 'editorTools'
+    | 'copyIgnoredFiles'
+    | 'playSound'
+    | 'lineAuthorHover',
 ): boolean {
   return configuration().get(name) !== false;
 }

@@ -25,6 +25,11 @@ export function stagedChanges(git: Git, folder: string): Promise<string> {
   return git.run(folder, ...DIFF, '--cached', '--patch-with-stat');
 }
 
+/** The same of two trees, for the whole repository. */
+export function changesBetween(git: Git, folder: string, from: string, to: string): Promise<string> {
+  return git.run(folder, ...DIFF, '--no-relative', '--patch-with-stat', from, to, '--');
+}
+
 /** All that differs from where the branch left its base, committed or not. */
 export async function branchChanges(git: Git, folder: string): Promise<{ base: string; text: string }> {
   await assertInRepository(git, folder);

@@ -8,6 +8,7 @@ import { failureOf, UntrustedRepository } from './git-failures';
 
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 const MAX_ERROR_CHARACTERS = 2000;
+const MAX_HOOK_CHARACTERS = 200_000;
 const TIMEOUT_MS = 60_000;
 const LEAVING_MS = 2000;
 const NO_HOOKS = [
@@ -23,6 +24,15 @@ const HARMLESS = ['core.fsmonitor=false', 'core.quotePath=false', 'core.longpath
 /** An inherited GIT_DIR or GIT_INDEX_FILE would point git at another repository. The user's configuration stays. */
 const NOT_INHERITED = /^GIT_(?!CONFIG_|EXEC_PATH$)/i;
 
+const OF_ANOTHER_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/i;
+const QUIET = {
+  GIT_OPTIONAL_LOCKS: '0',
+  // A partial clone would go to the network for a file that it lacks. An old git knows only the second.
+  GIT_NO_LAZY_FETCH: '1',
+  GIT_ALLOW_PROTOCOL: 'none',
+  LANGUAGE: 'en',
+};
+
 export interface GitOptions {
   input?: string | Buffer;
   /** In place of `input`. Git gets all of it, even if we are killed. */
@@ -31,6 +41,8 @@ export interface GitOptions {
   index?: string;
   /** For work that grows with the repository. It takes the place of the usual time limit. */
   stop?: AbortSignal;
+  /** As the user's own git: with their hooks, their identity and whatever those need. Only for a commit. */
+  asUser?: boolean;
 }
 
 /** Runs git commands. Only a command of ours whose name says so may run one that writes. */
@@ -58,22 +70,15 @@ export class Git {
     cwd: string,
     args: string[],
     take: (chunk: Buffer) => unknown,
-    { input, inputFile, index, stop }: GitOptions = {},
+    { input, inputFile, index, stop, asUser }: GitOptions = {},
   ): Promise<void> {
     const machine = this.machine();
     const git = await this.find(machine);
-    const inherited = Object.fromEntries(Object.entries(machine.env).filter(([name]) => !NOT_INHERITED.test(name)));
-    const env = {
-      ...inherited,
-      GIT_OPTIONAL_LOCKS: '0',
-      // A partial clone would go to the network for a file that it lacks. An old git knows only the second.
-      GIT_NO_LAZY_FETCH: '1',
-      GIT_ALLOW_PROTOCOL: 'none',
-      LANGUAGE: 'en',
-      ...(index && { GIT_INDEX_FILE: index }),
-    };
+    const leftOut = asUser ? OF_ANOTHER_REPOSITORY : NOT_INHERITED;
+    const inherited = Object.fromEntries(Object.entries(machine.env).filter(([name]) => !leftOut.test(name)));
+    const env = { ...inherited, ...(!asUser && QUIET), ...(index && { GIT_INDEX_FILE: index }) };
     const file = inputFile === undefined ? undefined : openSync(inputFile, 'r');
-    const child = spawn(git, [...HARMLESS, ...args], {
+    const child = spawn(git, asUser ? args : [...HARMLESS, ...args], {
       cwd,
       env,
       windowsHide: true,
@@ -86,7 +91,10 @@ export class Git {
     child.stdin?.on('error', () => undefined).end(input);
     child.stderr
       ?.setEncoding('utf8')
-      .on('data', (text: string) => (problem = (problem + text).slice(-MAX_ERROR_CHARACTERS)));
+      .on(
+        'data',
+        (text: string) => (problem = (problem + text).slice(asUser ? -MAX_HOOK_CHARACTERS : -MAX_ERROR_CHARACTERS)),
+      );
     child.stdout?.on('data', (chunk: Buffer) =>
       (size += chunk.length) > MAX_OUTPUT_BYTES ? child.kill() : take(chunk),
     );

@@ -1,6 +1,7 @@
 // Prints medians of three runs. Arguments choose parts; without any, all are run.
 const os = require('node:os');
 const { benchHistory } = require('./history');
+const { benchLineAuthors } = require('./line-authors');
 const { benchLongReview } = require('./long-review');
 const { benchMentions } = require('./mentions');
 const { benchReview } = require('./review');
@@ -15,6 +16,7 @@ const PARTS = {
   turns: benchLongReview,
   mentions: benchMentions,
   history: benchHistory,
+  authors: benchLineAuthors,
   worktrees: benchWorktrees,
 };
 

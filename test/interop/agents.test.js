@@ -60,6 +60,30 @@ describe('real agents', () => {
       });
 
       if (name === 'Qwen Code') {
+        it("reviews the scripted agent's work", async () => {
+          const { workbench, stage, profile, page } = session;
+          const chat = await session.freshChat();
+          stage.script('Halve', (turn) => turn.edit('half.txt', 'half = n / 3\n'));
+          await chat.send('Halve it');
+          await chat.button('Keep All').waitFor();
+          await chat.idle();
+          const findings = [{ severity: 'high', path: 'half.txt', line: 1, quote: 'half = n / 3', title: 'A third' }];
+          model.steps = [
+            agent.read(profile.file('half.txt')),
+            { text: `\`\`\`json\n${JSON.stringify({ findings })}\n\`\`\`` },
+          ];
+          await workbench.command('Cursor ACP: Review Changes…');
+          for (const label of ["This Chat's Changes", name]) await workbench.pickRow(label).click();
+          await workbench.notification('found 1 problem').getByRole('button', { name: 'Show' }).click();
+          assert.match(model.lastRequest, /Halve it.*\+half = n \/ 3/);
+          await chat.shows('Qwen Code has no read-only mode');
+          await page.locator('.review-widget').getByText('A third').waitFor();
+          await workbench.closeEditors();
+          await workbench.command('Cursor ACP: Delete Chat');
+          await page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete' }).click();
+          await chat.answered('Checked.');
+        });
+
         it('keeps todos', async () => {
           await converse('Plan', {
             tool: 'todo_write',

@@ -82,7 +82,7 @@ describe('the side bar', () => {
     await chat.send('Please ask before you deploy the payment service');
     await chat.permissions.waitFor();
     for (let nth = 1; nth < 30; nth++) {
-      const other = session.app.chats.createAside({});
+      const other = session.app.chats.createInBackground({});
       other.identity.rename(`Please look at part ${nth}`);
       other.attention.mark('finished');
     }

@@ -49,19 +49,19 @@ describe('worktrees', () => {
 
     profile.write('tree.txt', 'by hand\n');
     await chat.button('More for This Worktree').click();
+    stage.script('Write the commit', (turn) => turn.say('```\nCount to two\n```'));
     await workbench.pickRow('Create Branch from Worktree…').click();
+    await workbench.editor.locator('.codelens-decoration').getByText('Create Branch…').click();
     await workbench.pick.getByText('The name of the new branch').waitFor();
-    await workbench.keyboard.press('Enter');
-    await workbench.pick.getByText('The message of its commit').waitFor();
     await workbench.keyboard.press('Enter');
     await workbench.pickRow('mine.txt').waitFor();
     await workbench.keyboard.press('Enter');
     await workbench.pickRow('tree.txt').waitFor();
-    await workbench.pickRow('Create the Branch change-it').click();
-    await workbench.notification('The branch change-it has the work').waitFor();
-    assert.equal(git('diff', '--name-only', 'HEAD', 'change-it'), 'tree.txt\n');
+    await workbench.pickRow('Create the Branch count-to-two').click();
+    await workbench.notification('The branch count-to-two has the work').waitFor();
+    assert.equal(git('diff', '--name-only', 'HEAD', 'count-to-two'), 'tree.txt\n');
 
-    const { cwd } = stage.received('session/new').at(-1);
+    const { cwd } = stage.received('session/new').at(-2);
     git('-C', cwd, 'commit', '--amend', '--message', 'Another start');
     git('-C', cwd, 'branch', 'another-start');
     await chat.button('Apply Worktree Changes').click();
@@ -81,7 +81,7 @@ describe('worktrees', () => {
     await workbench.command('Cursor ACP: Worktrees');
     await workbench
       .pickRow('Change it')
-      .getByText(/On the branch change-it · [\d.]+ kB/)
+      .getByText(/On the branch count-to-two · [\d.]+ kB/)
       .waitFor();
     await workbench.keyboard.press('Enter');
     await workbench.pickRow('Remove Worktree').click();

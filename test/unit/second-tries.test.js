@@ -91,9 +91,9 @@ describe('comments', () => {
       app.profile.read('greet.js'),
     );
     await app.run((turn) => turn.shell(`node -e "require('fs').renameSync('greet.js', 'hello.js')"`, { ask: false }));
-    assert.equal(app.status.comments.waiting[0].path, app.profile.file('hello.js'));
+    assert.equal(app.status.comments.threads[0].path, app.profile.file('hello.js'));
     await app.undo();
-    assert.equal(app.status.comments.waiting[0].path, app.profile.file('greet.js'));
+    assert.equal(app.status.comments.threads[0].path, app.profile.file('greet.js'));
   });
 
   chatTest('follow their lines, outlast a reload, and go as one message', async (app) => {
@@ -106,7 +106,7 @@ describe('comments', () => {
     ])
       app.chat.comments.add({ path: file, line, last, text: remark }, text);
     app.chat.comments.follow(file, 'zero\none\nTWO\nbetween\nthree\nfour\n');
-    const [first, , third] = app.status.comments.waiting;
+    const [first, , third] = app.status.comments.threads;
     app.chat.comments.edit(first.id, 'Drop this');
     app.chat.comments.remove(third.id);
     app.chat.draft.write('Half a thought');
@@ -117,7 +117,16 @@ describe('comments', () => {
       'Please address these comments on the code.\n\n1. a 文.js:4-6\n```\nTWO\nbetween\nthree\n```\nJoin ```these```\n\n' +
         '2. a 文.js:6, changed or removed since\n```\nfour\n```\nDrop this',
     );
-    assert.deepEqual([app.status.comments.waiting, app.status.draft.text], [[], 'Half a thought']);
+    assert.equal(app.status.draft.text, 'Half a thought');
+    await assert.rejects(app.click('sendComments'), /No comments are waiting/);
+
+    // They stay, and tell when the agent has been at their lines.
+    app.chat.comments.follow(file, 'top\nzero\none\nTWO between\nthree\n');
+    const { state, code, formerCode } = app.status.comments.threads[1];
+    assert.deepEqual(
+      { state, code, formerCode },
+      { state: 'sent', code: 'TWO between\nthree', formerCode: 'TWO\nbetween\nthree' },
+    );
   });
 });
 

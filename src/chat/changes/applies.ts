@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import type { Outcome, Refusal } from '../../model/changes';
 import { ofTurns } from '../../review/pending/file-views';
 import type { Request } from '../../review/undo/planner';
-import { undoNote, type IncomingWrite } from '../../review/undo/undoer';
+import { undoNote, type Incoming } from '../../review/undo/undoer';
 import type { ReviewContext } from './review-context';
 import { sumUp } from './turn-reports';
 
@@ -11,11 +11,11 @@ export class Applies {
   constructor(private readonly context: ReviewContext) {}
 
   /** Nothing is written unless `beforeWriting` succeeds. */
-  bringIn(turnId: string, files: IncomingWrite[], beforeWriting: () => Promise<unknown>): Promise<Outcome> {
+  bringIn(turnId: string, incoming: Incoming, beforeWriting: () => Promise<unknown>): Promise<Outcome> {
     return this.context.enqueueWrite(() =>
       this.context
         .undoer()
-        .bringIn(turnId, files, beforeWriting)
+        .bringIn(turnId, incoming, beforeWriting)
         .finally(() => this.tell()),
     );
   }

@@ -98,7 +98,7 @@ export class ChangeTracker {
     const blindEdits: ToolActivity[] | undefined = checkpoint ? undefined : [];
     this.running = { id, blindEdits };
     subscriber.turnId = checkpoint && id;
-    journal.add({ is: 'turn', id, promptId, head: checkpoint?.positions['']?.head });
+    journal.add({ is: 'turn', id, promptId, at: Date.now(), head: checkpoint?.positions['']?.head });
     if (checkpoint) journal.add({ is: 'checkpoint', turnId: id, checkpoint });
     onBegin?.(id);
     const log = (error: unknown): void => subscriber.log(error);

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { t } from '@vscode/l10n';
+import { unifiedDiff } from '../../base/diff/unified';
 import { errorMessage } from '../../base/text';
 import type { Blobs } from '../../checkout/blobs';
 import type { Author, Outcome, Progress, Refusal, Selected, Source } from '../../model/changes';
 import type { Journal } from '../../review/journal/journal';
 import type { PieceId } from '../../review/journal/lines';
+import { textLines } from '../../review/lines';
 import type { ChangeList } from '../../review/pending/change-list';
 import type { PendingHunk } from '../../review/pending/file-view';
 import { byAuthors, unreviewed } from '../../review/pending/file-views';
@@ -116,6 +118,20 @@ export class Changes {
     for await (const view of this.context.views.of(this.journal.paths.sort(), byAuthors(this.journal, ['command'])))
       if (summarize(view)) paths.push(view.path);
     return paths;
+  }
+
+  /** The chat's own lines that no commit has yet, kept or not, as a unified diff. */
+  async uncommittedDiff(): Promise<string> {
+    const patches = [];
+    const scope = byAuthors(this.journal, ['edit', 'command']);
+    for await (const view of this.context.views.of(this.journal.paths.sort(), scope))
+      if (summarize(view)) patches.push(unifiedDiff(view.path, textLines(view.original), textLines(view.live)));
+    return patches.join('');
+  }
+
+  /** As `stage`, but into another index than git's own. */
+  stageInto(index: string, authors: Author[]): Promise<Staged> {
+    return this.context.preview(() => this.context.stager(authors).stage(index));
   }
 
   /** Puts the work of these authors, kept or not, into git's index. No file in the folder changes. */

@@ -8,6 +8,16 @@ import type { Timeline } from '../timeline';
 /** The modes in which agents edit as a matter of course. Any other may be all that keeps a chat from editing. */
 const EDITING_MODES = ['agent', 'build', 'code', 'default'];
 
+/** A plan mode is none of them: an agent can leave that by itself. */
+const READ_ONLY_MODES = ['ask', 'read-only', 'readonly'];
+
+/** The mode option with its read-only choice as its value, if it has one. */
+export function readOnlyModeIn(options: readonly ConfigOption[]): ConfigOption | undefined {
+  const mode = options.find(isMode);
+  const choice = mode?.choices.find(({ value }) => READ_ONLY_MODES.includes(value));
+  return mode && choice && { ...mode, value: choice.value };
+}
+
 /** A chat's mode, model and other options. They are the chat's, and outlast the agent's process. */
 export class ChatOptions {
   /** The one that has been given the chat's options. What another reports are its own defaults. */

@@ -4,16 +4,17 @@ import { t } from '@vscode/l10n';
 import { fenced } from '../../base/text';
 import { isInside, nameIn, unlessMissing } from '../../files/paths';
 import type { TextFiles } from '../../files/text-files';
-import type { ReviewComment } from '../../model/status/status';
+import { SEVERITIES, waitingAmong, type ReviewComment } from '../../model/status/status';
 import { findAgain } from '../../model/text/excerpts';
 import { LineMap } from '../../review/line-map';
 import type { Slice } from '../status-board';
 
 const MAX_CODE_CHARACTERS = 10_000;
+const MAX_DISMISSED = 200;
 
 const linesOf = (text: string): string[] => text.split(/\r\n?|\n/);
 
-/** The remarks on code that wait to be sent. They follow their lines. */
+/** The user's and reviewers' remarks on code. They follow their lines, and stay until they are resolved. */
 export class Comments {
   /** By path, the text that the comments' lines refer to. After a reload, they are found by their code. */
   private readonly seen = new Map<string, string[]>();
@@ -24,7 +25,7 @@ export class Comments {
   ) {}
 
   /** `whole` is the text of the document that it was made in. */
-  add(comment: Pick<ReviewComment, 'path' | 'oldSide' | 'line' | 'last' | 'text'>, whole: string): void {
+  add(comment: Omit<ReviewComment, 'id' | 'code'>, whole: string): void {
     if (comment.oldSide === undefined) {
       this.follow(comment.path, whole);
       this.seen.set(comment.path, linesOf(whole));
@@ -32,15 +33,28 @@ export class Comments {
     const code = linesOf(whole)
       .slice(comment.line - 1, comment.last)
       .join('\n');
-    this.slice.set({ waiting: [...this.slice.value.waiting, { ...comment, id: randomUUID(), code }] });
+    // A finding that is made again takes the place of the one that nobody has acted on.
+    const others = this.slice.value.threads.filter(
+      (one) => one.state !== 'undecided' || one.finding?.key !== comment.finding?.key || one.text !== comment.text,
+    );
+    this.slice.set({ threads: [...others, { ...comment, id: randomUUID(), code }] });
   }
 
-  edit(id: string, text: string): void {
-    this.change((comment) => (comment.id === id ? { ...comment, text } : comment));
+  /** It then waits to be sent, also if it has been before. */
+  edit(id: string, text?: string): void {
+    this.change((one) => (one.id === id ? { ...one, text: text ?? one.text, state: undefined } : one));
+  }
+
+  /** No later review brings it back. */
+  dismiss(id: string): void {
+    const { threads, dismissed } = this.slice.value;
+    const { finding, text = '' } = threads.find((comment) => comment.id === id) ?? {};
+    if (finding) this.slice.set({ dismissed: [...dismissed, { key: finding.key, text }].slice(-MAX_DISMISSED) });
+    this.remove(id);
   }
 
   remove(id: string): void {
-    this.slice.set({ waiting: this.slice.value.waiting.filter((comment) => comment.id !== id) });
+    this.slice.set({ threads: this.slice.value.threads.filter((comment) => comment.id !== id) });
   }
 
   /** Of a file or a folder. */
@@ -53,7 +67,7 @@ export class Comments {
   /** The file now reads so. */
   follow(path: string, whole: string): void {
     const isHere = (comment: ReviewComment): boolean => comment.path === path && comment.oldSide === undefined;
-    if (!this.slice.value.waiting.some(isHere)) return;
+    if (!this.slice.value.threads.some(isHere)) return;
     const [before, lines] = [this.seen.get(path), linesOf(whole)];
     const map = before && new LineMap(before, lines);
     this.seen.set(path, lines);
@@ -64,26 +78,30 @@ export class Comments {
       const { line, last } = span
         ? { line: span[0] + 1, last: span[1] + 1 }
         : (findAgain(whole, comment.code, comment.line) ?? {});
-      if (line !== undefined && last !== undefined)
-        return { ...comment, line, last, code: lines.slice(line - 1, last).join('\n'), isOrphan: undefined };
+      if (line !== undefined && last !== undefined) {
+        const [code, former] = [lines.slice(line - 1, last).join('\n'), comment.formerCode ?? comment.code];
+        return { ...comment, line, last, code, formerCode: code === former ? undefined : former, isOrphan: undefined };
+      }
       const place = Math.min((map?.after(comment.line - 1) ?? comment.line - 1) + 1, lines.length);
       return { ...comment, line: place, last: place, isOrphan: true };
     });
   }
 
-  /** Empties the list into the text of a message. */
+  /** Those that wait, as the text of a message. The worst findings come first. */
   async take(folder: string): Promise<string> {
-    for (const path of new Set(this.slice.value.waiting.map((comment) => comment.path))) {
+    for (const path of new Set(this.slice.value.threads.map((comment) => comment.path))) {
       const file = await this.files
         .read(path)
         .catch(unlessMissing)
         .catch(() => null);
       if (file !== null) this.follow(path, file?.unsaved ?? file?.saved ?? '');
     }
-    const comments = this.slice.value.waiting.toSorted((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
+    const rank = ({ finding }: ReviewComment): number => (finding ? SEVERITIES.indexOf(finding.severity) : -1);
+    const comments = waitingAmong(this.slice.value.threads).sort(
+      (a, b) => rank(a) - rank(b) || a.path.localeCompare(b.path) || a.line - b.line,
+    );
     if (comments.length === 0) throw new Error(t('No comments are waiting. Add one with Comment for Agent.'));
-    this.slice.set({ waiting: [] });
-    this.seen.clear();
+    this.change((one) => (comments.includes(one) ? { ...one, state: 'sent', formerCode: undefined } : one));
     return [
       t('Please address these comments on the code.'),
       ...comments.map((comment, nth) => `${nth + 1}. ${asText(comment, folder)}`),
@@ -91,8 +109,8 @@ export class Comments {
   }
 
   private change(change: (comment: ReviewComment) => ReviewComment): void {
-    const waiting = this.slice.value.waiting.map(change);
-    if (!isDeepStrictEqual(waiting, this.slice.value.waiting)) this.slice.set({ waiting });
+    const threads = this.slice.value.threads.map(change);
+    if (!isDeepStrictEqual(threads, this.slice.value.threads)) this.slice.set({ threads });
   }
 }
 

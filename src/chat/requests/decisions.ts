@@ -29,6 +29,8 @@ interface Pending {
 
 /** The only holder of the requests that wait for the user. Each is settled once, and never by default. */
 export class Decisions implements Asker {
+  /** No rule or level allows anything, as for a reviewer. */
+  asksAboutAll = false;
   private readonly pending = new Map<string, Pending>();
   /** Those that the rules have been found not to allow. */
   private readonly shown = new Map<string, Decision>();
@@ -75,7 +77,7 @@ export class Decisions implements Asker {
     )
       return { ...once, rule: { scope: 'editor', text: requestedAction.tool } };
     const decision = { id: randomUUID(), entryId: subject.id, subject: shown, ...question };
-    const ruling = requestedAction && once && !another ? { requestedAction, once } : undefined;
+    const ruling = requestedAction && once && !another && !this.asksAboutAll ? { requestedAction, once } : undefined;
     const chosen = await this.ask({ kind: 'permission', ...decision }, withdrawn, { subject, ruling });
     if (!chosen?.allows || subject.toolKind !== 'execute') return chosen;
     const onlyReads = this.rules.onlyReads(subject);

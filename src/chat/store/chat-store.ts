@@ -177,7 +177,8 @@ export class ChatStore {
     return { ...meta, id, damage: { name: FILES.meta, bytes: bytes ?? Buffer.alloc(0), foundAt: Date.now() } };
   }
 
-  private async supportedMeta(id: string): Promise<StoredChat> {
+  /** Fails if the chat has been deleted, or is of a newer format. */
+  async supportedMeta(id: string): Promise<StoredChat> {
     const meta = await this.meta(id);
     if (!meta) throw new Error(t('This chat has been deleted.'));
     if (meta.format > FORMAT) {

@@ -9,6 +9,7 @@ import { levelSchema, ruleSchema } from '../../model/status/rules';
 import {
   commentSchema,
   configOptionSchema,
+  dismissalSchema,
   initialStatus,
   runSchema,
   usageSchema,
@@ -25,6 +26,7 @@ export const FILES = {
   transcript: 'transcript.jsonl',
   outline: 'outline.json',
   journal: 'journal',
+  lines: 'lines.json',
   /** Format 1's, in place of the journal. */
   changes: 'changes.json',
   lock: 'lock',
@@ -43,6 +45,7 @@ export const metaSchema = z.object({
   folder: textOrNull,
   projectRoot: textOrNull,
   agentName: z.string().catch(''),
+  isAside: z.boolean().catch(false),
   sessionId: textOrNull,
   formerSessionIds: z.array(z.string()).catch([]),
   createdAt: date,
@@ -93,6 +96,7 @@ const stateSchema = z.object({
   level: levelSchema.nullable().catch(null),
   run: runSchema.nullable().catch(null),
   comments: whateverParses(commentSchema),
+  dismissed: whateverParses(dismissalSchema),
   options: whateverParses(configOptionSchema),
   chosen: z.record(z.string(), z.string()).catch({}),
   commands: whateverParses(z.object({ name: z.string(), description: z.string() })),
@@ -143,7 +147,8 @@ export function stateJson(
     rules: status.rules.allowed,
     level: status.rules.isLevelChosen ? status.rules.level : null,
     run: status.run.current,
-    comments: mask.deep(status.comments.waiting),
+    comments: mask.deep(status.comments.threads),
+    dismissed: mask.deep(status.comments.dismissed),
     options: options.current,
     chosen: options.chosen,
     // After a crash, a request may have been answered since this was written.
@@ -176,7 +181,7 @@ export function parseState(text: string | undefined): { state: StoredState; isDa
 }
 
 export function storedStatus(meta: Meta, state: StoredState): ChatStatus {
-  const { title, renamed, folder, projectRoot, agentName, sessionId, formerSessionIds } = meta;
+  const { title, renamed, folder, projectRoot, agentName, isAside, sessionId, formerSessionIds } = meta;
   const { commands, usage, acceptsImages, deletesSessions, owesTranscript, editing } = state;
   const inBox = { text: state.draft, attachments: state.attachments };
   const { text, attachments } = editing ?? inBox;
@@ -187,7 +192,7 @@ export function storedStatus(meta: Meta, state: StoredState): ChatStatus {
   const isOrphan = editing && !editing.isResend && !state.queue.some(({ id }) => id === editing.id);
   const queue = isOrphan ? [{ id: editing.id, text: state.draft, attachments: [] }, ...state.queue] : state.queue;
   return withChange(initialStatus(agentName, folder), {
-    identity: { title, renamed, projectRoot },
+    identity: { title, renamed, projectRoot, isAside },
     connection: { sessionId, formerSessionIds, commands, usage, acceptsImages, deletesSessions, owesTranscript },
     options: { current: state.options, chosen: state.chosen },
     draft: { ...draft, resendId: editing?.isResend ? editing.id : null },
@@ -197,6 +202,6 @@ export function storedStatus(meta: Meta, state: StoredState): ChatStatus {
     todos: { agreed: state.todos },
     rules: { allowed: state.rules, level: state.level ?? 'ask', isLevelChosen: state.level !== null },
     run: { current: state.run },
-    comments: { waiting: state.comments },
+    comments: { threads: state.comments, dismissed: state.dismissed },
   });
 }

@@ -93,7 +93,7 @@ export class Applier {
     const chat = earlier ?? this.newChat(worktree.projectRoot, origin);
     chats.activate(chat);
     try {
-      const { refused } = await chat.bringIn(files, async (turnId) => {
+      const { refused } = await chat.bringIn({ from: worktree.folder, files }, async (turnId) => {
         await chats.flush();
         const apply = { chatId: chat.id, turnId, tree, commit: account.shared };
         await records.change(worktree, { applied: [...applied, apply], reviewChatId: chat.id });

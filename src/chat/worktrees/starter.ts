@@ -74,7 +74,7 @@ export class WorktreeStarter {
     const warnings = warningsAbout(made, unsaved);
     const origin = originOf(made, { fromHead, isAlone: starts.length === 1, isFromWorktree: !!beside.projectRoot });
     return made.worktrees.map((worktree, nth) => {
-      const chat = chats.createAside({ ...starts[nth], folder: worktree.folder });
+      const chat = chats.createInBackground({ ...starts[nth], folder: worktree.folder });
       for (const notice of [...warnings, ...(reports[nth] ?? []), ...origin]) chat.timeline.notice(notice);
       return { chat, worktree };
     });

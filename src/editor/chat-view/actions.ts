@@ -5,6 +5,8 @@ import { isChatAction, type Action, type EditorAction } from '../../model/page/a
 import { projectOf } from '../../model/status/status';
 import { attachUris, pickAttachments } from '../context/attachments';
 import type { ChatManagement } from '../history/chat-management';
+import { commitChanges } from '../in-editor/commit-changes';
+import type { CommitMessages } from '../in-editor/commit-messages';
 import { pickLevel } from '../requests/level-pick';
 import type { ChangeDocuments } from '../review/change-documents';
 import type { ReviewActions } from '../review/review-actions';
@@ -29,6 +31,7 @@ export interface ActionTargets {
   builtIn: BuiltInSetup;
   views: ChatViews;
   documents: ChatDocuments;
+  messages: CommitMessages;
   todos: TodosTree;
   worktrees: WorktreeActions;
   showLogs: () => void;
@@ -77,6 +80,11 @@ export function perform(chat: Chat, action: Action, targets: ActionTargets): unk
 
     showTodos: () => targets.todos.reveal(),
     showChanges: () => vscode.commands.executeCommand('cursorAcp.changes.focus'),
+    // A worktree is on no branch.
+    commit: () =>
+      chat.status.identity.projectRoot
+        ? worktrees.branchOf(chat)
+        : commitChanges(targets.features.inEditor, targets.messages, chat),
     keepAll: () => review.keepAll(chat),
     undoAll: () => review.undoAll(chat, true),
 

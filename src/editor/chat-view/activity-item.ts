@@ -6,7 +6,8 @@ import { activityOf, BY_URGENCY, describeActivity, titleOf, type Activity } from
 import { plain } from '../ui/plain';
 
 function byUrgency(chats: Conversations): Chat[] {
-  return BY_URGENCY.flatMap((activity) => chats.recent.filter(({ status }) => activityOf(status) === activity));
+  const all = [...new Set([...chats.recent, ...chats.all])];
+  return BY_URGENCY.flatMap((activity) => all.filter(({ status }) => activityOf(status) === activity));
 }
 
 export function mostUrgent(chats: Conversations): Chat | undefined {

@@ -15,7 +15,8 @@ export function announceFinishedChats(chats: Conversations, views: ChatViews, lo
       if (chat.status.attention.unseen && views.isVisible(chat)) void chats.act(chat, { type: 'mark', unseen: null });
   });
   chats.onFinished(({ chat, outcome }) => {
-    if (views.isVisible(chat)) return;
+    // Whoever set a chat to work aside tells of its end.
+    if (views.isVisible(chat) || chat.status.identity.isAside) return;
     const failed = outcome !== 'done';
     void chats.act(chat, { type: 'mark', unseen: failed ? 'failed' : 'finished' });
     if (!isEnabled('notifyWhenDone')) return;

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { EditorContext } from '../../api/ports';
+import { readPause } from './debugger';
 import { LastCommands } from './last-command';
 import { symbolAttachment, symbolsIn } from './symbols';
 
@@ -31,5 +32,6 @@ export function editorContext(lastCommands: LastCommands, subscriptions: { dispo
     symbols: symbolsIn,
     symbolAttachment,
     lastCommand: () => lastCommands.attachment(),
+    pause: readPause,
   };
 }

@@ -4,7 +4,6 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Chat, Conversations } from '../../api/conversation';
 import { sideSchema, type ChangedFile, type Changes, type DiffRow, type Review } from '../../api/review';
-import { lengthOf } from '../../base/diff/differences';
 import { parseJson } from '../../base/json';
 import { statOrUndefined } from '../../files/paths';
 import { IMAGE_NAME } from '../../model/message/limits';
@@ -93,25 +92,21 @@ export class ChangeDocuments extends ReadOnlyFiles {
     return isShown ? this.chats.get(this.listedChat) : undefined;
   }
 
-  /** Shows the old file inside the editor, at the lines that a hunk took out. */
+  /** Shows the lines that a hunk took out, inside the editor. */
   async peekRemoved({ chat, path, hunkId }: { chat: Chat; path: string; hunkId?: string }): Promise<void> {
-    const hunks = await this.review.hunksOf(chat, path);
-    const nth = hunks.findIndex(({ id }) => id === hunkId);
-    const hunk = hunks[nth];
+    const hunk = (await this.review.hunksOf(chat, path)).find(({ id }) => id === hunkId);
     if (!hunk?.removedLines) throw new Error(t('This change removed no lines.'));
-    const start = hunks
-      .slice(0, nth)
-      .reduce((line, { live, removedLines }) => line + removedLines - lengthOf(live), hunk.live.start);
-    const old = await vscode.workspace.openTextDocument(uriFor(chat, path, { pending: path }));
-    const removed = old.validateRange(
-      new vscode.Range(start, 0, start + hunk.removedLines - 1, Number.MAX_SAFE_INTEGER),
-    );
+    // A part of a file has no byte order mark to tell its encoding by.
+    const { encoding } = await vscode.workspace
+      .openTextDocument(fileOf(chat, path))
+      .then(undefined, () => ({ encoding: undefined }));
+    const old = await vscode.workspace.openTextDocument(uriFor(chat, path, { hunk: hunk.id, path }), { encoding });
     const at = new vscode.Position(hunk.live.start, 0);
     await vscode.commands.executeCommand(
       'editor.action.peekLocations',
       fileOf(chat, path),
       at,
-      [new vscode.Location(old.uri, removed)],
+      [new vscode.Location(old.uri, new vscode.Position(0, 0))],
       'peek',
     );
   }
@@ -205,7 +200,8 @@ function uriFor(chat: Chat, path: string, source: Omit<Source, 'chat'>): vscode.
 
 /** The chat whose diff has this document as a side. */
 export function chatIdOf(uri: vscode.Uri): string | undefined {
-  return uri.scheme === SCHEME ? sourceOf(uri)?.chat : undefined;
+  const source = uri.scheme === SCHEME ? sourceOf(uri) : undefined;
+  return source?.hunk === undefined ? source?.chat : undefined;
 }
 
 function sourceOf({ path, query }: vscode.Uri): Source | undefined {

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { Chat, Conversations } from '../../api/conversation';
 import type { Review } from '../../api/review';
 import { fileOf, type ChangeDocuments } from './change-documents';
-import { changeOf, hunksOf, pendingIn } from './hunk-marks';
+import { changeOf, hunksOf, markedIn } from './hunk-targets';
 
 /** Where the user is in a review. Without a line, they are done with the file. */
 interface Here {
@@ -32,7 +32,7 @@ export class ChangeWalk {
     hunkId: string | undefined,
     task: () => Promise<void>,
   ): Promise<void> {
-    const here = this.here();
+    const here = this.here(chat);
     if (here.chat !== chat || path === undefined || here.path !== path) return task();
     const startOfHunk = async (): Promise<number | undefined> =>
       (await hunksOf(this.review, { chat, path })).find(({ id }) => id === hunkId)?.live.start;
@@ -44,13 +44,14 @@ export class ChangeWalk {
     if (isSettled && !hasLeft) await this.goFrom({ ...here, line: start === undefined ? undefined : start - 1 }, 1);
   }
 
-  private here(): Here {
+  private here(whose?: Chat): Here {
     const editor = vscode.window.activeTextEditor;
     const { shown } = this.documents;
-    const file = shown ?? pendingIn(this.review, this.chats.active, editor?.document.uri);
+    const marked = markedIn(this.review, this.chats, editor?.document.uri);
+    const file = shown ?? marked.find(({ chat }) => chat === whose) ?? marked[0];
     return {
-      chat: this.chats.activeOrNew(),
-      ...file,
+      chat: file?.chat ?? this.chats.activeOrNew(),
+      path: file?.path,
       line: editor?.selection.active.line,
       isDiff: shown !== undefined,
     };

@@ -4,10 +4,12 @@ import * as vscode from 'vscode';
 import type { Chat, Conversations } from '../../api/conversation';
 import type { Review } from '../../api/review';
 import { isWithin } from '../../files/paths';
-import type { ReviewComment } from '../../model/status/status';
+import { severityLabel } from '../../model/labels/labels';
+import { waitingAmong, type ReviewComment } from '../../model/status/status';
 import { setContextKey } from '../ui/context-key';
+import { plain } from '../ui/plain';
 import { chatIdOf, type ChangeDocuments } from './change-documents';
-import { pendingIn } from './hunk-marks';
+import { pendingIn } from './hunk-targets';
 
 const SETTLE_MS = 200;
 const BOX_TRIES = 60;
@@ -39,7 +41,7 @@ export class CommentThreads implements vscode.Disposable {
   ) {
     this.controller.options = { placeHolder: t('Comment for the agent. It waits until you use Send Comments.') };
     const followSoon = (document: vscode.TextDocument): void => {
-      if (document.uri.scheme !== 'file' || !chats.all.some(({ status }) => status.comments.waiting.length > 0)) return;
+      if (document.uri.scheme !== 'file' || !chats.all.some(({ status }) => status.comments.threads.length > 0)) return;
       this.changed.add(document);
       clearTimeout(this.timer);
       this.timer = setTimeout(() => this.follow(), SETTLE_MS);
@@ -73,6 +75,9 @@ export class CommentThreads implements vscode.Disposable {
         if (text.trim()) this.review.comment(comment.chat, { type: 'edit', id: comment.id, text });
         this.endEdit(comment);
       },
+      fixFinding: (thread: vscode.CommentThread) => this.decide(thread, 'edit'),
+      dismissFinding: (thread: vscode.CommentThread) => this.decide(thread, 'dismiss'),
+      resolveComment: (thread: vscode.CommentThread) => this.decide(thread, 'remove'),
       deleteComment: ({ chat, id }: Shown) => this.review.comment(chat, { type: 'remove', id }),
     };
   }
@@ -151,6 +156,12 @@ export class CommentThreads implements vscode.Disposable {
     return chat;
   }
 
+  /** The buttons under a thread pass it within a reply, and those in its title as it is. */
+  private decide(from: vscode.CommentThread | vscode.CommentReply, type: 'edit' | 'dismiss' | 'remove'): void {
+    const { id, chat } = ('thread' in from ? from.thread : from).comments[0] as Shown;
+    this.review.comment(chat, { type, id });
+  }
+
   private endEdit(comment: Shown): void {
     setMode(comment, vscode.CommentMode.Preview);
     this.update();
@@ -165,30 +176,32 @@ export class CommentThreads implements vscode.Disposable {
 
   private update(): void {
     const [chat] = this.chats.recent;
-    const waiting = chat && !chat.status.storage.elsewhere ? chat.status.comments.waiting : [];
+    const threads = chat && !chat.status.storage.elsewhere ? chat.status.comments.threads : [];
     for (const [id, shown] of this.shown) {
-      const comment = waiting.find((one) => one.id === id);
+      const comment = threads.find((one) => one.id === id);
       if (comment && shown.chat === chat && shown.thread.uri.toString() === uriOf(comment).toString()) continue;
       shown.thread.dispose();
       this.shown.delete(id);
     }
-    if (chat) for (const comment of waiting) this.show(chat, comment);
-    void setContextKey('hasComments', waiting.length > 0);
+    if (chat) for (const comment of threads) this.show(chat, comment);
+    void setContextKey('hasComments', waitingAmong(threads).length > 0);
   }
 
   private show(chat: Chat, comment: ReviewComment): void {
-    const { id, line, last, text, isOrphan } = comment;
+    const { id, line, last, text, finding, state = 'waiting' } = comment;
     const range = new vscode.Range(line - 1, 0, last - 1, 0);
     let shown = this.shown.get(id);
     if (!shown) {
+      const author = { name: finding ? plain(finding.by) : t('You') };
       const thread = this.controller.createCommentThread(uriOf(comment), range, []);
-      shown = { id, chat, thread, body: '', author: { name: t('You') }, mode: vscode.CommentMode.Preview };
+      shown = { id, chat, thread, body: '', author, mode: vscode.CommentMode.Preview };
       this.shown.set(id, shown);
       thread.canReply = false;
       thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
     }
     const { thread } = shown;
-    thread.label = isOrphan ? t('Waiting to be sent. Its lines are gone') : t('Waiting to be sent');
+    thread.label = labelOf(comment);
+    thread.contextValue = `${finding ? 'finding' : 'comment'} ${state}`;
     if (!thread.range?.isEqual(range)) thread.range = range;
     if (shown.mode === vscode.CommentMode.Editing || shown.body === text) return;
     shown.body = text;
@@ -210,6 +223,15 @@ async function openCommentBox(range: Record<string, number>): Promise<void> {
       await delay(BOX_RETRY_MS);
     }
   }
+}
+
+function labelOf({ finding, state, isOrphan, formerCode }: ReviewComment): string {
+  const facts = [
+    finding && t('Severity: {0}', severityLabel(finding.severity)),
+    state === undefined ? t('Waiting to be sent') : state === 'sent' && t('Sent'),
+    isOrphan ? t('Its lines are gone') : formerCode !== undefined && t('Its lines have changed since'),
+  ];
+  return facts.filter(Boolean).join(' · ');
 }
 
 function documentsInView(): vscode.TextDocument[] {

@@ -1,56 +1,21 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Chat, Conversations } from '../../api/conversation';
-import type { ChangedFile, Hunk, Review } from '../../api/review';
+import type { Conversations } from '../../api/conversation';
+import type { Review } from '../../api/review';
 import { lengthOf } from '../../base/diff/differences';
-import { fenced } from '../../base/text';
 import { setContextKey } from '../ui/context-key';
 import type { ChangeDocuments } from './change-documents';
-import type { ChangeNode } from './changes-tree';
+import { HunkDecorations } from './hunk-decorations';
+import { changeOf, hunksOf, markedIn, type HunkTarget } from './hunk-targets';
 import { lineCounts } from './labels';
 
 const SETTLE_MS = 150;
-const MAX_HOVER_CHARACTERS = 4000;
-
-export interface HunkTarget extends ChangeNode {
-  path: string;
-  hunkId?: string;
-}
-
-/** A chat's pending change to a file, if it has one. */
-export function pendingIn(review: Review, chat: Chat | undefined, uri: vscode.Uri | undefined): HunkTarget | undefined {
-  const path = chat && uri?.scheme === 'file' ? review.changedNameOf(chat, uri.fsPath) : undefined;
-  return chat && path !== undefined ? { chat, path } : undefined;
-}
-
-export function hunksOf(review: Review, { chat, path }: HunkTarget): Promise<Hunk[]> {
-  return review.hunksOf(chat, path).catch(() => []);
-}
-
-export function changeOf(review: Review, { chat, path }: HunkTarget): ChangedFile | undefined {
-  return review.changesOf(chat).files.get(path);
-}
 
 /** Marks the pending hunks in ordinary editors, each with its Keep and Undo. */
 export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeCodeLenses = this.changed.event;
-  private readonly added = vscode.window.createTextEditorDecorationType({
-    isWholeLine: true,
-    backgroundColor: new vscode.ThemeColor('diffEditor.insertedLineBackground'),
-    outline: '1px dashed',
-    outlineColor: new vscode.ThemeColor('diffEditor.insertedTextBorder'),
-    overviewRulerColor: new vscode.ThemeColor('editorOverviewRuler.addedForeground'),
-    overviewRulerLane: vscode.OverviewRulerLane.Left,
-  });
-  private readonly removed = vscode.window.createTextEditorDecorationType({
-    isWholeLine: true,
-    borderStyle: 'solid',
-    borderWidth: '2px 0 0 0',
-    borderColor: new vscode.ThemeColor('editorGutter.deletedBackground'),
-    overviewRulerColor: new vscode.ThemeColor('editorOverviewRuler.deletedForeground'),
-    overviewRulerLane: vscode.OverviewRulerLane.Left,
-  });
+  private readonly decorations = new HunkDecorations();
   private readonly listeners: vscode.Disposable;
   private timer?: NodeJS.Timeout;
 
@@ -71,15 +36,23 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
       vscode.window.onDidChangeActiveTextEditor(soon),
       vscode.window.tabGroups.onDidChangeTabs(soon),
       vscode.workspace.onDidChangeTextDocument(
-        ({ document }) => pendingIn(review, chats.active, document.uri) && soon(),
+        ({ document }) => markedIn(review, chats, document.uri).length > 0 && soon(),
       ),
     );
     soon();
   }
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
-    const file = pendingIn(this.review, this.chats.active, document.uri);
-    if (!file) return [];
+    const files = markedIn(this.review, this.chats, document.uri);
+    return (await Promise.all(files.map((file) => this.lensesFor(file, document)))).flat();
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    vscode.Disposable.from(this.listeners, this.decorations, this.changed).dispose();
+  }
+
+  private async lensesFor(file: HunkTarget, document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     const lens = (line: number, title: string, command: string, target: object): vscode.CodeLens =>
       new vscode.CodeLens(document.validateRange(new vscode.Range(line, 0, line, 0)), {
         // A lens drops a plain space after an icon.
@@ -101,7 +74,8 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
         lens(0, `$(discard) ${t('Undo File')}`, 'undoFile', file),
       ];
     }
-    return hunks.flatMap(({ id, live, removedLines, conflict }) => {
+    const { isAside } = file.chat.status.identity;
+    return hunks.flatMap(({ id, live, removedLines, conflict }, nth) => {
       const { start } = live;
       const target = { ...file, hunkId: id };
       const size = lineCounts(lengthOf(live), removedLines);
@@ -112,19 +86,17 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
           : lens(start, `$(discard) ${t('Undo')}`, 'undoHunk', target),
         lens(start, t('Compare {0}', size), 'openChange', { ...file, line: start }),
         ...(removedLines > 0 ? [lens(start, t('Show Removed'), 'showRemovedLines', target)] : []),
+        ...(isAside && nth === 0
+          ? [lens(start, t('Refine…'), 'refineEdit', file), lens(start, t('Open as Chat'), 'openAsChat', file)]
+          : []),
       ];
     });
-  }
-
-  dispose(): void {
-    clearTimeout(this.timer);
-    vscode.Disposable.from(this.listeners, this.added, this.removed, this.changed).dispose();
   }
 
   private update(): void {
     const { activeTextEditor, visibleTextEditors } = vscode.window;
     this.changed.fire();
-    const file = this.documents.shown ?? pendingIn(this.review, this.chats.active, activeTextEditor?.document.uri);
+    const file = this.documents.shown ?? markedIn(this.review, this.chats, activeTextEditor?.document.uri)[0];
     const isPending = file !== undefined && changeOf(this.review, file) !== undefined;
     void setContextKey('fileHasChanges', isPending);
     for (const editor of visibleTextEditors) void this.decorate(editor);
@@ -132,28 +104,8 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
 
   private async decorate(editor: vscode.TextEditor): Promise<void> {
     // The side of a diff has no column, and is marked already.
-    const file =
-      editor.viewColumn === undefined ? undefined : pendingIn(this.review, this.chats.active, editor.document.uri);
-    const hunks = file ? await hunksOf(this.review, file) : [];
-    const { encoding } = editor.document;
-    const marks = await Promise.all(
-      hunks.map(async ({ live, removed }) => {
-        const text = await vscode.workspace.decode(removed, { encoding }).then(String, () => '');
-        const was = fenced(text.slice(0, MAX_HOVER_CHARACTERS), editor.document.languageId);
-        return {
-          range: new vscode.Range(live.start, 0, Math.max(live.start, live.end - 1), Number.MAX_SAFE_INTEGER),
-          hoverMessage: text ? new vscode.MarkdownString(`${t('Before:')}\n${was}`) : undefined,
-          isRemoval: lengthOf(live) === 0,
-        };
-      }),
-    );
-    editor.setDecorations(
-      this.added,
-      marks.filter(({ isRemoval }) => !isRemoval),
-    );
-    editor.setDecorations(
-      this.removed,
-      marks.filter(({ isRemoval }) => isRemoval),
-    );
+    const files = editor.viewColumn === undefined ? [] : markedIn(this.review, this.chats, editor.document.uri);
+    const hunks = await Promise.all(files.map((file) => hunksOf(this.review, file)));
+    await this.decorations.draw(editor, hunks.flat());
   }
 }

@@ -25,6 +25,16 @@ export async function withProgress<T>(title: string, task: (show: (share: number
   return result;
 }
 
+/** For a task that is known to take long, and that the user can stop. */
+export function withStop<T>(title: string, task: (stop: AbortSignal) => Promise<T>): Thenable<T> {
+  const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+  return vscode.window.withProgress(options, (_, token) => {
+    const stopper = new AbortController();
+    token.onCancellationRequested(() => stopper.abort());
+    return task(stopper.signal);
+  });
+}
+
 /** `writing` is what to call the step that writes. */
 export function waiting(writing: string): Waiting {
   return (step, task) => withProgress(step === 'writing' ? writing : t('Looking at the files…'), task);

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat, Conversations } from '../../api/conversation';
-import type { OneHunk, Review, RewindRequest } from '../../api/review';
+import type { Hunk, OneHunk, Review, RewindRequest } from '../../api/review';
 import { lengthOf } from '../../base/diff/differences';
 import type { Log } from '../../base/log';
 import { EDITS, type Outcome, type Selected, type Wanted } from '../../model/changes';
@@ -11,7 +11,7 @@ import { plain } from '../ui/plain';
 import { fileOf, type ChangeDocuments } from './change-documents';
 import { ChangeWalk } from './change-walk';
 import { filesOf, type ChangeNode } from './changes-tree';
-import { changeOf, pendingIn, type HunkTarget } from './hunk-marks';
+import { changeOf, markedIn, type HunkTarget } from './hunk-targets';
 import { waiting, withProgress } from './progress';
 import { pickFiles, pickRewind } from './rewind-pick';
 import { stageChanges } from './to-commit';
@@ -180,32 +180,42 @@ export class ReviewActions {
 
   /** The lens's hunk, or else the one at the cursor. A file that has no hunks is one as a whole. */
   private async hunkOf(subject: Subject): Promise<HunkTarget> {
-    const target = this.nodeOf(subject) as HunkTarget;
-    const hunks = target.hunkId ? [] : await this.review.hunksOf(target.chat, target.path);
-    if (hunks.length === 0) return target;
-    const { selection, document } = vscode.window.activeTextEditor ?? {};
-    const line = selection?.active.line ?? 0;
-    const last = (document?.lineCount ?? 0) - 1;
-    // The left side of a diff has each hunk's old lines in place of its new ones.
-    let shift = 0;
-    const hunk = hunks.find(({ live, removedLines }) => {
-      const length = document?.uri.scheme === 'file' ? lengthOf(live) : removedLines;
-      const start = live.start + shift;
-      shift += length - lengthOf(live);
-      return Math.min(start, last) <= line && line < start + Math.max(length, 1);
-    });
-    if (!hunk) throw new Error(t('Put the cursor in a changed line first.'));
-    return { ...target, hunkId: hunk.id };
+    for (const target of this.nodesOf(subject) as HunkTarget[]) {
+      const hunks = target.hunkId ? [] : await this.review.hunksOf(target.chat, target.path);
+      if (hunks.length === 0) return target;
+      const hunk = hunkAtCursor(hunks);
+      if (hunk) return { ...target, hunkId: hunk.id };
+    }
+    throw new Error(t('Put the cursor in a changed line first.'));
   }
 
   private nodeOf(subject: Subject): ChangeNode {
-    if (subject && 'chat' in subject) return subject;
-    const node =
-      this.documents.shown ??
-      pendingIn(this.review, this.chats.active, subject ?? vscode.window.activeTextEditor?.document.uri);
-    if (!node) throw new Error(t('This file has no changes to review.'));
-    return node;
+    return this.nodesOf(subject)[0];
   }
+
+  /** A file in the editor can have changes of several chats. */
+  private nodesOf(subject: Subject): [ChangeNode, ...ChangeNode[]] {
+    if (subject && 'chat' in subject) return [subject];
+    const { shown } = this.documents;
+    const uri = subject ?? vscode.window.activeTextEditor?.document.uri;
+    const [first, ...rest] = shown ? [shown] : markedIn(this.review, this.chats, uri);
+    if (!first) throw new Error(t('This file has no changes to review.'));
+    return [first, ...rest];
+  }
+}
+
+function hunkAtCursor(hunks: Hunk[]): Hunk | undefined {
+  const { selection, document } = vscode.window.activeTextEditor ?? {};
+  const line = selection?.active.line ?? 0;
+  const last = (document?.lineCount ?? 0) - 1;
+  // The left side of a diff has each hunk's old lines in place of its new ones.
+  let shift = 0;
+  return hunks.find(({ live, removedLines }) => {
+    const length = document?.uri.scheme === 'file' ? lengthOf(live) : removedLines;
+    const start = live.start + shift;
+    shift += length - lengthOf(live);
+    return Math.min(start, last) <= line && line < start + Math.max(length, 1);
+  });
 }
 
 function hunkOrFile({ path, hunkId }: HunkTarget): Selected[] | OneHunk {

@@ -6,7 +6,7 @@ import { isWithin } from '../../files/paths';
 import { filesLabel } from '../../model/labels/labels';
 import { gitRepositories, type GitRepository } from '../git-extension';
 import { plain } from '../ui/plain';
-import { waiting } from './progress';
+import { waiting, withStop } from './progress';
 import { shortened } from './undo-dialogs';
 
 export async function stageChanges(review: Review, chat: Chat): Promise<void> {
@@ -29,7 +29,7 @@ export async function stageChanges(review: Review, chat: Chat): Promise<void> {
     : vscode.window.showInformationMessage(summary));
 }
 
-async function takesCommands(paths: string[]): Promise<boolean | undefined> {
+export async function takesCommands(paths: string[]): Promise<boolean | undefined> {
   const detail = [
     t("These files changed while the agent's commands ran:"),
     shortened(paths.map((path) => plain(path))).join(', '),
@@ -48,16 +48,9 @@ async function takesCommands(paths: string[]): Promise<boolean | undefined> {
 export async function fillCommitMessage(review: Review, chat: Chat, from?: { rootUri?: vscode.Uri }): Promise<void> {
   const { agentName, folder } = chat.status.identity;
   const repository = await repositoryAt(from?.rootUri?.fsPath ?? folder ?? '');
-  const progress = {
-    location: vscode.ProgressLocation.Notification,
-    title: t('Writing a commit message…'),
-    cancellable: true,
-  };
-  const message = await vscode.window.withProgress(progress, (_, token) => {
-    const stopper = new AbortController();
-    token.onCancellationRequested(() => stopper.abort());
-    return review.writeCommitMessage({ repository: repository.rootUri.fsPath, agentName }, stopper.signal);
-  });
+  const message = await withStop(t('Writing a commit message…'), (stop) =>
+    review.writeCommitMessage({ repository: repository.rootUri.fsPath, agentName }, stop),
+  );
   if (message === undefined) return;
   const { inputBox } = repository;
   if (inputBox.value.trim()) {

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { Conversations } from '../../api/conversation';
 import type { Features } from '../../api/features';
 import type { Review } from '../../api/review';
+import { markedChats } from './hunk-targets';
 
 /** VS Code drops a listener that holds up saves. */
 const SAVE_PATIENCE_MS = 300;
@@ -37,7 +38,7 @@ export function followUserWrites({ conversations, review }: Features): vscode.Di
 /** A chat that works refreshes its own list. */
 function pollWhileFocused(chats: Conversations, review: Review): vscode.Disposable {
   // A list that cannot be derived just now simply stays as it is.
-  const poll = (): void => void (chats.active && review.refresh(chats.active).catch(() => undefined));
+  const poll = (): void => markedChats(chats).forEach((chat) => void review.refresh(chat).catch(() => undefined));
   let timer = vscode.window.state.focused ? setInterval(poll, POLL_MS) : undefined;
   return vscode.Disposable.from(
     { dispose: () => clearInterval(timer) },

@@ -1,47 +1,45 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Worktree, Worktrees } from '../../api/worktrees';
+import type { BranchDraft, Worktree, Worktrees } from '../../api/worktrees';
+import { askForBranchName, type CommitMessages } from '../in-editor/commit-messages';
 import { withProgress } from '../review/progress';
 import { plain } from '../ui/plain';
 import { acceptsItsCommit, chooseAbove, fileRows, leftOutRows } from './file-pick';
 import { saveAllIn } from './open-files';
 
-const NAME_WORDS = 6;
-
-export async function branchFromWorktree(worktrees: Worktrees, worktree: Worktree): Promise<void> {
+export async function branchFromWorktree(
+  worktrees: Worktrees,
+  messages: CommitMessages,
+  worktree: Worktree,
+): Promise<void> {
   await saveAllIn(worktree);
   const draft = await withProgress(t('Comparing…'), () => worktrees.prepareBranch(worktree));
-  const { subject } = draft;
   if (!(await acceptsItsCommit(draft))) return;
+  const notes = [
+    t('One commit on top of {0}', draft.parent),
+    ...(await draft.filesWith(draft.needed)).map(({ path }) => `  ${path}`),
+  ];
+  const text = { draft: (stop: AbortSignal) => draft.draftMessage(stop), fallback: draft.subject, notes };
+  await messages.edit(text, t('Create Branch…'), (message) => create(draft, message));
+}
+
+async function create(draft: BranchDraft, message: string): Promise<boolean> {
   const title = t('Create Branch from Worktree');
-  const name = await vscode.window.showInputBox({
-    title,
-    prompt: t('The name of the new branch'),
-    value: (subject.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).slice(0, NAME_WORDS).join('-'),
-    ignoreFocusOut: true,
-    validateInput: (text) => draft.faultOfName(text.trim()),
-  });
-  if (name === undefined) return;
-  const message = await vscode.window.showInputBox({
-    title,
-    prompt: t('The message of its commit'),
-    value: subject,
-    ignoreFocusOut: true,
-    validateInput: (text) => (text.trim() ? undefined : t('A commit needs a message.')),
-  });
-  if (message === undefined) return;
+  const name = await askForBranchName(title, message, (text) => draft.faultOfName(text));
+  if (name === undefined) return false;
   const own = draft.own.length > 0 ? await pickOwnWork(draft.own, draft.needed) : [];
-  if (!own) return;
+  if (!own) return false;
   const choice = {
-    label: t('Create the Branch {0}', plain(name.trim())),
+    label: t('Create the Branch {0}', plain(name)),
     detail: t('One commit on top of {0}', plain(draft.parent)),
   };
   const rows = [...fileRows(t('in the commit'), await draft.filesWith(own)), ...leftOutRows(draft)];
-  if (!(await chooseAbove(title, [choice], rows))) return;
-  await withProgress(t('Creating the branch…'), () => draft.create({ name: name.trim(), message, own }));
+  if (!(await chooseAbove(title, [choice], rows))) return false;
+  await withProgress(t('Creating the branch…'), () => draft.create({ name, message, own }));
   void vscode.window.showInformationMessage(
     t('The branch {0} has the work. Push it to open a pull request.', plain(name)),
   );
+  return true;
 }
 
 async function pickOwnWork(paths: string[], needed: string[]): Promise<string[] | undefined> {

@@ -4,6 +4,7 @@ import type { Chat } from '../../api/conversation';
 import type { Features } from '../../api/features';
 import type { Worktree } from '../../api/worktrees';
 import type { ChatViews } from '../chat-view/chat-views';
+import type { CommitMessages } from '../in-editor/commit-messages';
 import { offer } from '../ui/errors';
 import { plain } from '../ui/plain';
 import { chooseRow, row, type Row } from '../ui/rows';
@@ -27,6 +28,7 @@ export class WorktreeActions implements vscode.Disposable {
   constructor(
     private readonly features: Features,
     private readonly views: ChatViews,
+    private readonly messages: CommitMessages,
     extensionUri: vscode.Uri,
   ) {
     this.fresh = new NewWorktrees(features);
@@ -75,6 +77,10 @@ export class WorktreeActions implements vscode.Disposable {
 
   async applyOf(chat: Chat): Promise<void> {
     return this.apply(await this.worktreeOf(chat));
+  }
+
+  async branchOf(chat: Chat): Promise<void> {
+    return this.branch(await this.worktreeOf(chat));
   }
 
   async setUpOf(chat: Chat): Promise<void> {
@@ -179,7 +185,7 @@ export class WorktreeActions implements vscode.Disposable {
   }
 
   private branch(worktree: Worktree): Promise<void> {
-    return branchFromWorktree(this.features.worktrees, worktree);
+    return branchFromWorktree(this.features.worktrees, this.messages, worktree);
   }
 
   /** The active chat's group, or else the last one of an open project. */

@@ -27,6 +27,9 @@ export function conversationsOf(parts: Parts): Conversations {
     get all() {
       return chats.all;
     },
+    get listed() {
+      return chats.listed;
+    },
     get recent() {
       return chats.recent;
     },

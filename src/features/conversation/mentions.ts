@@ -3,9 +3,10 @@ import { basename, resolve } from 'node:path';
 import { t } from '@vscode/l10n';
 import type { EditorContext } from '../../api/ports';
 import { existsSync, statSync } from '../../base/fs';
+import type { Mask } from '../../base/mask';
 import type { Chat } from '../../chat/chat';
 import type { History } from '../../chat/history';
-import { isInside } from '../../files/paths';
+import { isInside, nameIn } from '../../files/paths';
 import type { TextFiles } from '../../files/text-files';
 import { namedSources } from '../../model/labels/labels';
 import { linkAttachment, textAttachment } from '../../model/message/attached';
@@ -15,6 +16,7 @@ import { CHAT_PREFIX, SYMBOL_PREFIX } from '../../model/message/trigger';
 import type { Mention } from '../../model/page/actions';
 import type { Replies } from '../../model/page/messages';
 import { titleOf } from '../../model/status/summary';
+import { pauseText } from '../../model/text/pause';
 import type { Attachment } from '../../model/transcript/entries';
 import type { ProjectFiles } from './project-files';
 
@@ -30,6 +32,7 @@ export class Mentions {
     private readonly context: EditorContext,
     private readonly hasFolder: (folder: string) => boolean,
     private readonly texts: TextFiles,
+    private readonly mask: Mask,
   ) {}
 
   async complete(chat: Chat, text: string): Promise<Replies['mentions']> {
@@ -57,6 +60,7 @@ export class Mentions {
     const folder = chat.trustedFolder;
     if (folder === undefined) throw new Error(t('The agent needs a folder to work in.'));
     if (kind === 'terminal') return this.context.lastCommand();
+    if (kind === 'debug') return this.pause(folder);
     if (kind === 'symbol') return this.context.symbolAttachment(resolve(folder, path), name, line);
     if (kind === 'chat') return textAttachment(t('Chat: {0}', name), await this.history.recapOf(path));
     return takenWhenSent(kind) ?? linkAttachment(kind === 'folder' ? kind : 'file', resolve(folder, path));
@@ -90,12 +94,18 @@ export class Mentions {
     const isQuoted = mention.startsWith('@"');
     const name = isQuoted ? mention.slice(2, -1) : mention.slice(1);
     if (!isQuoted && name === 'terminal') return () => this.context.lastCommand();
+    if (!isQuoted && name === 'debug') return () => this.pause(folder);
     if (!isQuoted && (name.startsWith(SYMBOL_PREFIX) || name.startsWith(CHAT_PREFIX)))
       return sentBefore(mention, folder, chats);
     const whole = (isQuoted ? undefined : takenWhenSent(name)) ?? fileNamed(folder, name);
     const [, file = '', first = '', last = first] = LINES.exec(name) ?? [];
     const part = !whole && file ? fileNamed(folder, file) : undefined;
     return part?.kind === 'file' ? () => this.lines(part.path, Number(first), Number(last)) : whole;
+  }
+
+  private async pause(folder: string): Promise<Attachment> {
+    const nameOf = (path: string): string => (isInside(folder, path) ? nameIn(folder, path) : path);
+    return textAttachment(t('Debugger'), pauseText(await this.context.pause(), nameOf, this.mask));
   }
 
   private async lines(path: string, from: number, to: number): Promise<Attachment> {

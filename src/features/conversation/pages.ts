@@ -62,7 +62,7 @@ export class Pages {
   private listChats(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    const all = this.chats.all.map(summaryOf);
+    const all = this.chats.listed.map(summaryOf);
     for (const page of this.open)
       page.surround({ chats: page.frame.listsChats ? all : all.filter(({ id }) => id === page.chat.id) });
   }
@@ -78,6 +78,7 @@ function summaryOf({ id, status, timeline, changes }: Chat): ChatSummary {
     activity: activityOf(status),
     step: stepOf(timeline.state),
     unreviewed: { files: files.length, added: sum('added'), removed: sum('removed') },
+    canCommit: changes.list.hasUncommittedWork,
     isInWorktree: identity.projectRoot !== null,
   };
 }

@@ -42,6 +42,8 @@ export async function diffOfTurn({ changes, status }: Chat, turn: string): Promi
 export async function readSide({ changes, timeline }: Chat, side: Side): Promise<Buffer> {
   if (side.hash) return changes.blobs.read(side.hash);
   if (side.turn) return (await changes.turns.original(side.turn, side.path ?? '')) ?? Buffer.alloc(0);
+  if (side.hunk !== undefined)
+    return (await changes.hunksOf(side.path ?? '')).find(({ id }) => id === side.hunk)?.removed ?? Buffer.alloc(0);
   if (side.pending !== undefined) return (await changes.original(side.pending)) ?? Buffer.alloc(0);
   const diffs = (side.toolIds ?? [])
     .map((id) => timeline.state.get(id))

@@ -1,8 +1,10 @@
+import { t } from '@vscode/l10n';
 import type { Review, UserEvent } from '../../api/review';
 import { Chats } from '../../chat/chats';
 import { writeCommitMessage } from '../../chat/commit-message';
 import { HiddenChats } from '../../chat/hidden-chats';
 import { Git } from '../../files/git';
+import { stagedChanges } from '../../files/git-diffs';
 import { nameOnDisk } from '../../files/paths';
 import { isBusy } from '../../model/status/status';
 import { Attributors } from '../../review/attribution/attributors';
@@ -23,8 +25,12 @@ export function reviewOf(parts: Parts): Review {
     onChange: parts.chats.onPendingChange,
     changesOf: (chat) => changesOf(own(chat)),
     historyOf(chat) {
-      const { journal } = own(chat).changes;
-      return { hasWritten: journal.paths.length > 0, canRedo: journal.redoable.length > 0 };
+      const { journal, list } = own(chat).changes;
+      return {
+        hasWritten: journal.paths.length > 0,
+        canRedo: journal.redoable.length > 0,
+        canCommit: list.hasUncommittedWork,
+      };
     },
     changedNameOf: (chat, file) => changedNameOf(own(chat), file),
     async refresh(chat) {
@@ -50,13 +56,17 @@ export function reviewOf(parts: Parts): Review {
     rewind: (chat, request, user) => rewind(own(chat), request, user),
     restore: (chat, wanted, user) => restore(own(chat), wanted, user),
     stage: (chat, user) => stage(own(chat), user),
-    writeCommitMessage: (place, stop) => writeCommitMessage(parts, place, stop),
+    async writeCommitMessage(place, stop) {
+      const diff = await stagedChanges(parts.git, place.repository);
+      if (!diff) throw new Error(t('Nothing is staged. Stage the changes that the message is to describe.'));
+      return writeCommitMessage(parts, { ...place, diff }, stop);
+    },
 
     comment(chat, change) {
       const { comments } = own(chat);
       if (change.type === 'add') comments.add(change.comment, change.whole);
       else if (change.type === 'edit') comments.edit(change.id, change.text);
-      else comments.remove(change.id);
+      else comments[change.type](change.id);
     },
     noteUserEvent: (event) => noteUserEvent(event, parts),
   };

@@ -2,7 +2,7 @@
 import type { RestoringUser, RewindingUser, RewindRequest, StagingUser, UndoingUser } from '../../api/review';
 import type { RewindChoice } from '../../chat/changes/file-rewinds';
 import type { Chat } from '../../chat/chat';
-import { EDITS, type Outcome, type Refusal, type Selected, type Wanted } from '../../model/changes';
+import { EDITS, type Author, type Outcome, type Refusal, type Selected, type Wanted } from '../../model/changes';
 import type { Staged } from '../../review/staging/stage';
 import { toChangedFile } from './changed-files';
 
@@ -41,11 +41,17 @@ export async function restore({ changes }: Chat, wanted: Wanted, user: Restoring
   return { ...outcome, refused };
 }
 
-export async function stage({ changes }: Chat, user: StagingUser): Promise<Staged | undefined> {
+export async function stage(chat: Chat, user: StagingUser): Promise<Staged | undefined> {
+  const authors = await authorsToStage(chat, user);
+  return authors && user.wait('writing', () => chat.changes.stage(authors));
+}
+
+/** Undefined if the user backs out. */
+export async function authorsToStage({ changes }: Chat, user: StagingUser): Promise<Author[] | undefined> {
   const ofCommands = await changes.unstagedOfCommands();
   const takesCommands = ofCommands.length > 0 && (await user.takesCommands(ofCommands));
   if (takesCommands === undefined) return undefined;
-  return user.wait('writing', () => changes.stage(takesCommands ? ['edit', 'command'] : ['edit']));
+  return takesCommands ? ['edit', 'command'] : ['edit'];
 }
 
 async function chooseFiles(chat: Chat, promptId: string, user: RewindingUser): Promise<RewindChoice | undefined> {

@@ -1,10 +1,16 @@
 // What Apply and Create Branch would do, to be shown before they do it.
 import { t } from '@vscode/l10n';
 import type { ApplyPreview, BranchDraft } from '../../api/worktrees';
+import { writeCommitMessage } from '../../chat/commit-message';
+import type { HiddenChats } from '../../chat/hidden-chats';
+import type { History } from '../../chat/history';
 import { leftBehind } from '../../chat/worktrees/applier';
 import type { Worktrees } from '../../chat/worktrees/worktrees';
 import type { Worktree } from '../../checkout/worktrees/records';
-import { carriedFiles, faultOfName, planBranch } from '../../review/worktrees/branch';
+import type { Git } from '../../files/git';
+import { faultOfName } from '../../files/git-branches';
+import { changesBetween } from '../../files/git-diffs';
+import { carriedFiles, planBranch } from '../../review/worktrees/branch';
 
 export async function previewApply(worktrees: Worktrees, worktree: Worktree, again: boolean): Promise<ApplyPreview> {
   const { account, plannedFiles, takenBack } = await worktrees.previewApply(worktree, again);
@@ -42,11 +48,20 @@ export async function previewApply(worktrees: Worktrees, worktree: Worktree, aga
   };
 }
 
-export async function prepareBranch(worktrees: Worktrees, worktree: Worktree): Promise<BranchDraft> {
+export interface BranchParts {
+  worktrees: Worktrees;
+  history: History;
+  hidden: HiddenChats;
+  git: Git;
+}
+
+export async function prepareBranch(parts: BranchParts, worktree: Worktree): Promise<BranchDraft> {
+  const { worktrees, history, git } = parts;
   const account = await worktrees.finishedAccountOf(worktree);
   const { trees, start, now, parents, hasLeftBase } = account;
   if (now === start) throw new Error(t('Nothing has been changed in this worktree.'));
-  const title = (await worktrees.describe(worktree)).chats[0]?.title ?? '';
+  const [chat] = (await worktrees.describe(worktree)).chats;
+  const title = chat?.title ?? '';
   const needed = (await planBranch(account, [])).entangled;
   const described = await trees.line([
     'log',
@@ -58,6 +73,12 @@ export async function prepareBranch(worktrees: Worktrees, worktree: Worktree): P
   ]);
   return {
     subject: worktree.attempt ? title.replace(t('{0}: {1}', worktree.attempt.label, ''), '') : title,
+    async draftMessage(stop) {
+      if (!chat) return undefined;
+      const repository = worktree.projectRoot;
+      const [diff, asked] = [await changesBetween(git, repository, start, now), await history.stateOf(chat.id)];
+      return writeCommitMessage(parts, { repository, agentName: chat.agentName, diff, asked }, stop);
+    },
     parent: described.split('\n').join(' + '),
     hasLeftBase,
     own: [...new Set([...needed, ...(await carriedFiles(account)).keys()])],

@@ -9,11 +9,12 @@ import type { Listed as WithChats, Worktrees } from '../../chat/worktrees/worktr
 import { isOnDisk, nameOf, type Worktree } from '../../checkout/worktrees/records';
 import { sizeOf } from '../../checkout/worktrees/size';
 import { ATTEMPTS } from '../../model/attempts';
+import { candidatesFor } from '../candidates';
 import { Pages } from '../conversation/pages';
 import { own } from '../own-chat';
-import { prepareBranch, previewApply } from './previews';
+import { prepareBranch, previewApply, type BranchParts } from './previews';
 
-interface Parts {
+interface Parts extends BranchParts {
   chats: Chats;
   worktrees: Worktrees;
   starter: WorktreeStarter;
@@ -81,7 +82,7 @@ export function worktreesOf(parts: Parts): WorktreesFeature {
     },
     read: ({ folder, id, path }) => worktrees.blob(folder, id, path),
     previewApply: async (given, again) => previewApply(worktrees, recordOf(given), again),
-    prepareBranch: async (given) => prepareBranch(worktrees, recordOf(given)),
+    prepareBranch: async (given) => prepareBranch(parts, recordOf(given)),
     removalCostOf: async (given) => worktrees.removalCostOf(recordOf(given)),
     sizeOf: async (given, stop) => sizeOf(recordOf(given), stop),
     remove: async (given, shown) => worktrees.remove(recordOf(given), shown),
@@ -92,19 +93,14 @@ async function prepareAttempts(source: Chat, offerId: string | undefined, parts:
   const { starter, attempts, providers, pages } = parts;
   const offered = pages.offered(offerId);
   assertHasDraft(source);
-  if (source.status.options.current.length === 0) await source.connect();
-  const { agentName, projectRoot } = source.status.identity;
-  const model = source.status.options.current.find(({ category }) => category === 'model');
-  const models = (model?.choices ?? []).map(({ name, value }) => ({ label: name, agentName, model: value }));
-  const agents = [...providers.builtIn, ...providers.configured]
-    .filter(({ name }) => name !== agentName || models.length === 0)
-    .map(({ name }) => ({ label: name, agentName: name }));
+  const { models, agents, note } = await candidatesFor(source, providers);
+  const { projectRoot } = source.status.identity;
   if (models.length + agents.length < ATTEMPTS.min)
     throw new Error(t('This needs two models or agents. Sign in, or add an agent in the settings.'));
   return {
     models,
     agents,
-    note: projectRoot ? t("They start from the project, without this worktree's work.") : model?.note,
+    note: projectRoot ? t("They start from the project, without this worktree's work.") : note,
     hasUncommittedWork: await starter.hasUncommittedWork(source),
     start: (candidates, fromHead, setUpUser) => attempts.start(source, candidates, setUpUser, { offered, fromHead }),
   };

@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import { CHAT_PREFIX, SYMBOL_PREFIX } from '../message/trigger';
 import type { Mention } from '../page/actions';
+import type { SEVERITIES } from '../status/status';
 import type { EndEntry, ImageEntry, LostFile, Todo, ToolEntry, ToolStatus } from '../transcript/entries';
 
 export function toolStatusLabel(status: ToolStatus): string {
@@ -83,9 +84,14 @@ export function namedSources(): { kind: Mention['kind']; icon: string; label: st
     { kind: 'changes', icon: 'git-compare', label: t('Git Changes'), detail: t('Not yet committed') },
     { kind: 'branch', icon: 'git-branch', label: t('Branch Changes'), detail: t('Against its base') },
     { kind: 'terminal', icon: 'terminal', label: t('Last Command'), detail: t('With its output') },
+    { kind: 'debug', icon: 'debug', label: t('Debugger'), detail: t('Where it is paused') },
     { kind: 'symbols', icon: 'symbol-method', label: t('Symbols…'), detail: `@${SYMBOL_PREFIX}` },
     { kind: 'chats', icon: 'comment-discussion', label: t('Chats…'), detail: `@${CHAT_PREFIX}` },
   ];
+}
+
+export function severityLabel(severity: (typeof SEVERITIES)[number]): string {
+  return { high: t('High'), medium: t('Medium'), low: t('Low') }[severity];
 }
 
 export function waitingLabel(count: number): string {

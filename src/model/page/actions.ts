@@ -16,7 +16,19 @@ export type Unsent = z.infer<typeof unsentSchema>;
 
 /** What `@` can name. `path` is relative to the chat's folder, or else a chat's id, or the word after the `@`. */
 const mentionSchema = z.object({
-  kind: z.enum(['file', 'folder', 'problems', 'changes', 'branch', 'terminal', 'symbols', 'symbol', 'chats', 'chat']),
+  kind: z.enum([
+    'file',
+    'folder',
+    'problems',
+    'changes',
+    'branch',
+    'terminal',
+    'debug',
+    'symbols',
+    'symbol',
+    'chats',
+    'chat',
+  ]),
   path: text,
   name: text.optional(),
   line: z.number().optional(),
@@ -108,6 +120,7 @@ const editorActionSchema = z.discriminatedUnion('type', [
       'showChanges',
       'keepAll',
       'undoAll',
+      'commit',
       'showHistory',
       'pickAgent',
       'newChatInWorktree',

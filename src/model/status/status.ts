@@ -53,6 +53,9 @@ export const usageSchema = z.object({
 });
 export type Usage = z.infer<typeof usageSchema>;
 
+/** The worst first. */
+export const SEVERITIES = ['high', 'medium', 'low'] as const;
+
 /** A remark on some lines, which count from 1. `path` is absolute. */
 export const commentSchema = z.object({
   id: text,
@@ -64,9 +67,22 @@ export const commentSchema = z.object({
   code: text,
   /** Its lines have been removed, and `code` is how they last were. */
   isOrphan: z.boolean().optional(),
+  /** How its lines read when it was made or last sent, if they have changed since. */
+  formerCode: text.optional(),
   text,
+  /** Set if a reviewer wrote it. `key` tells the same finding in a later review. */
+  finding: z.object({ by: text, severity: z.enum(SEVERITIES), key: text }).optional(),
+  /** Without one, it waits to be sent. A finding does so only once the user has chosen it. */
+  state: z.enum(['undecided', 'sent']).optional(),
 });
 export type ReviewComment = z.infer<typeof commentSchema>;
+
+export const dismissalSchema = z.object({ key: text, text });
+export type Dismissal = z.infer<typeof dismissalSchema>;
+
+export function waitingAmong(threads: readonly ReviewComment[]): ReviewComment[] {
+  return threads.filter(({ state }) => state === undefined);
+}
 
 /** The agent goes on until a command passes. */
 export const runSchema = z.object({
@@ -105,6 +121,8 @@ interface Slices {
     /** Set if the folder is in a worktree: the project whose history and rules the chat has. */
     projectRoot: string | null;
     agentName: string;
+    /** It does a job for the editor, and stays out of the list of open chats until the user opens it. */
+    isAside: boolean;
   };
   /** The turn machine's state, without the messages that it holds. */
   conversation: {
@@ -175,7 +193,8 @@ interface Slices {
   problems: { checking: readonly string[] };
   /** The rows that a rewind of the conversation has set aside, each run from its first up to its end. */
   rewound: { runs: readonly (readonly [number, number])[] };
-  comments: { waiting: readonly ReviewComment[] };
+  /** Threads stay until they are resolved. `dismissed` are the findings that are not to come back. */
+  comments: { threads: readonly ReviewComment[]; dismissed: readonly Dismissal[] };
   /** Set while a slow snapshot is being taken. */
   review: { snapshotPercent: number | null };
   /** `elsewhere` says that another window has the chat, so that here it can only be read. */
@@ -192,7 +211,7 @@ export type StatusChange = { [Name in SliceName]?: Partial<ChatStatus[Name]> };
 
 export function initialStatus(agentName: string, folder: string | null): ChatStatus {
   return {
-    identity: { title: null, renamed: false, folder, projectRoot: null, agentName },
+    identity: { title: null, renamed: false, folder, projectRoot: null, agentName, isAside: false },
     conversation: {
       phase: 'idle',
       promptId: null,
@@ -226,7 +245,7 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
     todos: { agreed: [], proposed: null },
     problems: { checking: [] },
     rewound: { runs: [] },
-    comments: { waiting: [] },
+    comments: { threads: [], dismissed: [] },
     review: { snapshotPercent: null },
     storage: { elsewhere: false, saveProblem: null },
     attention: { unseen: null },

@@ -25,6 +25,7 @@ export interface ChatSummary {
   step?: string;
   unreviewed: ChangeSize;
   isInWorktree: boolean;
+  canCommit: boolean;
 }
 
 export function stepOf(state: ChatState): string | undefined {
@@ -93,7 +94,7 @@ export function isBlank(state: ChatState): boolean {
   return (
     !hasBegun(state) &&
     connection.sessionId === null &&
-    held + state.status.comments.waiting.length === 0 &&
+    held + state.status.comments.threads.length === 0 &&
     identity.projectRoot === null &&
     !identity.renamed
   );

@@ -10,7 +10,10 @@ export interface Turn {
   id: string;
   promptId: string;
   head?: string;
+  at?: number;
   isApply?: boolean;
+  /** The folder of the worktree that it brought in. */
+  from?: string;
   /** Until its changes have all been found. `since` has the files that are on record since the checkpoint, as they were left. */
   open?: { checkpoint?: Checkpoint; since: Map<string, Version> };
 }
@@ -107,6 +110,13 @@ export class Journal {
     return this.reversals.get(id) ?? [];
   }
 
+  /** Whether something that stands was written while this commit was checked out. */
+  hasWorkOn(head: string | undefined): boolean {
+    return [...this.byId.values()].some(
+      (record) => record.head === head && record.author !== 'unknown' && !this.isSettled(record, 'undone'),
+    );
+  }
+
   get redoable(): Undo[] {
     return [...this.undos.values()].filter(({ isDone, writes }) => isDone && writes.length > 0);
   }
@@ -140,8 +150,8 @@ export class Journal {
   private fold(line: JournalLine): void {
     switch (line.is) {
       case 'turn': {
-        const { id, promptId, head, isApply } = line;
-        this.turns.set(id, { id, promptId, head, isApply, open: { since: new Map() } });
+        const { id, promptId, head, at, isApply, from } = line;
+        this.turns.set(id, { id, promptId, head, at, isApply, from, open: { since: new Map() } });
         return;
       }
       case 'checkpoint':

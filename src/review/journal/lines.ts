@@ -99,7 +99,9 @@ const lineSchema = z.discriminatedUnion('is', [
     id: z.string(),
     promptId: z.string(),
     head: z.string().optional(),
+    at: z.number().optional(),
     isApply: z.literal(true).optional(),
+    from: z.string().optional(),
   }),
   /** All that the turn had changed by then is on record. */
   z.object({ is: z.literal('checkpoint'), turnId: z.string(), checkpoint: checkpointSchema }),

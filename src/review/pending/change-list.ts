@@ -22,6 +22,8 @@ interface Derived {
 /** What awaits review. It is derived from the journal, the disk and HEAD, and only remembered for as long as they stand. */
 export class ChangeList {
   files: ReadonlyMap<string, PendingFile> = new Map();
+  /** In a git repository, there is work to review, or kept work that was done on the present commit. */
+  hasUncommittedWork = false;
   private readonly changed = new Emitter<void>();
   readonly onChange = this.changed.on;
   private readonly derived = new Map<string, Derived>();
@@ -38,12 +40,21 @@ export class ChangeList {
   /** Cheap when nothing has changed: a look at each file that has something unreviewed, and at a few of git's. */
   refresh(): Promise<void> {
     if (this.work.size > 0 && this.waiting) return this.waiting;
-    return (this.waiting = this.work.add(() => this.derive()));
+    return (this.waiting = this.work.add(() => this.update()));
   }
 
-  private async derive(): Promise<void> {
+  private async update(): Promise<void> {
     const checkout = this.checkout();
     if (!checkout) return;
+    const { files, hasUncommittedWork, journal } = this;
+    await this.derive(checkout);
+    const repository = checkout.repositories.at('');
+    if (journal.paths.length > 0 && (await repository.findFolders()))
+      this.hasUncommittedWork = this.files.size > 0 || journal.hasWorkOn((await repository.position()).head);
+    if (files !== this.files || hasUncommittedWork !== this.hasUncommittedWork) this.changed.fire();
+  }
+
+  private async derive(checkout: Checkout): Promise<void> {
     const { journal, derived } = this;
     const openPaths = (): string[] =>
       journal.paths.filter((path) => journal.recordsAt(path).some((record) => !journal.isSettled(record)));
@@ -69,7 +80,6 @@ export class ChangeList {
     for (const path of gone) derived.delete(path);
     for (const [path, entry] of outdated) derived.set(path, entry);
     this.files = withMovesAsOneRow([...derived.values()].flatMap(({ file }) => file ?? []));
-    this.changed.fire();
   }
 
   private async outdatedAmong(

@@ -17,13 +17,14 @@ export class GitIndex {
     private readonly folder: string,
     private readonly place: { own: string; prefix: string },
     readonly entries: Entries,
+    private readonly file?: string,
   ) {}
 
-  static async read(git: Git, { folder, repositories }: Checkout): Promise<GitIndex> {
+  static async read(git: Git, { folder, repositories }: Checkout, file?: string): Promise<GitIndex> {
     const repository = repositories.at('');
     const place = await repository.findFolders();
     if (!place) throw new Error(repository.refusal ?? t('This folder is not in a git repository.'));
-    return new GitIndex(git, folder, place, await entriesIn(git, folder));
+    return new GitIndex(git, folder, place, await entriesIn(git, folder, file), file);
   }
 
   /** Those of some files that have staged changes. */
@@ -56,7 +57,7 @@ export class GitIndex {
     return inScratchFolder(async (scratch) => {
       const index = join(scratch, 'index');
       // Git goes by the index's own time to tell which of its entries it can trust.
-      await cp(join(this.place.own, 'index'), index, { preserveTimestamps: true }).catch(unlessMissing);
+      await cp(this.file ?? join(this.place.own, 'index'), index, { preserveTimestamps: true }).catch(unlessMissing);
       const args = ['-c', 'core.splitIndex=false', 'update-index', '--add', '--replace', '-z', '--stdin'];
       await this.git.bytes(this.folder, args, { index, input: `${paths.join('\0')}\0` });
       return entriesIn(this.git, this.folder, index);
@@ -89,7 +90,7 @@ export class GitIndex {
     await inScratchFolder(async (scratch) => {
       const inputFile = join(scratch, 'entries');
       await writeFile(inputFile, lines.join(''));
-      await this.git.bytes(this.folder, ['update-index', '-z', '--index-info'], { inputFile });
+      await this.git.bytes(this.folder, ['update-index', '-z', '--index-info'], { inputFile, index: this.file });
     });
   }
 }

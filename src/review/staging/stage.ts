@@ -45,9 +45,9 @@ export class Stager {
     private readonly authors: Author[],
   ) {}
 
-  /** In one change of the index. */
-  async stage(): Promise<Staged> {
-    const index = await GitIndex.read(this.git, this.checkout);
+  /** In one change of the index, or of a file that stands in for it. */
+  async stage(indexFile?: string): Promise<Staged> {
+    const index = await GitIndex.read(this.git, this.checkout, indexFile);
     const all = await this.filesIn(index, this.journal.paths);
     const ignored = await index.ignoredAmong(all.flatMap(({ entry, to }) => (entry || index.obstacleAt(to) ? [] : to)));
     const files = all.filter(({ to }) => !ignored.has(to));

@@ -19,6 +19,12 @@ const MAX_NOTES = 200;
 
 export type IncomingWrite = Pick<Step, 'path' | 'before' | 'after' | 'emptiedFolder'>;
 
+/** The work of the worktree whose folder is `from`. */
+export interface Incoming {
+  from: string;
+  files: IncomingWrite[];
+}
+
 export interface UndoParts extends PlannerContext {
   subscriber?: Subscriber;
   /** Resolves when the journal is on the disk, and fails if it cannot be put there. */
@@ -63,7 +69,7 @@ export class Undoer {
    * Makes changes that come from elsewhere, all or none, as a turn of the chat's. They go on record as undone and are
    * then redone, so that the journal says after a crash whether they stand. `beforeWriting` runs between the two.
    */
-  async bringIn(turnId: string, files: IncomingWrite[], beforeWriting: () => Promise<unknown>): Promise<Outcome> {
+  async bringIn(turnId: string, { from, files }: Incoming, beforeWriting: () => Promise<unknown>): Promise<Outcome> {
     const { journal } = this;
     const { folder, blobs, repositories } = this.attributor.checkout;
     await blobs.packs.refresh();
@@ -83,7 +89,15 @@ export class Undoer {
       });
     }
     await batch.commit();
-    journal.add({ is: 'turn', id: turnId, promptId: turnId, head: newRecords[0]?.head, isApply: true });
+    journal.add({
+      is: 'turn',
+      id: turnId,
+      promptId: turnId,
+      head: newRecords[0]?.head,
+      at: Date.now(),
+      isApply: true,
+      from,
+    });
     journal.add({ is: 'turnEnd', turnId });
     await new Recorder(journal, blobs).take(newRecords);
 

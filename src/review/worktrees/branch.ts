@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
-import type { TreeChange, Trees } from '../../checkout/worktrees/trees';
+import type { TreeChange } from '../../checkout/worktrees/trees';
+import { faultOfName } from '../../files/git-branches';
 import type { Account } from './account';
 import { mergeTrees, type TreeFiles } from './merge-trees';
 
@@ -18,21 +19,6 @@ export interface BranchPlan {
   withSetUp: string[];
   /** Those in which it cannot do without the user's uncommitted work, which has not been chosen. */
   entangled: string[];
-}
-
-export async function branchesOf(trees: Trees): Promise<string[]> {
-  return (await trees.line(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads/'])).split('\n');
-}
-
-/** Why a name will not do for a new branch, if it will not. */
-export async function faultOfName(trees: Trees, name: string): Promise<string | undefined> {
-  const isValid = await trees.bytes(['check-ref-format', `refs/heads/${name}`]).catch(() => false);
-  if (name.startsWith('-') || name === 'HEAD' || !isValid)
-    return t('This is not a valid branch name. Avoid spaces and ~ ^ : ? * [');
-  const branches = await branchesOf(trees);
-  if (branches.includes(name)) return t('A branch with this name already exists.');
-  const other = branches.find((one) => name.startsWith(`${one}/`) || one.startsWith(`${name}/`));
-  return other && t('The branch {0} is in the way: no name can be both a branch and the folder of another.', other);
 }
 
 /** The files with uncommitted work of the user's. */

@@ -3,16 +3,18 @@ import type { VNode } from 'preact';
 import { filesLabel } from '../../model/labels/labels';
 import { todoProgress } from '../../model/transcript/todos';
 import { useChat } from '../chat-view';
-import { Button, LineCounts } from '../controls/controls';
+import { Button, IconButton, LineCounts } from '../controls/controls';
 import { surroundings } from '../host';
 
 /** The todos and the unreviewed changes in one line, which leads to their trees. */
 export function ProgressLine(): VNode | null {
   const chat = useChat();
   const todos = chat.status('todos', 'proposed') ?? chat.status('todos', 'agreed');
-  const unreviewed = surroundings.value.chats.find(({ id }) => id === chat.id)?.unreviewed;
+  const { unreviewed, canCommit } = surroundings.value.chats.find(({ id }) => id === chat.id) ?? {};
+  const offersCommit = canCommit === true && !chat.isBusy && !chat.isReadOnly;
+  const commit = (): void => chat.act({ type: 'commit' });
   const hasChanges = unreviewed !== undefined && unreviewed.files > 0;
-  if (todos.length === 0 && !hasChanges) return null;
+  if (todos.length === 0 && !hasChanges && !offersCommit) return null;
   return (
     <div class="progress facts" role="group" aria-label={t('Todos and changes')}>
       <span>
@@ -32,8 +34,10 @@ export function ProgressLine(): VNode | null {
         <span class="actions">
           <Button label={t('Keep All')} onClick={() => chat.conclude({ type: 'keepAll' })} />
           <Button label={t('Undo All')} onClick={() => chat.act({ type: 'undoAll' })} />
+          {offersCommit && <IconButton icon="git-commit" label={t("Commit Chat's Changes…")} onClick={commit} />}
         </span>
       )}
+      {!hasChanges && offersCommit && <Button label={t("Commit Chat's Changes…")} onClick={commit} />}
     </div>
   );
 }

@@ -1,11 +1,12 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { waitingAmong } from '../../model/status/status';
 import { useChat } from '../chat-view';
 import { Icon, Link } from '../controls/controls';
 
 export function WaitingComments(): VNode | null {
   const chat = useChat();
-  const count = chat.status('comments', 'waiting').length;
+  const count = waitingAmong(chat.status('comments', 'threads')).length;
   if (count === 0) return null;
   return (
     <div class="facts comments" role="status">

@@ -1,0 +1,126 @@
+// A fresh session reviews some changes. What it finds goes to the chat that works on them, for the user to choose from.
+import { t } from '@vscode/l10n';
+import type { ReviewRequest, ReviewResult } from '../../api/in-editor';
+import { errorMessage, oneLine } from '../../base/text';
+import type { Git } from '../../files/git';
+import { branchChanges, uncommittedChanges } from '../../files/git-diffs';
+import type { TextFiles } from '../../files/text-files';
+import { textAttachment } from '../../model/message/attached';
+import { chosenName, type ConfigOption } from '../../model/status/status';
+import { TITLE_LENGTH, titleOf } from '../../model/status/summary';
+import { diffWithin } from '../../model/text/diff-budget';
+import { REVIEW_REQUEST } from '../../model/text/findings';
+import { requestsOf } from '../../model/text/recap';
+import type { Attachment, Notice } from '../../model/transcript/entries';
+import { standing } from '../../model/transcript/rewound';
+import type { Chat } from '../chat';
+import type { Chats } from '../chats';
+import { readOnlyModeIn } from '../connection/chat-options';
+import { runOneTurn, type TurnEnd } from './one-turn';
+import { takeFindings } from './take-findings';
+
+const DIFF_CHARACTERS = 150_000;
+const REQUESTS_CHARACTERS = 8000;
+
+interface Host {
+  chats: Chats;
+  git: Git;
+  files: TextFiles;
+}
+
+/** Resolves to undefined if it is stopped. */
+export async function reviewChanges(
+  given: Chat,
+  request: ReviewRequest,
+  stop: AbortSignal,
+  host: Host,
+): Promise<ReviewResult | undefined> {
+  const { chats } = host;
+  const folder = given.trustedFolder;
+  if (folder === undefined) throw new Error(t("This chat's folder is not open"));
+  const diff = await diffOf(given, request.scope, folder, host.git);
+  if (!diff) throw new Error(t('There are no changes to review.'));
+  const reviewer = chats.createInBackground({ folder, agentName: request.agentName, isAside: true });
+  reviewer.identity.rename(t('Review of {0}', oneLine(scopeLabel(given, request.scope), TITLE_LENGTH)));
+  const { end, by, notices } = await ask(reviewer, request.model, attachmentsFor(given, diff), stop);
+
+  // It may have been closed meanwhile, or have been dropped as empty.
+  const chat = await chats.load(given.id).catch(() => chats.create({ folder }));
+  const changed = reviewer.changes.turns.changedBy(end.promptId);
+  if (changed.length > 0) {
+    reviewer.identity.joinList();
+    const text = t(
+      'The reviewer changed these files. Keep or undo them in the chat "{0}".',
+      titleOf(reviewer.status.identity),
+    );
+    notices.push({ level: 'warning', text, detail: changed.join('\n') });
+  }
+  if (diff.length > DIFF_CHARACTERS)
+    notices.push({ level: 'warning', text: t('The changes are long, so the reviewer was given a part of each file.') });
+  chats.closeIfSpent(reviewer);
+  for (const notice of notices) chat.timeline.notice(notice);
+  if (end.outcome === 'stopped') return undefined;
+  if (end.outcome === 'done')
+    return { chat, reviewerId: reviewer.id, ...(await takeFindings(chat, end.said, by, host.files)) };
+  const summary = t('The review by {0} did not finish. {1}', by, end.said);
+  chat.timeline.notice({ level: 'error', text: summary });
+  return { chat, reviewerId: reviewer.id, summary, isRead: false };
+}
+
+async function ask(
+  reviewer: Chat,
+  model: string | undefined,
+  attachments: Attachment[],
+  stop: AbortSignal,
+): Promise<{ end: TurnEnd; by: string; notices: Notice[] }> {
+  const { link, decisions } = reviewer;
+  const modelNow = (): ConfigOption | undefined =>
+    reviewer.status.options.current.find(({ category }) => category === 'model');
+  const notices: Notice[] = [];
+  const halt = (): void => reviewer.stop();
+  stop.addEventListener('abort', halt);
+  decisions.asksAboutAll = true;
+  await reviewer.connect();
+  const usual = modelNow();
+  const { agentName } = reviewer.status.identity;
+  const readOnly = readOnlyModeIn(reviewer.status.options.current);
+  if (usual && model !== undefined) link.options.choose(usual.id, model);
+  if (readOnly) link.options.switchMode(readOnly.value);
+  else if (link.sessionId)
+    notices.push({
+      level: 'warning',
+      text: t('{0} has no read-only mode, so nothing kept it from editing during the review.', agentName),
+    });
+  const end: TurnEnd = stop.aborted
+    ? { promptId: '', outcome: 'stopped', said: '' }
+    : await runOneTurn(reviewer, REVIEW_REQUEST, attachments);
+  stop.removeEventListener('abort', halt);
+  decisions.asksAboutAll = false;
+
+  const used = modelNow();
+  // An agent with a note on its model saves the choice as its default.
+  if (usual?.note && link.options.choose(usual.id, usual.value))
+    await link.ready().catch((error: unknown) => {
+      const text = t('The default model could not be set back to {0}. {1}', chosenName(usual), errorMessage(error));
+      notices.push({ level: 'warning', text });
+    });
+  return { end, by: used ? t('{0} ({1})', agentName, chosenName(used)) : agentName, notices };
+}
+
+async function diffOf(chat: Chat, scope: ReviewRequest['scope'], folder: string, git: Git): Promise<string> {
+  if (scope === 'chat') return chat.changes.uncommittedDiff();
+  return scope === 'uncommitted' ? uncommittedChanges(git, folder) : (await branchChanges(git, folder)).text;
+}
+
+function scopeLabel({ status }: Chat, scope: ReviewRequest['scope']): string {
+  return { chat: titleOf(status.identity), uncommitted: t('the uncommitted changes'), branch: t('the branch') }[scope];
+}
+
+function attachmentsFor({ timeline: { state }, status }: Chat, diff: string): Attachment[] {
+  const texts: [string, string][] = [
+    [t('What was asked for'), requestsOf(standing(state, state.undeferred()), REQUESTS_CHARACTERS).join('\n\n')],
+    [t('Changes'), diffWithin(diff, DIFF_CHARACTERS)],
+    [t('Dismissed findings, not to be raised again'), status.comments.dismissed.map(({ text }) => text).join('\n\n')],
+  ];
+  return texts.flatMap(([label, text]) => (text ? textAttachment(label, text) : []));
+}

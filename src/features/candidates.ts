@@ -1,0 +1,18 @@
+import type { Providers } from '../agent/providers';
+import type { Candidate } from '../api/worktrees';
+import type { Chat } from '../chat/chat';
+
+/** Who else could do a chat's work: the models of its agent, and the other agents. */
+export async function candidatesFor(
+  chat: Chat,
+  providers: Providers,
+): Promise<{ models: Candidate[]; agents: Candidate[]; note?: string }> {
+  if (chat.status.options.current.length === 0) await chat.connect();
+  const { agentName } = chat.status.identity;
+  const model = chat.status.options.current.find(({ category }) => category === 'model');
+  const models = (model?.choices ?? []).map(({ name, value }) => ({ label: name, agentName, model: value }));
+  const agents = [...providers.builtIn, ...providers.configured]
+    .filter(({ name }) => name !== agentName || models.length === 0)
+    .map(({ name }) => ({ label: name, agentName: name }));
+  return { models, agents, note: model?.note };
+}
