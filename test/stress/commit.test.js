@@ -44,11 +44,17 @@ describe("committing a chat's changes", () => {
     assert.doesNotMatch(app.stage.prompts.at(-1), /\+staged/);
     assert.deepEqual(fs.readFileSync(app.profile.file('.git/index')), index);
 
-    await draft.commit({ message: 'Change line 5\n\n#12 asked for it', newBranch: 'fix/five', signsOff: true }, NEVER);
+    await draft.commit(
+      { message: 'Change line 5\n\n#12 asked for it,\ntwice', newBranch: 'fix/five', signsOff: true },
+      NEVER,
+    );
     assert.deepEqual(changedLines(git(app, 'diff', 'main', 'fix/five')), ['-line 5', '+chat 5', '+made']);
     assert.deepEqual(changedLines(git(app, 'diff', '--cached')), ['-line 1', '+staged 1', '-old', '+staged']);
     assert.deepEqual(changedLines(git(app, 'diff')), ['-line 10', '+unstaged 10']);
-    assert.match(git(app, 'log', '-1', '--format=%B'), /^Change line 5\n\n#12 asked for it\n\nSigned-off-by: Test/);
+    assert.match(
+      git(app, 'log', '-1', '--format=%B'),
+      /^Change line 5\n\n#12 asked for it,\ntwice\n\nSigned-off-by: Test/,
+    );
     assert.deepEqual([await app.listed(), app.chat.changes.list.hasUncommittedWork], [{}, false]);
   });
 

@@ -106,7 +106,9 @@ describe('Review Changes', () => {
       const script = (turn) => turn.say(JSON.stringify({ findings: [], seen: turn.server.options.values }));
       const { summary, reviewerId } = await review(app, script, undefined, { model: 'scripted-large' });
       assert.equal(summary, 'Cursor (Scripted Large) found no problems.');
-      const { mode, model } = JSON.parse((await app.history.stateOf(reviewerId)).range().entries[1].text).seen;
+      const { mode, model } = JSON.parse(
+        (await app.history.stateOf(reviewerId)).range().entries.find(({ kind }) => kind === 'answer').text,
+      ).seen;
       assert.deepEqual(
         { mode, model, saved: app.stage.read('model') },
         { mode: 'ask', model: 'scripted-large', saved: 'default' },

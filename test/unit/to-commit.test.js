@@ -1,7 +1,6 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
-const { writeCommitMessage } = require('../../src/chat/commit-message');
 const { chatTest } = require('../support/headless');
 const { until } = require('../support/until');
 
@@ -75,7 +74,7 @@ describe("Stage Chat's Changes", () => {
 
 describe('Write Commit Message', () => {
   const message = (app, signal = new AbortController().signal) =>
-    writeCommitMessage(app.core, { repository: app.folder, agentName: 'Cursor' }, signal);
+    app.features.review.writeCommitMessage({ repository: app.folder, agentName: 'Cursor' }, signal);
 
   repositoryTest('shows every file beside a large lock file, and keeps a code block of the message', async (app) => {
     write(app, 'a.lock', 'resolved\n'.repeat(30_000));

@@ -6,10 +6,10 @@ import type { Blobs } from '../../checkout/blobs';
 import { isUncaptured, readContent } from '../../checkout/disk';
 import { isWithin, nameOnDisk } from '../../files/paths';
 import { titleOf } from '../../model/status/summary';
-import { hashOfLine, recordThatWrote } from '../../review/authors/written-lines';
+import { hashOfLine, traceLine, type LineIn } from '../../review/authors/written-lines';
 import type { Turn } from '../../review/journal/journal';
 import type { ChangeRecord } from '../../review/journal/lines';
-import { hasLines, textOf, type Text } from '../../review/weave/text';
+import { hasLines, textOf } from '../../review/weave/text';
 import type { Chats } from '../chats';
 import type { History } from '../history';
 import type { ChatStore } from '../store/chat-store';
@@ -25,12 +25,6 @@ interface Host {
   blobs: Blobs;
   index: LineIndex;
   unsaved: UnsavedFiles;
-}
-
-/** The line, counted from 0, and the text that it is in. */
-interface Asked {
-  text: Text;
-  line: number;
 }
 
 interface Claim {
@@ -69,7 +63,7 @@ export class LineAuthors {
   private async claimAmong(
     all: [string, WrittenLines][],
     names: Map<string, string>,
-    asked: Asked,
+    asked: LineIn,
   ): Promise<Claim | undefined> {
     const { chats, store, blobs } = this.host;
     const hash = hashOfLine(asked.text.lines[asked.line] ?? '');
@@ -88,12 +82,15 @@ export class LineAuthors {
         .map(({ path, at }) => ({ chatId, path, at, isRenamed: path !== names.get(folder) })),
     );
     candidates.sort((a, b) => Number(a.isRenamed) - Number(b.isRenamed) || b.at - a.at);
+    // Back one chat at a time, since one diff across the work of many would mix up lines that repeat.
+    let place = asked;
     for (const candidate of candidates.slice(0, MAX_CANDIDATES)) {
       const { chatId, path } = candidate;
       const journal = chats.get(chatId)?.changes.journal ?? (await store.journalOf(chatId)).journal;
-      const record = await recordThatWrote(blobs, journal, candidate, asked.text, asked.line);
+      const { record, earlier } = await traceLine(blobs, journal, candidate, place);
       const turn = journal.turns.get(record?.turnId ?? '');
       if (record && turn) return { chatId, path, record, turn };
+      place = earlier ?? place;
     }
     return undefined;
   }

@@ -33,12 +33,12 @@ const answerSchema = z.object({ findings: z.array(z.unknown()) });
 /** The worst first. Undefined for an answer that holds no list of findings, which is no pass. */
 export function findingsIn(answer: string): Finding[] | undefined {
   const blocks = [...answer.matchAll(/^ *(`{3,}).*\n([^]*?)\n *\1 *$/gm)];
-  const bare = answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1);
+  const listAt = answer.lastIndexOf('"findings"');
+  const bare = answer.slice(answer.lastIndexOf('{', listAt), answer.lastIndexOf('}') + 1);
   // Only the last list counts: an earlier one may be the example, or a thought that was dropped.
   const last =
-    blocks.findLast(
-      ({ 0: block, index }) => index + block.length > answer.lastIndexOf('"findings"') && block.includes('"findings"'),
-    )?.[2] ?? bare;
+    blocks.findLast(({ 0: block, index }) => index + block.length > listAt && block.includes('"findings"'))?.[2] ??
+    bare;
   const items = parseJson(answerSchema, last)?.findings;
   return items?.map(toFinding).sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
 }

@@ -17,25 +17,32 @@ export async function hashesWrittenIn(blobs: Blobs, journal: Journal, path: stri
   return [...new Set(texts.flatMap((line, id) => (isChats(addedBy[id]) ? hashOfLine(line) : [])))];
 }
 
+/** A line, counted from 0, and the text that it is in. */
+export interface LineIn {
+  text: Text;
+  line: number;
+}
+
 /**
- * The record that wrote a line of the file as it is now, counted from 0. A file of another name counts as that one
- * renamed if half of its lines are the same, as it does for git.
+ * Follows a line back through a chat's work: to the record that wrote it, or to its place before the chat began. A file of
+ * another name counts as this one renamed if half of its lines are the same, as it does for git.
  */
-export async function recordThatWrote(
+export async function traceLine(
   blobs: Blobs,
   journal: Journal,
   { path, isRenamed }: { path: string; isRenamed: boolean },
-  live: Text,
-  line: number,
-): Promise<ChangeRecord | undefined> {
+  { text, line }: LineIn,
+): Promise<{ record?: ChangeRecord; earlier?: LineIn }> {
   const weave = await weaveOf(blobs, journal, path);
   const last = weave.versions.findLast(({ kind }) => kind !== undefined) ?? weave.now;
-  weave.stepTo(live);
+  const first = weave.before(journal.recordsAt(path)[0]);
+  weave.stepTo(text);
   const lines = weave.linesOf(weave.now);
-  if (isRenamed && 2 * lines.filter(last.has).length < Math.max(lines.length, last.size)) return undefined;
-  const hunk = weave.addedBy[lines[line] ?? -1];
-  const isUndone = hunk?.record && journal.verdictOn([hunk.record.id, hunk.key]) === 'undone';
-  return isChats(hunk) && !isUndone ? hunk?.record : undefined;
+  if (isRenamed && 2 * lines.filter(last.has).length < Math.max(lines.length, last.size)) return {};
+  const id = lines[line] ?? -1;
+  const { record, key = '' } = weave.addedBy[id] ?? {};
+  if (record && isChats(weave.addedBy[id])) return journal.verdictOn([record.id, key]) === 'undone' ? {} : { record };
+  return first.has(id) ? { earlier: { text: weave.textOf(first), line: weave.linesOf(first).indexOf(id) } } : {};
 }
 
 async function weaveOf(blobs: Blobs, journal: Journal, path: string): Promise<Weave> {
