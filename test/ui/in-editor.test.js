@@ -111,7 +111,7 @@ describe('working in the editor', () => {
     await workbench.notification('to add-the-sum-for-ticket-7').waitFor();
     assert.equal(git('show', '--format=%s', '--name-only'), 'Add the sum for Ticket 7.\n\nsum.txt\n');
     await chat.progress.waitFor({ state: 'hidden' });
-    await workbench.command('View: Close Panel');
+    await workbench.command('View: Toggle Panel Visibility');
   });
 
   it('attaches where a real debugger is paused, without its secrets', async () => {
@@ -126,6 +126,7 @@ describe('working in the editor', () => {
     });
     await chat.composer.fill('@debug ');
     await chat.shows('The debugger is not paused');
+    await chat.composer.clear();
     await workbench.command('Debug: Start Debugging');
     await page.locator('.debug-top-stack-frame-line').first().waitFor({ state: 'attached', timeout: 60_000 });
     stage.script('Why', (turn) => turn.say('Because.'));

@@ -107,7 +107,7 @@ describe('Review Changes', () => {
       const { summary, reviewerId } = await review(app, script, undefined, { model: 'scripted-large' });
       assert.equal(summary, 'Cursor (Scripted Large) found no problems.');
       const { mode, model } = JSON.parse(
-        (await app.history.stateOf(reviewerId)).range().entries.find(({ kind }) => kind === 'answer').text,
+        (await app.chats.load(reviewerId)).timeline.state.range().entries.find(({ kind }) => kind === 'answer').text,
       ).seen;
       assert.deepEqual(
         { mode, model, saved: app.stage.read('model') },
@@ -115,7 +115,7 @@ describe('Review Changes', () => {
       );
       assert.match(textsSent(app), /Raise the limit to 50/);
       assert.doesNotMatch(textsSent(app), /mine\.txt/);
-      assert.deepEqual(app.chats.all, [app.chat]);
+      assert.deepEqual(app.chats.listed, [app.chat]);
 
       const input = await app.chat.changes.uncommittedDiff();
       execFileSync('git', ['apply', '--cached'], { cwd: app.folder, env: app.profile.env, input });

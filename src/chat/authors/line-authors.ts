@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { LineAuthor } from '../../api/in-editor';
 import type { UnsavedFiles } from '../../api/ports';
 import { existsSync } from '../../base/fs';
+import { hasWords } from '../../base/text';
 import type { Blobs } from '../../checkout/blobs';
 import { isUncaptured, readContent } from '../../checkout/disk';
 import { isWithin, nameOnDisk } from '../../files/paths';
@@ -83,14 +84,20 @@ export class LineAuthors {
     );
     candidates.sort((a, b) => Number(a.isRenamed) - Number(b.isRenamed) || b.at - a.at);
     // Back one chat at a time, since one diff across the work of many would mix up lines that repeat.
-    let place = asked;
+    let [place, addedAfter] = [asked, 0];
+    const line = asked.text.lines[asked.line] ?? '';
+    const isDistinct = hasWords(line) && asked.text.lines.indexOf(line) === asked.text.lines.lastIndexOf(line);
     for (const candidate of candidates.slice(0, MAX_CANDIDATES)) {
-      const { chatId, path } = candidate;
+      const { chatId, path, at, isRenamed } = candidate;
+      if (at < addedAfter) continue;
       const journal = chats.get(chatId)?.changes.journal ?? (await store.journalOf(chatId)).journal;
       const { record, earlier } = await traceLine(blobs, journal, candidate, place);
       const turn = journal.turns.get(record?.turnId ?? '');
       if (record && turn) return { chatId, path, record, turn };
       place = earlier ?? place;
+      // Somebody else has added it since this chat began. Only a distinct line can be an older chat's that has come back.
+      if (!earlier && !isRenamed && !isDistinct)
+        addedAfter = Math.max(addedAfter, journal.turns.get(journal.recordsAt(path)[0]?.turnId ?? '')?.at ?? 0);
     }
     return undefined;
   }
