@@ -37,6 +37,7 @@ import { McpWatch } from './features/cursor/mcp-watch';
 import { cursorSetupOf } from './features/cursor/setup';
 import { historyOf } from './features/history';
 import { inEditorOf } from './features/in-editor';
+import { Instructions } from './features/instructions';
 import { reviewOf } from './features/review/review';
 import { setupOf } from './features/setup';
 import { worktreesOf } from './features/worktrees/worktrees';
@@ -120,7 +121,16 @@ export function createCore(ports: Ports, cursorPorts: CursorPorts, limits = LIMI
   void learnSecrets();
 
   const projectFiles = new ProjectFiles(lister, context, trust.hasFolder);
-  const mentions = new Mentions(projectFiles, history, context, trust.hasFolder, ports.files, redactor.forSharing);
+  const instructions = new Instructions(lister, files, () => ports.machine().home);
+  const mentions = new Mentions(
+    projectFiles,
+    instructions,
+    history,
+    context,
+    trust.hasFolder,
+    ports.files,
+    redactor.forSharing,
+  );
   const pages = new Pages(
     chats,
     { log, answer: (chat, query) => answer(chat, query, { chats, history, mentions, projectFiles }) },
@@ -166,7 +176,7 @@ export function createCore(ports: Ports, cursorPorts: CursorPorts, limits = LIMI
         isOpen: trust.isOpen,
       }),
       history: historyOf({ chats, history, pruner, openFolders }),
-      setup: setupOf({ chats, hidden, providers, redactor, git, learnSecrets, checkIgnoredCopies }),
+      setup: setupOf({ chats, hidden, providers, instructions, redactor, git, learnSecrets, checkIgnoredCopies }),
       log,
     },
     cursorSetup: cursorSetupOf({
@@ -214,7 +224,7 @@ function wireChats(
   };
   const { credentials } = cursorPorts;
   const cursor = new CursorProvider({ machine, settings: settings.launch, credentials, projectVerdicts }, services);
-  const providers = new Providers([cursor], { machine, settings: settings.launch, agentSecrets }, redactor);
+  const providers = new Providers([cursor], { machine, settings: settings.launch, agentSecrets }, services);
 
   const lister = new FileLister(git, join(storage, 'empty-repository'));
   const checkouts = new Checkouts(storage, git, lister, {
@@ -236,6 +246,7 @@ function wireChats(
     hasFolderNow,
     patience,
     runLimits,
+    openFolders: workspace.folders,
     saveFiles: workspace.saveFiles,
     offersTools: settings.offersTools,
     toolServer: new ToolServer(language, services),

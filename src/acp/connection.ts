@@ -147,7 +147,7 @@ export class Connection {
     const text = whole.includes('\x1b') ? withinCodes(whole) : whole;
     const message = parseObject(text);
     if (message && isRpc(message)) {
-      this.log.trace(() => `← ${JSON.stringify(message, hideChunkText)}`);
+      this.log.trace(() => `← ${JSON.stringify(message, hideFromTrace)}`);
       // Some agents give a notification a null id.
       if ('method' in message && (!('id' in message) || message.id === null)) {
         this.bundled.push(message as Notification);
@@ -197,8 +197,9 @@ function isRpc(message: object): boolean {
   return 'id' in message && ('result' in message || 'error' in message || 'jsonrpc' in message);
 }
 
-/** Streamed text stays out of the trace, where a key split across two chunks would escape redaction. */
-function hideChunkText(this: Record<string, unknown>, key: string, value: unknown): unknown {
+/** The trace holds no accounts, and no streamed text, where a key split across two chunks would escape redaction. */
+function hideFromTrace(this: Record<string, unknown>, key: string, value: unknown): unknown {
   const kind = this.sessionUpdate;
-  return key === 'content' && typeof kind === 'string' && kind.endsWith('_chunk') ? '…' : value;
+  const isChunk = key === 'content' && typeof kind === 'string' && kind.endsWith('_chunk');
+  return isChunk || key === 'accounts' ? '…' : value;
 }

@@ -10,6 +10,7 @@ export interface Params {
   initialize: acp.InitializeRequest;
   authenticate: acp.AuthenticateRequest;
   logout: acp.LogoutRequest;
+  'auth/status': acp.AuthStatusRequest;
   'session/new': acp.NewSessionRequest;
   'session/load': acp.LoadSessionRequest;
   'session/resume': acp.ResumeSessionRequest;
@@ -17,6 +18,7 @@ export interface Params {
   'session/delete': acp.DeleteSessionRequest;
   'session/list': acp.ListSessionsRequest;
   'session/prompt': acp.PromptRequest;
+  'session/set_title': acp.SetSessionTitleRequest;
   'session/set_mode': acp.SetSessionModeRequest;
   'session/set_config_option': acp.SetSessionConfigOptionRequest;
   'session/set_model': { sessionId: string; modelId: string };
@@ -47,6 +49,12 @@ const sessionSettingsSchema = z.object({
 });
 export type SessionSettings = z.infer<typeof sessionSettingsSchema>;
 
+/** An account's name, address and organization are not taken, so that no report can hold them. */
+export const authStatusSchema = z
+  .object({ state: text, accounts: listOf(z.object({ label: z.string(), active: flag })).catch([]) })
+  .catch({ accounts: [] });
+export type AuthStatus = z.infer<typeof authStatusSchema>;
+
 export const results = {
   initialize: z.object({
     protocolVersion: z.number(),
@@ -54,8 +62,17 @@ export const results = {
     agentCapabilities: maybe(
       z.object({
         loadSession: flag,
-        sessionCapabilities: maybe(z.object({ list: offer, resume: offer, close: offer, delete: offer })),
-        auth: maybe(z.object({ logout: offer })),
+        sessionCapabilities: maybe(
+          z.object({
+            list: offer,
+            resume: offer,
+            close: offer,
+            delete: offer,
+            title: offer,
+            additionalDirectories: offer,
+          }),
+        ),
+        auth: maybe(z.object({ logout: offer, status: offer })),
         mcpCapabilities: maybe(z.object({ http: flag })),
         promptCapabilities: maybe(z.object({ image: flag, embeddedContext: flag })),
       }),
@@ -72,6 +89,7 @@ export const results = {
   }),
   authenticate: z.unknown(),
   logout: z.unknown(),
+  'auth/status': authStatusSchema,
   'session/new': sessionSettingsSchema.extend({ sessionId: z.string() }),
   'session/load': sessionSettingsSchema.catch({}),
   'session/resume': sessionSettingsSchema.catch({}),
@@ -88,6 +106,7 @@ export const results = {
     nextCursor: text,
   }),
   'session/prompt': z.object({ stopReason: text }).catch({}),
+  'session/set_title': z.object({ title: text }).catch({}),
   'session/set_mode': z.unknown(),
   'session/set_config_option': sessionSettingsSchema.catch({}),
   'session/set_model': z.unknown(),

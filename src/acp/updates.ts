@@ -39,13 +39,21 @@ export type ToolCall = z.infer<typeof toolCallSchema>;
 const choiceSchema = z.object({ value: z.string(), name: text, description: text });
 
 export const configOptionsSchema = listOf(
-  z.object({
-    id: z.string(),
-    name: text,
-    category: text,
-    currentValue: z.string(),
-    options: listOf(z.union([choiceSchema, z.object({ name: text, options: listOf(choiceSchema) })])),
-  }),
+  z
+    .object({
+      id: z.string(),
+      name: text,
+      category: text,
+    })
+    .and(
+      z.union([
+        z.object({
+          currentValue: z.string(),
+          options: listOf(z.union([choiceSchema, z.object({ name: text, options: listOf(choiceSchema) })])),
+        }),
+        z.object({ type: z.literal('boolean'), currentValue: z.boolean() }),
+      ]),
+    ),
 );
 export type WireConfigOption = z.infer<typeof configOptionsSchema>[number];
 

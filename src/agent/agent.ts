@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import { isAuthRequired, isRefusal, reasonOf } from '../acp/errors';
-import type { Params, Result } from '../acp/methods';
+import { authStatusSchema, type AuthStatus, type Params, type Result } from '../acp/methods';
 import { isAborted } from '../base/abort';
 import type { SignInBlocker, Way } from '../model/status/blocker';
 import type { ConfigOption } from '../model/status/status';
@@ -22,6 +22,9 @@ export type AgentSession = Result<'session/list'>['sessions'][number];
 
 type McpServer = Params['session/new']['mcpServers'][number];
 
+type Ability =
+  'load' | 'resume' | 'list' | 'close' | 'delete' | 'title' | 'additionalDirectories' | 'logout' | 'status';
+
 const MAX_SESSION_PAGES = 20;
 /** With the 2 s before a kill, this must fit in the 5 s that a closing window has. */
 const CLOSE_MS = 1000;
@@ -33,18 +36,24 @@ export class Agent {
   private readonly session: Session;
   private info?: Result<'initialize'>;
   private opened = false;
+  private authState?: string;
+  private storedTitle?: string;
 
   constructor(
     private readonly provider: AgentProvider,
     readonly launch: Launch,
     readonly folder: string,
-    owner: AgentOwner,
+    private readonly otherFolders: string[],
+    private readonly owner: AgentOwner,
     services: Services,
   ) {
     const session = new Session(owner, provider.dialect, { folder, env: launch.publicEnv, files: services.files });
     this.session = session;
     const peer = {
-      handlerFor: (name: string) => session.handlerFor(name),
+      handlerFor: (name: string) =>
+        name === 'auth/status_update'
+          ? (params: unknown) => this.takeAuthStatus(authStatusSchema.parse(params))
+          : session.handlerFor(name),
       onActivity: () => owner.onActivity(),
       waitsForUser: () => owner.asker.awaitedEntries.length > 0,
     };
@@ -70,7 +79,12 @@ export class Agent {
     return this.session.options.all;
   }
 
-  offers(ability: 'load' | 'resume' | 'list' | 'close' | 'delete' | 'logout'): boolean {
+  /** The workspace's other folders, if the agent takes any. */
+  get additionalFolders(): string[] {
+    return this.offers('additionalDirectories') ? this.otherFolders : [];
+  }
+
+  offers(ability: Ability): boolean {
     const { loadSession, sessionCapabilities, auth } = this.info?.agentCapabilities ?? {};
     return Boolean({ load: loadSession, ...sessionCapabilities, ...auth }[ability]);
   }
@@ -118,6 +132,26 @@ export class Agent {
     }
   }
 
+  /** Some agents open a session without a sign-in, and fail only at its first prompt. */
+  async requireSignIn(): Promise<void> {
+    if (!this.offers('status')) return;
+    const status = await this.client.requestInTime('auth/status', {}).catch((error: unknown) => {
+      if (isRefusal(error)) return { accounts: [] };
+      throw this.problem(error, t('The agent could not start a session.'));
+    });
+    this.takeAuthStatus(status);
+    if (this.authState === 'unauthenticated') throw new Blocked(this.signInBlocker());
+  }
+
+  /** Resolves to the title as the agent has stored it. It has no deadline, which would end an agent in a turn. */
+  async setTitle(title: string): Promise<string> {
+    const { sessionId } = this;
+    if (!sessionId || !this.offers('title') || title === this.storedTitle) return title;
+    const stored = await this.client.request('session/set_title', { sessionId, title });
+    this.storedTitle = stored.title?.trim() ? stored.title : title;
+    return this.storedTitle;
+  }
+
   async logout(): Promise<void> {
     try {
       await this.client.requestInTime('logout', {});
@@ -137,9 +171,7 @@ export class Agent {
   async newSession(mcpServers: McpServer[]): Promise<void> {
     this.session.id = undefined;
     try {
-      const result = await this.opening(() =>
-        this.client.requestInTime('session/new', { cwd: this.folder, mcpServers }),
-      );
+      const result = await this.opening(() => this.client.requestInTime('session/new', { ...this.place, mcpServers }));
       this.session.id = result.sessionId;
       this.session.options.take(result);
       this.opened = true;
@@ -156,7 +188,7 @@ export class Agent {
     }
     this.session.id = sessionId;
     try {
-      const [params, replay] = [{ sessionId, cwd: this.folder, mcpServers }, new Replay(use)];
+      const [params, replay] = [{ sessionId, ...this.place, mcpServers }, new Replay(use)];
       const method = resumes ? 'session/resume' : 'session/load';
       const load = (): Promise<Result<typeof method>> =>
         this.opening(() => this.client.requestInTime(method, params, () => replay.count));
@@ -186,12 +218,13 @@ export class Agent {
     return sessions;
   }
 
-  async setOption({ id, name, category }: ConfigOption, value: string): Promise<void> {
+  async setOption({ id, name, category, isSwitch }: ConfigOption, value: string): Promise<void> {
     const { client, session } = this;
     const sessionId = session.id ?? '';
     try {
       if (session.options.isConfigOption(id)) {
-        const result = await client.requestInTime('session/set_config_option', { sessionId, configId: id, value });
+        const given = isSwitch ? { type: 'boolean' as const, value: value === 'true' } : { value };
+        const result = await client.requestInTime('session/set_config_option', { sessionId, configId: id, ...given });
         if (result.configOptions?.length) {
           session.options.take(result);
           return;
@@ -241,6 +274,18 @@ export class Agent {
       await Promise.race([client.request('session/close', { sessionId }).catch(() => undefined), delay(CLOSE_MS)]);
     }
     await Promise.all([client.stop(), terminalsEnded]);
+  }
+
+  private get place(): Pick<Params['session/new'], 'cwd' | 'additionalDirectories'> {
+    const { folder, additionalFolders } = this;
+    return { cwd: folder, ...(additionalFolders.length > 0 && { additionalDirectories: additionalFolders }) };
+  }
+
+  private takeAuthStatus({ state, accounts }: AuthStatus): void {
+    const isResolved = this.authState === 'unauthenticated' && (state === 'authenticated' || state === 'not_required');
+    this.authState = state;
+    const inUse = accounts.flatMap(({ label, active }) => (active === false ? [] : label));
+    this.owner.onSignInStatus(inUse, isResolved);
   }
 
   /** Cursor words a passing fault and a bad key alike; a second try tells them apart. */

@@ -61,7 +61,7 @@ export class ConfiguredProvider implements AgentProvider {
   signInBlocker({ env, publicEnv }: Launch, ways: Way[], cause: SignInCause): SignInBlocker {
     const stored = Object.keys(env).filter((name) => env[name] !== publicEnv[name]);
     const text = t(
-      'It was given the stored {0}, and still asks for a sign-in. Set Agent Secret replaces or removes a secret.',
+      'It was given the stored {0}, and still asks for a sign-in. Choose the way that uses it, or replace it with Set Agent Secret.',
       stored.join(', '),
     );
     return {

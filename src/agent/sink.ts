@@ -64,6 +64,8 @@ export interface AgentOwner {
   onCommands(commands: SlashCommand[]): void;
   onUsage(usage: Usage): void;
   onOptions(options: ConfigOption[]): void;
+  /** `accounts` are those in use. `isResolved` says that a sign-in which was missing has been made. */
+  onSignInStatus(accounts: string[], isResolved: boolean): void;
   onActivity(): void;
   onBackgroundWork(isRunning: boolean): void;
   /** Runs the writing of a file that the agent has asked for. */

@@ -61,6 +61,12 @@ export function commandLine(words: string[]): string {
   return words.map(quoted).join(' ');
 }
 
+/** The words of a typed command. Quotes join words, and a backslash is a letter, as in a Windows path. */
+export function wordsOf(line: string): string[] {
+  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+}
+
 function quoted(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -87,6 +87,7 @@ export class Chat {
       onActivity: () => this.turns.noteActivity(),
       aroundWrite: <T>(path: string, write: () => Promise<T>) => this.changes.tracker.writing(path, write),
       onEnded: () => decisions.cancelAll(),
+      onSignedIn: () => this.signIn.noteMadeElsewhere(),
       ask: (title: string, questions: Question[], gone: AbortSignal) =>
         askUser(
           { timeline, decisions, send: (prompt) => this.send(prompt), patienceMs: host.patience.questionMs },
@@ -136,6 +137,9 @@ export class Chat {
       identity,
     };
     this.turns = new TurnRunner(slices.clock, parts, host);
+    link.onOpen(() => void this.shareTitle());
+    // An agent may store a session only with its first turn.
+    this.turns.onFinished(() => void this.shareTitle());
   }
 
   get status(): ChatStatus {
@@ -150,6 +154,11 @@ export class Chat {
   get trustedFolder(): string | undefined {
     const { folder } = this.status.identity;
     return folder !== null && this.host.hasFolderNow(folder) ? folder : undefined;
+  }
+
+  rename(title: string): void {
+    this.identity.rename(title);
+    void this.shareTitle();
   }
 
   /** Starts the agent ahead of a message, so that the pickers fill and anything in the way shows early. */
@@ -251,5 +260,12 @@ export class Chat {
     this.runs.dispose();
     this.conversation.dispatch({ type: 'close' });
     return this.link.dispose();
+  }
+
+  private async shareTitle(): Promise<void> {
+    const { title, renamed } = this.status.identity;
+    if (!renamed || title === null) return;
+    const stored = await this.link.shareTitle(title);
+    if (stored !== title && this.status.identity.title === title) this.identity.rename(stored);
   }
 }

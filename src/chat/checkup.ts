@@ -24,7 +24,7 @@ export async function* checkSetup({ link, status, timeline }: Chat, git: Git): A
   const eachNeedingTheLast: SetupCheck[] = [
     ...program,
     { subject: t('Handshake'), test: () => link.started().then(() => t('{0} answers in ACP.', provider.name)) },
-    { subject: t('Sign-in'), test: () => link.ready().then(() => t('A session opens.')) },
+    { subject: t('Sign-in'), test: () => link.ready().then(() => signedIn(timeline.status.connection.accounts)) },
   ];
   let isReachable = true;
   for (const check of eachNeedingTheLast) {
@@ -41,6 +41,10 @@ export async function* checkSetup({ link, status, timeline }: Chat, git: Git): A
   for (const caveat of caveats) yield timeline.mask.deep({ ...caveat, ok: true, caution: 'warning' });
   const text = provider.dialect.modelNote?.();
   if (text) yield { subject: t('Model'), ok: true, caution: 'info', text };
+}
+
+function signedIn(accounts: readonly string[]): string {
+  return accounts.length > 0 ? t('A session opens, with {0}.', accounts.join(', ')) : t('A session opens.');
 }
 
 export function diagnose(error: unknown): Result {

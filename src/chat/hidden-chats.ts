@@ -23,7 +23,14 @@ export class HiddenChats {
   /** In a folder of our own making, for an agent that is only to answer: we write and run nothing for it. */
   lendMute<T>(place: Place, task: (chat: Chat) => Promise<T>): Promise<T> {
     const hasFolder = (folder: string): boolean => folder === place.folder;
-    const host = { ...this.host, hasFolder, hasFolderNow: hasFolder, offersTools: () => false, onlyAnswers: true };
+    const host = {
+      ...this.host,
+      hasFolder,
+      hasFolderNow: hasFolder,
+      offersTools: () => false,
+      openFolders: () => [],
+      onlyAnswers: true,
+    };
     return this.run(host, place, task);
   }
 

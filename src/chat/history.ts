@@ -60,7 +60,7 @@ export class History {
 
   async rename(id: string, title: string): Promise<void> {
     const chat = this.chats.get(id);
-    if (chat && !chat.status.storage.elsewhere) chat.identity.rename(title);
+    if (chat && !chat.status.storage.elsewhere) chat.rename(title);
     else await this.store.rename(id, this.redactor.mask.text(title));
   }
 

@@ -19,6 +19,7 @@ const MASKED: { [Name in SliceName]?: { [Field in keyof ChatStatus[Name]]?: Mask
   conversation: { blocker: deep },
   queue: { next: deep, paused: deep },
   connection: {
+    accounts: deep,
     commands: (commands, mask) =>
       commands.map(({ name, description }) => ({ name, description: mask.text(description) })),
   },

@@ -17,8 +17,10 @@ import type { PendingRequests } from './requests/pending-requests';
 import type { CommentThreads } from './review/comment-threads';
 import { fillCommitMessage, stageChanges } from './review/to-commit';
 import { openSettings } from './settings';
+import { addAgent } from './setup/add-agent';
 import { pickAgent } from './setup/agent-pick';
 import { showSetupCheck } from './setup/check-setup';
+import { showInstructions } from './setup/instructions-pick';
 import { openWalkthrough } from './setup/walkthrough';
 import { reportingErrors } from './ui/errors';
 
@@ -46,6 +48,7 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     renameChat: ({ id, status }) => management.rename(id, status.identity.title),
     exportChat: ({ id }) => management.export(id),
     mcpServers: (chat) => builtIn.showMcpServers(chat),
+    instructions: (chat) => showInstructions(setup, chat),
     savedPermissions: (chat) => builtIn.showSavedPermissions(chat),
   };
   const chatCommands: Record<string, ChatCommand> = {
@@ -105,8 +108,15 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
       return chat?.status.decisions.pending.length ? requests.review() : views.reveal(chat ?? current());
     },
     newChatWith: async () => {
-      const agentName = await pickAgent(t('New Chat With'), setup.agents());
+      const agentName = await pickAgent(t('New Chat With'), setup, 'all');
       if (agentName !== undefined) await views.reveal(chats.create({ agentName }));
+    },
+    addAgent: async () => {
+      const agentName = await addAgent(setup);
+      if (agentName === undefined) return;
+      const chat = chats.create({ agentName });
+      await chats.act(chat, { type: 'draft', text: t('Tell me in a few sentences what this project does.') });
+      await views.reveal(chat);
     },
     showOpenChats: async () => {
       const chat = views.sidebarChat;
@@ -130,8 +140,7 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
     reviewPendingRequest: (from?: { chat?: Chat }) => requests.review(from?.chat),
     setApiKey: () => builtIn.setCredential('apiKey'),
     setAuthToken: () => builtIn.setCredential('authToken'),
-    setAgentSecret: async () =>
-      signIn.setAgentSecret(await pickAgent(t('Set Agent Secret'), { ...setup.agents(), builtIn: [] })),
+    setAgentSecret: async () => signIn.setAgentSecret(await pickAgent(t('Set Agent Secret'), setup, 'added')),
     signOut: () => signIn.signOut(current()),
     clearCredentials: () => signIn.clearCredentials(),
     closePick: () => views.focusLoan.escape(),

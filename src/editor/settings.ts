@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { LAUNCH_SETTINGS, type Settings } from '../api/ports';
+import type { AgentCommand } from '../api/setup';
 import { gitPaths } from './git-extension';
 
 const SECTION = 'cursorAcp';
@@ -58,14 +59,18 @@ function idleMs(): number {
   return typeof minutes === 'number' ? Math.min(minutes, MAX_IDLE_MINUTES) * 60_000 : 0;
 }
 
-export async function saveCliPath(path: string): Promise<void> {
-  await configuration().update('cliPath', path, vscode.ConfigurationTarget.Global);
+export async function saveSetting(name: 'cliPath' | 'defaultAgent' | 'agents', value: unknown): Promise<void> {
+  await configuration().update(name, value, vscode.ConfigurationTarget.Global);
+}
+
+export function saveAgent(name: string, agent: AgentCommand): Promise<void> {
+  return saveSetting('agents', { ...configuration().get<object>('agents'), [name]: agent });
 }
 
 /** In a remote window, the settings that choose what runs are only on the Remote tab. */
-export async function openSettings(name?: string): Promise<void> {
+export async function openSettings(): Promise<void> {
   const command = vscode.env.remoteName ? 'openRemoteSettings' : 'openSettings';
-  await vscode.commands.executeCommand(`workbench.action.${command}`, { query: name ? `${SECTION}.${name}` : SECTION });
+  await vscode.commands.executeCommand(`workbench.action.${command}`, { query: SECTION });
 }
 
 function worktreeRoot(): string {

@@ -1,25 +1,29 @@
 import { t } from '@vscode/l10n';
 import { Providers } from '../agent/providers';
 import type { Setup, SetupChange } from '../api/setup';
+import { explain } from '../base/failure';
 import { Redactor } from '../base/redactor';
 import { Chats } from '../chat/chats';
 import { checkSetup, diagnose } from '../chat/checkup';
 import { HiddenChats } from '../chat/hidden-chats';
 import { Git } from '../files/git';
 import type { Blocker } from '../model/status/blocker';
+import type { Instructions } from './instructions';
 import { own } from './own-chat';
 
 interface Parts {
   chats: Chats;
   hidden: HiddenChats;
   providers: Providers;
+  instructions: Instructions;
   redactor: Redactor;
   git: Git;
   learnSecrets: () => Promise<void>;
   checkIgnoredCopies: () => Promise<void>;
 }
 
-export function setupOf({ chats, hidden, providers, redactor, git, learnSecrets, checkIgnoredCopies }: Parts): Setup {
+export function setupOf(parts: Parts): Setup {
+  const { chats, hidden, providers, instructions, redactor, git, learnSecrets, checkIgnoredCopies } = parts;
   const effects: Record<SetupChange, () => unknown> = {
     secrets: learnSecrets,
     ignoredCopies: checkIgnoredCopies,
@@ -37,6 +41,13 @@ export function setupOf({ chats, hidden, providers, redactor, git, learnSecrets,
   };
   return {
     agents: () => ({ builtIn: providers.builtIn, configured: providers.configured }),
+    knownAgents: () => providers.known(),
+    tryAgent: (name, agent, stop) =>
+      providers.tryOut(name, agent, stop).catch((error: unknown) => {
+        throw new Error(redactor.mask.text(explain(error)));
+      }),
+    instructions: async ({ trustedFolder }) => redactor.mask.deep(await instructions.list(trustedFolder)),
+    createInstruction: ({ trustedFolder }, wanted) => instructions.create(trustedFolder, wanted),
     async check({ status }, onFinding, stop) {
       try {
         await hidden.lend(status.identity, async (probe) => {

@@ -51,7 +51,8 @@ class Headless {
 
   runLimits = { rounds: 5, ms: 600_000 };
 
-  constructor(profile = Profile.create()) {
+  constructor(profile = Profile.create(), answerTimeoutMs = 15_000) {
+    this.answerTimeoutMs = answerTimeoutMs;
     this.profile = profile;
     this.stage = this.profile.stage;
     this.folder = this.profile.project;
@@ -98,7 +99,7 @@ class Headless {
       isApproved: (endpoint) => this.approvedEndpoints.includes(endpoint),
       approve: async (endpoint) => void this.approvedEndpoints.push(endpoint),
     };
-    const limits = { answerTimeoutMs: 15_000, patience: this.patience, runLimits: this.runLimits };
+    const limits = { answerTimeoutMs: this.answerTimeoutMs, patience: this.patience, runLimits: this.runLimits };
     const {
       parts: core,
       features,

@@ -14,6 +14,7 @@ export const CLIENT_CAPABILITIES: ClientCapabilities = {
   terminal: true,
   elicitation: { form: {} },
   auth: { terminal: true },
+  session: { configOptions: { boolean: {} } },
 };
 
 interface ServedSession extends SessionContext {

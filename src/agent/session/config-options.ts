@@ -46,16 +46,17 @@ function toChoice(value: string, from: { name?: string; description?: string }, 
   return { value, name: from.name ?? value, description: from.description, group };
 }
 
-function fromWire({ id, name, category, currentValue, options }: WireConfigOption): ConfigOption {
-  return {
-    id,
-    name: name ?? id,
-    category: category ?? (id === 'mode' || id === 'model' ? id : undefined),
-    value: currentValue,
-    choices: options.flatMap((item) =>
-      'value' in item ? [toChoice(item.value, item)] : item.options.map((one) => toChoice(one.value, one, item.name)),
-    ),
-  };
+function fromWire(option: WireConfigOption): ConfigOption {
+  const { id, name = id, category = id === 'mode' || id === 'model' ? id : undefined } = option;
+  const common = { id, name, category, value: String(option.currentValue) };
+  if (!('options' in option)) {
+    const choices = [toChoice('true', { name: t('On') }), toChoice('false', { name: t('Off') })];
+    return { ...common, choices, isSwitch: true };
+  }
+  const choices = option.options.flatMap((item) =>
+    'value' in item ? [toChoice(item.value, item)] : item.options.map((one) => toChoice(one.value, one, item.name)),
+  );
+  return { ...common, choices };
 }
 
 function olderOptions({ modes, models }: SessionSettings): ConfigOption[] {

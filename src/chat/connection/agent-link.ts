@@ -9,6 +9,8 @@ import type { AgentProvider } from '../../agent/provider';
 import type { Providers } from '../../agent/providers';
 import type { AgentOwner } from '../../agent/sink';
 import { Emitter } from '../../base/emitter';
+import { errorMessage, lastName } from '../../base/text';
+import { isInside } from '../../files/paths';
 import type { Blocker } from '../../model/status/blocker';
 import { hasAgentActed, hasBegun, hasWorked, needsAgent } from '../../model/status/summary';
 import type { ToolUser } from '../../tools/editor-tools';
@@ -28,10 +30,12 @@ export interface AgentSupply extends ToolSupply {
   hasFolder(folder: string): boolean;
   /** The same after a new look at the disk. */
   hasFolderNow(folder: string): boolean;
+  openFolders(): string[];
 }
 
 type Listener = Pick<AgentOwner, 'asker' | 'todos' | 'onTitle' | 'onActivity' | 'aroundWrite'> & {
   onEnded(): void;
+  onSignedIn(): void;
   ask: ToolUser['ask'];
 };
 
@@ -108,8 +112,22 @@ export class AgentLink {
     return agent.listSessions(folder);
   }
 
-  notePrompt({ sessionId }: Agent): void {
+  notePrompt({ sessionId, folder, additionalFolders }: Agent): void {
     this.slices.connection.set({ sessionId: sessionId ?? null });
+    if (additionalFolders.length === 0) return;
+    const names = [additionalFolders.map(lastName).join(', '), lastName(folder)];
+    const text = t('The agent can also work in {0}. The list of changes and undo cover only {1}.', ...names);
+    this.timeline.noticeOnce({ level: 'info', text });
+  }
+
+  /** Resolves to the title as a running agent has stored it. If it refuses, the title is the chat's alone. */
+  async shareTitle(title: string): Promise<string> {
+    try {
+      return this.agent?.alive ? await this.agent.setTitle(title) : title;
+    } catch (error) {
+      this.supply.services.log.warn(`The agent did not take the title: ${errorMessage(error)}`);
+      return title;
+    }
   }
 
   /** The next message starts a new session, and carries the transcript. */
@@ -165,19 +183,27 @@ export class AgentLink {
     if (this.folderBlocker) throw new Blocked(this.folderBlocker);
     const launch = await this.provider.launch(folder);
     let { agent } = this;
-    if (!agent?.alive || this.outdated || agent.folder !== folder || !isSameLaunch(agent.launch, launch)) {
+    const others = this.foldersBeside(folder);
+    if (!agent?.alive || this.outdated || !isPlacedIn(agent, folder, others) || !isSameLaunch(agent.launch, launch)) {
       const [caveats = []] = await Promise.all([this.provider.caveats?.(folder), this.stop()]);
       for (const { text } of caveats) this.timeline.noticeOnce({ level: 'warning', text });
       if (this.disposed) throw new Dismissed();
       this.outdated = false;
-      agent = this.agent = this.spawn(launch, folder);
+      agent = this.agent = this.spawn(launch, folder, others);
     }
     await agent.initialize();
     this.slices.connection.set({ acceptsImages: agent.acceptsImages, deletesSessions: agent.offers('delete') });
     return agent;
   }
 
-  private spawn(launch: Launch, folder: string): Agent {
+  /** A chat in a worktree, or on a job for the editor, keeps to the folder whose changes are listed. */
+  private foldersBeside(folder: string): string[] {
+    const { projectRoot, isAside } = this.timeline.status.identity;
+    if (projectRoot !== null || isAside) return [];
+    return this.supply.openFolders().filter((other) => !isInside(folder, other));
+  }
+
+  private spawn(launch: Launch, folder: string, otherFolders: string[]): Agent {
     const { connection } = this.slices;
     connection.set({ insecureTls: launch.insecureTls });
     const owner: AgentOwner = {
@@ -185,11 +211,15 @@ export class AgentLink {
       transcript: this.timeline,
       onlyAnswers: this.supply.onlyAnswers,
       onCommands: (commands) => connection.set({ commands }),
+      onSignInStatus: (accounts, isResolved) => {
+        connection.set({ accounts });
+        if (isResolved) this.listener.onSignedIn();
+      },
       onUsage: (usage) => connection.set({ usage }),
       onBackgroundWork: (worksInBackground) => connection.set({ worksInBackground }),
       onOptions: (options) => this.options.follow(agent, options),
     };
-    const agent: Agent = new Agent(this.provider, launch, folder, owner, this.supply.services);
+    const agent: Agent = new Agent(this.provider, launch, folder, otherFolders, owner, this.supply.services);
     void agent.ended.then(() => this.listener.onEnded());
     return agent;
   }
@@ -212,6 +242,7 @@ export class AgentLink {
   private async openSession(agent: Agent): Promise<void> {
     const { state } = this.timeline;
     const { sessionId } = this.slices.connection.value;
+    await agent.requireSignIn();
     const servers = await this.tools.serversFor(agent);
     if (sessionId === null) return agent.newSession(servers);
     try {
@@ -227,4 +258,9 @@ export class AgentLink {
       this.timeline.notice({ level: 'info', text });
     }
   }
+}
+
+function isPlacedIn(agent: Agent, folder: string, others: string[]): boolean {
+  const wanted = agent.offers('additionalDirectories') ? others : [];
+  return agent.folder === folder && isDeepStrictEqual(agent.additionalFolders, wanted);
 }

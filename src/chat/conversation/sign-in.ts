@@ -53,6 +53,12 @@ export class SignIn {
     });
   }
 
+  /** The agent has said that it is signed in now, as after a login in another program. */
+  noteMadeElsewhere(): void {
+    const { blocker, signingIn } = this.timeline.status.conversation;
+    if (blocker?.kind === 'signIn' && !signingIn) this.conversation.dispatch({ type: 'retry' });
+  }
+
   cancel(): void {
     this.conversation.dispatch({ type: 'signInAbandoned' });
   }

@@ -10,6 +10,7 @@ type Item = vscode.QuickPickItem & { value?: string };
 /** Lets the user choose a mode, a model or any other of the agent's options. */
 export async function pickOption(chats: Conversations, chat: Chat, id: string, views: ChatViews): Promise<void> {
   const option = withChoices(chat.status.options).find((offered) => offered.id === id);
+  if (option?.isSwitch) return chats.act(chat, { type: 'setOption', id, value: String(option.value !== 'true') });
   const chosen = option && (await views.borrowFocus(chat, () => choose(option)));
   if (chosen?.value !== undefined) await chats.act(chat, { type: 'setOption', id, value: chosen.value });
 }

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { Chat } from '../../api/conversation';
 import type { CursorSetup } from '../../api/cursor/setup';
 import type { Features } from '../../api/features';
-import { saveCliPath } from '../settings';
+import { saveSetting } from '../settings';
 import type { BuiltInSetup, CredentialKind } from '../setup/built-in-setup';
 import { SignInActions } from '../setup/sign-in-actions';
 import { reachStep } from '../setup/walkthrough';
@@ -51,7 +51,7 @@ export class CursorActions implements BuiltInSetup {
     const file = picked?.[0]?.fsPath;
     if (file === undefined) return false;
     const progress = { location: vscode.ProgressLocation.Notification, title: t('Trying {0}…', plain(file)) };
-    await saveCliPath(await vscode.window.withProgress(progress, () => this.cursor.tryProgram(file)));
+    await saveSetting('cliPath', await vscode.window.withProgress(progress, () => this.cursor.tryProgram(file)));
     return true;
   }
 

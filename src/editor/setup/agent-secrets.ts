@@ -17,11 +17,12 @@ export class AgentSecrets {
   }
 
   /** Resolves to whether one was stored or removed. */
-  async ask(agent: string): Promise<boolean> {
+  async ask(agent: string, usualVariable?: string): Promise<boolean> {
     const known = (await this.read()).flatMap((secret) => (secret.agent === agent ? secret.variable : []));
     const title = t('Secret for {0}', plain(agent, 40));
     const name = await vscode.window.showInputBox({
       title,
+      value: usualVariable,
       prompt:
         known.length > 0
           ? t('The name of an environment variable. Stored: {0}', known.join(', '))

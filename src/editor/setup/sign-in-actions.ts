@@ -29,7 +29,9 @@ export class SignInActions {
 
   /** Resolves to whether the user gave one. */
   async setAgentSecret(agentName: string | undefined): Promise<boolean> {
-    return agentName !== undefined && this.storeCredential(() => this.agentSecrets.ask(agentName));
+    if (agentName === undefined) return false;
+    const known = (await this.setup.knownAgents()).find(({ name }) => name === agentName);
+    return this.storeCredential(() => this.agentSecrets.ask(agentName, known?.secret));
   }
 
   /** `ask` resolves to whether the user gave one, and so does this. */

@@ -18,6 +18,7 @@ import type { Replies } from '../../model/page/messages';
 import { titleOf } from '../../model/status/summary';
 import { pauseText } from '../../model/text/pause';
 import type { Attachment } from '../../model/transcript/entries';
+import type { Instructions } from '../instructions';
 import type { ProjectFiles } from './project-files';
 
 const MAX_RESULTS = 30;
@@ -28,6 +29,7 @@ const LINES = /^(.+?)(?::|#L)(\d+)(?:-L?(\d+)|:\d+)?$/;
 export class Mentions {
   constructor(
     private readonly files: ProjectFiles,
+    private readonly instructions: Instructions,
     private readonly history: History,
     private readonly context: EditorContext,
     private readonly hasFolder: (folder: string) => boolean,
@@ -76,7 +78,9 @@ export class Mentions {
     for (const { start, readings } of touched) {
       const known = mentionRanges(chat.status.draft).find((range) => range.start === start)?.mention ?? '';
       for (const mention of readings.filter(({ length }) => length > known.length)) {
-        const meaning = this.meaningOf(mention, folder, [chat, ...others]);
+        const meaning = mention.startsWith('/')
+          ? this.skillNamed(mention.slice(1), folder, chat)
+          : this.meaningOf(mention, folder, [chat, ...others]);
         if (!meaning) continue;
         if (typeof meaning === 'function') void draft.attachMentioned(mention, meaning);
         else draft.adopt({ ...meaning, mention });
@@ -101,6 +105,17 @@ export class Mentions {
     const [, file = '', first = '', last = first] = LINES.exec(name) ?? [];
     const part = !whole && file ? fileNamed(folder, file) : undefined;
     return part?.kind === 'file' ? () => this.lines(part.path, Number(first), Number(last)) : whole;
+  }
+
+  /** Cursor lists a skill among its commands, but does not read it when it is called. */
+  private skillNamed(name: string, folder: string, { status }: Chat): (() => Promise<Attachment>) | undefined {
+    const isListed = status.connection.commands.some((command) => command.name === name);
+    const path = isListed ? this.instructions.skillFile(folder, name) : undefined;
+    if (path === undefined) return undefined;
+    return async () => {
+      const { saved, unsaved = saved } = await this.texts.read(path);
+      return { ...textAttachment(`${name}/${basename(path)}`, unsaved), path };
+    };
   }
 
   private async pause(folder: string): Promise<Attachment> {

@@ -8,8 +8,8 @@ export interface Range {
 
 export const MAX_MENTION_LENGTH = 300;
 
-/** An address such as a@b.c is no mention, but Chinese has no space before one. */
-const SIGN = /(?<![\w.@])@/g;
+/** An address such as a@b.c is no mention, but Chinese has no space before one. A skill is named like a command. */
+const SIGN = /(?<![\w.@])@|^\//g;
 const QUOTED = /^@"[^"\n]+"/;
 /** What would make a longer name of the one before it, as in `.env.example`, `a.json` and `a.js:12`. */
 const MORE_OF_NAME = /^(?:[\p{sc=Latin}\d_/\\+-]|\.+[\p{sc=Latin}\d_]|:\d|#L\d)/u;
@@ -47,11 +47,11 @@ export function inStep(message: Composed): Composed {
   return { text: message.text, attachments: isSame ? message.attachments : attachments };
 }
 
-/** Its mentions become plain words, since an agent may follow an `@` by itself. */
+/** Its mentions become plain words, since an agent may follow an `@` by itself. A command stays one. */
 export function withoutChip(message: Composed, id: string): Composed {
   const attachments = message.attachments.filter((chip) => chip.id !== id);
   const text = mentionRanges(message)
-    .filter(({ mention }) => !attachments.some((chip) => chip.mention === mention))
+    .filter(({ mention }) => mention.startsWith('@') && !attachments.some((chip) => chip.mention === mention))
     .reduceRight((rest, { start }) => rest.slice(0, start) + rest.slice(start + 1), message.text);
   return inStep({ text, attachments });
 }
@@ -63,7 +63,7 @@ export function touchedMentions(before: string, text: string): { start: number; 
     if (start > edit.end || start + MAX_MENTION_LENGTH < edit.start) return [];
     const rest = text.slice(start, start + MAX_MENTION_LENGTH);
     const quoted = QUOTED.exec(rest)?.[0];
-    const word = quoted ?? /^@[^\s"，。；：！？、]*/.exec(rest)?.[0] ?? '';
+    const word = quoted ?? /^.[^\s"，。；：！？、]*/.exec(rest)?.[0] ?? '';
     if (start + word.length < edit.start || (start === edit.end && edit.start < edit.end)) return [];
     const lengths = Array.from({ length: word.length - 1 }, (_, cut) => word.length - cut);
     const readings = lengths.filter((length) => endsAt(text, start + length)).map((length) => word.slice(0, length));

@@ -15,6 +15,8 @@ export const configOptionSchema = z.object({
   category: text.optional(),
   value: text,
   choices: z.array(choiceSchema),
+  /** Its choices are `true` and `false`. */
+  isSwitch: z.boolean().optional(),
   /** What the user should know before changing it. */
   note: text.optional(),
 });
@@ -155,6 +157,8 @@ interface Slices {
     /** The session is a new one, and has yet to be told what was said in the old one. */
     owesTranscript: boolean;
     badge: string | null;
+    /** The accounts that the agent says it uses, such as a plan's name. */
+    accounts: readonly string[];
     insecureTls: boolean;
     /** Null until an agent has said. */
     acceptsImages: boolean | null;
@@ -228,6 +232,7 @@ export function initialStatus(agentName: string, folder: string | null): ChatSta
       formerSessionIds: [],
       owesTranscript: false,
       badge: null,
+      accounts: [],
       insecureTls: false,
       acceptsImages: null,
       deletesSessions: false,

@@ -15,7 +15,7 @@ export function Pickers(): VNode {
   return (
     <div class="pickers">
       {badge !== null && (
-        <span class="facts title" title={badge}>
+        <span class="facts title" title={[badge, ...chat.status('connection', 'accounts')].join('\n')}>
           {badge}
         </span>
       )}
@@ -23,6 +23,16 @@ export function Pickers(): VNode {
       {options.length === 0 && chat.status('conversation', 'connecting') && <span class="facts">{t('Starting…')}</span>}
       {options.map((option) => {
         const label = t('{0}: {1}', option.name, chosenName(option));
+        const open = (): void => chat.act({ type: 'pickOption', id: option.id });
+        if (option.isSwitch) {
+          const isOn = option.value === 'true';
+          return (
+            <button key={option.id} class="picker" role="switch" aria-checked={isOn} title={label} onClick={open}>
+              <Icon name={isOn ? 'pass-filled' : 'circle-large-outline'} />
+              <span class="title">{option.name}</span>
+            </button>
+          );
+        }
         const speaksForItself = option.category === 'mode' || option.category === 'model';
         return (
           <button
@@ -31,7 +41,7 @@ export function Pickers(): VNode {
             aria-label={label}
             aria-haspopup="listbox"
             title={option.note ? `${label}\n${option.note}` : label}
-            onClick={() => chat.act({ type: 'pickOption', id: option.id })}
+            onClick={open}
           >
             <span class="title">{speaksForItself ? chosenName(option) : label}</span>
             <Icon name="chevron-down" />
@@ -75,7 +85,11 @@ function FolderPicker(): VNode | null {
       class="picker"
       aria-label={t('Folder: {0}', lastName(folder))}
       aria-disabled={isFixed}
-      title={isFixed ? t('This chat works in {0}. Start a new chat for another folder.', folder) : folder}
+      title={
+        isFixed
+          ? t('This chat works in {0}, and undo covers only that. Start a new chat for another folder.', folder)
+          : folder
+      }
       onClick={isFixed ? undefined : () => chat.act({ type: 'pickFolder' })}
     >
       <Icon name="folder" />

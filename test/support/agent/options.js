@@ -15,7 +15,7 @@ const EFFORTS = ['low', 'high'].map((value) => ({ value, name: value === 'low' ?
 /** The mode and model. As in Cursor, a chosen model becomes the default of later processes. */
 class Options {
   parameterized = false;
-  values = { mode: 'agent', effort: 'high' };
+  values = { mode: 'agent', effort: 'high', fast: false };
 
   constructor(stage) {
     this.stage = stage;
@@ -32,11 +32,13 @@ class Options {
       options,
     });
     const models = this.#models.map(({ value, name }) => ({ value: this.#modelId(value), name }));
+    const fast = { id: 'fast', name: 'Fast', category: 'speed', type: 'boolean', currentValue: this.values.fast };
     const hasEffort = this.parameterized && this.values.model === 'scripted-large';
     return [
       select('mode', 'Mode', 'mode', this.#modes),
       select('model', 'Model', 'model', models, this.#modelId(this.values.model)),
       ...(hasEffort ? [select('effort', 'Effort', 'thought_level', EFFORTS)] : []),
+      ...(this.hasSwitch ? [fast] : []),
     ];
   }
 
@@ -53,7 +55,8 @@ class Options {
   }
 
   set(id, value) {
-    if (!this.configOptions.find((option) => option.id === id)?.options.some((choice) => choice.value === value)) {
+    if (id === 'fast' && typeof value === 'boolean') return void (this.values.fast = value);
+    if (!this.configOptions.find((option) => option.id === id)?.options?.some((choice) => choice.value === value)) {
       throw new RpcError(-32602, 'Invalid params', { message: `Invalid ${id} value: ${value}` });
     }
     this.values[id] = value.replace('[]', '');

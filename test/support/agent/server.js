@@ -35,9 +35,10 @@ class Server {
     return this[method](params);
   }
 
-  initialize({ clientCapabilities: { _meta } }) {
+  initialize({ clientCapabilities: { _meta, session } }) {
     const { protocolVersion = 1, otherVendor, promptCapabilities, offers = [], agentInfo } = this.stage.behaviour;
     this.options.parameterized = _meta?.parameterizedModelPicker === true;
+    this.options.hasSwitch = this.stage.behaviour.hasSwitch && session?.configOptions?.boolean;
     this.showsSubagents = _meta?.subagents === true;
     return {
       protocolVersion,
@@ -47,7 +48,7 @@ class Server {
         mcpCapabilities: { http: !this.stage.behaviour.takesNoServers, sse: true },
         promptCapabilities: promptCapabilities ?? { audio: false, embeddedContext: false, image: true },
         sessionCapabilities: Object.fromEntries(['list', ...offers].map((name) => [name, {}])),
-        auth: otherVendor && { logout: {} },
+        auth: otherVendor && { logout: {}, status: this.stage.behaviour.tellsSignIn ? {} : undefined },
       },
       authMethods: [
         otherVendor ? { id: 'other_login', name: 'Other Login' } : { id: 'cursor_login', name: 'Cursor Login' },
@@ -75,6 +76,25 @@ class Server {
       this.signedIn = true;
     }
     return {};
+  }
+
+  'auth/status'() {
+    const accounts = [
+      { label: 'Team Plan', email: 'someone@example.test', active: true },
+      { label: 'Old Key', active: false },
+    ];
+    if (this.signedIn) return { state: 'authenticated', accounts };
+    void this.stage.gate('sign-in').then(() => {
+      this.stage.signIn();
+      this.signedIn = true;
+      this.wire.notify('auth/status_update', { state: 'authenticated', accounts });
+    });
+    return { state: 'unauthenticated' };
+  }
+
+  'session/set_title'({ title }) {
+    if (title === 'Refused') throw new RpcError(-32602, 'Invalid params');
+    return { title: title.slice(0, 12) };
   }
 
   async 'session/new'({ cwd, mcpServers }) {

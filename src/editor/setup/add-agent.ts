@@ -1,0 +1,127 @@
+import { homedir } from 'node:os';
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { AgentCommand, KnownAgent, Setup } from '../../api/setup';
+import { errorMessage, lastName, wordsOf } from '../../base/text';
+import { saveAgent, saveSetting } from '../settings';
+import { plain } from '../ui/plain';
+import { heading, row } from '../ui/rows';
+
+type Candidate = AgentCommand & { name: string };
+
+/** Leads to an agent that answers, and saves it in the settings. Resolves to its name, unless the user leaves. */
+export async function addAgent(setup: Setup): Promise<string | undefined> {
+  const { builtIn, configured } = setup.agents();
+  const taken = [...builtIn, ...configured].map(({ name }) => name);
+  const stateOf = ({ name, command }: KnownAgent): string =>
+    taken.includes(name) ? t('Added') : command ? t('Installed') : t('Not installed');
+  const items: (vscode.QuickPickItem & { known?: KnownAgent })[] = [
+    ...(await setup.knownAgents()).map((known) => ({ known, label: known.name, description: stateOf(known) })),
+    heading(''),
+    { label: t('Another Command…'), description: t('Any agent that speaks ACP') },
+  ];
+  const chosen = await vscode.window.showQuickPick(items, { title: t('Add Agent') });
+  if (!chosen) return undefined;
+  if (!chosen.known) return addTyped(setup, taken);
+  return taken.includes(chosen.known.name) ? chosen.known.name : addKnown(setup, chosen.known);
+}
+
+async function addKnown(setup: Setup, known: KnownAgent): Promise<string | undefined> {
+  const { name, args } = known;
+  const command = known.command ?? (await helpToInstall(setup, known));
+  if (command === undefined) return undefined;
+  const { isSaved, problem } = await tryAndSave(setup, { name, command, args });
+  if (problem === undefined) return isSaved ? name : undefined;
+  const update = t('Type the Install Command');
+  const text = t('{0} did not start. It may be too old. {1}', name, plain(problem, 400));
+  if (await vscode.window.showErrorMessage(text, update)) typeInstallCommand(known);
+  return undefined;
+}
+
+/** Resolves to the agent's command, once there is one. */
+async function helpToInstall(setup: Setup, known: KnownAgent): Promise<string | undefined> {
+  const { name, install } = known;
+  const lookAgain = async (): Promise<string | undefined> =>
+    (await setup.knownAgents()).find((agent) => agent.name === name)?.command ?? helpToInstall(setup, known);
+  const type = async (): Promise<string | undefined> => {
+    typeInstallCommand(known);
+    const text = t('Press Enter in the terminal to install {0}, and continue when it has finished.', name);
+    return (await vscode.window.showInformationMessage(text, t('Continue'))) && lookAgain();
+  };
+  const locate = async (): Promise<string | undefined> =>
+    (await vscode.window.showOpenDialog({ title: t('Locate {0}', name) }))?.[0]?.fsPath;
+  const ways = [
+    { ...row('terminal', t('Type the Install Command'), { detail: install }), find: type },
+    { ...row('refresh', t('Look Again')), find: lookAgain },
+    { ...row('folder-opened', t('Locate…')), find: locate },
+  ];
+  const options = {
+    title: t('{0} was not found', name),
+    placeHolder: t('The command goes into a terminal, and you press Enter. It needs Node.js.'),
+    ignoreFocusOut: true,
+  };
+  return (await vscode.window.showQuickPick(ways, options))?.find();
+}
+
+/** In the home folder, where no project's `.npmrc` can choose what is installed. */
+function typeInstallCommand({ name, install }: KnownAgent): void {
+  const terminal = vscode.window.createTerminal({ name: t('Install {0}', name), cwd: homedir() });
+  terminal.show();
+  terminal.sendText(install, false);
+}
+
+/** A command that fails comes back in the box, with the reason. */
+async function addTyped(
+  setup: Setup,
+  taken: string[],
+  last?: { line: string; name: string; problem: string },
+): Promise<string | undefined> {
+  const common = { title: t('Add Agent'), ignoreFocusOut: true };
+  const line = await vscode.window.showInputBox({
+    ...common,
+    value: last?.line,
+    prompt: last?.problem ?? t('The command that starts it as an ACP agent. Put a path with spaces in quotes.'),
+    placeHolder: 'goose acp',
+    validateInput: (text) =>
+      /^\s*\w+=/.test(text) ? t('Leave variables out. Set Agent Secret stores a key afterwards.') : undefined,
+  });
+  const [command, ...args] = wordsOf(line ?? '');
+  if (line === undefined || !command) return undefined;
+  const named = (): Thenable<string | undefined> =>
+    vscode.window.showInputBox({
+      ...common,
+      value: lastName(command).replace(/\.\w+$/, ''),
+      prompt: t('Its name in your chats.'),
+      validateInput: (text) => (taken.includes(text.trim()) ? t('Another agent has this name.') : undefined),
+    });
+  const name = last?.name ?? (await named())?.trim();
+  if (!name) return undefined;
+  const { isSaved, problem } = await tryAndSave(setup, { name, command, args });
+  if (problem === undefined) return isSaved ? name : undefined;
+  return addTyped(setup, taken, { line, name, problem: plain(problem, 400) });
+}
+
+/** It has neither been saved nor has a problem if the user has cancelled. */
+async function tryAndSave(
+  setup: Setup,
+  { name, ...agent }: Candidate,
+): Promise<{ isSaved: boolean; problem?: string }> {
+  const stop = new AbortController();
+  const title = t('Trying {0}…', plain(name));
+  try {
+    await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Notification, title, cancellable: true },
+      (_, token) => {
+        token.onCancellationRequested(() => stop.abort());
+        return setup.tryAgent(name, agent, stop.signal);
+      },
+    );
+  } catch (error) {
+    return { isSaved: false, problem: stop.signal.aborted ? undefined : errorMessage(error) };
+  }
+  await saveAgent(name, agent);
+  void vscode.window
+    .showInformationMessage(t('{0} has been added.', plain(name)), t('Use It for New Chats'))
+    .then((choice) => (choice ? saveSetting('defaultAgent', name) : undefined));
+  return { isSaved: true };
+}
