@@ -26,6 +26,11 @@ describe('formulas', () => {
       ['Thus:\n$$\na\n=\nb\n- c\n$$\nDone', ['a\n=\nb\n- c']],
       ['- Item\n  \\[\n  a\n  + b\n  \\]', ['a\n+ b']],
       ['$$a = b\n$$\n- next', ['a = b']],
+      ['$$a\n= b\n- c\n$$\nNext', ['a\n= b\n- c']],
+      ['So $$a\n= b\n$$\nNext', ['a\n= b']],
+      ['So $$x$$\n$$\nb\n- c\n$$', ['x', 'b\n- c']],
+      [raw`A lone \( and \(b\)`, ['b']],
+      ['$ab + cd$, $z^*$, $0^+$ and $-$', ['ab + cd', 'z^*', '0^+', '-']],
     ];
     for (const [text, wanted] of cases) assert.deepEqual(found(text), wanted, text);
   });
@@ -38,6 +43,11 @@ describe('formulas', () => {
       'Add $HOME/bin to $PATH:$MANPATH, and ${A}${B}, $A$B and $(pwd)/$(date).',
       'Use $1, $2 and $@; "$A" or "$".',
       'kill $$ and then echo $$',
+      'Use $@/$* or $?,$! or $(CC)/$@ or $HOME/$目录',
+      'Call $.get/$.post or $.ajax($.x)',
+      'Cost ($)/Unit ($)',
+      'Rated $, $$, $$$ or $$ - $$$',
+      raw`Run find \( -name a \) \(see the note\)`,
       'The user$ and data$ streams',
       raw`A lone \(a, and a price of $$`,
     ]) {
@@ -46,6 +56,27 @@ describe('formulas', () => {
     }
     assert.deepEqual(found('`$x$` and $y `z$`\n\n```\n\\(x\\)\n```'), []);
     assert.equal(shownText(raw`See \[1\] and a\[i\]`), 'See [1] and a[i]');
+  });
+
+  it('leave the blocks and links around a stray sign as they are', () => {
+    const cases = [
+      ['- $\n- $$\n- $$$\n- x', '$\n$$\n$$$\nx'],
+      ['$$\n```\na\n\n*b*\n```\nc', '$$\na\n\n*b*\n\nc'],
+      ['$$\n# a\n- b\n\nc', '$$\na\nb\nc'],
+      ['    $$\n    x\n    $$', '$$\nx\n$$\n'],
+      ['[$5](https://example.test/?q=$)', '$5'],
+    ];
+    for (const [text, wanted] of cases) {
+      assert.deepEqual(found(text), [], text);
+      assert.equal(shownText(text), wanted);
+    }
+  });
+
+  it('keep their bars in a table, which loses no cell', () => {
+    const table = (row) => `| a | b |\n|-|-|\n${row}`;
+    assert.deepEqual(found(table(raw`| $P(A|B)$ | \(|x|\) |`)), ['P(A|B)', '|x|']);
+    assert.equal(shownText(table('| `x|y` | $5 |')), 'a\nb\nx|y\n$5');
+    assert.equal(shownText(table('|$5|6$|')), 'a\nb\n$5\n6$');
   });
 
   it('come out the same however the text arrives', () => {
@@ -63,6 +94,11 @@ describe('fenced code', () => {
       parts.map((part) => part.content ?? part),
       ['# **a**', 'b\n', '- c'],
     );
+  });
+
+  it('hides no words that a message has after a fence', () => {
+    const text = '```TypeError: x is not a function\n  at f\n```';
+    assert.deepEqual(splitAtFences(text), [text]);
   });
 
   it('is closed only by its fence', () => {

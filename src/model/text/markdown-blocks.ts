@@ -98,7 +98,10 @@ export function splitAtFences(text: string): (string | Token)[] {
   parser.block.parse(lines.join('\n'), parser, {}, tokens);
   const parts: (string | Token)[] = [];
   let line = 0;
-  for (const token of tokens.filter(({ type, level }) => type === 'fence' && level === 0)) {
+  // A block does not show what stands after its opening fence, which in a paste can be the first line.
+  for (const token of tokens.filter(
+    ({ type, level, info }) => type === 'fence' && level === 0 && !/\S\s+\S/.test(info),
+  )) {
     const [start = 0, end = 0] = token.map ?? [];
     parts.push(lines.slice(line, start).join('\n'), token);
     line = end;
