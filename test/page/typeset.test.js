@@ -30,12 +30,19 @@ describe('formulas, diagrams and directions', () => {
       raw`$\href{https://example.test}{x}$`,
       raw`$\def\a{\a\a}\a$`,
       raw`$$\begin{alignat}{999999999}a\end{alignat}$$`,
+      `$${raw`\cancelto{0}{`.repeat(20)}x${'}'.repeat(20)}$`,
+      raw`\(\eqref{sum}\)`,
     ];
     await answerWith([raw`\(a*b + c*d\)`, raw`$x = 50% + y\label{composer}$`, ...kept].join('\n\n'));
     await chat.frame.locator('math').first().waitFor();
     assert.deepEqual(await chat.frame.locator('.formula').allTextContents(), ['a∗b+c∗d', 'x=50%+y', ...kept]);
     assert.equal(await chat.frame.locator('.formula :is([id], [href])').count(), 0);
     await chat.assertAccessible();
+  });
+
+  it('takes no percent sign for the start of a comment', async () => {
+    await answerWith(raw`\(5\% + a\\%b\)`);
+    assert.equal(await chat.frame.locator('math').textContent(), '5%+a%b');
   });
 
   it('draws a diagram once its block is closed, as a picture whose source is a click away', async () => {
@@ -74,13 +81,18 @@ describe('formulas, diagrams and directions', () => {
   it('leaves a diagram as code if it is broken, too long or too much work, and draws the next', async () => {
     const endless =
       'gantt\ndateFormat YYYY-MM-DD\nexcludes weekends\ntickInterval 1millisecond\na: 2020-01-01, 99999999d';
-    const refused = ['graph TD\nA-->', `graph TD\nA[${'x'.repeat(10_000)}]`];
+    const refused = [
+      'graph TD\nA-->',
+      `graph TD\nA[${'x'.repeat(10_000)}]`,
+      'gantt\ndateFormat YYYY-MM-DD\ntickInterval 1day\na: 2020-01-01, 9000d',
+      'packet-beta\n0-30000: "a"',
+    ];
     await answerWith([endless, ...refused, 'graph LR\nLast-->One'].map(fenced).join('\n\n'));
     await chat.composer.pressSequentially('Still here');
     await chat.frame.getByRole('img', { name: 'Last-->One' }).waitFor();
     const shown = await chat.frame.locator('pre:visible').allTextContents();
     assert.deepEqual(
-      shown.slice(-2).map((text) => text.trim()),
+      shown.slice(-refused.length).map((text) => text.trim()),
       refused,
     );
   });
