@@ -13,7 +13,7 @@ interface ButtonProps {
 }
 
 /** The second half of a double click would send again, or land on what took the button's place, such as Stop. */
-function once(onClick: () => void): (event: MouseEvent) => void {
+export function once(onClick: () => void): (event: MouseEvent) => void {
   return ({ detail }) => detail < 2 && onClick();
 }
 
@@ -43,10 +43,12 @@ export function IconButton({
   icon,
   hint,
   repeats,
-}: ButtonProps & { icon: string; hint?: string; repeats?: boolean }): VNode {
+  tabIndex,
+}: ButtonProps & { icon: string; hint?: string; repeats?: boolean; tabIndex?: number }): VNode {
   return (
     <button
       class="icon-button"
+      tabIndex={tabIndex}
       title={hint ? `${label}\n${hint}` : label}
       aria-label={label}
       aria-disabled={inert}

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { filesLabel } from '../../model/labels/labels';
 import { todoProgress } from '../../model/transcript/todos';
 import { useChat } from '../chat-view';
-import { Button, IconButton, LineCounts } from '../controls/controls';
+import { Button, IconButton, LineCounts, once } from '../controls/controls';
 import { surroundings } from '../host';
 
 /** The todos and the unreviewed changes in one line, which leads to their trees. */
@@ -19,13 +19,13 @@ export function ProgressLine(): VNode | null {
     <div class="progress facts" role="group" aria-label={t('Todos and changes')}>
       <span>
         {todos.length > 0 && (
-          <button title={t('Show Todos')} onClick={() => chat.act({ type: 'showTodos' })}>
+          <button title={t('Show Todos')} onClick={once(() => chat.act({ type: 'showTodos' }))}>
             {t('Todos {0}', todoProgress(todos))}
           </button>
         )}
         {todos.length > 0 && hasChanges && ' · '}
         {hasChanges && (
-          <button title={t('Show Changes')} onClick={() => chat.act({ type: 'showChanges' })}>
+          <button title={t('Show Changes')} onClick={once(() => chat.act({ type: 'showChanges' }))}>
             {filesLabel(unreviewed.files)} <LineCounts {...unreviewed} />
           </button>
         )}

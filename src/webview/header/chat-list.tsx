@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { filesLabel } from '../../model/labels/labels';
 import { BY_URGENCY, describeActivity, type ChatSummary } from '../../model/status/summary';
 import { useChat } from '../chat-view';
@@ -11,6 +11,9 @@ import { surroundings } from '../host';
 import { focusComposer } from '../input/keyboard';
 
 export const isListOpen = signal(false);
+/** The row that has the focus. It outlives the list, which is built anew when the chat on show is closed. */
+const place = signal(0);
+isListOpen.subscribe(() => (place.value = 0));
 
 function closeList(): void {
   isListOpen.value = false;
@@ -74,16 +77,24 @@ function ChatList({ chats }: { chats: ChatSummary[] }): VNode {
       .sort((a, b) => rank(a) - rank(b))
       .map(({ id }) => id);
   }, [chats.length]);
+  const at = Math.min(place.value, chats.length - 1);
   useLayoutEffect(() => {
-    if (!list.current?.contains(document.activeElement)) list.current?.querySelector('button')?.focus();
+    if (!list.current?.contains(document.activeElement)) list.current?.children[at]?.querySelector('button')?.focus();
   }, [chats.length]);
+  useEffect(() => {
+    const dismiss = ({ target }: Event): void => {
+      if (!(target as Element).closest('.chats')) isListOpen.value = false;
+    };
+    addEventListener('pointerdown', dismiss);
+    return () => removeEventListener('pointerdown', dismiss);
+  }, []);
   return (
-    <div class="chat-list">
+    <div class="chat-list" tabIndex={-1}>
       <ul ref={list} onKeyDown={(event) => moveFocus(event, '.name')}>
         {chats
           .toSorted((a, b) => order.indexOf(a.id) - order.indexOf(b.id))
-          .map((summary) => (
-            <Row key={summary.id} summary={summary} />
+          .map((summary, nth) => (
+            <Row key={summary.id} summary={summary} isTabStop={nth === at} onFocus={() => (place.value = nth)} />
           ))}
       </ul>
       <p class="facts">
@@ -93,7 +104,14 @@ function ChatList({ chats }: { chats: ChatSummary[] }): VNode {
   );
 }
 
-function Row({ summary: { id, title, activity, step, unreviewed, isInWorktree } }: { summary: ChatSummary }): VNode {
+interface RowProps {
+  summary: ChatSummary;
+  isTabStop: boolean;
+  onFocus: () => void;
+}
+
+function Row({ summary, isTabStop, onFocus }: RowProps): VNode {
+  const { id, title, activity, step, unreviewed, isInWorktree } = summary;
   const chat = useChat();
   const { label, icon } = describeActivity(activity);
   const close = (): void => chat.act({ type: 'closeChat', id });
@@ -102,13 +120,18 @@ function Row({ summary: { id, title, activity, step, unreviewed, isInWorktree } 
     closeList();
   };
   return (
-    <li class={`${activity}${id === chat.id ? ' current' : ''}`} onAuxClick={({ button }) => button === 1 && close()}>
+    <li
+      class={`${activity}${id === chat.id ? ' current' : ''}`}
+      onFocusIn={onFocus}
+      onAuxClick={({ button }) => button === 1 && close()}
+    >
       <Icon name={icon} spin={activity === 'working'} />
       <button
         class="name"
         dir="auto"
         aria-label={label ? t('{0} ({1})', title, label) : title}
         aria-describedby={`about-${id}`}
+        tabIndex={isTabStop ? 0 : -1}
         aria-current={id === chat.id}
         onClick={show}
         onKeyDown={({ key, repeat }) => key === 'Delete' && !repeat && close()}
@@ -128,7 +151,7 @@ function Row({ summary: { id, title, activity, step, unreviewed, isInWorktree } 
           </span>
         )}
       </div>
-      <IconButton icon="close" label={t('Close Chat')} onClick={close} />
+      <IconButton icon="close" label={t('Close Chat')} tabIndex={isTabStop ? 0 : -1} onClick={close} />
     </li>
   );
 }

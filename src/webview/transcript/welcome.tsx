@@ -4,7 +4,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { lastName } from '../../base/text';
 import type { Replies } from '../../model/page/messages';
 import { useChat } from '../chat-view';
-import { Icon, Link } from '../controls/controls';
+import { Icon, Link, once } from '../controls/controls';
 import { surroundings } from '../host';
 
 /** An empty chat: who will work, where, and the way back to earlier chats. */
@@ -51,7 +51,7 @@ function RecentChats(): VNode | null {
         <Link onOpen={() => chat.act({ type: 'showHistory' })}>{t('Show All')}</Link>
       </header>
       {recent.map(({ id, title, updatedAt }) => (
-        <button title={title} onClick={() => chat.act({ type: 'switchChat', id })}>
+        <button title={title} onClick={once(() => chat.act({ type: 'switchChat', id }))}>
           <span class="title" dir="auto">
             {title}
           </span>
