@@ -77,6 +77,114 @@ describe('the side bar', () => {
       assert.deepEqual(seen, [lines === 60 ? 'end' : 'whole']);
     });
 
+  /** Whether the element's first line is what a user sees at its place. */
+  const isUncovered = (locator) =>
+    locator.evaluate((element) => {
+      const { left, top } = element.getBoundingClientRect();
+      return element.contains(document.elementFromPoint(left + 4, top + 4));
+    });
+
+  it('shows why it asks, the rule and the field for a reason below a command that fills the view', async () => {
+    await request(`${'echo line\n'.repeat(60)}git push`);
+    const why = chat.permissions.locator('> .facts').first();
+    await eventually(async () => assert.ok(await isUncovered(why)));
+    await chat.choose('Allow for this chat…');
+    await chat.button('Allow for this chat').click({ trial: true });
+    assert.ok(await isUncovered(chat.permissions.getByRole('combobox')));
+    await chat.button('Cancel').click();
+    await chat.choose('Reject with a reason…');
+    await eventually(async () => assert.ok(await isUncovered(chat.permissions.getByRole('textbox'))));
+  });
+
+  it('names every program of a rule before it is granted', async () => {
+    await request('npm run build && npm run lint && npm test && git add . && git commit -m x');
+    await chat.choose('Allow for this chat…');
+    await chat.permissions
+      .getByRole('paragraph')
+      .getByText(/npm run build, .*, git commit/)
+      .waitFor();
+  });
+
+  it("keeps a command's Hebrew arguments in their order", async () => {
+    await request('mv ישן חדש');
+    const [from, to] = await chat.permissions.locator('.command').evaluate((command) =>
+      ['ישן', 'חדש'].map((word) => {
+        getSelection().collapse(command);
+        window.find(word);
+        return getSelection().getRangeAt(0).getBoundingClientRect().left;
+      }),
+    );
+    assert.ok(from < to);
+  });
+
+  it('colours the state of a call only if it went wrong', async () => {
+    stage.script('Run', (turn) =>
+      turn.shell('exit 0', { ask: false }).then(() => turn.shell('exit 1', { ask: false })),
+    );
+    await chat.send('Run');
+    await chat.shows('Exit code 1');
+    const isColoured = await chat.tools
+      .locator('.status')
+      .evaluateAll((all) => all.map((one) => getComputedStyle(one).color !== getComputedStyle(one.parentNode).color));
+    assert.deepEqual(isColoured, [false, true]);
+  });
+
+  it('lets a long formula in a sentence be read to its end', async () => {
+    stage.script('Sum', (turn) => turn.say(`So $${'a + '.repeat(30)}z$ holds.`));
+    await chat.send('Sum');
+    const last = chat.frame.locator('math mi').getByText('z');
+    await last.evaluate((letter) => letter.scrollIntoView());
+    assert.ok((await last.boundingBox()).x < 300);
+  });
+
+  it('gives a short formula no scroll bar, an equation no number of its own, and a nested list no gap', async () => {
+    const answer = '| A |\n|-|\n| $O(n^2)$ |\n\n$$\\begin{align}a&=b\\\\c&=d\\end{align}$$\n\n- a\n  - b';
+    stage.script('Mixed', (turn, text) => turn.chunk(text), answer);
+    await chat.send('Mixed');
+    const measure = (selector, how) => chat.frame.locator(selector).first().evaluate(how);
+    assert.equal(await measure('td .formula > span', (box) => box.scrollWidth - box.clientWidth), 0);
+    assert.equal(await measure('.tml-eqn', (number) => getComputedStyle(number, '::before').content), 'none');
+    assert.equal(await measure('li > ul', (list) => getComputedStyle(list).margin), '0px');
+  });
+
+  describe('with a few chats', () => {
+    const focused = () => chat.frame.locator(':focus').innerText();
+
+    beforeEach(async () => {
+      session.app.chat.identity.rename('A');
+      for (const title of 'BCD') session.app.chats.createInBackground({}).identity.rename(title);
+      await chat.listed('D');
+    });
+
+    it('keeps the place in the list when a chat is closed, and leaves it with Tab', async () => {
+      for (const key of ['ArrowDown', 'Delete']) await keyboard.press(key);
+      await chat.button('C').waitFor({ state: 'detached' });
+      assert.equal(await focused(), 'B');
+      for (const key of ['Home', 'Tab', 'Tab']) await keyboard.press(key);
+      assert.equal(await focused(), 'Chat History');
+    });
+
+    it('closes the list on a click beside it, and on Escape after a click in it', async () => {
+      const list = chat.openChats.getByRole('list');
+      await chat.frame.getByRole('heading', { name: 'Work with' }).click();
+      await list.waitFor({ state: 'detached', timeout: 2000 });
+      await chat.listed('D');
+      await chat.openChats.getByRole('paragraph').click();
+      await keyboard.press('Escape');
+      await list.waitFor({ state: 'detached', timeout: 2000 });
+    });
+
+    it('opens only the chat that was double-clicked, and not a recent one under the list', async () => {
+      const { x, y } = await chat.button('C', chat.openChats).boundingBox();
+      await session.page.mouse.click(x + 20, y + 8);
+      await chat.openChats.getByRole('button', { name: 'Show Open Chats C' }).waitFor();
+      await chat.frame.getByRole('region', { name: 'Recent chats' }).waitFor();
+      for (const half of ['down', 'up']) await session.page.mouse[half]({ clickCount: 2 });
+      await chat.listed('D');
+      assert.equal(await chat.openChats.locator('[aria-current=true]').innerText(), 'C');
+    });
+  });
+
   it('lists thirty chats by keyboard, with those that need the user first', async () => {
     stage.script('Please ask', (turn) => turn.edit('new.txt', 'a\nb\n') ?? turn.shell('npm run deploy'));
     await chat.send('Please ask before you deploy the payment service');

@@ -75,13 +75,10 @@ function Confirmation({ decision: { id, offer }, lasting, answer, back }: Confir
   useEffect(() => {
     if (document.hasFocus() && document.activeElement === document.body) group.current?.focus();
   }, []);
+  const rules = 'scope' in lasting ? (offer?.grants[nth.value] ?? []) : [];
   const [label, note, action]: [string, string | undefined, Action] =
     'scope' in lasting
-      ? [
-          allowLabel(lasting.scope),
-          grantNote(offer?.grants[nth.value] ?? []),
-          { type: 'allowByRule', id, scope: lasting.scope, nth: nth.value },
-        ]
+      ? [allowLabel(lasting.scope), grantNote(rules), { type: 'allowByRule', id, scope: lasting.scope, nth: nth.value }]
       : [
           lasting.option.label,
           lasting.option.note ?? t('The agent decides what this covers, and for how long.'),
@@ -106,6 +103,8 @@ function Confirmation({ decision: { id, offer }, lasting, answer, back }: Confir
           </select>
         </label>
       )}
+      {/* The drop-down has room for the first of several only. */}
+      {rules.length > 1 && <p class="facts">{t('Covers {0}.', revealHidden(grantLabel(rules)))}</p>}
       <p class="facts">{note}</p>
       <div class="buttons">
         <Button primary label={label} inert={inert} onClick={() => answer(action)} />

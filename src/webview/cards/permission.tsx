@@ -52,9 +52,13 @@ function Subject({ children }: { children: ComponentChildren }): VNode {
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const subject = element.current;
-    if (!subject) return undefined;
-    const resizes = new ResizeObserver(() => subject.style.setProperty('--height', `${subject.offsetHeight}px`));
-    resizes.observe(subject);
+    const card = subject?.parentElement;
+    if (!subject || !card) return undefined;
+    const resizes = new ResizeObserver(() => {
+      subject.style.setProperty('--height', `${subject.offsetHeight}px`);
+      subject.style.setProperty('--card', `${card.offsetHeight}px`);
+    });
+    resizes.observe(card);
     return () => resizes.disconnect();
   }, []);
   return (

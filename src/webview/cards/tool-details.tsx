@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import type { VNode } from 'preact';
+import type { ComponentChild, VNode } from 'preact';
 import { revealHidden, withoutFolder } from '../../base/text';
 import { showsEnd, type AbridgedTool } from '../../model/page/abridge';
 import { useChat } from '../chat-view';
@@ -8,6 +8,7 @@ import { Diff } from './diff';
 import { Output } from './output';
 
 const MAX_LOCATIONS = 50;
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 
 export function hasDetails({ command, input, output, diffs, locations }: AbridgedTool): boolean {
   return Boolean(command ?? input) || Boolean(output) || diffs.length + locations.length > 0;
@@ -21,7 +22,7 @@ export function ToolDetails({ tool, fullId }: { tool: AbridgedTool; fullId: stri
   const locations = tool.locations.filter(({ path }) => !diffs.some((diff) => diff.path === path));
   return (
     <div class="details">
-      {command && <pre class="command">{revealHidden(command)}</pre>}
+      {command && <pre class="command">{inOrder(revealHidden(command))}</pre>}
       {input && <pre tabIndex={0}>{revealHidden(input)}</pre>}
       {locations.slice(0, MAX_LOCATIONS).map(({ path, line }) => (
         <div class="file">
@@ -42,4 +43,12 @@ export function ToolDetails({ tool, fullId }: { tool: AbridgedTool; fullId: stri
       )}
     </div>
   );
+}
+
+/** Two Hebrew or Arabic arguments in a row would change places, and `mv` would seem to go the other way. */
+function inOrder(command: string): ComponentChild {
+  if (!RIGHT_TO_LEFT.test(command)) return command;
+  return command
+    .split(/("[^"\n]*"|'[^'\n]*'|[^\s"'/<>|&;]+)/)
+    .map((part) => (RIGHT_TO_LEFT.test(part) ? <bdi dir="ltr">{part}</bdi> : part));
 }
