@@ -25,11 +25,14 @@ export function failureOf(args: string[], problem: string, code: number | null):
   }
   const lock = /Unable to create '(.*\.lock)': File exists/.exec(problem)?.[1];
   if (lock === undefined) return new GitFailure(`git ${args.join(' ')}: ${problem}`, code, problem);
-  const text = t(
+  return new GitFailure(lockedBy(lock), code);
+}
+
+export function lockedBy(lock: string): string {
+  return t(
     'Another git program is using this repository. Wait for it to end. If none is running, delete {0}, and try again.',
     lock,
   );
-  return new GitFailure(text, code);
 }
 
 /** For `catch`, after a command that exits with 1 when it finds nothing. */

@@ -78,9 +78,11 @@ export class Git {
     const inherited = Object.fromEntries(Object.entries(machine.env).filter(([name]) => !leftOut.test(name)));
     const env = { ...inherited, ...(!asUser && QUIET), ...(index && { GIT_INDEX_FILE: index }) };
     const file = inputFile === undefined ? undefined : openSync(inputFile, 'r');
+    const detached = asUser && process.platform !== 'win32';
     const child = spawn(git, asUser ? args : [...HARMLESS, ...args], {
       cwd,
       env,
+      detached,
       windowsHide: true,
       stdio: [file ?? 'pipe', 'pipe', 'pipe'],
       signal: stop ?? AbortSignal.timeout(TIMEOUT_MS),
@@ -99,11 +101,15 @@ export class Git {
       (size += chunk.length) > MAX_OUTPUT_BYTES ? child.kill() : take(chunk),
     );
     const closed = new Promise((resolve) => child.on('close', resolve));
-    const [code, signal] = (await once(child, 'close').catch(async (error: unknown) => {
+    const leaving = (): Promise<unknown> => Promise.race([closed, delay(LEAVING_MS, undefined, { ref: false })]);
+    const [code, signal] = (await once(child, asUser ? 'exit' : 'close').catch(async (error: unknown) => {
+      if (detached) interruptGroup(child.pid);
       // What it was writing can be cleared away only once it has gone.
-      if (stop?.aborted) await Promise.race([closed, delay(LEAVING_MS, undefined, { ref: false })]);
+      if (stop?.aborted) await leaving();
       throw error;
     })) as [number | null, string | null];
+    // What a hook leaves running keeps git's output open.
+    if (asUser) await leaving();
     problem ||= signal ?? '';
     if (code !== 0 || size > MAX_OUTPUT_BYTES) throw failureOf(args, problem.trim(), code);
   }
@@ -123,5 +129,14 @@ export class Git {
     if (this.found?.among !== among || !existsSync(this.found.file))
       this.found = { among, file: await findGit(machine, told) };
     return this.found.file;
+  }
+}
+
+/** As Ctrl+C does, which is when a hook puts back what it has set aside. */
+function interruptGroup(pid: number | undefined): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, 'SIGINT');
+  } catch {
+    // It has ended.
   }
 }

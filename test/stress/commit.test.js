@@ -1,6 +1,9 @@
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
+const { setTimeout: delay } = require('node:timers/promises');
 const { chatTest } = require('../support/headless');
+const { until } = require('../support/until');
 const { commitProject } = require('../support/worktrees');
 
 const NEVER = new AbortController().signal;
@@ -89,6 +92,72 @@ describe("committing a chat's changes", () => {
     await assert.rejects(draft.commit({ message: 'Change' }, NEVER), /changed since they were shown/);
     app.profile.write('.git/MERGE_HEAD', git(app, 'rev-parse', 'HEAD'));
     await assert.rejects(prepare(app), /is under way/);
+  });
+
+  chatTest("takes no other program's commit for its own", async (app) => {
+    await mixWork(app);
+    hook(app, 'pre-commit', 'unset GIT_INDEX_FILE; git commit --quiet --no-verify --message Theirs other.txt; exit 1');
+    await assert.rejects((await prepare(app)).commit({ message: 'Mine' }, NEVER));
+    assert.equal(git(app, 'status', '--short'), 'MM a.txt\n?? "新 file.txt"\n');
+  });
+
+  chatTest('commits nothing while the index is locked, or to another branch than was shown', async (app) => {
+    await mixWork(app);
+    app.git('switch', '--create', 'work');
+    const draft = await prepare(app);
+    app.profile.write('.git/index.lock', '');
+    await assert.rejects(draft.commit({ message: 'Mine' }, NEVER), /Another git program/);
+    fs.rmSync(app.profile.file('.git/index.lock'));
+    app.git('switch', 'main');
+    await assert.rejects(draft.commit({ message: 'Mine' }, NEVER), /branch has changed/);
+    assert.equal(git(app, 'log', '--all', '--format=%s'), 'Start\n');
+  });
+
+  chatTest('names all other staged work, and leaves the index like the commit that takes it', async (app) => {
+    commitProject(app, { '.gitmodules': '[submodule "lib"]\npath = lib\nurl = ./lib\nignore = all\n' });
+    app.git('update-index', '--add', '--cacheinfo', `160000,${git(app, 'rev-parse', 'HEAD').trim()},lib`);
+    const input = Buffer.from(`100644 ${git(app, 'rev-parse', ':.gitmodules').trim()}\tcaf\xe9\0`, 'latin1');
+    execFileSync('git', ['update-index', '-z', '--index-info'], { cwd: app.folder, env: app.profile.env, input });
+    await app.run((turn) => turn.edit('made.txt', 'made\n'));
+    const draft = await prepare(app);
+    await draft.commit({ message: 'All', takesStaged: true }, NEVER);
+    assert.equal(git(app, 'write-tree'), git(app, 'rev-parse', 'HEAD^{tree}'));
+    assert.deepEqual(draft.staged, ['caf\ufffd', 'lib']);
+  });
+
+  if (process.platform !== 'win32')
+    chatTest('interrupts a hook on Stop, and lets it clear up', async (app) => {
+      await mixWork(app);
+      hook(
+        app,
+        'pre-commit',
+        `trap 'cp "$GIT_INDEX_FILE" .git/cleared; exit 1' INT; sh -c 'touch .git/begun; exec sleep 20'`,
+      );
+      const stop = new AbortController();
+      const committing = (await prepare(app)).commit({ message: 'Mine', newBranch: 'work' }, stop.signal);
+      await until(() => fs.existsSync(app.profile.file('.git/begun')));
+      stop.abort();
+      await assert.rejects(committing, { name: 'AbortError' });
+      assert.ok(fs.existsSync(app.profile.file('.git/cleared')));
+      assert.equal(git(app, 'log', '--all', '--format=%s%d'), 'Start (HEAD -> main)\n');
+    });
+
+  chatTest('does not wait for what a hook leaves running', async (app) => {
+    await mixWork(app);
+    hook(app, 'post-commit', 'sleep 60 & echo $! > .git/left');
+    const committing = (await prepare(app)).commit({ message: 'Mine' }, NEVER).then(() => 'Done');
+    const result = await Promise.race([committing, delay(20_000, 'It hangs', { ref: false })]);
+    if (process.platform !== 'win32') process.kill(Number(app.profile.read('.git/left')));
+    assert.equal(result, 'Done');
+  });
+
+  chatTest('keeps other staged work staged in a file that the chat has renamed', async (app) => {
+    commitProject(app, { 'a.txt': LINES });
+    app.profile.write('a.txt', LINES.replace('line 1\n', 'staged 1\n'));
+    app.git('add', '.');
+    await app.run((turn) => turn.shell(`node -e "fs.renameSync('a.txt', 'b.txt')"`, { ask: false }));
+    await (await prepare(app)).commit({ message: 'Rename' }, NEVER);
+    assert.deepEqual([git(app, 'show', 'HEAD:b.txt'), git(app, 'status', '--short')], [LINES, 'M  b.txt\n']);
   });
 
   chatTest("makes a repository's first commit, from a folder inside it", async (app) => {

@@ -21,7 +21,7 @@ export async function prepareCommit(
   if (!authors) return undefined;
   const committer = new Committer(parts.git, repository, (index) => changes.stageInto(index, authors));
   const plan = await user.wait('looking', () => committer.plan());
-  const branch = await committer.branch();
+  const { branch } = plan;
   return {
     files: (await committer.changes(plan.base, plan.own)).map(({ path, status }) => ({ path, status })),
     staged: (await committer.changes(plan.own, plan.withStaged)).map(({ path }) => path),

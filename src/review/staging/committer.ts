@@ -2,9 +2,10 @@
 import { join, resolve } from 'node:path';
 import { t } from '@vscode/l10n';
 import type { CommitRequest } from '../../api/in-editor';
-import { cp, writeFile } from '../../base/fs';
+import { cp, existsSync, writeFile } from '../../base/fs';
 import type { Git, GitOptions } from '../../files/git';
 import { faultOfName } from '../../files/git-branches';
+import { lockedBy } from '../../files/git-failures';
 import { unlessMissing } from '../../files/paths';
 import { inScratchFolder } from '../../files/scratch';
 import type { Refusal } from '../../model/changes';
@@ -16,6 +17,8 @@ const WHOLE_INDEX = ['-c', 'core.splitIndex=false'];
 
 /** Three trees: HEAD's, that with the chat's lines, and that with all else that is staged as well. */
 export interface CommitPlan {
+  /** Empty if HEAD is detached. */
+  branch: string;
   base: string;
   own: string;
   withStaged: string;
@@ -28,7 +31,7 @@ interface TreeChange {
   /** From the top of the repository. */
   path: string;
   status: string;
-  /** As `update-index --index-info` takes it. */
+  /** As `update-index --index-info` takes it, a character for each byte: a name need not be UTF-8. */
   entry: string;
 }
 
@@ -43,11 +46,6 @@ export class Committer {
     return (await this.git.bytes(this.folder, args, options)).toString().replace(/\n$/, '');
   }
 
-  /** Empty if HEAD is detached. */
-  branch(): Promise<string> {
-    return this.line(['branch', '--show-current']);
-  }
-
   async isDefault(branch: string): Promise<boolean> {
     const remote = await this.ask('symbolic-ref', '--short', 'refs/remotes/origin/HEAD');
     return remote ? remote === `origin/${branch}` : USUAL_DEFAULTS.includes(branch);
@@ -58,10 +56,11 @@ export class Committer {
   }
 
   async changes(from: string, to: string): Promise<TreeChange[]> {
-    const output = await this.line(['-C', await this.top(), 'diff-tree', '-r', '-z', '--no-renames', from, to]);
+    const args = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to];
+    const output = (await this.git.bytes(await this.top(), args)).toString('latin1');
     return [...output.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]*)\0/g)].map(
       ([, mode, id, status = '', path = '']) => ({
-        path,
+        path: Buffer.from(path, 'latin1').toString(),
         status,
         entry: `${mode} ${id}\t${path}\0`,
       }),
@@ -75,6 +74,10 @@ export class Committer {
       const which = request.takesStaged ? 'withStaged' : 'own';
       if (plan.base !== shown.base || plan[which] !== shown[which])
         throw new Error(t('The files have changed since they were shown. Nothing was committed. Try again.'));
+      if (plan.branch !== shown.branch)
+        throw new Error(t('The branch has changed since the files were shown. Nothing was committed. Try again.'));
+      const lock = `${await this.indexFile()}.lock`;
+      if (existsSync(lock)) throw new Error(lockedBy(lock));
       const [clash] = plan.clashing;
       if (clash)
         throw new Error(t("Other staged work in {0} overlaps this chat's. Unstage it, and try again.", clash.path));
@@ -82,16 +85,16 @@ export class Committer {
       await writeFile(inputFile, request.message);
       const flags = [request.signs && '--gpg-sign', request.signsOff && '--signoff'].flatMap((flag) => flag || []);
       const before = await this.ask('rev-parse', '--verify', 'HEAD');
-      const goBack = request.newBranch === undefined ? undefined : await this.startBranch(request.newBranch, before);
+      const goBack =
+        request.newBranch === undefined ? undefined : await this.startBranch(request.newBranch, plan.branch, before);
       try {
         const options = { index: join(scratch, which), inputFile, stop, asUser: true };
         await this.line(['commit', '--quiet', '--cleanup=whitespace', '--file=-', ...flags], options);
       } catch (error) {
-        // A stop can come during the last hook, when the commit is there already.
-        if ((await this.ask('rev-parse', '--verify', 'HEAD')) === before) {
-          await goBack?.();
-          throw error;
-        }
+        const hasMoved = (await this.ask('rev-parse', '--verify', 'HEAD')) !== before;
+        if (!hasMoved) await goBack?.();
+        // A stop can come during the last hook, when the commit is there already. Otherwise it is somebody else's.
+        if (!hasMoved || !stop.aborted) throw error;
       }
       await this.catchUp(plan, plan[which], scratch);
       return this.line(['rev-parse', '--short', 'HEAD']);
@@ -104,7 +107,7 @@ export class Committer {
     const paths = new Set(changes.map(({ path }) => path));
     const kept = (await this.changes(committed, withStaged)).filter(({ path }) => paths.has(path));
     const inputFile = join(scratch, 'entries');
-    await writeFile(inputFile, [...changes, ...kept].map(({ entry }) => entry).join(''));
+    await writeFile(inputFile, [...changes, ...kept].map(({ entry }) => entry).join(''), 'latin1');
     await this.line(['update-index', '-z', '--index-info'], { inputFile }).catch((error: unknown) => {
       throw new Error(t('The commit was made, but the index could not be updated. Run git reset.'), { cause: error });
     });
@@ -117,7 +120,7 @@ export class Committer {
       throw new Error(
         t('A merge, rebase or cherry-pick is under way in {0}. Finish or abort it, and try again.', this.folder),
       );
-    const real = resolve(this.folder, await this.line(['rev-parse', '--git-path', 'index']));
+    const real = await this.indexFile();
     const [own, withStaged] = [join(scratch, 'own'), join(scratch, 'withStaged')];
     // Git goes by the index's own time to tell which of its entries it can trust.
     for (const copy of [own, withStaged]) await cp(real, copy, { preserveTimestamps: true }).catch(unlessMissing);
@@ -130,20 +133,25 @@ export class Committer {
     );
     const treeOf = (index: string): Promise<string> =>
       this.line([...WHOLE_INDEX, 'write-tree', '--missing-ok'], { index });
-    return { base, own: await treeOf(own), withStaged: await treeOf(withStaged), refused, clashing };
+    const branch = await this.line(['branch', '--show-current']);
+    return { branch, base, own: await treeOf(own), withStaged: await treeOf(withStaged), refused, clashing };
   }
 
   /** Moves HEAD to a new branch at the same commit, and touches no file. Returns the way back. */
-  private async startBranch(name: string, head: string): Promise<() => Promise<void>> {
+  private async startBranch(name: string, old: string, head: string): Promise<() => Promise<void>> {
     const fault = await faultOfName(this, name);
     if (fault) throw new Error(fault);
-    const [old, ref] = [await this.branch(), `refs/heads/${name}`];
+    const ref = `refs/heads/${name}`;
     if (head) await this.line(['branch', '--no-track', name, head]);
     await this.line(['symbolic-ref', '-m', `checkout: moving from ${old || head} to ${name}`, 'HEAD', ref]);
     return async () => {
       await this.line(old ? ['symbolic-ref', 'HEAD', `refs/heads/${old}`] : ['update-ref', '--no-deref', 'HEAD', head]);
       if (head) await this.line(['update-ref', '-d', ref, head]);
     };
+  }
+
+  private async indexFile(): Promise<string> {
+    return resolve(this.folder, await this.line(['rev-parse', '--git-path', 'index']));
   }
 
   private top(): Promise<string> {
