@@ -66,6 +66,27 @@ describe('who wrote a line', () => {
     assert.equal(fs.existsSync(path.join(app.storage, 'chats', id)), false);
   });
 
+  chatTest('follows the rename of a file whose line the chat has written again and again', async (app) => {
+    app.profile.write('a.js', block('mine'));
+    for (const value of [1, 2, 3])
+      await write(app, `Set ${value}`, 'a.js', `${block('mine')}const limit = ${value};\n`);
+    fs.renameSync(app.profile.file('a.js'), app.profile.file('b.js'));
+    assert.deepEqual((await authorsOf(app, 'b.js')).slice(5), ['-', 'Set 3']);
+  });
+
+  chatTest("gives an Apply neither a person's line nor a deleted chat's", async (app) => {
+    commitProject(app, { 'a.js': 'one\n' });
+    const project = app.chat;
+    const applied = await enterWorktree(app);
+    await write(app, 'Applied', 'a.js', 'one\nconst shared = 1;\n');
+    applied.write({ 'a.js': 'one\nconst shared = 1;\nconst byHand = 2;\n' });
+    app.chats.activate(project);
+    await applied.apply();
+    assert.deepEqual(await authorsOf(app, 'a.js'), ['-', 'Applied', '-']);
+    await app.history.delete(applied.chat.id);
+    assert.deepEqual(await authorsOf(app, 'a.js'), ['-', '-', '-']);
+  });
+
   chatTest('is nobody for a line that was undone and typed again', async (app) => {
     app.profile.write('a.js', 'one\n');
     await write(app, 'Add', 'a.js', 'one\nconst added = 1;\n');

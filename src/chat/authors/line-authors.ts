@@ -52,12 +52,10 @@ export class LineAuthors {
     const names = new Map(
       [...folders].flatMap((one) => (one && isWithin(one, file) ? [[one, nameOnDisk(one, file)]] : [])),
     );
-    const claim = await this.claimAmong(all, names, asked);
-    // An Apply has only brought the line. It was written in the worktree.
-    const from = claim?.turn.from;
-    const origin =
-      claim && from !== undefined ? await this.claimAmong(all, new Map([[from, claim.path]]), asked) : undefined;
-    return claim && this.describe(origin ?? claim);
+    let claim = await this.claimAmong(all, names, asked);
+    // An Apply has only brought the line. It was written in the worktree, by a chat or by a person.
+    if (claim?.turn.isApply) claim = await this.claimAmong(all, new Map([[claim.turn.from ?? '', claim.path]]), asked);
+    return claim && this.describe(claim);
   }
 
   /** `names` has the file's name in each folder whose chats count. */
@@ -67,13 +65,15 @@ export class LineAuthors {
     asked: LineIn,
   ): Promise<Claim | undefined> {
     const { chats, store, blobs } = this.host;
-    const hash = hashOfLine(asked.text.lines[asked.line] ?? '');
+    const line = asked.text.lines[asked.line] ?? '';
+    const isDistinct = hasWords(line) && asked.text.lines.indexOf(line) === asked.text.lines.lastIndexOf(line);
+    const hash = hashOfLine(line);
     const present = new Set(asked.text.lines.map(hashOfLine));
     const mayBeRenamed = (folder: string, file: WrittenFile): boolean => {
       const hashes = hashesOf(file);
-      return (
-        2 * hashes.filter((one) => present.has(one)).length >= hashes.length && !existsSync(resolve(folder, file.path))
-      );
+      // They include lines that the chat has replaced itself, so a distinct one is sign enough.
+      const isLikely = isDistinct || 2 * hashes.filter((one) => present.has(one)).length >= hashes.length;
+      return isLikely && !existsSync(resolve(folder, file.path));
     };
     const candidates = all.flatMap(([chatId, { folder, files }]) =>
       (names.has(folder) ? files : [])
@@ -85,8 +85,6 @@ export class LineAuthors {
     candidates.sort((a, b) => Number(a.isRenamed) - Number(b.isRenamed) || b.at - a.at);
     // Back one chat at a time, since one diff across the work of many would mix up lines that repeat.
     let [place, addedAfter] = [asked, 0];
-    const line = asked.text.lines[asked.line] ?? '';
-    const isDistinct = hasWords(line) && asked.text.lines.indexOf(line) === asked.text.lines.lastIndexOf(line);
     for (const candidate of candidates.slice(0, MAX_CANDIDATES)) {
       const { chatId, path, at, isRenamed } = candidate;
       if (at < addedAfter) continue;
