@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
+const { setTimeout: delay } = require('node:timers/promises');
 const { findingsIn } = require('../../src/model/text/findings');
 const { chatTest } = require('../support/headless');
 const { until } = require('../support/until');
@@ -93,9 +94,9 @@ describe('Review Changes', () => {
     app.chat.sendDraft('Raise the limit to 50');
     await app.idle();
   }
-  function review(app, script, argument, request = {}) {
+  function review(app, script, argument, request = {}, stop = NEVER) {
     app.stage.script('Review the attached', script, argument);
-    return app.features.inEditor.review(app.chat, { scope: 'chat', agentName: 'Cursor', ...request }, NEVER);
+    return app.features.inEditor.review(app.chat, { scope: 'chat', agentName: 'Cursor', ...request }, stop);
   }
   const says = (turn, text) => turn.say(text);
 
@@ -194,6 +195,57 @@ describe('Review Changes', () => {
       );
     },
   );
+
+  chatTest('has the default model back while it works, and so also if its chat is closed', async (app) => {
+    await prepare(app);
+    const reviewing = review(app, (turn) => turn.shell('ls'), undefined, { model: 'scripted-large' });
+    const reviewer = await until(() => app.chats.all.find(({ status }) => status.decisions.pending.length));
+    await until(() => app.stage.read('model') === 'default');
+    await app.chats.close(reviewer);
+    assert.deepEqual([await reviewing, app.stage.read('model'), app.texts('notice')], [undefined, 'default', []]);
+  });
+
+  chatTest('leaves no request waiting, to be sent later in an editing mode and under the rules', async (app) => {
+    await prepare(app);
+    app.stage.behave({ signedOut: true });
+    const { isRead, reviewerId } = await review(app, says, answerOf());
+    assert.deepEqual([isRead, app.chats.get(reviewerId)?.status.conversation], [false, undefined]);
+  });
+
+  chatTest('ends on Stop, though the agent does not start or does not listen', async (app) => {
+    await prepare(app);
+    for (const [silentOn, method] of [
+      ['session/new', 'session/new'],
+      ['session/cancel', 'session/prompt'],
+    ]) {
+      app.stage.behave({ silentOn });
+      const [stop, before] = [new AbortController(), app.stage.received(method).length];
+      const reviewing = review(app, () => new Promise(() => {}), undefined, {}, stop.signal);
+      await until(() => app.stage.received(method).length > before);
+      stop.abort();
+      assert.equal(await Promise.race([reviewing, delay(10_000, 'It hangs', { ref: false })]), undefined);
+      assert.deepEqual(
+        app.chats.all.map(({ id }) => id),
+        [app.chat.id],
+      );
+    }
+  });
+
+  chatTest('shows what a reviewer said beside an empty list', async (app) => {
+    await prepare(app);
+    await review(app, says, `I could open no file.\n${answerOf()}`);
+    assert.match(app.entries('notice').at(-1).detail, /I could open no file/);
+  });
+
+  it('takes no empty list for a pass that follows findings, or is only spoken of', () => {
+    for (const answer of [`${answerOf(finding())}\n${answerOf()}`, 'It is broken, so I cannot say {"findings": []}.'])
+      assert.equal(findingsIn(answer), undefined, answer);
+  });
+
+  it('keeps what a finding says under other names', () => {
+    const [{ body }] = findingsIn(answerOf({ title: 'Title', file: 'a.js', description: 'It overflows' }));
+    assert.match(body, /a\.js[^]*It overflows/);
+  });
 
   it('reads no list that is cut off or is not the last', () => {
     const cut = '```json\n{"findings": [{"title": "Hal';

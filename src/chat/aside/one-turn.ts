@@ -18,10 +18,13 @@ export async function runOneTurn(chat: Chat, text: string, attachments: Attachme
   await chat.turns.underWay.turn;
   const entries = state.range(firstRow).entries.filter(({ parentId }) => parentId === undefined);
   const ending = entries.findLast((entry) => entry.kind === 'notice' && entry.promptId === promptId);
-  if (chat.status.conversation.blocker)
-    return { promptId, outcome: 'failed', said: t('The agent is not ready. Open the chat to see why.') };
+  if (chat.status.conversation.blocker) return { promptId, outcome: 'failed', said: notReady() };
   if (ending?.kind === 'notice')
     return { promptId, outcome: ending.level === 'info' ? 'stopped' : 'failed', said: ending.text };
   const answers = entries.flatMap((entry) => (entry.kind === 'answer' ? entry.text.trim() : []));
   return { promptId, outcome: 'done', said: answers.join('\n\n') };
+}
+
+export function notReady(): string {
+  return t('The agent is not ready. Open the chat to see why.');
 }

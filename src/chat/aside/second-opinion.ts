@@ -1,5 +1,6 @@
 // A fresh session reviews some changes. What it finds goes to the chat that works on them, for the user to choose from.
 import { t } from '@vscode/l10n';
+import { Blocked } from '../../agent/problems';
 import type { ReviewRequest, ReviewResult } from '../../api/in-editor';
 import { errorMessage, oneLine } from '../../base/text';
 import type { Git } from '../../files/git';
@@ -16,7 +17,8 @@ import { standing } from '../../model/transcript/rewound';
 import type { Chat } from '../chat';
 import type { Chats } from '../chats';
 import { readOnlyModeIn } from '../connection/chat-options';
-import { runOneTurn, type TurnEnd } from './one-turn';
+import type { HiddenChats } from '../hidden-chats';
+import { notReady, runOneTurn, type TurnEnd } from './one-turn';
 import { takeFindings } from './take-findings';
 
 const DIFF_CHARACTERS = 150_000;
@@ -24,6 +26,7 @@ const REQUESTS_CHARACTERS = 8000;
 
 interface Host {
   chats: Chats;
+  hidden: HiddenChats;
   git: Git;
   files: TextFiles;
 }
@@ -42,7 +45,7 @@ export async function reviewChanges(
   if (!diff) throw new Error(t('There are no changes to review.'));
   const reviewer = chats.createInBackground({ folder, agentName: request.agentName, isAside: true });
   reviewer.identity.rename(t('Review of {0}', oneLine(scopeLabel(given, request.scope), TITLE_LENGTH)));
-  const { end, by, notices } = await ask(reviewer, request.model, attachmentsFor(given, diff), stop);
+  const { end, by, notices } = await ask(reviewer, request.model, attachmentsFor(given, diff), stop, host.hidden);
 
   // It may have been closed meanwhile, or have been dropped as empty.
   const chat = await chats.load(given.id).catch(() => chats.create({ folder }));
@@ -72,39 +75,63 @@ async function ask(
   model: string | undefined,
   attachments: Attachment[],
   stop: AbortSignal,
+  hidden: HiddenChats,
 ): Promise<{ end: TurnEnd; by: string; notices: Notice[] }> {
   const { link, decisions } = reviewer;
-  const modelNow = (): ConfigOption | undefined =>
-    reviewer.status.options.current.find(({ category }) => category === 'model');
+  const { agentName, folder } = reviewer.status.identity;
   const notices: Notice[] = [];
-  const halt = (): void => reviewer.stop();
+  const warn = (text: string): void => void notices.push({ level: 'warning', text });
+  // Nobody watches this chat, to end an agent that does not listen.
+  const halt = (): void => {
+    reviewer.stop();
+    void link.stop();
+  };
   stop.addEventListener('abort', halt);
   decisions.asksAboutAll = true;
-  await reviewer.connect();
-  const usual = modelNow();
-  const { agentName } = reviewer.status.identity;
-  const readOnly = readOnlyModeIn(reviewer.status.options.current);
-  if (usual && model !== undefined) link.options.choose(usual.id, model);
-  if (readOnly) link.options.switchMode(readOnly.value);
-  else if (link.sessionId)
-    notices.push({
-      level: 'warning',
-      text: t('{0} has no read-only mode, so nothing kept it from editing during the review.', agentName),
-    });
-  const end: TurnEnd = stop.aborted
-    ? { promptId: '', outcome: 'stopped', said: '' }
-    : await runOneTurn(reviewer, REVIEW_REQUEST, attachments);
+  let usual: ConfigOption | undefined;
+  let end: TurnEnd | undefined;
+  try {
+    stop.throwIfAborted();
+    await link.ready();
+    stop.throwIfAborted();
+    const offered = modelOf(reviewer);
+    if (offered && model !== undefined) usual = link.options.choose(offered.id, model);
+    const readOnly = readOnlyModeIn(reviewer.status.options.current);
+    if (readOnly) link.options.switchMode(readOnly.value);
+    else warn(t('{0} has no read-only mode, so nothing kept it from editing during the review.', agentName));
+    await link.ready();
+    stop.throwIfAborted();
+  } catch (error) {
+    const said = error instanceof Blocked ? notReady() : errorMessage(error);
+    end = { promptId: '', outcome: stop.aborted ? 'stopped' : 'failed', said };
+  }
+  // An agent with a note on its model has saved the choice as its default. Another process takes that back at once.
+  const restoring = usual?.note && hidden.lend({ agentName, folder }, (chat) => makeDefault(chat, usual, warn));
+  end ??= await runOneTurn(reviewer, REVIEW_REQUEST, attachments);
   stop.removeEventListener('abort', halt);
+  // A request that is held up would be sent later, when the rules apply again.
+  if (reviewer.status.conversation.blocker) reviewer.stop();
   decisions.asksAboutAll = false;
+  await restoring;
 
-  const used = modelNow();
-  // An agent with a note on its model saves the choice as its default.
-  if (usual?.note && link.options.choose(usual.id, usual.value))
-    await link.ready().catch((error: unknown) => {
-      const text = t('The default model could not be set back to {0}. {1}', chosenName(usual), errorMessage(error));
-      notices.push({ level: 'warning', text });
-    });
+  const used = modelOf(reviewer);
+  // Or opening this chat would save its model again.
+  if (usual?.note) link.options.choose(usual.id, usual.value);
   return { end, by: used ? t('{0} ({1})', agentName, chosenName(used)) : agentName, notices };
+}
+
+function modelOf({ status }: Chat): ConfigOption | undefined {
+  return status.options.current.find(({ category }) => category === 'model');
+}
+
+async function makeDefault({ link }: Chat, model: ConfigOption, warn: (text: string) => void): Promise<void> {
+  try {
+    await link.ready();
+    link.options.choose(model.id, model.value);
+    await link.ready();
+  } catch (error) {
+    warn(t('The default model could not be set back to {0}. {1}', chosenName(model), errorMessage(error)));
+  }
 }
 
 async function diffOf(chat: Chat, scope: ReviewRequest['scope'], folder: string, git: Git): Promise<string> {

@@ -52,7 +52,9 @@ export async function takeFindings(
           ? t('{0} found nothing new.', by)
           : t('{0} found no problems.', by);
   const next = placed.length > 0 ? ` ${t('Choose Fix or Dismiss at the lines, then Send Comments.')}` : '';
-  timeline.notice({ level: 'info', text: summary + next, detail: placed.join('\n') || undefined });
+  // The words beside an empty list can say that nothing was looked at.
+  const detail = findings.length === 0 ? answer : placed.join('\n') || undefined;
+  timeline.notice({ level: 'info', text: summary + next, detail });
   if (unplaced.length > 0)
     timeline.notice({
       level: 'warning',

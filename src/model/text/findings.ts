@@ -40,13 +40,19 @@ export function findingsIn(answer: string): Finding[] | undefined {
     blocks.findLast(({ 0: block, index }) => index + block.length > listAt && block.includes('"findings"'))?.[2] ??
     bare;
   const items = parseJson(answerSchema, last)?.findings;
+  // An empty list is no pass after one that had findings, nor in the middle of a sentence.
+  const standsAlone = /(?:^|\n)[ \t]*$/.test(answer.slice(0, answer.lastIndexOf(last)));
+  if (items?.length === 0 && (!standsAlone || /"findings"\s*:\s*\[\s*[^\s\]]/.test(answer))) return undefined;
   return items?.map(toFinding).sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
 }
 
 /** One that has another shape keeps all that it says. */
 function toFinding(item: unknown): Finding {
   const finding = findingSchema.safeParse(item).data ?? findingSchema.parse({});
-  return finding.title || finding.body ? finding : { ...finding, body: JSON.stringify(item) };
+  if (!finding.title && !finding.body) return { ...finding, body: JSON.stringify(item) };
+  const others = Object.entries(item as object).filter(([name]) => !(name in finding));
+  const rows = others.map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+  return { ...finding, body: [finding.body, ...rows].filter(Boolean).join('\n\n') };
 }
 
 /** The line that holds a finding's quotation, counted from 1. The number that it gives only chooses among several. */
