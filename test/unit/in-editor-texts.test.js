@@ -108,6 +108,30 @@ describe('a pause in the debugger', () => {
       assert.ok(text.includes(kept), kept);
   });
 
+  it('leaves out the whole of such a value inside another, in any language', () => {
+    const cases = [
+      ["{dbPass: 'a', stripeKey: 'b', port: 80}", '{dbPass: #, stripeKey: #, port: 80}'],
+      ["{credentials: {user: {id: 1}, value: 'a}b'}, port: 80}", '{credentials: #, port: 80}'],
+      ["Session(auth=('ann', 'a'), port=80)", 'Session(auth=#, port=80)'],
+      ["App(credentials=Login(user='ann', value='a'), port=80)", 'App(credentials=#, port=80)'],
+      ['Login { password: Some("a b"), port: 80 }', 'Login { password: #, port: 80 }'],
+      ['{password: `a\'", b`, port: 80}', '{password: #, port: 80}'],
+      [String.raw`"{\"password\" : \"a, b\", \"port\": 80}"`, String.raw`"{\"password\" : #, \"port\": 80}"`],
+      ["['Host', 'db', 'Authorization', 'Basic a']", "['Host', 'db', 'Authorization', #]"],
+      ["{url: '/x?token=abc', password: b'a, b'}", "{url: '/x?token=#', password: #}"],
+      ["password=it's-mine", 'password=#'],
+      ['Wrong API key: abc', 'Wrong API key: #'],
+      ["{token: undefined, author: 'ann'}", "{token: undefined, author: 'ann'}"],
+    ];
+    for (const [value, wanted] of cases)
+      assert.equal(textOf({ value }).split('value = ')[1].replaceAll('[redacted]', '#'), wanted);
+  });
+
+  it('has no part of a known secret that the debugger has cut', () => {
+    for (const cut of ['…', '...'])
+      assert.doesNotMatch(textOf({ value: `'${KNOWN.slice(0, 14)}${cut}${KNOWN.slice(-8)}'` }), /known|abcdef/);
+  });
+
   it('is bounded, and says where', () => {
     const text = textOf(Object.fromEntries(Array.from({ length: 500 }, (_, nth) => [`v${nth}`, 'x'.repeat(10_000)])));
     assert.ok(text.length < 25_000);

@@ -8,11 +8,10 @@ const EXCEPTION_CHARACTERS = 2000;
 
 const SECRET = String.raw`pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd|auth|jwt|dsn|pin|otp)(?![a-z])|secret|token|credential|cookie|authorization|bearer|(?:api|access|private|signing|encryption|license|session)[ _-]?key|session[_-]?id|connection[_-]?string|[_-]key(?![a-z])`;
 const SECRET_NAME = new RegExp(SECRET, 'i');
-/** In the preview of an object, in a line of code or in an address. A value that is cut off has no closing quote. */
-const SECRET_PAIR = new RegExp(
-  String.raw`((?:${SECRET})[\w-]{0,40}\\?["']?\]?\s?(?:=>|[:=])\s?[a-z]?)("(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|\[[^\]]*\]?|\{[^}]*\}?|(?:(?:bearer|basic) )?[^\s,;&)}\]]+)`,
-  'gi',
-);
+/** A name and what leads to its value: in the preview of an object, a list of headers, a line of code or an address. */
+const NAME = /(?<![\w$-])([\w$-]+(?: key)?)(?:\\?["']?\]?\s*(?:=>|[:=])|\\?["'],)\s*/gi;
+/** A string, or one character. A string that is cut off has no closing quote. */
+const PIECE = /\\"[^]*?(?:\\"|$)|[bru]?(["'`])(?:\\[^]|(?!\1)[^\\])*\1?|[^]/g;
 const LOGIN_IN_ADDRESS = /(:\/\/[^\s:@/]*:)[^\s@/]+(?=@|…|$)/g;
 
 export interface Pause {
@@ -25,10 +24,9 @@ export interface Pause {
 
 /** Known secrets, and the values of names that sound like one, are left out. */
 export function pauseText({ exception, frames, scopes }: Pause, nameOf: (path: string) => string, mask: Mask): string {
-  // Masked before it is cut, and as a text that the debugger may have cut already.
+  // Masked before it is cut.
   const safe = (text: string, length: number): string => {
-    const known = text.split(/(?<=…)/).map((part) => mask.shortened(part));
-    const masked = known.join('').replace(SECRET_PAIR, `$1${MASK}`).replace(LOGIN_IN_ADDRESS, `$1${MASK}`);
+    const masked = withoutSecretValues(withoutKnown(text, mask)).replace(LOGIN_IN_ADDRESS, `$1${MASK}`);
     return masked.length > length ? `${masked.slice(0, length)}…` : masked;
   };
   const places = frames
@@ -51,6 +49,45 @@ export function pauseText({ exception, frames, scopes }: Pause, nameOf: (path: s
     ['Stack:', ...places, ...(frames.length > MAX_FRAMES ? ['[the rest is left out]'] : [])].join('\n'),
     ...variables,
   ].join('\n\n');
+}
+
+/** Also one that the debugger has cut, at its end or in its middle. */
+function withoutKnown(text: string, mask: Mask): string {
+  return mask
+    .text(text)
+    .replace(/([^]*?)(?:(…|\.{3})([\w+/=-]*)|$)/g, (whole, head: string, cut?: string, tail = '') => {
+      const stream = mask.stream();
+      const shown = stream.write(head);
+      return cut === undefined ? whole : stream.end() === MASK ? shown + MASK : `${shown}${cut}${tail}`;
+    });
+}
+
+function withoutSecretValues(text: string): string {
+  let [shown, at] = ['', 0];
+  for (const { 0: lead, 1: name = '', index } of text.matchAll(NAME)) {
+    if (index < at || !isSecret({ name, value: '' })) continue;
+    const start = index + lead.length;
+    const value = valueAtStartOf(text.slice(start));
+    if (!value || !isSecret({ name, value })) continue;
+    shown += text.slice(at, start) + MASK;
+    at = start + value.length;
+  }
+  return shown + text.slice(at);
+}
+
+/** A string, or all up to the next item, with whatever is in brackets. */
+function valueAtStartOf(text: string): string {
+  let depth = 0;
+  for (const { 0: piece, index } of text.matchAll(PIECE)) {
+    const quote = piece.search(/["'`]/);
+    if (index === 0 && quote >= 0) return piece;
+    // At the end of a word, a quote closes the string that the name is in.
+    if (depth === 0 && quote >= 0 && text[index - 1] !== ' ' && !/\w/.test(piece.charAt(quote + 1)))
+      return text.slice(0, index + quote);
+    if (depth === 0 && /^[,;&)}\]\n]$/.test(piece)) return text.slice(0, index);
+    depth += Number('([{'.includes(piece)) - Number(')]}'.includes(piece));
+  }
+  return text;
 }
 
 /** That it has no value is no secret, and is often the question. */
