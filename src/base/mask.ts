@@ -3,6 +3,7 @@ import { asPattern } from './text';
 export const MASK = '[redacted]';
 /** A shorter text, such as a vendor's prefix, may well be ordinary. */
 export const MIN_TELLING_LENGTH = 12;
+const MIN_TELLING_END = 6;
 
 /** The fields that identify something or choose a case. A mask in one would break what refers to it. */
 const VERBATIM = new Set([
@@ -68,6 +69,11 @@ export class Mask {
   /** For text that may have been cut, with an ellipsis, in the middle of a secret. */
   shortened(text: string): string {
     return text.endsWith('…') ? `${this.stream().write(text.slice(0, -1))}…` : this.text(text);
+  }
+
+  /** Whether a text is enough of a secret's end to tell of it. */
+  endsSecret(text: string): boolean {
+    return text.length >= MIN_TELLING_END && this.secrets().some((secret) => secret.endsWith(text));
   }
 
   /** Masks the prose in plain data, and no id or path. What has nothing to hide comes back as the same object. */

@@ -17,7 +17,7 @@ export class Identity {
 
   nameAfterFirst({ text, attachments }: Prompt): void {
     if (this.slice.value.title === null)
-      this.slice.set({ title: oneLine(text || (attachments[0]?.label ?? ''), TITLE_LENGTH) });
+      this.slice.set({ title: oneLine(text || (attachments[0]?.label ?? ''), 2 * TITLE_LENGTH) });
   }
 
   joinList(): void {

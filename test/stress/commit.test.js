@@ -142,6 +142,27 @@ describe("committing a chat's changes", () => {
       assert.equal(git(app, 'log', '--all', '--format=%s%d'), 'Start (HEAD -> main)\n');
     });
 
+  chatTest('refuses to drop staged lines with a file that the chat has deleted', async (app) => {
+    commitProject(app, { 'a.txt': LINES });
+    app.profile.write('a.txt', `${LINES}staged\n`);
+    app.git('add', '.');
+    await app.run((turn) => turn.remove('a.txt'));
+    await assert.rejects((await prepare(app)).commit({ message: 'Remove' }, NEVER), /staged work in a\.txt/);
+    assert.equal(git(app, 'show', ':a.txt'), `${LINES}staged\n`);
+  });
+
+  chatTest('keeps what was staged while a hook ran', async (app) => {
+    await mixWork(app);
+    hook(app, 'pre-commit', 'env -u GIT_INDEX_FILE git add a.txt');
+    await (await prepare(app)).commit({ message: 'Mine' }, NEVER);
+    assert.deepEqual(changedLines(git(app, 'diff', '--cached', 'a.txt')), [
+      '-line 1',
+      '+staged 1',
+      '-line 10',
+      '+unstaged 10',
+    ]);
+  });
+
   chatTest('does not wait for what a hook leaves running', async (app) => {
     await mixWork(app);
     hook(app, 'post-commit', 'sleep 60 & echo $! > .git/left');

@@ -42,7 +42,7 @@ describe('the live check', () => {
   it('names what differs, allows no other command, and masks its recording', async () => {
     const { hasHeld, printed, recorded, profile } = await checkScripted({
       ...OBEDIENT,
-      async permission(turn, command) {
+      permission: async (turn, command) => {
         await turn.shell(`${command} && echo ${process.env.CURSOR_API_KEY}`);
         await turn.shell('git clean -fd');
       },
@@ -54,7 +54,7 @@ describe('the live check', () => {
       'DIFFERS  Todos arrive as a list',
     ]);
     assert.equal(hasHeld, false);
-    assert.equal(recorded.match(/"optionId":"reject-once"}/g).length, 2);
+    assert.equal(recorded.match(/^→.*"optionId":"reject-once"/gm)?.length, 2, recorded);
     assert.match(recorded, /"cwd":"<project>"/);
     for (const hidden of [KEY, profile.home]) assert.ok(!recorded.includes(hidden), hidden);
   });

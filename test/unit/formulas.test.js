@@ -30,6 +30,8 @@ describe('formulas', () => {
       ['So $$a\n= b\n$$\nNext', ['a\n= b']],
       ['So $$x$$\n$$\nb\n- c\n$$', ['x', 'b\n- c']],
       [raw`A lone \( and \(b\)`, ['b']],
+      ['So $ a*b + c*d $ holds', ['a*b + c*d']],
+      [raw`\begin{align*}a*b*c \\ d\end{align*}`, [raw`\begin{align*}a*b*c \\ d\end{align*}`]],
       ['$ab + cd$, $z^*$, $0^+$ and $-$', ['ab + cd', 'z^*', '0^+', '-']],
     ];
     for (const [text, wanted] of cases) assert.deepEqual(found(text), wanted, text);
@@ -48,6 +50,8 @@ describe('formulas', () => {
       'Cost ($)/Unit ($)',
       'Rated $, $$, $$$ or $$ - $$$',
       raw`Run find \( -name a \) \(see the note\)`,
+      raw`Match ^\(foo\)$ or x\(y\) in $dir/$.txt`,
+      'Between 5 $ and 6 $ each',
       'The user$ and data$ streams',
       raw`A lone \(a, and a price of $$`,
     ]) {

@@ -129,7 +129,8 @@ describe('a pause in the debugger', () => {
 
   it('has no part of a known secret that the debugger has cut', () => {
     for (const cut of ['…', '...'])
-      assert.doesNotMatch(textOf({ value: `'${KNOWN.slice(0, 14)}${cut}${KNOWN.slice(-8)}'` }), /known|abcdef/);
+      for (const kept of [14, 4])
+        assert.doesNotMatch(textOf({ value: `'${KNOWN.slice(0, kept)}${cut}${KNOWN.slice(-8)}'` }), /known|abcdef/);
   });
 
   it('is bounded, and says where', () => {

@@ -58,7 +58,7 @@ export async function takeFindings(
   if (unplaced.length > 0)
     timeline.notice({
       level: 'warning',
-      text: t('These findings could not be placed at a line:'),
+      text: t('Found, but not placed at a line:'),
       detail: unplaced.join('\n\n'),
     });
   if (dismissed.length > 0)

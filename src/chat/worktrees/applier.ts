@@ -110,10 +110,10 @@ export class Applier {
     }
     const marked = resolution?.way === 'mark' ? files.flatMap(({ path }) => (decided.has(path) ? path : [])) : [];
     if (marked.length > 0)
-      chat.timeline.notice({ level: 'warning', text: t('These files have conflict markers: {0}', marked.join(', ')) });
+      chat.timeline.notice({ level: 'warning', text: t('There are conflict markers in {0}.', marked.join(', ')) });
     if (left.length > 0) {
       const detail = left.map(({ path, reason }) => `${path}: ${reason}`).join('\n');
-      chat.timeline.notice({ level: 'warning', text: t('These were not applied, and stay in the worktree:'), detail });
+      chat.timeline.notice({ level: 'warning', text: t('Not applied, and still in the worktree:'), detail });
     }
     return { chat, left };
   }

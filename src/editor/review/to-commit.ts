@@ -20,10 +20,9 @@ export async function stageChanges(review: Review, chat: Chat): Promise<void> {
       : chat.status.identity.projectRoot
         ? t("Staged {0} in this chat's worktree.", filesLabel(done.length))
         : t("Staged this chat's changes to {0}.", filesLabel(done.length));
-  const detail = [
-    t('These were left as they are:'),
-    ...shortened(refused.map(({ path, reason }) => `${plain(path)}: ${reason}`)),
-  ].join('\n');
+  const detail = [t('Left out:'), ...shortened(refused.map(({ path, reason }) => `${plain(path)}: ${reason}`))].join(
+    '\n',
+  );
   void (refused.length > 0
     ? vscode.window.showWarningMessage(summary, { modal: true, detail })
     : vscode.window.showInformationMessage(summary));
@@ -31,7 +30,7 @@ export async function stageChanges(review: Review, chat: Chat): Promise<void> {
 
 export async function takesCommands(paths: string[]): Promise<boolean | undefined> {
   const detail = [
-    t("These files changed while the agent's commands ran:"),
+    t("Changed while the agent's commands ran:"),
     shortened(paths.map((path) => plain(path))).join(', '),
     t('A save from outside the editor at that moment would look the same.'),
   ].join('\n\n');

@@ -33,7 +33,7 @@ export async function askUndoAll(changes: Changes, alwaysAsks: boolean): Promise
     return `$ ${plain(label)}\n${shortened(names).join(', ')}`;
   });
   const detail = [
-    t("These files changed while the agent's commands ran:"),
+    t("Changed while the agent's commands ran:"),
     ...shortened(lines, MAX_COMMANDS),
     t('A save from outside the editor at that moment would look the same, and would be undone too.'),
   ].join('\n\n');

@@ -51,8 +51,8 @@ async function wantsItAgain({ left, ignored, takenBack }: ApplyPreview): Promise
   const reasons = left.map(({ path, reason }) => `${plain(path)}: ${reason}`);
   const detail = [
     takenBack.length > 0 && t('Applied, but undone or changed in the project since: {0}', names(takenBack)),
-    left.length > 0 && [t('These were not applied, and stay in the worktree:'), ...shortened(reasons)].join('\n'),
-    ignored.length > 0 && t('These were made there, and git ignores them: {0}', names(ignored)),
+    left.length > 0 && [t('Not applied, and still in the worktree:'), ...shortened(reasons)].join('\n'),
+    ignored.length > 0 && t('Made there, and ignored by git: {0}', names(ignored)),
   ]
     .filter(Boolean)
     .join('\n\n');

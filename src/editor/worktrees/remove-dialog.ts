@@ -65,13 +65,13 @@ function sentencesOf({
   return [
     isWorking && t('Its agent is still working, and will be stopped.'),
     tree === undefined && t('Its folder is gone already.'),
-    stranded.length > 0 && t('These exist only here, and must be copied by hand: {0}', names(stranded)),
+    stranded.length > 0 && t('Only here, and to be copied by hand: {0}', names(stranded)),
     rest.length > 0 && t('{0} not applied: {1}', filesLabel(rest.length), names(rest)),
     takenBack.length > 0 && t('Applied, but undone or changed in the project since: {0}', names(takenBack)),
     tree !== undefined &&
       unapplied.length + takenBack.length + ignored.length === 0 &&
       t('The project already has all of its changes.'),
-    ignored.length > 0 && t('These were made there, and git ignores them: {0}', names(ignored)),
+    ignored.length > 0 && t('Made there, and ignored by git: {0}', names(ignored)),
     branch !== undefined && t('The branch {0} was created from it.', plain(branch)),
     commits > 0 && (commits === 1 ? t('1 commit is on no branch.') : t('{0} commits are on no branch.', commits)),
   ].filter((sentence) => sentence !== false);

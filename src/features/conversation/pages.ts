@@ -79,6 +79,6 @@ function summaryOf({ id, status, timeline, changes }: Chat): ChatSummary {
     step: stepOf(timeline.state),
     unreviewed: { files: files.length, added: sum('added'), removed: sum('removed') },
     canCommit: changes.list.hasUncommittedWork,
-    isInWorktree: identity.projectRoot !== null,
+    worktree: identity.projectRoot === null ? undefined : (identity.folder ?? undefined),
   };
 }

@@ -24,7 +24,8 @@ export interface ChatSummary {
   /** What it is doing, or asking for. */
   step?: string;
   unreviewed: ChangeSize;
-  isInWorktree: boolean;
+  /** The folder in which it works, if that is in a worktree. */
+  worktree?: string;
   canCommit: boolean;
 }
 

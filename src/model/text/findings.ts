@@ -19,7 +19,12 @@ End with one JSON code block of this form:
 \`\`\``;
 
 const findingSchema = z.object({
-  severity: z.string().toLowerCase().pipe(z.enum(SEVERITIES)).catch('medium'),
+  severity: z
+    .string()
+    .toLowerCase()
+    .overwrite((word) => word.replace(/^(critical|blocker)$/, 'high'))
+    .pipe(z.enum(SEVERITIES))
+    .catch('medium'),
   path: z.string().catch(''),
   line: z.coerce.number().int().catch(0),
   quote: z.string().catch(''),

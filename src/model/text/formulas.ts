@@ -8,6 +8,7 @@ const CLOSERS = new Map([
   ['$', '$'],
 ]);
 const OPENER = /^(?:\\[([]|\$\$?)/;
+const ENVIRONMENT = /\\begin(\{[a-z]+\*?\})[^`]*?\\end\1/y;
 const MATH_SIGN = /[\\^=]|_[{\d]|\b\w_\w\b/;
 const PROSE =
   /(?:^|\s)\p{Ll}{2,}\s(?![+*<>-] )|\s\p{L}{3,}(?:\s|$)|[\p{Script=Han}\p{Script=Hangul}\p{Script=Hiragana}]/u;
@@ -21,8 +22,9 @@ export interface Formula {
   isDisplay: boolean;
 }
 
-/** A `formula` token holds what was written, with its opening sign as `markup`. */
+/** A `formula` token holds what was written, with its opening sign as `markup`. An environment needs none. */
 export function formulaOf({ content, markup }: Token): Formula {
+  if (!markup) return { tex: content, isDisplay: true };
   return { tex: content.slice(markup.length, -markup.length), isDisplay: markup === '$$' || markup === '\\[' };
 }
 
@@ -30,6 +32,7 @@ export function formulas(parser: MarkdownIt): void {
   parser.block.ruler.after('code', 'formula', keepLinesTogether, { alt: ['paragraph'] });
   parser.core.ruler.after('block', 'formula', keepCellsWhole);
   parser.inline.ruler.after('text', 'formula', readFormula);
+  parser.inline.ruler.after('text', 'environment', readEnvironment);
 }
 
 /** A line of a formula can look like a list item, or like the rule under a heading. */
@@ -76,6 +79,15 @@ function keepCellsWhole({ src, tokens }: StateCore): void {
   }
 }
 
+function readEnvironment(state: StateInline, isProbe: boolean): boolean {
+  ENVIRONMENT.lastIndex = state.pos;
+  const content = ENVIRONMENT.exec(state.src)?.[0];
+  if (!content || state.pos + content.length > state.posMax) return false;
+  if (!isProbe) Object.assign(state.push('formula', '', 0), { content, markup: '' });
+  state.pos += content.length;
+  return true;
+}
+
 function readFormula(state: StateInline, isProbe: boolean): boolean {
   const { src, pos, posMax } = state;
   const pair = src.slice(pos, pos + 2);
@@ -113,9 +125,10 @@ function readsAsMath(tex: string): boolean {
 function isFormula(opener: string, tex: string, before: string, after: string): boolean {
   // The closing sign may belong to a code span, or to the address of a link.
   if (!tex.trim() || /`|\]\([^)]*$/.test(tex)) return false;
-  if (opener === '\\(') return MATH_SIGN.test(tex) || !/\p{L}{3}\s+\p{L}/u.test(tex);
+  if (opener === '\\(') return MATH_SIGN.test(tex) || !(/[a-z^]/i.test(before) || /\p{L}{3}\s+\p{L}/u.test(tex));
   if (!readsAsMath(tex)) return false;
   if (opener === '\\[') return MATH_SIGN.test(tex) || /^\s|\w ?[+*<>] ?\w/.test(tex);
   if (opener === '$$') return /[\p{L}\p{N}\\]/u.test(tex) && !/\w/.test(before + after);
+  if (/^ .*(\\[a-z]{2}|\w[*^][\w{]).* $/.test(tex)) return !/\w/.test(before + after);
   return !/^[\s{]|\s$|["\n]/.test(tex) && !LOOSE_END.test(tex) && !/\w/.test(before) && !/[\w{($]/.test(after);
 }

@@ -35,8 +35,8 @@ export function splitPaths(text: string): (string | PathMention)[] {
   return [...parts, text.slice(end)];
 }
 
-/** How TypeScript, MSBuild and Python give a place after a path. */
-const PLACE_AFTER_PATH = /^(?:\((\d+)(?:,(\d+))?\)|", line (\d+))/;
+/** How TypeScript, MSBuild, Python and Maven give a place after a path. */
+const PLACE_AFTER_PATH = /^(?:\((\d+)(?:,(\d+))?\)|", line (\d+)|:\[(\d+),(\d+)\])/;
 
 /** Where a program's output may name a file. */
 export function pathsInOutput(text: string): { start: number; end: number; href: string }[] {

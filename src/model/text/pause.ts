@@ -55,10 +55,11 @@ export function pauseText({ exception, frames, scopes }: Pause, nameOf: (path: s
 function withoutKnown(text: string, mask: Mask): string {
   return mask
     .text(text)
-    .replace(/([^]*?)(?:(…|\.{3})([\w+/=-]*)|$)/g, (whole, head: string, cut?: string, tail = '') => {
+    .replace(/([^]*?)(?:(…|\.{3})([\w+/=-]*)|$)/g, (whole, head: string, cut?: string, tail: string = '') => {
       const stream = mask.stream();
       const shown = stream.write(head);
-      return cut === undefined ? whole : stream.end() === MASK ? shown + MASK : `${shown}${cut}${tail}`;
+      if (cut === undefined) return whole;
+      return stream.end() === MASK || mask.endsSecret(tail) ? shown + MASK : `${shown}${cut}${tail}`;
     });
 }
 

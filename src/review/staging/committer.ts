@@ -15,16 +15,17 @@ const UNDER_WAY = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'];
 const USUAL_DEFAULTS = ['main', 'master', 'trunk'];
 const WHOLE_INDEX = ['-c', 'core.splitIndex=false'];
 
-/** Three trees: HEAD's, that with the chat's lines, and that with all else that is staged as well. */
+/** Four trees: HEAD's, the index's, HEAD's with the chat's lines, and that with all else that is staged as well. */
 export interface CommitPlan {
   /** Empty if HEAD is detached. */
   branch: string;
   base: string;
+  index: string;
   own: string;
   withStaged: string;
   refused: Refusal[];
   /** The files in which the chat's lines cannot be put together with what else is staged. */
-  clashing: Refusal[];
+  clashing: string[];
 }
 
 interface TreeChange {
@@ -79,8 +80,7 @@ export class Committer {
       const lock = `${await this.indexFile()}.lock`;
       if (existsSync(lock)) throw new Error(lockedBy(lock));
       const [clash] = plan.clashing;
-      if (clash)
-        throw new Error(t("Other staged work in {0} overlaps this chat's. Unstage it, and try again.", clash.path));
+      if (clash) throw new Error(t("Other staged work in {0} overlaps this chat's. Unstage it, and try again.", clash));
       const inputFile = join(scratch, 'message');
       await writeFile(inputFile, request.message);
       const flags = [request.signs && '--gpg-sign', request.signsOff && '--signoff'].flatMap((flag) => flag || []);
@@ -101,9 +101,12 @@ export class Committer {
     });
   }
 
-  /** Gives git's index what the commit holds, with what a hook changed. Other staged work stays staged. */
-  private async catchUp({ base, withStaged }: CommitPlan, committed: string, scratch: string): Promise<void> {
-    const changes = await this.changes(base, 'HEAD');
+  /** Gives git's index what the commit holds, with what a hook changed. Other staged work stays staged, also new work. */
+  private async catchUp({ base, index, withStaged }: CommitPlan, committed: string, scratch: string): Promise<void> {
+    const copy = join(scratch, 'now');
+    await cp(await this.indexFile(), copy).catch(unlessMissing);
+    const stagedSince = (await this.changes(index, await this.treeOf(copy))).map(({ path }) => path);
+    const changes = (await this.changes(base, 'HEAD')).filter(({ path }) => !stagedSince.includes(path));
     const paths = new Set(changes.map(({ path }) => path));
     const kept = (await this.changes(committed, withStaged)).filter(({ path }) => paths.has(path));
     const inputFile = join(scratch, 'entries');
@@ -127,14 +130,27 @@ export class Committer {
     const base =
       (await this.ask('rev-parse', '--verify', 'HEAD^{tree}')) || (await this.line(['mktree'], { input: '' }));
     await this.line([...WHOLE_INDEX, 'read-tree', '--reset', base], { index: own });
+    const index = await this.treeOf(withStaged);
     const { refused } = await this.stageInto(own);
-    const clashing = (await this.stageInto(withStaged)).refused.filter(
-      ({ path }) => !refused.some((one) => one.path === path),
+    const clashing = (await this.stageInto(withStaged)).refused.flatMap(({ path }) =>
+      refused.some((one) => one.path === path) ? [] : path,
     );
-    const treeOf = (index: string): Promise<string> =>
-      this.line([...WHOLE_INDEX, 'write-tree', '--missing-ok'], { index });
     const branch = await this.line(['branch', '--show-current']);
-    return { branch, base, own: await treeOf(own), withStaged: await treeOf(withStaged), refused, clashing };
+    const trees = { base, index, own: await this.treeOf(own), withStaged: await this.treeOf(withStaged) };
+    return { ...trees, branch, refused, clashing: [...clashing, ...(await this.stagedAndDeleted(trees))] };
+  }
+
+  /** The index may hold the only copy of what is staged in a file that the chat has deleted, and not moved. */
+  private async stagedAndDeleted(trees: Pick<CommitPlan, 'base' | 'index' | 'withStaged'>): Promise<string[]> {
+    const { base, index, withStaged } = trees;
+    const args = ['diff-tree', '-r', '-z', '--name-only', '--find-renames', '--diff-filter=D', index, withStaged];
+    const deleted = (await this.git.run(await this.top(), ...args)).split('\0');
+    const staged = await this.changes(base, index);
+    return staged.flatMap(({ path, status }) => (status === 'M' && deleted.includes(path) ? path : []));
+  }
+
+  private treeOf(index: string): Promise<string> {
+    return this.line([...WHOLE_INDEX, 'write-tree', '--missing-ok'], { index });
   }
 
   /** Moves HEAD to a new branch at the same commit, and touches no file. Returns the way back. */

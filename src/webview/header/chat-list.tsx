@@ -2,6 +2,7 @@ import { signal } from '@preact/signals';
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { lastName } from '../../base/text';
 import { filesLabel } from '../../model/labels/labels';
 import { BY_URGENCY, describeActivity, type ChatSummary } from '../../model/status/summary';
 import { useChat } from '../chat-view';
@@ -111,7 +112,7 @@ interface RowProps {
 }
 
 function Row({ summary, isTabStop, onFocus }: RowProps): VNode {
-  const { id, title, activity, step, unreviewed, isInWorktree } = summary;
+  const { id, title, activity, step, unreviewed, worktree } = summary;
   const chat = useChat();
   const { label, icon } = describeActivity(activity);
   const close = (): void => chat.act({ type: 'closeChat', id });
@@ -145,9 +146,9 @@ function Row({ summary, isTabStop, onFocus }: RowProps): VNode {
             {filesLabel(unreviewed.files)} <LineCounts {...unreviewed} />
           </span>
         )}
-        {isInWorktree && (
-          <span>
-            <Icon name="git-branch" /> {t('In a worktree')}
+        {worktree && (
+          <span class="title" title={worktree}>
+            <Icon name="git-branch" /> {t('Worktree {0}', lastName(worktree))}
           </span>
         )}
       </div>

@@ -49,7 +49,8 @@ function themeVariables(): DiagramRequest['themeVariables'] {
     ...each('textColor primaryTextColor secondaryTextColor tertiaryTextColor nodeTextColor noteTextColor', text),
     ...each('lineColor secondaryBorderColor tertiaryBorderColor noteBorderColor', line),
     ...each('primaryBorderColor', border),
-    ...SERIES.flatMap((name, nth) => each(`pie${nth + 1} git${nth}`, colour(`--vscode-charts-${name}`))),
+    ...each('sequenceNumberColor pieSectionTextColor', background),
+    ...SERIES.flatMap((name, nth) => each(`pie${nth + 1} git${nth} cScale${nth}`, colour(`--vscode-charts-${name}`))),
   ];
   const darkMode = !document.body.matches('.vscode-light, .vscode-high-contrast-light');
   return { ...(Object.fromEntries(pairs.filter(([, value]) => value)) as object), darkMode, fontSize: '13px' };
