@@ -1,4 +1,4 @@
-/** What each folder of src/ may import, besides itself. docs/architecture.md has the map. */
+/** What each folder of src/ may import, besides itself. docs/internals/architecture.md has the map. */
 const layers = {
   base: [],
   model: ['base'],

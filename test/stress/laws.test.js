@@ -1,4 +1,4 @@
-// The four laws of docs/architecture.md. Each case is a file, so that one chat and one repository serve hundreds.
+// The four laws of docs/internals/architecture.md. Each case is a file, so that one chat and one repository serve hundreds.
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
 const { chatTest } = require('../support/headless');

@@ -84,16 +84,17 @@ describe("Cursor's set-up and the rest of the protocol", () => {
     assert.deepEqual(stage.starts.at(-1).args, ['--disable-project-configs', 'acp']);
   });
 
-  it('opens the settings where an agent can be added', async () => {
-    await workbench.command('Cursor ACP: New Chat With…');
-    await workbench.pickRow('Add an Agent…').click();
-    const setting = session.page.locator('.settings-editor [data-key="cursorAcp.agents"]');
-    await setting.waitFor();
-    await session.page
-      .locator('.modal-editor-header')
-      .getByRole('button', { name: /^Close/ })
-      .click();
-    await setting.waitFor({ state: 'hidden' });
+  it('lists the instructions, and creates a skill', async () => {
+    profile.write('.cursor/rules/style.md', 'Be brief\n');
+    await workbench.command('Cursor ACP: Instructions…');
+    await workbench.pickRow('A rule must end in .mdc').waitFor();
+    await workbench.pickRow('New Skill…').click();
+    await workbench.pick.getByText('A short name').waitFor();
+    await workbench.keyboard.type('tidy\n');
+    await workbench.pickRow('For This Project').click();
+    await workbench.editor.getByText('tidy').waitFor();
+    assert.match(profile.read('.cursor/skills/tidy/SKILL.md'), /^name: tidy$/m);
+    await workbench.closeEditors();
   });
 
   it('gives another agent its own secret, a live terminal and a form', async () => {

@@ -1,4 +1,4 @@
-// The stored format, which docs/storage.md describes. It and the schemas that it uses are a promise to users.
+// The stored format, which docs/internals/storage.md describes. It and the schemas that it uses are a promise to users.
 import * as z from 'zod';
 import { parseJson, salvageJson, whateverParses } from '../../base/json';
 import type { Mask } from '../../base/mask';

@@ -33,7 +33,7 @@ async function addKnown(setup: Setup, known: KnownAgent): Promise<string | undef
   const { isSaved, problem } = await tryAndSave(setup, { name, command, args });
   if (problem === undefined) return isSaved ? name : undefined;
   const update = t('Type the Install Command');
-  const text = t('{0} did not start. It may be too old. {1}', name, plain(problem, 400));
+  const text = t('{0} did not start. It or your Node.js may be too old. {1}', name, plain(problem, 400));
   if (await vscode.window.showErrorMessage(text, update)) typeInstallCommand(known);
   return undefined;
 }
@@ -57,7 +57,7 @@ async function helpToInstall(setup: Setup, known: KnownAgent): Promise<string | 
   ];
   const options = {
     title: t('{0} was not found', name),
-    placeHolder: t('The command goes into a terminal, and you press Enter. It needs Node.js.'),
+    placeHolder: t('The command goes into a terminal, and you press Enter. It needs Node.js 22 or later.'),
     ignoreFocusOut: true,
   };
   return (await vscode.window.showQuickPick(ways, options))?.find();
