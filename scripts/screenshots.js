@@ -1,6 +1,7 @@
-// Takes the pictures of the README and the walkthrough in the real editor. With --themes, takes every state in each
+// Takes the pictures of the manual and the walkthrough in the real editor. With --themes, takes every state in each
 // theme and at two widths instead.
 const { execSync } = require('node:child_process');
+const fs = require('node:fs');
 const path = require('node:path');
 const { CACHE, ROOT } = require('../test/support/downloads');
 const { Session } = require('../test/support/session');
@@ -16,7 +17,11 @@ const THEMES = {
 async function shootManual(session) {
   const { workbench, page, stage } = session;
   const step = (name, clip) => page.screenshot({ path: path.join(ROOT, 'media', 'walkthrough', `${name}.png`), clip });
+  const picture = (name) => path.join(ROOT, 'docs', 'images', `${name}.png`);
   const sidebar = (top, height) => ({ x: 48, y: top, width: 416, height });
+  fs.writeFileSync(path.join(session.profile.home, '.gitconfig'), '[user]\nname = Demo\nemail = demo@example.test\n');
+  const options = { cwd: session.profile.project, env: session.profile.env, stdio: 'ignore' };
+  execSync('git init --initial-branch=main && git add . && git commit -m Start', options);
   stage.behave({ signedOut: true });
   const chat = await session.openChat();
   await workbench.setSidebarWidth(420);
@@ -43,17 +48,21 @@ async function shootManual(session) {
   await until(() => chat.button('Allow once').isEnabled());
   await workbench.keyboard.press('Escape');
   await workbench.pick.waitFor({ state: 'hidden' });
-  await workbench.editor.getByText('Compare').waitFor();
-  await page.screenshot({ path: path.join(ROOT, 'docs', 'screenshot.png') });
+  await chat.permissions.screenshot({ path: picture('request') });
   await chat.button('Allow once').click();
   await chat.idle();
   await workbench.editor.getByText('Compare').waitFor();
   await step('review', { x: 468, y: 35, width: 520, height: 200 });
+  await page.mouse.move(900, 600);
+  await page.screenshot({ path: picture('overview') });
+
+  stage.script('Write the commit', (turn) => turn.say('Greet a missing name as "stranger"'));
+  await chat.button("Commit Chat's Changes…").click();
+  await workbench.editor.getByText('Commit…').waitFor();
+  await page.screenshot({ path: picture('commit'), clip: { x: 468, y: 35, width: 720, height: 240 } });
 
   await workbench.command('Cursor ACP: Undo All Changes');
   await workbench.closeEditors();
-  const options = { cwd: session.profile.project, env: session.profile.env, stdio: 'ignore' };
-  execSync('git init && git add . && git -c user.name=Demo -c user.email=demo@example.test commit -m Start', options);
   await session.freshChat();
   stage.script('Greet', async (turn) => {
     turn.edit('greet.js', (text) => text.replace('(name)', "(name = 'stranger')"));

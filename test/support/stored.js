@@ -61,6 +61,34 @@ function giveModesOfWindows(storage) {
   }
 }
 
+/** Gives the stored project the test's folder, and opens its window. Returns what was stored. */
+async function openStored(app, format) {
+  const fixture = path.join(__dirname, `../fixtures/format-${format}`);
+  const moved = (file) =>
+    fs.readFileSync(file, 'utf8').replaceAll('"/sample-project', JSON.stringify(app.folder).slice(0, -1));
+  const expected = JSON.parse(moved(path.join(fixture, 'expected.json')));
+  const problems = await app.reload(() => {
+    fs.cpSync(path.join(fixture, 'storage'), app.storage, { recursive: true });
+    for (const name of fs.readdirSync(app.storage, { recursive: true }).filter((one) => /\.jsonl?$/.test(one)))
+      fs.writeFileSync(path.join(app.storage, name), moved(path.join(app.storage, name)));
+    const hash = createHash('sha256').update(app.folder).digest('hex').slice(0, 32);
+    for (const folder of ['rules', 'set-ups', 'checks']
+      .map((name) => path.join(app.storage, name))
+      .filter(fs.existsSync))
+      fs.renameSync(path.join(folder, fs.readdirSync(folder)[0]), path.join(folder, hash));
+    setFiles(app.folder, expected.files);
+  });
+  assert.deepEqual(problems, []);
+  return expected;
+}
+
+/** A later version may add fields. */
+function assertHas(actual, expected) {
+  if (expected === null || typeof expected !== 'object') return assert.equal(actual, expected);
+  if (Array.isArray(expected)) assert.equal(actual.length, expected.length);
+  return Object.keys(expected).forEach((key) => assertHas(actual[key], expected[key]));
+}
+
 /** The text of each file under a folder, with one character for each byte. */
 function filesIn(folder) {
   const files = fs.readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
@@ -99,4 +127,4 @@ async function pruneFully(app) {
   );
 }
 
-module.exports = { format1, filesIn, setFiles, packsIn, pruneFully };
+module.exports = { format1, openStored, assertHas, filesIn, setFiles, packsIn, pruneFully };

@@ -141,4 +141,28 @@ describe("Cursor's set-up and the rest of the protocol", () => {
       content: { port: 8080, tls: true },
     });
   });
+
+  it('leads from an agent that is not installed to its first answer', async () => {
+    stage.behave({ otherVendor: true, hasSwitch: true, signedOut: true });
+    await workbench.command('Cursor ACP: Add Agent…');
+    await workbench.pickRow('Codex').click();
+    await workbench.pickRow('Type the Install Command').click();
+    await session.page.locator('.xterm-rows').getByText('@agentclientprotocol/codex-acp').waitFor();
+    // The scripted agent needs an argument that Codex does not.
+    const script = `#!/bin/sh\nexec cursor-agent acp\n`;
+    fs.writeFileSync(path.join(profile.bin, 'codex-acp'), script, { mode: 0o755 });
+    await workbench.notification('Press Enter in the terminal').getByRole('button', { name: 'Continue' }).click();
+    await chat.shows('Sign in to Codex');
+    await chat.button('Set Agent Secret…').click();
+    await eventually(async () =>
+      assert.equal(await workbench.pick.locator('input[type=text]').inputValue(), 'OPENAI_API_KEY'),
+    );
+    await workbench.keyboard.press('Escape');
+    await chat.button('Other Login').click();
+    await chat.frame.getByRole('switch', { name: 'Fast', checked: false }).click();
+    await chat.frame.getByRole('switch', { name: 'Fast', checked: true }).waitFor();
+    stage.script('Tell me', (turn) => turn.say('It greets.'));
+    await chat.composer.press('Enter');
+    await chat.answered('It greets.');
+  });
 });

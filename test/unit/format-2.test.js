@@ -1,38 +1,13 @@
 const assert = require('node:assert/strict');
-const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
 const { SetUpConsents } = require('../../src/chat/worktrees/set-up/consents');
+const { waitingAmong } = require('../../src/model/status/status');
 const { chatTest } = require('../support/headless');
 const { notUnderWine } = require('../support/platform');
-const { filesIn, setFiles } = require('../support/stored');
+const { assertHas, filesIn, openStored, setFiles } = require('../support/stored');
 
 const FIXTURE = path.join(__dirname, '../fixtures/format-2');
-
-/** Gives the stored project the test's folder, and opens its window. Returns what was stored. */
-async function open(app) {
-  const moved = (file) =>
-    fs.readFileSync(file, 'utf8').replaceAll('"/sample-project', JSON.stringify(app.folder).slice(0, -1));
-  const expected = JSON.parse(moved(path.join(FIXTURE, 'expected.json')));
-  const problems = await app.reload(() => {
-    fs.cpSync(path.join(FIXTURE, 'storage'), app.storage, { recursive: true });
-    for (const name of fs.readdirSync(app.storage, { recursive: true }).filter((one) => /\.jsonl?$/.test(one)))
-      fs.writeFileSync(path.join(app.storage, name), moved(path.join(app.storage, name)));
-    const hash = createHash('sha256').update(app.folder).digest('hex').slice(0, 32);
-    for (const folder of ['rules', 'set-ups'].map((name) => path.join(app.storage, name)))
-      fs.renameSync(path.join(folder, fs.readdirSync(folder)[0]), path.join(folder, hash));
-    setFiles(app.folder, expected.files);
-  });
-  assert.deepEqual(problems, []);
-  return expected;
-}
-
-/** A later version may add fields. */
-function assertHas(actual, expected) {
-  if (expected === null || typeof expected !== 'object') return assert.equal(actual, expected);
-  if (Array.isArray(expected)) assert.equal(actual.length, expected.length);
-  return Object.keys(expected).forEach((key) => assertHas(actual[key], expected[key]));
-}
 
 describe('a draft that format 2 stored', () => {
   async function reloadWith(app, fields) {
@@ -66,10 +41,13 @@ describe('a draft that format 2 stored', () => {
 
 describe('what format 2 stored', () => {
   chatTest('opens whole: chats, drafts, comments, rules, consents and worktrees', async (app) => {
-    const { chats, worktrees } = await open(app);
+    const { chats, worktrees } = await openStored(app, 2);
     const opened = app.chats.all.map(({ id, status, timeline }) => [
       id,
-      { status, entries: timeline.state.range().entries },
+      {
+        status: { ...status, comments: { waiting: waitingAmong(status.comments.threads) } },
+        entries: timeline.state.range().entries,
+      },
     ]);
     assertHas(Object.fromEntries(opened), chats);
     assert.deepEqual(await app.chat.rules.of('project'), [{ kind: 'program', words: ['npm', 'test'] }]);
@@ -81,7 +59,7 @@ describe('what format 2 stored', () => {
   });
 
   notUnderWine('its records have the modes of Linux', chatTest)('can be undone and redone', async (app) => {
-    await open(app);
+    await openStored(app, 2);
     assert.deepEqual(app.pending, { 'edited.txt': 'edit', 'old.txt → new.txt': 'command' });
     await app.chat.changes.redo();
     assert.equal(app.profile.read('undone.txt'), 'UNDONE\n');
