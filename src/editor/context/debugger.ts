@@ -39,7 +39,12 @@ export async function readPause(): Promise<Pause> {
   }
   return {
     exception: thrown && [...new Set([thrown.exceptionId, thrown.description])].filter(Boolean).join('\n'),
-    frames: frames.map(({ name, line, source }) => ({ name, line, path: source?.path ?? undefined })),
+    frames: frames.map(({ name, line, source }) => ({ name, line, path: source?.path ? onDisk(source.path) : undefined })),
     scopes,
   };
+}
+
+/** A remote window turns the debugger's paths into addresses. */
+function onDisk(path: string): string {
+  return path.startsWith('vscode-remote://') ? vscode.Uri.file(vscode.Uri.parse(path).path).fsPath : path;
 }
