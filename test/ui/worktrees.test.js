@@ -47,21 +47,29 @@ describe('worktrees', () => {
     await until(async () => (await workbench.editorText()).includes('two'));
     await chat.assertAccessible();
 
+    const { cwd } = stage.received('session/new').at(-1);
+    fs.writeFileSync(`${cwd}/stray.txt`, 'stray\n');
     profile.write('tree.txt', 'by hand\n');
     await chat.button('More for This Worktree').click();
     stage.script('Write the commit', (turn) => turn.say('```\nCount to two\n```'));
     await workbench.pickRow('Create Branch from Worktree…').click();
-    await workbench.editor.locator('.codelens-decoration').getByText('Create Branch…').click();
-    await workbench.pick.getByText('The name of the new branch').waitFor();
-    await workbench.keyboard.press('Enter');
-    await workbench.pickRow('mine.txt').waitFor();
-    await workbench.keyboard.press('Enter');
-    await workbench.pickRow('tree.txt').waitFor();
-    await workbench.pickRow('Create the Branch count-to-two').click();
+    const createBranch = async () => {
+      await workbench.editor.locator('.codelens-decoration').getByText('Create Branch…').click();
+      await workbench.pick.getByText('The name of the new branch').waitFor();
+      await workbench.keyboard.press('Enter');
+      await workbench.pickRow('mine.txt').waitFor();
+      await workbench.keyboard.press('Enter');
+      await workbench.pickRow('tree.txt').waitFor();
+      await workbench.pickRow('Create the Branch count-to-two').click();
+    };
+    await workbench.editor.getByText('Count to two').waitFor();
+    fs.rmSync(`${cwd}/stray.txt`);
+    await createBranch();
+    await workbench.notification('has just changed').waitFor();
+    await createBranch();
     await workbench.notification('The branch count-to-two has the work').waitFor();
     assert.equal(git('diff', '--name-only', 'HEAD', 'count-to-two'), 'tree.txt\n');
 
-    const { cwd } = stage.received('session/new').at(-2);
     git('-C', cwd, 'commit', '--amend', '--message', 'Another start');
     git('-C', cwd, 'branch', 'another-start');
     await chat.button('Apply Worktree Changes').click();

@@ -36,9 +36,11 @@ export async function commitChanges(inEditor: InEditor, messages: CommitMessages
   ];
   const button = draft.isOnDefaultBranch || staged.length > 0 ? t('Commit…') : t('Commit');
   const text = {
+    id: chat.id,
     draft: (stop: AbortSignal) => draft.draftMessage(stop),
     fallback: titleOf(chat.status.identity),
     notes,
+    renew: () => commitChanges(inEditor, messages, chat),
   };
   await messages.edit(text, button, async (message) => {
     const choices = await choose(draft, message);
@@ -92,10 +94,11 @@ async function commit(draft: CommitDraft, request: CommitRequest): Promise<boole
     );
     return true;
   } catch (error) {
-    if (!(error instanceof GitFailure))
-      throw error instanceof Error && error.name === 'AbortError'
-        ? new Error(t('Stopped. Nothing was committed.'))
-        : error;
+    if (error instanceof Error && error.name === 'AbortError') {
+      void vscode.window.showInformationMessage(t('Stopped. Nothing was committed.'));
+      return false;
+    }
+    if (!(error instanceof GitFailure)) throw error;
     const output = plainOutput(explainGit(error)).trim() || t('It failed without an error message.');
     hookOutput ??= vscode.window.createOutputChannel(t('Cursor ACP Commit'));
     hookOutput.replace(`${output}\n`);

@@ -19,7 +19,13 @@ export async function branchFromWorktree(
     t('One commit on top of {0}', draft.parent),
     ...(await draft.filesWith(draft.needed)).map(({ path }) => `  ${path}`),
   ];
-  const text = { draft: (stop: AbortSignal) => draft.draftMessage(stop), fallback: draft.subject, notes };
+  const text = {
+    id: worktree.id,
+    draft: (stop: AbortSignal) => draft.draftMessage(stop),
+    fallback: draft.subject,
+    notes,
+    renew: () => branchFromWorktree(worktrees, messages, worktree),
+  };
   await messages.edit(text, t('Create Branch…'), (message) => create(draft, message));
 }
 
