@@ -34,8 +34,9 @@ describe('working in the editor', () => {
     stage.script('Raise', async (turn) => {
       await turn.gate('edit');
       turn.edit('limit.txt', (text) => text.replace('50', '64').replace(/const [abc].*\n/g, ''));
+      await turn.gate('end');
     });
-    stage.script('Why', (turn) => turn.say('It is high enough.'));
+    stage.script('Why', (turn) => turn.say('No.\n\nIt is high enough.'));
     await workbench.command('View: Show Explorer');
     await workbench.openFile('limit.txt');
     for (const key of ['Control+k', 'q']) await keyboard.press(key);
@@ -44,6 +45,9 @@ describe('working in the editor', () => {
     await keyboard.press('Enter');
     await lens('Stop').waitFor();
     stage.open('edit');
+    await lens('Keep').first().waitFor();
+    assert.equal(await lens('Refine…').count(), 0);
+    stage.open('end');
     await workbench.notification('The agent also changed limit.txt:3').waitFor();
     await eventually(async () => assert.deepEqual(await drawnTexts(), ['50', '3 lines removed']));
     await workbench.editor.locator('textarea:focus, .native-edit-context:focus').waitFor({ state: 'attached' });
@@ -52,7 +56,7 @@ describe('working in the editor', () => {
     await lens('Refine…').click();
     await workbench.pick.getByPlaceholder('What should change').fill('Why not more?');
     await keyboard.press('Enter');
-    await workbench.notification('The agent changed nothing. It is high enough.').waitFor();
+    await workbench.notification('The agent changed nothing. No. It is high enough.').waitFor();
     await lens('Show Removed').last().click();
     const peek = page.locator('.peekview-widget .preview');
     await eventually(async () => assert.match(await peek.innerText(), /^[\d\s]*(const\s[abc]\s=\s\d;\s*){3}$/));
@@ -101,15 +105,25 @@ describe('working in the editor', () => {
     await lens('Commit…').click();
     await workbench.pickRow('Commit to main').click();
     await workbench.notification('No ticket').waitFor();
+    stage.script('Note', (turn) => turn.edit('note.txt', 'Ticket 7\n'));
+    await chat.send('Note the ticket');
+    await chat.progress.getByText('2 files').waitFor();
+    await chat.idle();
     await workbench.editor.getByText('Add the sum').click();
     await keyboard.press('End');
     await keyboard.type(' for Ticket 7.');
+    await keyboard.press('Control+Enter');
+    await workbench.pickRow('Commit to main').click();
+    await workbench.notification('The files have changed').waitFor();
+    await eventually(async () =>
+      assert.match(await workbench.editorText(), /^Add the sum for Ticket 7\.\n[^]*A note\.txt/),
+    );
     await keyboard.press('Control+Enter');
     await workbench.pickRow('Commit to a New Branch…').click();
     await workbench.pick.getByText('The name of the new branch').waitFor();
     await keyboard.press('Enter');
     await workbench.notification('to add-the-sum-for-ticket-7').waitFor();
-    assert.equal(git('show', '--format=%s', '--name-only'), 'Add the sum for Ticket 7.\n\nsum.txt\n');
+    assert.equal(git('show', '--format=%s', '--name-only'), 'Add the sum for Ticket 7.\n\nnote.txt\nsum.txt\n');
     await chat.progress.waitFor({ state: 'hidden' });
     await workbench.command('View: Toggle Panel Visibility');
   });

@@ -104,10 +104,11 @@ export class EditSelection implements vscode.Disposable {
       );
     }
     if (outcome === 'stopped' || (outcome === 'done' && hasEdited)) return;
+    const answer = plain(said.replace(/\s+/g, ' '), 500);
     const shown =
       outcome === 'failed'
-        ? vscode.window.showErrorMessage(t('The edit did not finish. {0}', plain(said, 500)), t('Open as Chat'))
-        : vscode.window.showWarningMessage(t('The agent changed nothing. {0}', plain(said, 500)), t('Open as Chat'));
+        ? vscode.window.showErrorMessage(t('The edit did not finish. {0}', answer), t('Open as Chat'))
+        : vscode.window.showWarningMessage(t('The agent changed nothing. {0}', answer), t('Open as Chat'));
     offer(log, shown, () => this.openAsChat(chat));
   }
 

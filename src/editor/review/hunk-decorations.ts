@@ -82,11 +82,15 @@ export class HunkDecorations implements vscode.Disposable {
 
       const now = isRemoval ? '' : asLines(`${document.getText(range)}\n`);
       const { inserted, struck, unshown } = wordMarks(was && asLines(was), now);
-      const lineEnd = document.lineAt(range.start).range.end;
+      const firstLine = document.lineAt(range.start);
+      const lineEnd = firstLine.range.end;
       const positionOf = (offset: number): vscode.Position => {
         const above = now.slice(0, offset).split('\n');
         // What was removed below the last line is drawn at that line's end.
-        if (isRemoval) return live.start < document.lineCount ? range.start : lineEnd;
+        if (isRemoval)
+          return live.start < document.lineCount
+            ? range.start.with({ character: firstLine.firstNonWhitespaceCharacterIndex })
+            : lineEnd;
         if (offset === now.length) return range.end;
         return new vscode.Position(live.start + above.length - 1, above.at(-1)?.length ?? 0);
       };

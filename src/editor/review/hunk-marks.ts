@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { Conversations } from '../../api/conversation';
 import type { Review } from '../../api/review';
 import { lengthOf } from '../../base/diff/differences';
+import { isBusy } from '../../model/status/status';
 import { setContextKey } from '../ui/context-key';
 import type { ChangeDocuments } from './change-documents';
 import { HunkDecorations } from './hunk-decorations';
@@ -30,6 +31,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
     };
     this.listeners = vscode.Disposable.from(
       chats.onChange(soon),
+      chats.onStatus(({ chat, change }) => change.conversation && chat.status.identity.isAside && soon()),
       review.onChange(soon),
       vscode.languages.registerCodeLensProvider({ scheme: 'file' }, this),
       vscode.window.onDidChangeVisibleTextEditors(soon),
@@ -74,7 +76,8 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
         lens(0, `$(discard) ${t('Undo File')}`, 'undoFile', file),
       ];
     }
-    const { isAside } = file.chat.status.identity;
+    const { identity, conversation } = file.chat.status;
+    const canRefine = identity.isAside && !isBusy(conversation);
     return hunks.flatMap(({ id, live, removedLines, conflict }, nth) => {
       const { start } = live;
       const target = { ...file, hunkId: id };
@@ -86,7 +89,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
           : lens(start, `$(discard) ${t('Undo')}`, 'undoHunk', target),
         lens(start, t('Compare {0}', size), 'openChange', { ...file, line: start }),
         ...(removedLines > 0 ? [lens(start, t('Show Removed'), 'showRemovedLines', target)] : []),
-        ...(isAside && nth === 0
+        ...(canRefine && nth === 0
           ? [lens(start, t('Refine…'), 'refineEdit', file), lens(start, t('Open as Chat'), 'openAsChat', file)]
           : []),
       ];
