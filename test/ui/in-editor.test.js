@@ -96,7 +96,10 @@ describe('working in the editor', () => {
     const thread = (text) => page.locator('.review-widget').filter({ hasText: text });
     await thread('Spare').getByRole('button', { name: 'Dismiss' }).click();
     await thread('[Wrong](command:x) sign').getByRole('button', { name: 'Fix' }).click();
+    const drawn = await thread('Waiting to be sent').elementHandle();
     await chat.frame.getByRole('link', { name: 'Send Comments' }).click();
+    await thread('Its lines have changed since').waitFor();
+    assert.ok(await drawn.isVisible(), 'The thread was rebuilt');
     await thread('Sent · Its lines have changed since').getByRole('button', { name: 'Resolve' }).click();
     await thread('sign').waitFor({ state: 'hidden' });
 

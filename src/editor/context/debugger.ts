@@ -39,7 +39,11 @@ export async function readPause(): Promise<Pause> {
   }
   return {
     exception: thrown && [...new Set([thrown.exceptionId, thrown.description])].filter(Boolean).join('\n'),
-    frames: frames.map(({ name, line, source }) => ({ name, line, path: source?.path ? onDisk(source.path) : undefined })),
+    frames: frames.map(({ name, line, source }) => ({
+      name,
+      line,
+      path: source?.path ? onDisk(source.path) : undefined,
+    })),
     scopes,
   };
 }

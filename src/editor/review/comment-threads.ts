@@ -27,8 +27,8 @@ export class CommentThreads implements vscode.Disposable {
   private readonly shown = new Map<string, Shown>();
   private readonly changed = new Set<vscode.TextDocument>();
   private readonly listeners: vscode.Disposable;
-  /** Those whose margin has offered a comment, and which may therefore have a box open. */
-  private readonly offered = new WeakSet<vscode.TextDocument>();
+  /** Those whose margin has offered a comment, and which may therefore have a box open: whether it still does. */
+  private readonly offered = new WeakMap<vscode.TextDocument, boolean>();
   private inView = documentsInView();
   private timer?: NodeJS.Timeout;
   /** The document in which the user last asked to comment. */
@@ -49,7 +49,10 @@ export class CommentThreads implements vscode.Disposable {
     this.listeners = vscode.Disposable.from(
       chats.onChange(() => this.update()),
       chats.onStatus(({ change }) => change.comments && this.update()),
-      review.onChange(() => this.offerRanges()),
+      // An offer rebuilds every thread, and one that is rebuilt while it is updated stays behind as a dead copy.
+      review.onChange(() => {
+        if (this.inView.some((one) => this.takesComments(one) !== (this.offered.get(one) ?? false))) this.offerRanges();
+      }),
       vscode.window.onDidChangeVisibleTextEditors(() => this.clearLeftovers()),
       vscode.workspace.onDidChangeTextDocument(({ document }) => followSoon(document)),
       vscode.workspace.onDidOpenTextDocument(followSoon),
@@ -88,15 +91,21 @@ export class CommentThreads implements vscode.Disposable {
   }
 
   /** The margin offers a comment only where there is something to review, and stays out of the way elsewhere. */
+  private takesComments(document: vscode.TextDocument): boolean {
+    const { uri } = document;
+    return (
+      document === this.asked ||
+      chatIdOf(uri) !== undefined ||
+      this.chats.all.some((chat) => pendingIn(this.review, chat, uri))
+    );
+  }
+
   private offerRanges(): void {
     this.controller.commentingRangeProvider = {
       provideCommentingRanges: (document) => {
-        const { uri, lineCount } = document;
-        const isReviewed =
-          chatIdOf(uri) !== undefined || this.chats.all.some((chat) => pendingIn(this.review, chat, uri));
-        if (!isReviewed && document !== this.asked) return [];
-        this.offered.add(document);
-        return [new vscode.Range(0, 0, lineCount - 1, 0)];
+        const takes = this.takesComments(document);
+        if (takes || this.offered.has(document)) this.offered.set(document, takes);
+        return takes ? [new vscode.Range(0, 0, document.lineCount - 1, 0)] : [];
       },
     };
   }
