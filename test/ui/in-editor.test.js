@@ -131,6 +131,13 @@ describe('working in the editor', () => {
     await workbench.command('View: Toggle Panel Visibility');
   });
 
+  it('takes a comment in a file that no chat has changed', async () => {
+    await workbench.openFile('greet.js');
+    await workbench.command('Cursor ACP: Comment for Agent');
+    await page.locator('.review-widget .monaco-editor.focused').waitFor();
+    await page.locator('.review-widget').getByRole('button', { name: 'Cancel' }).click();
+  });
+
   it('attaches where a real debugger is paused, without its secrets', async () => {
     const program =
       "function pay(user, apiToken) {\n  debugger;\n}\npay({ name: 'ann', password: 'hunter2' }, 'hunter3');\n";

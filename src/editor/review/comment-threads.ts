@@ -140,9 +140,20 @@ export class CommentThreads implements vscode.Disposable {
       setMode(existing, vscode.CommentMode.Editing);
       return;
     }
+    await this.offerIn(document);
+    // Only a box that the editor's own command opens takes the keyboard.
+    const range = { startLineNumber: start.line + 1, startColumn: 1, endLineNumber: last + 1, endColumn: 1 };
+    await vscode.commands.executeCommand('workbench.action.addComment', { range });
+  }
+
+  /** Resolves when the editor has the ranges. No event says so, and with commenting turned off it never asks. */
+  private async offerIn(document: vscode.TextDocument): Promise<void> {
     this.asked = document;
+    if (this.offered.get(document)) return;
     this.offerRanges();
-    await openCommentBox({ startLineNumber: start.line + 1, startColumn: 1, endLineNumber: last + 1, endColumn: 1 });
+    for (let tries = 0; tries < BOX_TRIES && !this.offered.get(document); tries++) await delay(BOX_RETRY_MS);
+    // A round trip, which our answer is ahead of.
+    await vscode.commands.executeCommand('noop');
   }
 
   private async add({ thread, text }: vscode.CommentReply): Promise<void> {
@@ -215,22 +226,6 @@ export class CommentThreads implements vscode.Disposable {
     if (shown.mode === vscode.CommentMode.Editing || shown.body === text) return;
     shown.body = text;
     thread.comments = [shown];
-  }
-}
-
-/**
- * Only a box that the editor's own command opens takes the keyboard. That command refuses until the editor has
- * fetched the ranges, and no event says when it has.
- */
-async function openCommentBox(range: Record<string, number>): Promise<void> {
-  for (let triesLeft = BOX_TRIES; ; triesLeft--) {
-    try {
-      await vscode.commands.executeCommand('workbench.action.addComment', { range });
-      return;
-    } catch (error) {
-      if (triesLeft === 0) throw error;
-      await delay(BOX_RETRY_MS);
-    }
   }
 }
 
