@@ -48,7 +48,7 @@ describe('working in the editor', () => {
     await lens('Keep').first().waitFor();
     assert.equal(await lens('Refine…').count(), 0);
     stage.open('end');
-    await workbench.notification('The agent also changed limit.txt:3').waitFor();
+    await workbench.notification('the agent changed limit.txt:3').waitFor();
     await eventually(async () => assert.deepEqual(await drawnTexts(), ['50', '3 lines removed']));
     await workbench.editor.locator('textarea:focus, .native-edit-context:focus').waitFor({ state: 'attached' });
     assert.equal(await workbench.pane('Chat').count(), 0);

@@ -248,7 +248,9 @@ describe('a window with no folder', () => {
     const offered = (await workbench.pickLabels()).filter((label) => label.includes('Chat'));
     assert.deepEqual(
       offered.sort(),
-      ['Chat History', 'Focus on Chat View', 'New Chat', 'New Chat With…', 'Open Chat'].map((title) => `Cursor ACP: ${title}`),
+      ['Chat History', 'Focus on Chat View', 'New Chat', 'New Chat With…', 'Open Chat'].map(
+        (title) => `Cursor ACP: ${title}`,
+      ),
     );
     await workbench.keyboard.press('Escape');
 

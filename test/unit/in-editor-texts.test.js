@@ -127,6 +127,11 @@ describe('a pause in the debugger', () => {
       assert.equal(textOf({ value }).split('value = ')[1].replaceAll('[redacted]', '#'), wanted);
   });
 
+  it('has no secret of a map or a list of arguments', () => {
+    for (const value of ['Map(1) {size: 1, Authorization => Bearer hunter2}', "(2) ['--token', 'hunter2']"])
+      assert.doesNotMatch(textOf({ value }), /hunter|earer/, value);
+  });
+
   it('has no part of a known secret that the debugger has cut', () => {
     for (const cut of ['…', '...'])
       for (const kept of [14, 4])

@@ -23,7 +23,10 @@ export async function answerQuestion(chat: Chat, id: string, given?: Answers): P
   if (!answers || (heard && fits)) return;
   const message = { id: randomUUID(), text: answersAsText(answered), attachments: [] };
   // A question that came as a notification has no reply to travel in.
-  if (!heard) return chat.send(message);
+  if (!heard) {
+    chat.send(message);
+    return;
+  }
   // The reply must reach the agent before the turn is cancelled, which keeps it from going on with a guess.
   await setImmediate();
   chat.conversation.dispatch({ type: 'steer', message });

@@ -108,7 +108,7 @@ export class Attempts {
   }
 }
 
-export function assertHasDraft({ status: { draft, queue, storage } }: Chat): void {
+export function assertHasDraft({ status: { draft, storage } }: Chat): void {
   if (storage.elsewhere) throw new Error(t('This chat was opened in another window'));
   if (draft.setAside !== null || (!draft.text.trim() && draft.attachments.length === 0))
     throw new Error(t('Write the message in the chat first, without sending it.'));

@@ -33,11 +33,11 @@ export class TodosTree implements vscode.TreeDataProvider<Node>, vscode.Disposab
     private readonly state: vscode.Memento,
   ) {
     this.view.onDidChangeVisibility(({ visible }) => visible && state.update(WAS_OPENED, true));
-    views.onVisibilityChange(() => this.update());
-    chats.onChange(() => this.update());
-    chats.onStatus(
-      ({ chat, change }) => (change.todos ?? change.conversation?.phase) && chat === chats.active && this.update(),
-    );
+    views.onVisibilityChange(() => void this.update());
+    chats.onChange(() => void this.update());
+    chats.onStatus(({ chat, change }) => {
+      if ((change.todos ?? change.conversation?.phase) && chat === chats.active) void this.update();
+    });
     void this.update();
   }
 

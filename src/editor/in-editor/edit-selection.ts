@@ -98,7 +98,10 @@ export class EditSelection implements vscode.Disposable {
     const { log, conversations } = this.features;
     if (this.views.isVisible(chat)) return;
     if (elsewhere.length > 0) {
-      const text = t('The agent also changed {0}.', shortened(elsewhere.map((place) => plain(place))).join(', '));
+      const text = t(
+        'Outside your selection, the agent changed {0}.',
+        shortened(elsewhere.map((place) => plain(place))).join(', '),
+      );
       offer(log, vscode.window.showWarningMessage(text, t('Show Changes')), async () =>
         this.documents.openPending(await conversations.load(chat.id)),
       );

@@ -198,7 +198,8 @@ export class ReviewActions {
     if (subject && 'chat' in subject) return [subject];
     const { shown } = this.documents;
     const uri = subject ?? vscode.window.activeTextEditor?.document.uri;
-    const [first, ...rest] = shown ? [shown] : markedIn(this.review, this.chats, uri);
+    if (shown) return [shown];
+    const [first, ...rest] = markedIn(this.review, this.chats, uri);
     if (!first) throw new Error(t('This file has no changes to review.'));
     return [first, ...rest];
   }

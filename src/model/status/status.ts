@@ -80,7 +80,7 @@ export const commentSchema = z.object({
 export type ReviewComment = z.infer<typeof commentSchema>;
 
 export const dismissalSchema = z.object({ key: text, text });
-export type Dismissal = z.infer<typeof dismissalSchema>;
+type Dismissal = z.infer<typeof dismissalSchema>;
 
 export function waitingAmong(threads: readonly ReviewComment[]): ReviewComment[] {
   return threads.filter(({ state }) => state === undefined);

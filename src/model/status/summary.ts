@@ -10,7 +10,7 @@ export type Activity = 'idle' | 'working' | 'waiting' | 'finished' | 'failed' | 
 /** The states that ask for the user's attention, the most pressing first. */
 export const BY_URGENCY: Activity[] = ['waiting', 'failed', 'cutOff', 'finished', 'working'];
 
-export interface ChangeSize {
+interface ChangeSize {
   files: number;
   added: number;
   removed: number;

@@ -2,7 +2,7 @@
 import { MASK, type Mask } from '../../base/mask';
 
 export const MAX_FRAMES = 20;
-export const MAX_VARIABLES = 60;
+const MAX_VARIABLES = 60;
 const VALUE_CHARACTERS = 300;
 const EXCEPTION_CHARACTERS = 2000;
 

@@ -20,7 +20,10 @@ export function Composer(): VNode {
   const send = (): void => {
     if (isEmpty() || (resendId !== null && busy)) return;
     // The text stays until the user has agreed to the preview.
-    if (resendId !== null) return chat.conclude({ type: 'resend', id: resendId });
+    if (resendId !== null) {
+      chat.conclude({ type: 'resend', id: resendId });
+      return;
+    }
     chat.act({ type: 'send', text: chat.draft.value, offerId: currentOffer(chat)?.id });
     chat.draft.value = '';
     if (!isEditing) chat.following.value = true;
