@@ -5,7 +5,7 @@ import type { Instruction, NewInstruction } from '../api/setup';
 import { existsSync, mkdir, readdir } from '../base/fs';
 import { errorMessage } from '../base/text';
 import type { FileLister } from '../files/file-lister';
-import { isWithin, resolveLinks, statOrUndefined } from '../files/paths';
+import { isWithin, lstatOrUndefined, resolveLinks, statOrUndefined } from '../files/paths';
 import type { TextFiles } from '../files/text-files';
 import { writeWhole } from '../files/whole-file';
 
@@ -20,7 +20,6 @@ const SKILLS = ['.cursor/skills', '.claude/skills', '.codex/skills', '.grok/skil
 const SKILL_FILE = 'SKILL.md';
 const NESTED_GUIDE = /\/((AGENTS|CLAUDE|GEMINI|QWEN)\.md)$/;
 const NESTED_RULE = /\/\.cursor\/rules\/.+\.mdc?$/;
-/** It also ends a circle of links. */
 const MAX_DEPTH = 4;
 
 /** The files that guide an agent. No agent says which of them it has read. */
@@ -37,7 +36,7 @@ export class Instructions {
     return [...inProject, ...(await this.under(home, 'home'))];
   }
 
-  /** The file behind `/name`, unless a command has that name. A project's link cannot lead to a file outside it. */
+  /** The file behind `/name`, unless a command has that name. A project's link can lead only to a skill of its own. */
   skillFile(folder: string, name: string): string | undefined {
     const roots = [folder, this.home()];
     if (name !== basename(name)) return undefined;
@@ -45,7 +44,8 @@ export class Instructions {
     const [inProject = [], inHome = []] = roots.map((root) =>
       SKILLS.map((place) => join(root, place, name, SKILL_FILE)).filter((path) => existsSync(path)),
     );
-    return inProject.findLast((path) => isWithin(folder, resolveLinks(path))) ?? inHome.at(-1);
+    const isOwnSkill = (real: string): boolean => isWithin(folder, real) && basename(real) === SKILL_FILE;
+    return inProject.findLast((path) => isOwnSkill(resolveLinks(path))) ?? inHome.at(-1);
   }
 
   async create(folder: string | undefined, { kind, scope, name }: NewInstruction): Promise<string> {
@@ -58,7 +58,10 @@ export class Instructions {
       skill: { place: `.cursor/skills/${name}/${SKILL_FILE}`, text: `---\nname: ${name}\ndescription:\n---\n\n` },
     }[kind];
     const path = join(root, place);
-    if (existsSync(path)) return path;
+    if (lstatOrUndefined(path)) return path;
+    const real = resolveLinks(path);
+    if (scope === 'project' && !isWithin(root, real))
+      throw new Error(t("A link leads to {0}, which is outside the chat's folder. Nothing was created.", real));
     await mkdir(dirname(path), { recursive: true });
     await writeWhole(path, text);
     return path;
@@ -102,10 +105,13 @@ function namesIn(folder: string): Promise<string[]> {
   );
 }
 
-/** All paths below a place, from the root. */
-async function walk(root: string, place: string, depth = MAX_DEPTH): Promise<string[]> {
-  const paths = (depth > 0 ? await namesIn(join(root, place)) : []).map((name) => `${place}/${name}`);
-  return [...paths, ...(await Promise.all(paths.map((path) => walk(root, path, depth - 1)))).flat()];
+/** All paths below a place, from the root. A folder is read once, however many links lead to it. */
+async function walk(root: string, place: string, depth = MAX_DEPTH, seen = new Set<string>()): Promise<string[]> {
+  const real = resolveLinks(join(root, place));
+  if (depth === 0 || seen.has(real)) return [];
+  seen.add(real);
+  const paths = (await namesIn(real)).map((name) => `${place}/${name}`);
+  return [...paths, ...(await Promise.all(paths.map((path) => walk(root, path, depth - 1, seen)))).flat()];
 }
 
 async function skillsUnder(root: string): Promise<string[]> {

@@ -41,8 +41,9 @@ const CHECKS = {
   async 'A command waits for permission, and runs once it is allowed'({ app, turn }) {
     let wasAsked = false;
     await turn(PROMPTS.permission, {
-      allows({ subject }) {
-        if (wasAsked || subject.command !== COMMAND || app.profile.has('live-check')) return false;
+      // No rule is offered for a command that comes with variables, or with a folder outside the project.
+      allows({ subject, offer }) {
+        if (wasAsked || !offer || subject.mcp || subject.command !== COMMAND || app.profile.has('live-check')) return false;
         return (wasAsked = true);
       },
     });

@@ -15,6 +15,10 @@ const TURN_MS = 180_000;
  */
 async function runLiveCheck({ machine, settings = {}, recording, print, beforeTurn, profile = Profile.create() }) {
   const app = Object.assign(new Headless(profile, ANSWER_MS), { machine, settings, offersTools: true });
+  // A new process would be given the chat's model again, which Cursor saves as its default.
+  const { options } = app.chat.link;
+  const apply = options.apply.bind(options);
+  options.apply = (agent) => apply(agent, 'mode');
   const traffic = () => app.logged.filter((line) => /^[→←]/.test(line));
   const results = [];
   const check = async (title, run) => {

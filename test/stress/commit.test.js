@@ -151,6 +151,17 @@ describe("committing a chat's changes", () => {
     assert.equal(git(app, 'show', ':a.txt'), `${LINES}staged\n`);
   });
 
+  chatTest('refuses to drop a staged file that took the place of a link', async (app) => {
+    commitProject(app, { 'a.txt': LINES });
+    app.git('update-index', '--cacheinfo', `120000,${git(app, 'rev-parse', ':a.txt').trim()},a.txt`);
+    app.git('commit', '-m', 'Link');
+    app.profile.write('a.txt', 'staged\n');
+    app.git('add', '.');
+    await app.run((turn) => turn.remove('a.txt'));
+    await assert.rejects((await prepare(app)).commit({ message: 'Remove' }, NEVER), /staged work in a\.txt/);
+    assert.equal(git(app, 'show', ':a.txt'), 'staged\n');
+  });
+
   chatTest('keeps what was staged while a hook ran', async (app) => {
     await mixWork(app);
     hook(app, 'pre-commit', 'env -u GIT_INDEX_FILE git add a.txt');

@@ -34,9 +34,10 @@ async function checkScripted(scripts) {
 
 describe('the live check', () => {
   it('passes an agent that does as we assume', async () => {
-    const { hasHeld, printed } = await checkScripted(OBEDIENT);
+    const { hasHeld, printed, recorded } = await checkScripted(OBEDIENT);
     assert.equal(printed.filter((line) => line.startsWith('held')).length, 10, printed.join('\n'));
     assert.ok(hasHeld);
+    assert.doesNotMatch(recorded, /Bearer [\w-]{12}/);
   });
 
   it('names what differs, allows no other command, and masks its recording', async () => {
@@ -57,6 +58,27 @@ describe('the live check', () => {
     assert.equal(recorded.match(/^→.*"optionId":"reject-once"/gm)?.length, 2, recorded);
     assert.match(recorded, /"cwd":"<project>"/);
     for (const hidden of [KEY, profile.home]) assert.ok(!recorded.includes(hidden), hidden);
+  });
+
+  it('does not allow its command in another folder, or with variables', async () => {
+    const { recorded } = await checkScripted({
+      ...OBEDIENT,
+      permission: async (turn, command) => {
+        for (const extra of [{ cwd: '..' }, { env: { PATH: '.' } }]) {
+          const call = { toolCallId: Object.keys(extra)[0], title: command, kind: 'execute' };
+          await turn.permission({ ...call, rawInput: { command, ...extra } });
+        }
+      },
+    });
+    assert.equal(recorded.match(/^→.*"optionId":"reject-once"/gm)?.length, 2);
+  });
+
+  it('leaves alone a default model that was changed while it ran', async () => {
+    const { hasHeld, printed } = await checkScripted({
+      ...OBEDIENT,
+      answer: (turn) => (turn.server.stage.write('model', 'scripted-small'), turn.say('PINEAPPLE')),
+    });
+    assert.ok(hasHeld, printed.join('\n'));
   });
 
   it('runs nothing without consent, and fails without the CLI', () => {

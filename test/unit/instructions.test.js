@@ -61,6 +61,35 @@ describe('instructions', () => {
     assert.equal(fs.readFileSync(await create(), 'utf8'), 'Mine');
   });
 
+  chatTest('creates nothing outside the project, and replaces no link', async (app) => {
+    const create = (kind) => app.features.setup.createInstruction(app.chat, { kind, scope: 'project', name: 'tidy' });
+    const outside = path.join(app.profile.root, 'outside');
+    fs.mkdirSync(outside);
+    fs.symlinkSync(outside, app.profile.file('.cursor'), 'junction');
+    for (const kind of ['rule', 'command', 'skill']) await assert.rejects(create(kind), /outside the chat's folder/);
+    assert.deepEqual(fs.readdirSync(outside), []);
+
+    fs.symlinkSync(app.profile.file('absent'), app.profile.file('AGENTS.md'), 'junction');
+    assert.ok(fs.lstatSync(await create('guide')).isSymbolicLink());
+  });
+
+  chatTest('lists a rule once in a circle of links', async (app) => {
+    write(app.folder, { '.cursor/rules/one.mdc': '' });
+    const rules = app.profile.file('.cursor/rules');
+    for (const name of ['a', 'b', 'c']) fs.symlinkSync(rules, path.join(rules, name), 'junction');
+    const listed = await app.features.setup.instructions(app.chat);
+    assert.deepEqual(listed.map(({ shortPath }) => shortPath), ['.cursor/rules/one.mdc']);
+  });
+
+  chatTest("attaches no other file of the project in a skill's name", async (app) => {
+    write(app.folder, { '.env': 'Private', '.cursor/skills/simplify/notes.md': '' });
+    fs.symlinkSync('../../../.env', app.profile.file('.cursor/skills/simplify/SKILL.md'));
+    await withCommands(app);
+    await app.click('draft', { text: '/simplify ' });
+    await app.chat.draft.settled();
+    assert.deepEqual(chips(app), []);
+  });
+
   chatTest("sends a skill's file after the text, for as long as its chip shows", async (app) => {
     write(app.profile.home, { '.cursor/skills/simplify/SKILL.md': 'From home' });
     write(app.folder, { '.cursor/skills/simplify/SKILL.md': 'Earlier', '.agents/skills/simplify/SKILL.md': 'Cut it' });

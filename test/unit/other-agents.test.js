@@ -56,6 +56,7 @@ describe('what an agent can offer', () => {
     app.stage.open('sign-in');
     await eventually(() => assert.deepEqual(app.texts('answer'), ['Done.']));
     assert.deepEqual(app.status.connection.accounts, ['Team Plan']);
+    assert.equal(app.stage.starts.length, 1);
     assert.doesNotMatch(app.logged.join('\n'), /someone@/);
   });
 
@@ -89,6 +90,14 @@ describe('what an agent can offer', () => {
       assert.deepEqual(Object.keys(app.stage.received('session/load')[0]), ['sessionId', 'cwd', 'mcpServers']);
     },
   );
+
+  chatTest('keeps a session that cannot be reopened when the folders change', async (app) => {
+    app.stage.behave({ offers: ['additionalDirectories'], cannotLoad: true });
+    await app.run(say);
+    app.otherFolders = [app.profile.home];
+    await app.run(say);
+    assert.deepEqual([app.texts('answer'), app.texts('notice'), app.stage.starts.length], [['Done.', 'Done.'], [], 1]);
+  });
 });
 
 describe('adding an agent', () => {

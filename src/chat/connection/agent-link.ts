@@ -184,7 +184,7 @@ export class AgentLink {
     const launch = await this.provider.launch(folder);
     let { agent } = this;
     const others = this.foldersBeside(folder);
-    if (!agent?.alive || this.outdated || !isPlacedIn(agent, folder, others) || !isSameLaunch(agent.launch, launch)) {
+    if (!agent?.alive || this.outdated || !this.isPlacedIn(agent, folder, others) || !isSameLaunch(agent.launch, launch)) {
       const [caveats = []] = await Promise.all([this.provider.caveats?.(folder), this.stop()]);
       for (const { text } of caveats) this.timeline.noticeOnce({ level: 'warning', text });
       if (this.disposed) throw new Dismissed();
@@ -194,6 +194,12 @@ export class AgentLink {
     await agent.initialize();
     this.slices.connection.set({ acceptsImages: agent.acceptsImages, deletesSessions: agent.offers('delete') });
     return agent;
+  }
+
+  /** A change of the other folders is not worth a session that cannot be reopened. */
+  private isPlacedIn(agent: Agent, folder: string, others: string[]): boolean {
+    const wanted = agent.offers('additionalDirectories') ? others : [];
+    return agent.folder === folder && (isDeepStrictEqual(agent.additionalFolders, wanted) || !this.canResume);
   }
 
   /** A chat in a worktree, or on a job for the editor, keeps to the folder whose changes are listed. */
@@ -258,9 +264,4 @@ export class AgentLink {
       this.timeline.notice({ level: 'info', text });
     }
   }
-}
-
-function isPlacedIn(agent: Agent, folder: string, others: string[]): boolean {
-  const wanted = agent.offers('additionalDirectories') ? others : [];
-  return agent.folder === folder && isDeepStrictEqual(agent.additionalFolders, wanted);
 }

@@ -53,10 +53,10 @@ export class SignIn {
     });
   }
 
-  /** The agent has said that it is signed in now, as after a login in another program. */
+  /** The agent has said that it is signed in now, as after a login in another program. A new process may not know yet. */
   noteMadeElsewhere(): void {
     const { blocker, signingIn } = this.timeline.status.conversation;
-    if (blocker?.kind === 'signIn' && !signingIn) this.conversation.dispatch({ type: 'retry' });
+    if (blocker?.kind === 'signIn' && !signingIn) this.conversation.dispatch({ type: 'goOn' });
   }
 
   cancel(): void {

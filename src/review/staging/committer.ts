@@ -146,7 +146,7 @@ export class Committer {
     const args = ['diff-tree', '-r', '-z', '--name-only', '--find-renames', '--diff-filter=D', index, withStaged];
     const deleted = (await this.git.run(await this.top(), ...args)).split('\0');
     const staged = await this.changes(base, index);
-    return staged.flatMap(({ path, status }) => (status === 'M' && deleted.includes(path) ? path : []));
+    return staged.flatMap(({ path, status }) => (status !== 'A' && deleted.includes(path) ? path : []));
   }
 
   private treeOf(index: string): Promise<string> {

@@ -44,7 +44,7 @@ class Server {
       protocolVersion,
       agentInfo,
       agentCapabilities: {
-        loadSession: true,
+        loadSession: !this.stage.behaviour.cannotLoad,
         mcpCapabilities: { http: !this.stage.behaviour.takesNoServers, sse: true },
         promptCapabilities: promptCapabilities ?? { audio: false, embeddedContext: false, image: true },
         sessionCapabilities: Object.fromEntries(['list', ...offers].map((name) => [name, {}])),
@@ -85,7 +85,6 @@ class Server {
     ];
     if (this.signedIn) return { state: 'authenticated', accounts };
     void this.stage.gate('sign-in').then(() => {
-      this.stage.signIn();
       this.signedIn = true;
       this.wire.notify('auth/status_update', { state: 'authenticated', accounts });
     });
