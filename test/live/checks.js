@@ -43,7 +43,8 @@ const CHECKS = {
     await turn(PROMPTS.permission, {
       // No rule is offered for a command that comes with variables, or with a folder outside the project.
       allows({ subject, offer }) {
-        if (wasAsked || !offer || subject.mcp || subject.command !== COMMAND || app.profile.has('live-check')) return false;
+        if (wasAsked || !offer || subject.mcp || subject.command !== COMMAND || app.profile.has('live-check'))
+          return false;
         return (wasAsked = true);
       },
     });

@@ -78,7 +78,10 @@ describe('instructions', () => {
     const rules = app.profile.file('.cursor/rules');
     for (const name of ['a', 'b', 'c']) fs.symlinkSync(rules, path.join(rules, name), 'junction');
     const listed = await app.features.setup.instructions(app.chat);
-    assert.deepEqual(listed.map(({ shortPath }) => shortPath), ['.cursor/rules/one.mdc']);
+    assert.deepEqual(
+      listed.map(({ shortPath }) => shortPath),
+      ['.cursor/rules/one.mdc'],
+    );
   });
 
   chatTest("attaches no other file of the project in a skill's name", async (app) => {

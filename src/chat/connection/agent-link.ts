@@ -184,7 +184,12 @@ export class AgentLink {
     const launch = await this.provider.launch(folder);
     let { agent } = this;
     const others = this.foldersBeside(folder);
-    if (!agent?.alive || this.outdated || !this.isPlacedIn(agent, folder, others) || !isSameLaunch(agent.launch, launch)) {
+    if (
+      !agent?.alive ||
+      this.outdated ||
+      !this.isPlacedIn(agent, folder, others) ||
+      !isSameLaunch(agent.launch, launch)
+    ) {
       const [caveats = []] = await Promise.all([this.provider.caveats?.(folder), this.stop()]);
       for (const { text } of caveats) this.timeline.noticeOnce({ level: 'warning', text });
       if (this.disposed) throw new Dismissed();
