@@ -16,13 +16,14 @@ import { pickLevel } from './requests/level-pick';
 import type { PendingRequests } from './requests/pending-requests';
 import type { CommentThreads } from './review/comment-threads';
 import { fillCommitMessage, stageChanges } from './review/to-commit';
-import { openSettings } from './settings';
+import { openSettings, saveSetting } from './settings';
 import { addAgent } from './setup/add-agent';
 import { pickAgent } from './setup/agent-pick';
 import { showSetupCheck } from './setup/check-setup';
 import { showInstructions } from './setup/instructions-pick';
 import { openWalkthrough } from './setup/walkthrough';
-import { reportingErrors } from './ui/errors';
+import { offer, reportingErrors } from './ui/errors';
+import { plain } from './ui/plain';
 
 type ChatCommand = (chat: Chat) => Promise<unknown>;
 
@@ -65,6 +66,22 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
   };
   const neighbour = (by: number): Promise<void> =>
     views.reveal(chats.listed.at((chats.listed.indexOf(current()) + by) % chats.listed.length) ?? current());
+  /** An agent that was added on the way gets a first question, and is offered as the default. */
+  const startWith = async (choose: () => Promise<string | undefined>): Promise<void> => {
+    const { builtIn: provided, configured } = setup.agents();
+    const agentName = await choose();
+    if (agentName === undefined) return;
+    const chat = chats.create({ agentName });
+    if (![...provided, ...configured].some(({ name }) => name === agentName)) {
+      const added = vscode.window.showInformationMessage(
+        t('{0} has been added.', plain(agentName)),
+        t('Use It for New Chats'),
+      );
+      offer(log, added, () => saveSetting('defaultAgent', agentName));
+      await chats.act(chat, { type: 'draft', text: t('Tell me in a few sentences what this project does.') });
+    }
+    await views.reveal(chat);
+  };
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     ...targets.review.commands,
@@ -107,17 +124,8 @@ export function registerCommands(targets: CommandTargets): vscode.Disposable {
       const chat = mostUrgent(chats);
       return chat?.status.decisions.pending.length ? requests.review() : views.reveal(chat ?? current());
     },
-    newChatWith: async () => {
-      const agentName = await pickAgent(t('New Chat With'), setup, 'all');
-      if (agentName !== undefined) await views.reveal(chats.create({ agentName }));
-    },
-    addAgent: async () => {
-      const agentName = await addAgent(setup);
-      if (agentName === undefined) return;
-      const chat = chats.create({ agentName });
-      await chats.act(chat, { type: 'draft', text: t('Tell me in a few sentences what this project does.') });
-      await views.reveal(chat);
-    },
+    newChatWith: () => startWith(() => pickAgent(t('New Chat With'), setup, 'all')),
+    addAgent: () => startWith(() => addAgent(setup)),
     showOpenChats: async () => {
       const chat = views.sidebarChat;
       await views.reveal(chat);

@@ -87,12 +87,14 @@ describe("Cursor's set-up and the rest of the protocol", () => {
   it('lists the instructions, and creates a skill', async () => {
     profile.write('.cursor/rules/style.md', 'Be brief\n');
     await workbench.command('Cursor ACP: Instructions…');
-    await workbench.pickRow('A rule must end in .mdc').waitFor();
+    await workbench.pickRow('style').getByText('A rule must end in .mdc').waitFor();
+    await workbench.pick.getByText('Instructions for sample-project').waitFor();
     await workbench.pickRow('New Skill…').click();
     await workbench.pick.getByText('A short name').waitFor();
     await workbench.keyboard.type('tidy\n');
     await workbench.pickRow('For This Project').click();
     await workbench.editor.getByText('tidy').waitFor();
+    await workbench.statusBar.getByText('Ln 6, Col 1').waitFor();
     assert.match(profile.read('.cursor/skills/tidy/SKILL.md'), /^name: tidy$/m);
     await workbench.closeEditors();
   });
@@ -151,7 +153,8 @@ describe("Cursor's set-up and the rest of the protocol", () => {
     // The scripted agent needs an argument that Codex does not.
     const script = `#!/bin/sh\nexec cursor-agent acp\n`;
     fs.writeFileSync(path.join(profile.bin, 'codex-acp'), script, { mode: 0o755 });
-    await workbench.notification('Press Enter in the terminal').getByRole('button', { name: 'Continue' }).click();
+    await session.page.locator('.xterm-helper-textarea:focus').waitFor({ state: 'attached' });
+    await workbench.pickRow('Continue').click();
     await chat.shows('Sign in to Codex');
     await chat.button('Set Agent Secret…').click();
     await eventually(async () =>
@@ -164,5 +167,25 @@ describe("Cursor's set-up and the rest of the protocol", () => {
     stage.script('Tell me', (turn) => turn.say('It greets.'));
     await chat.composer.press('Enter');
     await chat.answered('It greets.');
+  });
+
+  it('names a corrected command anew, and has a first question for it', async () => {
+    const input = workbench.pick.locator('input[type=text]');
+    const answer = async (prompt, offered, text = offered) => {
+      await workbench.pick.getByText(prompt).waitFor();
+      assert.equal(await input.inputValue(), offered);
+      await input.fill(text);
+      await input.press('Enter');
+    };
+    const file = stage.install(path.join(profile.home, '我的 工具'), 'goose');
+    await workbench.command('Cursor ACP: New Chat With…');
+    await workbench.pickRow('Add Agent…').click();
+    await workbench.pickRow('Another Command…').click();
+    await answer('The command that starts it', '', 'gose acp');
+    await answer('Its name', 'gose');
+    await answer('"gose" was not found', 'gose acp', `"${file}" acp`);
+    await answer('Its name', 'goose');
+    await chat.shows('Work with goose');
+    await eventually(async () => assert.match(await chat.composer.inputValue(), /^Tell me/));
   });
 });

@@ -3,7 +3,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { AgentCommand, KnownAgent, Setup } from '../../api/setup';
 import { errorMessage, lastName, wordsOf } from '../../base/text';
-import { saveAgent, saveSetting } from '../settings';
+import { saveAgent } from '../settings';
 import { plain } from '../ui/plain';
 import { heading, row } from '../ui/rows';
 
@@ -34,20 +34,20 @@ async function addKnown(setup: Setup, known: KnownAgent): Promise<string | undef
   if (problem === undefined) return isSaved ? name : undefined;
   const update = t('Type the Install Command');
   const text = t('{0} did not start. It or your Node.js may be too old. {1}', name, plain(problem, 400));
-  if (await vscode.window.showErrorMessage(text, update)) typeInstallCommand(known);
-  return undefined;
+  const goesOn = (await vscode.window.showErrorMessage(text, update)) && (await leadThroughInstall(known));
+  return goesOn ? addKnown(setup, { ...known, command: await commandOf(setup, name) }) : undefined;
+}
+
+async function commandOf(setup: Setup, name: string): Promise<string | undefined> {
+  return (await setup.knownAgents()).find((agent) => agent.name === name)?.command;
 }
 
 /** Resolves to the agent's command, once there is one. */
 async function helpToInstall(setup: Setup, known: KnownAgent): Promise<string | undefined> {
   const { name, install } = known;
   const lookAgain = async (): Promise<string | undefined> =>
-    (await setup.knownAgents()).find((agent) => agent.name === name)?.command ?? helpToInstall(setup, known);
-  const type = async (): Promise<string | undefined> => {
-    typeInstallCommand(known);
-    const text = t('Press Enter in the terminal to install {0}, and continue when it has finished.', name);
-    return (await vscode.window.showInformationMessage(text, t('Continue'))) && lookAgain();
-  };
+    (await commandOf(setup, name)) ?? helpToInstall(setup, known);
+  const type = async (): Promise<string | undefined> => ((await leadThroughInstall(known)) ? lookAgain() : undefined);
   const locate = async (): Promise<string | undefined> =>
     (await vscode.window.showOpenDialog({ title: t('Locate {0}', name) }))?.[0]?.fsPath;
   const ways = [
@@ -63,18 +63,28 @@ async function helpToInstall(setup: Setup, known: KnownAgent): Promise<string | 
   return (await vscode.window.showQuickPick(ways, options))?.find();
 }
 
-/** In the home folder, where no project's `.npmrc` can choose what is installed. */
-function typeInstallCommand({ name, install }: KnownAgent): void {
-  const terminal = vscode.window.createTerminal({ name: t('Install {0}', name), cwd: homedir() });
+/** Types the install command into a terminal. Resolves to whether the user goes on afterwards. */
+async function leadThroughInstall({ name, install }: KnownAgent): Promise<boolean> {
+  const title = t('Install {0}', name);
+  const placeHolder = t('Press Enter in the terminal to install {0}, and continue when it has finished.', name);
+  // A notification would hide itself before the install ends. The pick comes first, so that the terminal gets the focus.
+  const choice = vscode.window.showQuickPick([row('arrow-right', t('Continue'))], {
+    title,
+    placeHolder,
+    ignoreFocusOut: true,
+  });
+  // In the home folder, no project's `.npmrc` can choose what is installed.
+  const terminal = vscode.window.createTerminal({ name: title, cwd: homedir() });
   terminal.show();
   terminal.sendText(install, false);
+  return (await choice) !== undefined;
 }
 
 /** A command that fails comes back in the box, with the reason. */
 async function addTyped(
   setup: Setup,
   taken: string[],
-  last?: { line: string; name: string; problem: string },
+  last?: { line: string; ownName?: string; problem: string },
 ): Promise<string | undefined> {
   const common = { title: t('Add Agent'), ignoreFocusOut: true };
   const line = await vscode.window.showInputBox({
@@ -87,18 +97,18 @@ async function addTyped(
   });
   const [command, ...args] = wordsOf(line ?? '');
   if (line === undefined || !command) return undefined;
-  const named = (): Thenable<string | undefined> =>
-    vscode.window.showInputBox({
-      ...common,
-      value: lastName(command).replace(/\.\w+$/, ''),
-      prompt: t('Its name in your chats.'),
-      validateInput: (text) => (taken.includes(text.trim()) ? t('Another agent has this name.') : undefined),
-    });
-  const name = last?.name ?? (await named())?.trim();
+  const suggested = lastName(command).replace(/\.\w+$/, '');
+  const typed = await vscode.window.showInputBox({
+    ...common,
+    value: last?.ownName ?? suggested,
+    prompt: t('Its name in your chats.'),
+    validateInput: (text) => (taken.includes(text.trim()) ? t('Another agent has this name.') : undefined),
+  });
+  const name = typed?.trim();
   if (!name) return undefined;
   const { isSaved, problem } = await tryAndSave(setup, { name, command, args });
   if (problem === undefined) return isSaved ? name : undefined;
-  return addTyped(setup, taken, { line, name, problem: plain(problem, 400) });
+  return addTyped(setup, taken, { line, ownName: name === suggested ? undefined : name, problem: plain(problem, 400) });
 }
 
 /** It has neither been saved nor has a problem if the user has cancelled. */
@@ -120,8 +130,5 @@ async function tryAndSave(
     return { isSaved: false, problem: stop.signal.aborted ? undefined : errorMessage(error) };
   }
   await saveAgent(name, agent);
-  void vscode.window
-    .showInformationMessage(t('{0} has been added.', plain(name)), t('Use It for New Chats'))
-    .then((choice) => (choice ? saveSetting('defaultAgent', name) : undefined));
   return { isSaved: true };
 }

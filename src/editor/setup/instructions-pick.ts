@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from '../../api/conversation';
 import type { Instruction, NewInstruction, Setup } from '../../api/setup';
+import { lastName } from '../../base/text';
 import { openFile } from '../ui/links';
 import { plain } from '../ui/plain';
 import { chooseRow, heading, row, type Row } from '../ui/rows';
@@ -11,7 +12,7 @@ const ICONS = { guide: 'book', rule: 'law', command: 'symbol-event', skill: 'mor
 /** Lists the files that guide the agent, and opens or creates one. */
 export async function showInstructions(setup: Setup, chat: Chat): Promise<void> {
   const pick = vscode.window.createQuickPick<Row>();
-  pick.title = t('Instructions');
+  pick.title = chat.trustedFolder ? t('Instructions for {0}', plain(lastName(chat.trustedFolder))) : t('Instructions');
   pick.placeholder = t('The files that can guide the agent. It does not say which of them it has read.');
   pick.matchOnDescription = pick.matchOnDetail = pick.busy = true;
   const listing = setup.instructions(chat).then((all) => {
@@ -49,7 +50,9 @@ async function create(setup: Setup, chat: Chat, kind: Instruction['kind'], title
   const name = kind === 'guide' ? 'AGENTS.md' : await askName(title);
   const scope = name && (kind === 'guide' || kind === 'rule' ? 'project' : await askScope(chat, title));
   if (!name || !scope) return;
-  await openFile(null, [{ path: await setup.createInstruction(chat, { kind, scope, name }) }]);
+  const path = await setup.createInstruction(chat, { kind, scope, name });
+  // At the end, since text above the front matter would break it.
+  await openFile(null, [{ path, line: Number.MAX_SAFE_INTEGER }]);
 }
 
 async function askName(title: string): Promise<string | undefined> {
