@@ -121,7 +121,7 @@ export function createCore(ports: Ports, cursorPorts: CursorPorts, limits = LIMI
   void learnSecrets();
 
   const projectFiles = new ProjectFiles(lister, context, trust.hasFolder);
-  const instructions = new Instructions(lister, files, () => ports.machine().home);
+  const instructions = new Instructions(lister, ports.decode, () => ports.machine().home);
   const mentions = new Mentions(
     projectFiles,
     instructions,
@@ -293,6 +293,7 @@ function wireWorktrees(
     store,
     chats,
     history,
+    hidden,
   }: ChatParts,
   closed: AbortSignal,
 ): WorktreeParts {
@@ -301,7 +302,7 @@ function wireWorktrees(
   const starter = new WorktreeStarter({ git, chats, maker, setUps, closed, hasFolder, currentFolder, saveFiles });
   const worktrees = new Worktrees({ git, chats, maker, setUps, closed, hasFolder, records, history, store, unsaved });
   worktrees.onChange(() => attributors.forgetRemoved());
-  const attempts = new Attempts({ starter, worktrees, records, history, store });
+  const attempts = new Attempts({ starter, worktrees, records, history, hidden, store });
   return {
     starter,
     worktrees,

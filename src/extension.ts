@@ -62,6 +62,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<Core['
     settings,
     workspace: thisWorkspace(),
     files: textFiles,
+    decode: (bytes) => vscode.workspace.decode(bytes),
     unsaved: unsavedFiles,
     language,
     context: editorContext(lastCommands, context.subscriptions),

@@ -1,8 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { AgentSecret } from '../api/ports';
+import { existsSync } from '../base/fs';
 import type { Redactor } from '../base/redactor';
 import { commandLine } from '../base/text';
-import { findExecutable, withEnvironment } from '../files/executables';
+import { filesMeant, findExecutable, withEnvironment } from '../files/executables';
 import type { SignInBlocker, Way } from '../model/status/blocker';
 import type { Dialect } from './dialect';
 import type { Launch, LaunchSources } from './launch/launch';
@@ -36,7 +37,9 @@ export class ConfiguredProvider implements AgentProvider {
     const configured = withEnvironment(this.sources.machine(), { ...withheld, ...agent.env });
     const file = await findExecutable(configured, agent.command);
     if (!file) {
-      const text = t('"{0}" was not found. Give an absolute path, or the name of a program on PATH.', agent.command);
+      const text = filesMeant(configured, agent.command).some((path) => existsSync(path))
+        ? t('"{0}" is not a program that can be run.', agent.command)
+        : t('"{0}" was not found. Give an absolute path, or the name of a program on PATH.', agent.command);
       throw new Failure(text, undefined, 'openSettings');
     }
     const own = (await this.sources.agentSecrets()).filter(({ agent }) => agent === this.name);

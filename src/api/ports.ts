@@ -22,6 +22,8 @@ export interface Ports {
   settings: Settings;
   workspace: Workspace;
   files: TextFiles;
+  /** Bytes as text, without the cost of opening a document. */
+  decode: (bytes: Uint8Array) => PromiseLike<string>;
   unsaved: UnsavedFiles;
   language: Language;
   context: EditorContext;

@@ -6,7 +6,7 @@ import type { Chat } from '../chat/chat';
 export async function candidatesFor(
   chat: Chat,
   providers: Providers,
-): Promise<{ models: Candidate[]; agents: Candidate[]; note?: string }> {
+): Promise<{ models: Candidate[]; agents: Candidate[] }> {
   if (chat.status.options.current.length === 0) await chat.connect();
   const { agentName } = chat.status.identity;
   const model = chat.status.options.current.find(({ category }) => category === 'model');
@@ -14,5 +14,5 @@ export async function candidatesFor(
   const agents = [...providers.builtIn, ...providers.configured]
     .filter(({ name }) => name !== agentName || models.length === 0)
     .map(({ name }) => ({ label: name, agentName: name }));
-  return { models, agents, note: model?.note };
+  return { models, agents };
 }

@@ -1,12 +1,13 @@
 import { basename, dirname, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { t } from '@vscode/l10n';
 import pMap from 'p-map';
+import type { Ports } from '../api/ports';
 import type { Instruction, NewInstruction } from '../api/setup';
-import { existsSync, mkdir, readdir } from '../base/fs';
+import { createReadStream, existsSync, mkdir, readdir } from '../base/fs';
 import { errorMessage } from '../base/text';
 import type { FileLister } from '../files/file-lister';
 import { isWithin, lstatOrUndefined, resolveLinks, statOrUndefined } from '../files/paths';
-import type { TextFiles } from '../files/text-files';
 import { writeWhole } from '../files/whole-file';
 
 type Kind = Instruction['kind'];
@@ -21,12 +22,14 @@ const SKILL_FILE = 'SKILL.md';
 const NESTED_GUIDE = /\/((AGENTS|CLAUDE|GEMINI|QWEN)\.md)$/;
 const NESTED_RULE = /\/\.cursor\/rules\/.+\.mdc?$/;
 const MAX_DEPTH = 4;
+/** Enough for a description. */
+const HEAD_BYTES = 16_384;
 
 /** The files that guide an agent. No agent says which of them it has read. */
 export class Instructions {
   constructor(
     private readonly lister: FileLister,
-    private readonly files: TextFiles,
+    private readonly decode: Ports['decode'],
     private readonly home: () => string,
   ) {}
 
@@ -81,7 +84,13 @@ export class Instructions {
     const all = Object.entries(found).flatMap(([kind, paths]) =>
       [...new Set(paths)].map((shortPath) => ({ kind: kind as Kind, scope, shortPath, path: join(root, shortPath) })),
     );
-    return (await pMap(all, (file) => this.described(file), { concurrency: 16 })).flat();
+    // People link one agent's folder of skills to another's.
+    const seen = new Set<string>();
+    const once = all.filter(({ kind, path }) => {
+      const key = kind === 'skill' ? resolveLinks(path) : path;
+      return !seen.has(key) && seen.add(key);
+    });
+    return (await pMap(once, (file) => this.described(file), { concurrency: 16 })).flat();
   }
 
   private async described(file: Omit<Instruction, 'name' | 'description'>): Promise<Instruction[]> {
@@ -90,7 +99,7 @@ export class Instructions {
     const stem = basename(path).replace(/\.mdc?$/, '');
     const name = { guide: basename(path), rule: stem, command: stem, skill: basename(dirname(path)) }[kind];
     try {
-      const description = descriptionIn((await this.files.read(path)).saved);
+      const description = descriptionIn(await this.decode(await buffer(createReadStream(path, { end: HEAD_BYTES }))));
       return [{ ...file, name, description, caveat: caveatOf(kind, name, shortPath) }];
     } catch (error) {
       return [{ ...file, name, description: '', caveat: errorMessage(error) }];
@@ -127,7 +136,7 @@ function caveatOf(kind: Kind, name: string, shortPath: string): string | undefin
 
 /** That of the front matter, which in rules is seldom valid YAML, or else the first line. */
 function descriptionIn(text: string): string {
-  const [, head = '', body = text] = /^\uFEFF?---\r?\n([^]*?)\r?\n---(.*[^]*)/.exec(text) ?? [];
+  const [, head = '', body = text] = /^---\r?\n([^]*?)\r?\n---(.*[^]*)/.exec(text) ?? [];
   const given = /^description:[ \t]*(?:[>|][+-]?)?(.*(?:\r?\n[ \t]+.*)*)/m.exec(head)?.[1]?.trim();
   const line = given ? given.replace(/^(["'])([^]*)\1$/, '$2') : (/[^\s#].*/.exec(body)?.[0] ?? '');
   return line.replace(/\s+/g, ' ').trim();

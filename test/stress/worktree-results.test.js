@@ -209,7 +209,7 @@ describe('Create Branch from Worktree', () => {
     await assert.rejects(branch('work'), /with this name already exists/);
     app.git('branch', '--delete', '--force', 'work');
     assert.equal((await there.removalCost()).branch, undefined);
-    await assert.rejects(branch('two words'), /does not take this/);
+    await assert.rejects(branch('two words'), /not a valid branch name/);
 
     there.write({ 'draft.txt': 'draft\nfinished\n' });
     await assert.rejects(branch('more'), /builds on your uncommitted work in: draft\.txt/);

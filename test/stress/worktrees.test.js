@@ -437,6 +437,7 @@ describe('several attempts', () => {
     const group = await app.core.attempts.start(source, candidates, setUpUser());
     const chats = app.chats.all.filter((chat) => chat !== source);
     assert.deepEqual([app.chat, source.status.draft.text], [source, '']);
+    assert.equal(app.stage.read('model'), 'default');
     app.chats.activate(chats[1]);
     assert.deepEqual(
       chats.map(({ status }) => status.identity.title),
@@ -448,7 +449,6 @@ describe('several attempts', () => {
       models.map(({ value }) => value),
     );
     assert.equal(app.texts('notice')[0], 'Your uncommitted work in 1 file has come along.');
-    assert.match(app.texts('notice')[1], /saves a choice of model as its default/);
     assert.ok(app.entries('user')[0].attachments[0].path.includes(app.chat.id));
     await assert.rejects(app.core.worktrees.apply(app.core.worktrees.of(chats[0])), /still working/);
 

@@ -85,6 +85,7 @@ class Headless {
         saveFiles: async () => this.unsavable,
       },
       files: plainFiles,
+      decode: async (bytes) => new TextDecoder().decode(bytes),
       unsaved: { read: async () => undefined, save: async () => true },
       language: this.language,
       context: this.context,

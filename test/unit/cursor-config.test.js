@@ -182,7 +182,7 @@ describe('MCP servers', () => {
   });
 
   chatTest("keep the start of a secret out of an export's title", async (app) => {
-    const key = `env-${'0123456789'.repeat(8)}`;
+    const key = `env-${'0123456789'.repeat(14)}`;
     app.profile.write('.cursor/mcp.json', JSON.stringify({ mcpServers: { a: { command: 'a', env: { KEY: key } } } }));
     app.stage.script(`Is ${key} valid?`, (turn) => turn.say('Yes'));
     app.chat.sendDraft(`Is ${key} valid?`);

@@ -33,6 +33,11 @@ describe('instructions', () => {
       '.agents/skills/deploy/notes/SKILL.md': '',
     });
     write(app.profile.home, { '.codex/AGENTS.md': 'Be brief', '.cursor/skills/mine/SKILL.md': '' });
+    fs.symlinkSync(
+      path.join(app.profile.home, '.cursor/skills'),
+      path.join(app.profile.home, '.codex/skills'),
+      'junction',
+    );
     const listed = await app.features.setup.instructions(app.chat);
     assert.deepEqual(
       listed.map(({ scope, kind, name, shortPath, description, caveat }) =>

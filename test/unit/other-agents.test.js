@@ -82,7 +82,7 @@ describe('what an agent can offer', () => {
       await app.run(say);
       assert.deepEqual(app.stage.received('session/new')[0].additionalDirectories, [library]);
       assert.deepEqual(app.texts('notice'), [
-        'The agent can also work in 共享 library. The list of changes and undo cover only sample-project.',
+        'The agent can also work in 共享 library. Undo covers only sample-project.',
       ]);
 
       app.otherFolders = [];
@@ -122,6 +122,7 @@ describe('adding an agent', () => {
     await tryAgent(app, 'cursor-agent');
     assert.equal(app.stage.starts[0].cwd, app.profile.home);
     await assert.rejects(tryAgent(app, 'no-such-agent'), /"no-such-agent" was not found/);
+    await assert.rejects(tryAgent(app, app.profile.file('greet.js')), /is not a program that can be run/);
     await assert.rejects(tryAgent(app, 'node'), /exited unexpectedly with code 1.*Cannot find module/);
   });
 

@@ -17,6 +17,7 @@ import { standing } from '../../model/transcript/rewound';
 import type { Chat } from '../chat';
 import type { Chats } from '../chats';
 import { readOnlyModeIn } from '../connection/chat-options';
+import { makeDefault, modelOf } from '../default-model';
 import type { HiddenChats } from '../hidden-chats';
 import { notReady, runOneTurn, type TurnEnd } from './one-turn';
 import { takeFindings } from './take-findings';
@@ -118,20 +119,6 @@ async function ask(
   // Or opening this chat would save its model again.
   if (usual?.note) link.options.choose(usual.id, usual.value);
   return { end, by: used ? t('{0} ({1})', agentName, chosenName(used)) : agentName, notices };
-}
-
-function modelOf({ status }: Chat): ConfigOption | undefined {
-  return status.options.current.find(({ category }) => category === 'model');
-}
-
-async function makeDefault({ link }: Chat, model: ConfigOption, warn: (text: string) => void): Promise<void> {
-  try {
-    await link.ready();
-    link.options.choose(model.id, model.value);
-    await link.ready();
-  } catch (error) {
-    warn(t('The default model could not be set back to {0}. {1}', chosenName(model), errorMessage(error)));
-  }
 }
 
 async function diffOf(chat: Chat, scope: ReviewRequest['scope'], folder: string, git: Git): Promise<string> {

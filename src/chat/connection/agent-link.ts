@@ -116,7 +116,7 @@ export class AgentLink {
     this.slices.connection.set({ sessionId: sessionId ?? null });
     if (additionalFolders.length === 0) return;
     const names = [additionalFolders.map(lastName).join(', '), lastName(folder)];
-    const text = t('The agent can also work in {0}. The list of changes and undo cover only {1}.', ...names);
+    const text = t('The agent can also work in {0}. Undo covers only {1}.', ...names);
     this.timeline.noticeOnce({ level: 'info', text });
   }
 

@@ -10,8 +10,10 @@ import { activityOf, TITLE_LENGTH } from '../../model/status/summary';
 import type { ChatState } from '../../model/transcript/chat-state';
 import type { Attachment, Entry } from '../../model/transcript/entries';
 import type { Chat } from '../chat';
+import { defaultModelOf, makeDefault, modelOf } from '../default-model';
 import { asOfProject } from '../draft/fresh';
 import { holdsMask } from '../draft/restored';
+import type { HiddenChats } from '../hidden-chats';
 import type { History } from '../history';
 import type { ChatStore } from '../store/chat-store';
 import { copiedTo } from './attachments';
@@ -25,6 +27,7 @@ interface AttemptsHost {
   worktrees: Worktrees;
   records: WorktreeRecords;
   history: History;
+  hidden: HiddenChats;
   store: ChatStore;
 }
 
@@ -44,6 +47,9 @@ export class Attempts {
     assertHasDraft(source);
     const { identity, draft } = source.status;
     const attached = joined(draft.attachments, offered).map((one) => asOfProject(one, identity));
+    const { hidden } = this.host;
+    const choosesModels = modelOf(source)?.note && candidates.some(({ model }) => model !== undefined);
+    const usual = choosesModels ? await hidden.lend(identity, defaultModelOf).catch(() => undefined) : undefined;
     const started = await this.host.starter.start(
       identity,
       candidates.map((one) => startOf(source, one)),
@@ -54,17 +60,21 @@ export class Attempts {
     const group = randomUUID();
     const request = oneLine(draft.text || (draft.attachments[0]?.label ?? ''), TITLE_LENGTH);
     for (const [nth, { chat, worktree }] of started.entries()) {
-      const { label, model } = candidates[nth] as Candidate;
+      const { label } = candidates[nth] as Candidate;
       await this.host.records.change(worktree, { attempt: { group, nth, label, chatId: chat.id } });
       chat.identity.rename(t('{0}: {1}', label, request));
-      const note = chat.status.options.current.find(({ category }) => category === 'model')?.note;
-      if (model !== undefined && note) chat.timeline.notice({ level: 'info', text: note });
       const attachments = await copiedTo(chat, attached, this.host.store);
       chat.send({ id: randomUUID(), text: draft.text, attachments });
     }
     const now = source.status.draft;
     if (now.text === draft.text && now.attachments === draft.attachments)
       source.draft.submit(now.text, [], () => undefined);
+    if (usual) {
+      const choosing = started.filter(({ chat }) => chat.status.identity.agentName === identity.agentName);
+      await Promise.allSettled(choosing.map(({ chat }) => chat.link.ready()));
+      const warn = (text: string): void => void source.timeline.notice({ level: 'warning', text });
+      await hidden.lend(identity, (chat) => makeDefault(chat, usual, warn));
+    }
     return group;
   }
 

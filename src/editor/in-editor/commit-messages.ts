@@ -53,7 +53,7 @@ export class CommitMessages extends ReadOnlyFiles implements vscode.CodeLensProv
         void vscode.window.showWarningMessage(t('The agent wrote no message. {0}', plain(explain(error), 300)));
         return undefined;
       }));
-    const below = [t('Nothing below this line goes into the message. Close this tab to cancel.'), '', ...notes];
+    const below = [t('Nothing below this line goes into the message.'), t('Close this tab to cancel.'), '', ...notes];
     const text = [
       message ?? fallback,
       '',

@@ -93,14 +93,14 @@ async function prepareAttempts(source: Chat, offerId: string | undefined, parts:
   const { starter, attempts, providers, pages } = parts;
   const offered = pages.offered(offerId);
   assertHasDraft(source);
-  const { models, agents, note } = await candidatesFor(source, providers);
+  const { models, agents } = await candidatesFor(source, providers);
   const { projectRoot } = source.status.identity;
   if (models.length + agents.length < ATTEMPTS.min)
     throw new Error(t('This needs two models or agents. Sign in, or add an agent in the settings.'));
   return {
     models,
     agents,
-    note: projectRoot ? t("They start from the project, without this worktree's work.") : note,
+    note: projectRoot ? t("They start from the project, without this worktree's work.") : undefined,
     hasUncommittedWork: await starter.hasUncommittedWork(source),
     start: (candidates, fromHead, setUpUser) => attempts.start(source, candidates, setUpUser, { offered, fromHead }),
   };

@@ -15,7 +15,7 @@ const EFFORTS = ['low', 'high'].map((value) => ({ value, name: value === 'low' ?
 /** The mode and model. As in Cursor, a chosen model becomes the default of later processes. */
 class Options {
   parameterized = false;
-  values = { mode: 'agent', effort: 'high', fast: false };
+  values = { mode: 'agent', effort: 'high' };
 
   constructor(stage) {
     this.stage = stage;
@@ -32,7 +32,13 @@ class Options {
       options,
     });
     const models = this.#models.map(({ value, name }) => ({ value: this.#modelId(value), name }));
-    const fast = { id: 'fast', name: 'Fast', category: 'speed', type: 'boolean', currentValue: this.values.fast };
+    const fast = {
+      id: 'fast',
+      name: 'Fast',
+      category: 'speed',
+      type: 'boolean',
+      currentValue: this.values.fast ?? false,
+    };
     const hasEffort = this.parameterized && this.values.model === 'scripted-large';
     return [
       select('mode', 'Mode', 'mode', this.#modes),
