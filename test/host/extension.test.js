@@ -22,14 +22,15 @@ describe('the extension in its host', () => {
     );
   });
 
-  it("binds no key that VS Code's defaults use, except Escape in its own picks", async () => {
+  it("binds no key that VS Code's defaults use, except in its own picks and its commit message", async () => {
     const defaults = await vscode.workspace.openTextDocument(
       vscode.Uri.parse('vscode://defaultsettings/keybindings.json'),
     );
     const bindings = require('jsonc-parser').parse(defaults.getText());
     const isOurs = ({ command }) => command.startsWith('cursorAcp.');
-    const ours = bindings.filter((binding) => isOurs(binding) && binding.key !== 'escape').map(({ key }) => key);
-    assert.equal(ours.length, host.extension.packageJSON.contributes.keybindings.length - 1);
+    const isConfined = ({ key, when }) => key === 'escape' || /resourceScheme == '?cursor-acp-commit/.test(when);
+    const ours = bindings.filter((binding) => isOurs(binding) && !isConfined(binding)).map(({ key }) => key);
+    assert.equal(ours.length, host.extension.packageJSON.contributes.keybindings.length - 2);
     assert.deepEqual(
       bindings.filter((binding) => !isOurs(binding) && ours.includes(binding.key)),
       [],

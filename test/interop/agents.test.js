@@ -114,7 +114,9 @@ describe('real agents', () => {
       it('lists a session that only it knows, and replays it on load', async () => {
         const { workbench, profile, chat } = session;
         await workbench.command('Cursor ACP: Close Chat');
-        const closed = await until(() => profile.chatFolders().find((folder) => !fs.existsSync(`${folder}/lock`)));
+        const isIt = (folder) => fs.readFileSync(`${folder}/transcript.jsonl`, 'utf8').includes(`Shorten it, ${name}`);
+        const isClosed = (folder) => !fs.existsSync(`${folder}/lock`);
+        const closed = await until(() => profile.chatFolders().filter(isClosed).find(isIt));
         fs.rmSync(closed, { recursive: true });
         await workbench.command('Cursor ACP: New Chat With…');
         await workbench.pickRow(name).click();

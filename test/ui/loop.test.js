@@ -130,8 +130,11 @@ describe('from review to commit', () => {
     await until(() => session.profile.chatFolders().some(isStored));
     chat = await session.reload();
     const comment = page.locator('.review-widget .review-comment');
-    await comment.getByText('Too loud').hover();
-    await comment.getByRole('button', { name: 'Edit Comment' }).click();
+    // The editor draws the thread anew when its margin begins to offer comments, which ends a hover.
+    await eventually(async () => {
+      await comment.getByText('Too loud').hover();
+      await comment.getByRole('button', { name: 'Edit Comment' }).click({ timeout: 1000 });
+    });
     await page.locator('.review-comment .monaco-editor.focused').waitFor();
     await keyboard.type(', really');
     await keyboard.press('Control+Enter');
