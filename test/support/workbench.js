@@ -120,7 +120,7 @@ class Workbench {
 
   /** Chooses from the "…" menu of the side bar's title. */
   async viewMenu(submenu, label) {
-    await this.page.locator('.part.sidebar').getByRole('button', { name: 'More Actions...' }).last().click();
+    await this.page.locator('.part.sidebar .codicon-toolbar-more:visible').last().click();
     for (const name of [submenu, label]) await this.page.getByRole('menuitem', { name }).hover();
     await this.keyboard.press('Enter');
   }
