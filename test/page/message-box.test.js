@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { pathToFileURL } = require('node:url');
 const { usePage } = require('../support/page');
-const { eventually, until } = require('../support/until');
+const { eventually } = require('../support/until');
 
 describe('the message box', () => {
   const session = usePage();
@@ -16,16 +16,6 @@ describe('the message box', () => {
 
   const chips = (...labels) => eventually(async () => assert.deepEqual(await chat.attachments.allInnerTexts(), labels));
   const uriOf = (name) => pathToFileURL(session.profile.file(name)).href;
-
-  /** Sends the draft with a word added, and returns the blocks that the agent got beside the text. */
-  async function sentAlong() {
-    const count = stage.prompts.length;
-    await chat.composer.pressSequentially('go');
-    await chat.composer.press('Enter');
-    const { prompt } = await until(() => stage.received('session/prompt')[count]);
-    await chat.idle();
-    return prompt.slice(1);
-  }
 
   it('queues a message that is sent during a turn', async () => {
     stage.script('First', (turn) => (turn.say('Busy'), turn.gate('go')));
@@ -71,7 +61,7 @@ describe('the message box', () => {
     await chat.composer.fill('See @docs/notes.md, @"文档/说明 一.md", @../stage and me@greet.js. ');
     await chips('notes.md', '说明 一.md');
     assert.deepEqual(
-      (await sentAlong()).map(({ uri }) => uri),
+      (await chat.sentAlong(stage)).map(({ uri }) => uri),
       ['docs/notes.md', '文档/说明 一.md'].map(uriOf),
     );
   });
@@ -89,7 +79,7 @@ describe('the message box', () => {
       assert.equal(await chat.composer.inputValue(), 'greet.js, like @chat:Fix-the-login-page '),
     );
     await chat.composer.press('End');
-    const [{ text }, ...others] = await sentAlong();
+    const [{ text }, ...others] = await chat.sentAlong(stage);
     assert.match(text, /## User\n\nFix the login page/);
     assert.deepEqual(others, []);
   });
@@ -97,7 +87,7 @@ describe('the message box', () => {
   it('folds a long paste into a chip', async () => {
     await chat.transfer('paste', [], { 'text/plain': 'A line of the log\n'.repeat(200) });
     await chips('Pasted: A line of the log…');
-    assert.equal((await sentAlong())[0].text.match(/A line of the log\n/g).length, 200);
+    assert.equal((await chat.sentAlong(stage))[0].text.match(/A line of the log\n/g).length, 200);
   });
 
   it('recalls a message with its paste, and takes that away with the message', async () => {
@@ -150,8 +140,8 @@ describe('the message box', () => {
     stage.open('commands');
     await chat.suggestion('/review').waitFor();
     await chat.composer.press('Enter');
-    await sentAlong();
-    await sentAlong();
+    await chat.sentAlong(stage);
+    await chat.sentAlong(stage);
     for (const [key, draft] of [
       ['ArrowUp', 'go'],
       ['ArrowUp', '/review go'],

@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict');
 const axe = require('axe-core');
+const { until } = require('./until');
 
 /** The chat's page, as a user works it. */
 class ChatPanel {
@@ -65,6 +66,16 @@ class ChatPanel {
     await this.composer.click();
     await this.composer.fill(text);
     await this.composer.press('Enter');
+  }
+
+  /** Sends the draft with a word added, and returns the blocks that the agent got beside the text. */
+  async sentAlong(stage) {
+    const count = stage.prompts.length;
+    await this.composer.pressSequentially('go');
+    await this.composer.press('Enter');
+    const { prompt } = await until(() => stage.received('session/prompt')[count]);
+    await this.idle();
+    return prompt.slice(1);
   }
 
   shows(text) {

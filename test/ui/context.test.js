@@ -31,16 +31,6 @@ describe("the editor's context", () => {
   const chips = (...labels) => eventually(async () => assert.deepEqual(await chat.attachments.allInnerTexts(), labels));
   const uriOf = (name) => pathToFileURL(profile.file(name)).href;
 
-  /** Sends the draft with a word added, and returns the blocks that the agent got beside the text. */
-  async function sentAlong() {
-    const count = stage.prompts.length;
-    await chat.composer.pressSequentially('go');
-    await chat.composer.press('Enter');
-    const { prompt } = await until(() => stage.received('session/prompt')[count]);
-    await chat.idle();
-    return prompt.slice(1);
-  }
-
   it('completes files and folders after @, without what is excluded or ignored', async () => {
     await chat.composer.pressSequentially('Read @notes');
     await eventually(async () => assert.deepEqual(await chat.suggestion().allTextContents(), ['notes.md docs']));
@@ -52,7 +42,7 @@ describe("the editor's context", () => {
     await chips('notes.md', '文档');
     assert.equal(await chat.composer.inputValue(), 'Read @docs/notes.md 和@文档/ ');
     assert.deepEqual(
-      (await sentAlong()).map(({ type, uri }) => [type, uri]),
+      (await chat.sentAlong(stage)).map(({ type, uri }) => [type, uri]),
       ['docs/notes.md', '文档'].map((name) => ['resource_link', uriOf(name)]),
     );
     profile.write('brand-new.txt', '');
@@ -71,9 +61,9 @@ describe("the editor's context", () => {
     await workbench.keyboard.press('Shift+ArrowDown');
     await chips('notes.md:2-3');
     const text = `\n\nnotes.md:2-3 (${profile.file('docs/notes.md')}):\n\`\`\`\n2\n3\n\`\`\``;
-    assert.deepEqual(await sentAlong(), [{ type: 'text', text }]);
+    assert.deepEqual(await chat.sentAlong(stage), [{ type: 'text', text }]);
     await chat.button('Remove notes.md:2-3').click();
-    assert.deepEqual(await sentAlong(), []);
+    assert.deepEqual(await chat.sentAlong(stage), []);
   });
 
   it('offers and adds the selected cells of a notebook, and the notebook for an empty one', async () => {
@@ -89,7 +79,7 @@ describe("the editor's context", () => {
     await chips(...labels);
     await session.page.locator('.code-cell-row[data-index="2"] .view-line').click();
     await chips(...labels, '分析 一.ipynb');
-    const [first, second, whole] = await sentAlong();
+    const [first, second, whole] = await chat.sentAlong(stage);
     assert.equal(first.text, `\n\n${labels[0]} (${profile.file('分析 一.ipynb')}):\n\`\`\`\nx = 1\ny = 2\n\`\`\``);
     assert.match(second.text, /print\(x\)/);
     assert.equal(whole.uri, uriOf('分析 一.ipynb'));
@@ -120,7 +110,7 @@ describe("the editor's context", () => {
     await workbench.contextMenu(terminal, 'Add Terminal Selection to Chat');
     await chips('notes.md:1', 'greet.js', 'Terminal');
     assert.equal(await page.evaluate(() => navigator.clipboard.readText()), 'Was on the clipboard');
-    assert.match((await sentAlong())[2].text, /from-the-42/);
+    assert.match((await chat.sentAlong(stage))[2].text, /from-the-42/);
     await workbench.command('Terminal: Kill All Terminals');
   });
 
@@ -130,7 +120,7 @@ describe("the editor's context", () => {
     await chat.composer.pressSequentially('@prob');
     await chat.suggestion('Problems').click();
     await chips('Problems', 'broken.json');
-    assert.match((await sentAlong())[0].text, /broken\.json:1:10: error: Property expected/);
+    assert.match((await chat.sentAlong(stage))[0].text, /broken\.json:1:10: error: Property expected/);
 
     await workbench.editor.click();
     await workbench.keyboard.press('ControlOrMeta+a');
@@ -165,7 +155,7 @@ describe("the editor's context", () => {
     await chips('pasted.png', '说明 一.md', 'picture.png');
     const picture = { type: 'image', mimeType: 'image/png', data: PICTURE.toString('base64') };
     const link = { type: 'resource_link', name: '说明 一.md', uri: uriOf('文档/说明 一.md') };
-    assert.deepEqual(await sentAlong(), [picture, link, picture]);
+    assert.deepEqual(await chat.sentAlong(stage), [picture, link, picture]);
     assert.match(stage.prompts[0], /Look, /);
   });
 
