@@ -1,17 +1,13 @@
 // An agent with a note on its model saves each choice as its default, for every project.
 import { t } from '@vscode/l10n';
 import { errorMessage } from '../base/text';
-import { chosenName, type ConfigOption } from '../model/status/status';
+import { chosenName, modelOf, type ConfigOption } from '../model/status/status';
 import type { Chat } from './chat';
-
-export function modelOf({ status }: Chat): ConfigOption | undefined {
-  return status.options.current.find(({ category }) => category === 'model');
-}
 
 /** The model with which a new chat's agent comes up. */
 export async function defaultModelOf(chat: Chat): Promise<ConfigOption | undefined> {
   await chat.link.ready();
-  return modelOf(chat);
+  return modelOf(chat.status);
 }
 
 export async function makeDefault({ link }: Chat, model: ConfigOption, warn: (text: string) => void): Promise<void> {

@@ -7,7 +7,7 @@ import type { Git } from '../../files/git';
 import { branchChanges, uncommittedChanges } from '../../files/git-diffs';
 import type { TextFiles } from '../../files/text-files';
 import { textAttachment } from '../../model/message/attached';
-import { chosenName, type ConfigOption } from '../../model/status/status';
+import { chosenName, modelOf, type ConfigOption } from '../../model/status/status';
 import { TITLE_LENGTH, titleOf } from '../../model/status/summary';
 import { diffWithin } from '../../model/text/diff-budget';
 import { REVIEW_REQUEST } from '../../model/text/findings';
@@ -17,7 +17,7 @@ import { standing } from '../../model/transcript/rewound';
 import type { Chat } from '../chat';
 import type { Chats } from '../chats';
 import { readOnlyModeIn } from '../connection/chat-options';
-import { makeDefault, modelOf } from '../default-model';
+import { makeDefault } from '../default-model';
 import type { HiddenChats } from '../hidden-chats';
 import { notReady, runOneTurn, type TurnEnd } from './one-turn';
 import { takeFindings } from './take-findings';
@@ -95,7 +95,7 @@ async function ask(
     stop.throwIfAborted();
     await link.ready();
     stop.throwIfAborted();
-    const offered = modelOf(reviewer);
+    const offered = modelOf(reviewer.status);
     if (offered && model !== undefined) usual = link.options.choose(offered.id, model);
     const readOnly = readOnlyModeIn(reviewer.status.options.current);
     if (readOnly) link.options.switchMode(readOnly.value);
@@ -115,7 +115,7 @@ async function ask(
   decisions.asksAboutAll = false;
   await restoring;
 
-  const used = modelOf(reviewer);
+  const used = modelOf(reviewer.status);
   // Or opening this chat would save its model again.
   if (usual?.note) link.options.choose(usual.id, usual.value);
   return { end, by: used ? t('{0} ({1})', agentName, chosenName(used)) : agentName, notices };

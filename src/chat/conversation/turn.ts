@@ -3,7 +3,7 @@ import { t } from '@vscode/l10n';
 import type { Agent } from '../../agent/agent';
 import { Blocked, Failure } from '../../agent/problems';
 import { isAborted } from '../../base/abort';
-import { chosenName, type ChatStatus } from '../../model/status/status';
+import { chosenName, modelOf, type ChatStatus } from '../../model/status/status';
 import { hasAgentActed } from '../../model/status/summary';
 import type { EndEntry } from '../../model/transcript/entries';
 import type { Briefing } from '../briefing';
@@ -64,7 +64,7 @@ export class Turn {
     if (!sent) return outcome;
     const { isEmpty } = this;
     const kinds = new Set(timeline.state.rows.slice(sent.row).map((id) => timeline.state.get(id)?.kind));
-    const model = sent.status.options.current.find(({ category }) => category === 'model');
+    const model = modelOf(sent.status);
     const times = { ms: Date.now() - startedAt, ...(waitedMs > 0 && { waitedMs }) };
     const facts = { ...times, model: model && chosenName(model), hasAnswer: kinds.has('answer') };
     if (hasAgentActed(timeline.state, sent.row)) {

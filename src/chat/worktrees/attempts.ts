@@ -5,12 +5,12 @@ import { errorMessage, oneLine } from '../../base/text';
 import { nameOf, type Worktree, type WorktreeRecords } from '../../checkout/worktrees/records';
 import { ATTEMPTS, type Attempt, type Comparison } from '../../model/attempts';
 import { joined } from '../../model/message/attached';
-import { withChoices } from '../../model/status/status';
+import { modelOf, withChoices } from '../../model/status/status';
 import { activityOf, TITLE_LENGTH } from '../../model/status/summary';
 import type { ChatState } from '../../model/transcript/chat-state';
 import type { Attachment, Entry } from '../../model/transcript/entries';
 import type { Chat } from '../chat';
-import { defaultModelOf, makeDefault, modelOf } from '../default-model';
+import { defaultModelOf, makeDefault } from '../default-model';
 import { asOfProject } from '../draft/fresh';
 import { holdsMask } from '../draft/restored';
 import type { HiddenChats } from '../hidden-chats';
@@ -48,7 +48,7 @@ export class Attempts {
     const { identity, draft } = source.status;
     const attached = joined(draft.attachments, offered).map((one) => asOfProject(one, identity));
     const { hidden } = this.host;
-    const choosesModels = modelOf(source)?.note && candidates.some(({ model }) => model !== undefined);
+    const choosesModels = modelOf(source.status)?.note && candidates.some(({ model }) => model !== undefined);
     const usual = choosesModels ? await hidden.lend(identity, defaultModelOf).catch(() => undefined) : undefined;
     const started = await this.host.starter.start(
       identity,

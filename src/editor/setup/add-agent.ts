@@ -3,6 +3,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { AgentCommand, KnownAgent, Setup } from '../../api/setup';
 import { errorMessage, lastName, wordsOf } from '../../base/text';
+import { withStop } from '../review/progress';
 import { saveAgent } from '../settings';
 import { plain } from '../ui/plain';
 import { heading, row } from '../ui/rows';
@@ -116,19 +117,13 @@ async function tryAndSave(
   setup: Setup,
   { name, ...agent }: Candidate,
 ): Promise<{ isSaved: boolean; problem?: string }> {
-  const stop = new AbortController();
-  const title = t('Trying {0}…', plain(name));
-  try {
-    await vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Notification, title, cancellable: true },
-      (_, token) => {
-        token.onCancellationRequested(() => stop.abort());
-        return setup.tryAgent(name, agent, stop.signal);
-      },
-    );
-  } catch (error) {
-    return { isSaved: false, problem: stop.signal.aborted ? undefined : errorMessage(error) };
-  }
+  const failure = await withStop(t('Trying {0}…', plain(name)), (stop) =>
+    setup.tryAgent(name, agent, stop).then(
+      () => undefined,
+      (error: unknown) => ({ problem: stop.aborted ? undefined : errorMessage(error) }),
+    ),
+  );
+  if (failure) return { isSaved: false, ...failure };
   await saveAgent(name, agent);
   return { isSaved: true };
 }

@@ -275,6 +275,11 @@ export function isBusy({ phase }: { phase: Phase }): boolean {
   return phase === 'preparing' || phase === 'running' || phase === 'stopping';
 }
 
+/** As the agent last had it. */
+export function modelOf({ options }: ChatStatus): ConfigOption | undefined {
+  return options.current.find(({ category }) => category === 'model');
+}
+
 /** The options with the values that the next message gets. */
 export function withChoices({ current, chosen }: ChatStatus['options']): ConfigOption[] {
   return current.map((option) => ({ ...option, value: chosen[option.id] ?? option.value }));
