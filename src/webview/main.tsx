@@ -10,14 +10,13 @@ import { ChatsHeader, isListOpen } from './header/chat-list';
 import { WorktreeBar } from './header/worktree-bar';
 import { deliverReply, pageHeight, post, rememberChat, surroundings } from './host';
 import { acceptDroppedFiles } from './input/file-transfer';
+import { reportFocus } from './input/focus-report';
 import { focusComposer, guardChords, guardComposition, hasFreeFocus, onFindKey } from './input/keyboard';
 import { TextHost } from './markdown/text-host';
 import { Announcer } from './transcript/announcer';
 import { goTo } from './transcript/go-to';
 import { holdInView } from './transcript/hold-in-view';
 import { Transcript } from './transcript/transcript';
-
-const FOCUS_STAYS_MS = 250;
 
 let chat: ChatView | undefined;
 
@@ -93,18 +92,7 @@ guardComposition();
 guardChords();
 onFindKey(() => chat && openFind(chat));
 acceptDroppedFiles(() => chat);
-let hasToldInput = false;
-const tellInput = (): void => {
-  if (!hasToldInput) post({ type: 'focused', byInput: true });
-  hasToldInput = true;
-};
-const tellFocus = (): void => {
-  if (document.hasFocus() && !hasToldInput) post({ type: 'focused', byInput: false });
-};
-for (const type of ['pointerdown', 'keydown']) window.addEventListener(type, tellInput, true);
-// VS Code also fires `focus` in passing, while it hands the focus from one view to another.
-window.addEventListener('focus', () => setTimeout(tellFocus, FOCUS_STAYS_MS));
-window.addEventListener('blur', () => (hasToldInput = false));
+reportFocus();
 window.addEventListener('message', (event: MessageEvent<HostMessage>) => receive(event.data));
 post({ type: 'ready' });
 pageHeight.subscribe((height) => post({ type: 'resized', height }));

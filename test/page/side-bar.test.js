@@ -214,6 +214,21 @@ describe('the side bar', () => {
     assert.deepEqual(stage.answers(METHOD), []);
   });
 
+  it('puts the caret in the message box and says so, if it has the focus before it has loaded', async () => {
+    await session.load([{ type: 'focusComposer' }]);
+    await until(() => chat.composerHasFocus());
+    await until(() => session.hasReportedFocus);
+  });
+
+  it('leaves the focus with a user who went elsewhere while it loaded', async () => {
+    // The test's browser gives every page the focus.
+    await session.page.addInitScript(() => (document.hasFocus = () => false));
+    await session.load([{ type: 'focusComposer' }]);
+    await chat.composer.waitFor();
+    assert.equal(await session.hosted.hasFreeFocus(), false);
+    assert.equal(await chat.frame.evaluate(() => document.activeElement.tagName), 'BODY');
+  });
+
   it('gives todos and changes in one line, and an empty chat the way back', async () => {
     stage.script('Work', async (turn) => {
       await turn.todos(['completed', 'pending'].map((status, id) => ({ id: `${id}`, content: `Step ${id}`, status })));

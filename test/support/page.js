@@ -39,12 +39,13 @@ class PageSession {
     await this.chat.button('Mode: Agent').waitFor();
   }
 
-  /** Loads the page anew, with the active chat of the window that was opened last. */
-  async load() {
+  /** Loads the page anew, with the active chat of the window that was opened last. `early` is posted meanwhile. */
+  async load(early = []) {
     const { conversations } = this.app.features;
     let posted = Promise.resolve();
     const deliver = (json) => this.page.evaluate((text) => postMessage(JSON.parse(text)), json).catch(() => {});
     this.hosted?.dispose();
+    this.hasReportedFocus = false;
     const hosted = (this.hosted = conversations.openPage(conversations.activeOrNew(), {
       listsChats: true,
       post(message) {
@@ -52,10 +53,11 @@ class PageSession {
         posted = posted.then(() => deliver(json));
       },
       onAction: (chat, action) => void this.perform(chat, action).catch((error) => this.errors.push(error.stack)),
-      onFocus() {},
+      onFocus: () => (this.hasReportedFocus = true),
       onResize() {},
     }));
     conversations.onChange(() => conversations.active && hosted.show(conversations.active));
+    for (const message of early) hosted.post(message);
     await this.page.goto(ORIGIN);
   }
 

@@ -114,7 +114,8 @@ export class ChatPage implements Page {
       this.focusProbes = [];
       this.post({ type: 'surroundings', patch: this.surroundings });
       this.sendSnapshot();
-      for (const held of early) this.post(held);
+      // The user may have gone elsewhere since. A page that still has the focus puts it in the message box by itself.
+      for (const held of early) if (held.type !== 'focusComposer') this.post(held);
     } else if (message.type === 'applied') {
       this.pump.onApplied();
     } else if (message.type === 'focused') {
