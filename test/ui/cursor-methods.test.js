@@ -23,8 +23,14 @@ describe("Cursor's methods", () => {
     stage.script('Implement', (turn) => turn.say(`Got: ${turn.prompt[1].text.includes('pine') ? 'pine' : 'oak'}`));
   });
 
-  it('shows phases in the card and the tree; Approve leaves a Build button', async () => {
+  /** The Todos view comes up where the plan's buttons were, and would take a click that is meant for them. */
+  async function askForPlan() {
     await chat.send('Plan');
+    await workbench.pane('Todos').getByText('Measure').waitFor();
+  }
+
+  it('shows phases in the card and the tree; Approve leaves a Build button', async () => {
+    await askForPlan();
     await chat.card('Plan').getByRole('heading', { name: 'Finish' }).waitFor();
     const rows = ['Prepare 0/1', 'Measure (To do)', 'Finish 0/2', 'Cut (To do)', 'Sand (To do)'];
     await eventually(async () => assert.deepEqual(await workbench.treeLabels('Todos'), rows));
@@ -36,7 +42,7 @@ describe("Cursor's methods", () => {
   });
 
   it('builds the edited plan, saved or not', async () => {
-    await chat.send('Plan');
+    await askForPlan();
     await chat.button('Edit').click();
     await eventually(async () => assert.equal(await workbench.editorText(), 'Use **oak**.'));
     await workbench.editor.click();
@@ -56,7 +62,7 @@ describe("Cursor's methods", () => {
       await workbench.activeTab.and(session.page.locator('.dirty')).waitFor();
     };
     stage.script('Go ahead', (turn) => turn.say('Going'));
-    await chat.send('Plan');
+    await askForPlan();
     await chat.button('Edit').click();
     await eventually(async () => assert.equal(await workbench.editorText(), 'Use **oak**.'));
     await replaceText('Use birch.');
@@ -78,7 +84,7 @@ describe("Cursor's methods", () => {
   });
 
   it('rejects with feedback, but not from an input method', async () => {
-    await chat.send('Plan');
+    await askForPlan();
     await chat.button('Reject').click();
     const feedback = chat.frame.getByRole('textbox', { name: 'Feedback' });
     await feedback.and(chat.frame.locator(':focus')).fill('太');

@@ -35,7 +35,7 @@ describe('from review to commit', () => {
     assert.deepEqual([...new Set(links)], ['data.json:1', 'types.ts:4', 'user.ts:2']);
     await chat.shows('notes.txt not checked');
     assert.equal(await tabs(), 0);
-    await chat.composerHasFocus();
+    await until(() => chat.composerHasFocus());
     await chat.assertAccessible();
 
     stage.script('Fix these', async (turn) => {

@@ -22,6 +22,17 @@ describe('several chats in a workspace with two folders', () => {
     chat = await session.freshChat();
   });
 
+  /** The page of the editor tab that shows this answer. Only the side bar's page lists the chats. */
+  const inTab = (text) =>
+    until(async () => {
+      for (const frame of await workbench.chatFrames())
+        if (
+          (await frame.locator('.answer', { hasText: text }).count()) &&
+          !(await frame.getByRole('navigation').count())
+        )
+          return new ChatPanel(frame);
+    });
+
   // First, since it needs a workspace whose views have never been opened.
   it('leave the transcript half of a low side bar, and two thirds of a usual one once the todos are done', async () => {
     for (const text of ['One', 'Two', 'Three']) stage.script(text, (turn) => turn.say('Noted.'));
@@ -74,8 +85,8 @@ describe('several chats in a workspace with two folders', () => {
     chat = await session.newChat();
     await chat.send('Beta');
     await chat.composer.fill('Draft of Beta');
-    await chat.listed('Alpha (Working)');
     await eventually(async () => assert.deepEqual(await workbench.treeLabels('Todos'), ['Todo of Beta (To do)']));
+    await chat.listed('Alpha (Working)');
     stage.open('ask');
     await chat.listed('Alpha (Needs your answer)');
     await chat.listed('Beta (Needs your answer)');
@@ -159,9 +170,15 @@ describe('several chats in a workspace with two folders', () => {
     await workbench.command('Cursor ACP: Open Chat in Editor');
     await workbench.activeTab.getByText('Leaves').waitFor();
     await chat.answered('Stays answered');
+    const tabbed = await inTab('Leaves answered');
+    await until(() => tabbed.composerHasFocus());
     await chat.composer.click();
     await workbench.pane('Todos').getByText('Todo of Stays').waitFor();
-    await workbench.activeTab.click();
+    // VS Code polls a page's focus, and drops a click on the tab if it learns of the last blur just then.
+    await until(async () => {
+      await workbench.activeTab.click();
+      return until(() => tabbed.composerHasFocus(), 1000);
+    });
     await workbench.pane('Todos').getByText('Todo of Leaves').waitFor();
     await workbench.closeEditors();
     await until(async () => (await workbench.chatFrames()).length === 1);
@@ -176,12 +193,6 @@ describe('several chats in a workspace with two folders', () => {
       turn.say(`${name} answered`);
     };
     const follows = (name) => workbench.pane('Todos').getByText(`Todo of ${name}`).waitFor();
-    const inTab = (text) =>
-      until(async () => {
-        for (const frame of await workbench.chatFrames())
-          if (!(await frame.getByRole('navigation').count()) && (await frame.getByText(text).count()))
-            return new ChatPanel(frame);
-      });
     for (const name of ['Beside', 'Tabbed', 'Busy']) stage.script(name, work, name);
     await chat.send('Beside');
     await chat.answered('Beside answered');
@@ -189,7 +200,8 @@ describe('several chats in a workspace with two folders', () => {
     await chat.send('Tabbed');
     await chat.answered('Tabbed answered');
     await workbench.command('Cursor ACP: Open Chat in Editor');
-    await inTab('Tabbed answered');
+    const opened = await inTab('Tabbed answered');
+    await until(() => opened.composerHasFocus());
     await chat.composer.click();
     await follows('Beside');
     await workbench.reload();
@@ -207,22 +219,16 @@ describe('several chats in a workspace with two folders', () => {
   });
 
   it('move to an editor tab, which comes back after a reload', async () => {
-    const inTab = async () => {
-      const showsIt = async (frame) =>
-        (await frame.locator('.answer', { hasText: 'Roomy' }).count()) &&
-        !(await frame.getByRole('navigation').count());
-      for (const frame of await workbench.chatFrames()) if (await showsIt(frame)) return new ChatPanel(frame);
-    };
     stage.script('Tabbed', (turn) => turn.say('Roomy'));
     stage.script('Again', (turn) => turn.shell('true').then(() => turn.say('Allowed')));
     await chat.send('Tabbed');
     await chat.answered('Roomy');
     await workbench.command('Cursor ACP: Open Chat in Editor');
     await workbench.activeTab.getByText('Tabbed').waitFor();
-    await until(inTab);
+    await inTab('Roomy');
     await chat.transcript.getByText('Roomy').waitFor({ state: 'hidden' });
     await session.reload();
-    const tabbed = await until(inTab);
+    const tabbed = await inTab('Roomy');
     await tabbed.send('Again');
     await workbench.decide('Allow once');
     await tabbed.answered('Allowed');

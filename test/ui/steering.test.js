@@ -68,7 +68,7 @@ describe('steering', () => {
     await chord(']');
     await session.page.getByRole('button', { name: 'Go to Next Change' }).waitFor();
     await chord('l');
-    await chat.composerHasFocus();
+    await until(() => chat.composerHasFocus());
     await chord('Shift+Backspace');
     await workbench.notification('Undid the changes to greet.js').waitFor();
     assert.equal(await chat.composer.inputValue(), 'kept');
