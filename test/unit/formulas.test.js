@@ -100,6 +100,16 @@ describe('fenced code', () => {
     );
   });
 
+  it('is code within a step of a list too, unless that would hide the mark of the step or of a quotation', () => {
+    const parts = splitAtFences('1. Run:\n   ```sh\n   make\n     all\n   ```\n2. Look');
+    assert.deepEqual(
+      parts.map((part) => part.content ?? part),
+      ['1. Run:', 'make\n  all\n', '2. Look'],
+    );
+    for (const text of ['1. ```sh\n   make\n   ```', '> ```\n> a\n> ```'])
+      assert.deepEqual(splitAtFences(text), [text]);
+  });
+
   it('hides no words that a message has after a fence', () => {
     const text = '```TypeError: x is not a function\n  at f\n```';
     assert.deepEqual(splitAtFences(text), [text]);

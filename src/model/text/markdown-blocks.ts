@@ -98,11 +98,10 @@ export function splitAtFences(text: string): (string | Token)[] {
   parser.block.parse(lines.join('\n'), parser, {}, tokens);
   const parts: (string | Token)[] = [];
   let line = 0;
-  // A block does not show what stands after its opening fence, which in a paste can be the first line.
-  for (const token of tokens.filter(
-    ({ type, level, info }) => type === 'fence' && level === 0 && !/\S\s+\S/.test(info),
-  )) {
+  for (const token of tokens.filter(({ type }) => type === 'fence')) {
     const [start = 0, end = 0] = token.map ?? [];
+    // A block shows nothing else of its opening line, such as the number of a step or the first line of a paste.
+    if (!/^\s*(`+|~+)\s*\S*\s*$/.test(lines[start] ?? '')) continue;
     parts.push(lines.slice(line, start).join('\n'), token);
     line = end;
   }
