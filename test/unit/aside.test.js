@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
+const fs = require('node:fs');
 const { setTimeout: delay } = require('node:timers/promises');
 const { findingsIn } = require('../../src/model/text/findings');
 const { chatTest } = require('../support/headless');
@@ -160,6 +161,28 @@ describe('Review Changes', () => {
     assert.deepEqual(
       threads().map(({ state }) => state),
       ['sent', 'sent'],
+    );
+  });
+
+  chatTest('keeps a finding dismissed in a file that is renamed, before or after, and in no other', async (app) => {
+    await prepare(app);
+    const threads = () => app.status.comments.threads;
+    const reviewOf = (...paths) =>
+      review(app, says, answerOf(...paths.map((path) => finding({ path, quote: 'function b() {', title: 'Unused' }))));
+    const rename = (...names) => {
+      const [from, to] = names.map((name) => app.profile.file(name));
+      fs.renameSync(from, to);
+      return app.features.review.noteUserEvent({ type: 'renamed', moves: [{ from, to }] });
+    };
+    await reviewOf('a.js');
+    await rename('a.js', 'b.js');
+    app.features.review.comment(app.chat, { type: 'dismiss', id: threads()[0].id });
+    await rename('b.js', '新 名.js');
+    app.profile.write('copy.js', CODE);
+    await reviewOf('新 名.js', 'copy.js');
+    assert.deepEqual(
+      threads().map(({ path }) => path),
+      [app.profile.file('copy.js')],
     );
   });
 

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { t } from '@vscode/l10n';
 import type { ReviewResult } from '../../api/in-editor';
 import { hashOfText } from '../../files/hashes';
@@ -85,7 +86,7 @@ async function placeOf(
     if (line === undefined) continue;
     const [name, code] = [nameIn(folder, path), lines[line - 1]?.trim()];
     const nth = lines.slice(0, line).filter((one) => one.trim() === code).length;
-    return { path, name, line, whole, key: hashOfText(JSON.stringify([name, code, nth])) };
+    return { path, name, line, whole, key: join(path, hashOfText(JSON.stringify([code, nth]))) };
   }
   return undefined;
 }

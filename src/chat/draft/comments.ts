@@ -61,7 +61,14 @@ export class Comments {
   followMove(from: string, to: string): void {
     const newPathOf = (path: string): string => (isInside(from, path) ? to + path.slice(from.length) : path);
     for (const [path, lines] of [...this.seen]) this.seen.set(newPathOf(path), lines);
-    this.change((comment) => ({ ...comment, path: newPathOf(comment.path) }));
+    const moved = <T extends { key: string }>(finding: T): T => ({ ...finding, key: newPathOf(finding.key) });
+    this.change(({ path, finding, ...rest }) => ({
+      ...rest,
+      path: newPathOf(path),
+      ...(finding && { finding: moved(finding) }),
+    }));
+    const { dismissed } = this.slice.value;
+    if (dismissed.some(({ key }) => isInside(from, key))) this.slice.set({ dismissed: dismissed.map(moved) });
   }
 
   /** The file now reads so. */

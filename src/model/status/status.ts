@@ -72,7 +72,7 @@ export const commentSchema = z.object({
   /** How its lines read when it was made or last sent, if they have changed since. */
   formerCode: text.optional(),
   text,
-  /** Set if a reviewer wrote it. `key` tells the same finding in a later review. */
+  /** Set if a reviewer wrote it. `key` tells the same finding in a later review: the file's path, then a name for the line. */
   finding: z.object({ by: text, severity: z.enum(SEVERITIES), key: text }).optional(),
   /** Without one, it waits to be sent. A finding does so only once the user has chosen it. */
   state: z.enum(['undecided', 'sent']).optional(),
