@@ -106,8 +106,15 @@ describe('fenced code', () => {
       parts.map((part) => part.content ?? part),
       ['1. Run:', 'make\n  all\n', '2. Look'],
     );
-    for (const text of ['1. ```sh\n   make\n   ```', '> ```\n> a\n> ```'])
+    for (const text of ['1. ```sh\n   make\n   ```\n2. Look', '> ```\n> a\n> ```'])
       assert.deepEqual(splitAtFences(text), [text]);
+  });
+
+  it('is code within a list also if it was pasted with no indent', () => {
+    assert.deepEqual(
+      splitAtFences('1. Run:\n   ```sh\nmake\n   ```\n2. Look').map((part) => part.content ?? part),
+      ['1. Run:', 'make\n', '2. Look'],
+    );
   });
 
   it('hides no words that a message has after a fence', () => {

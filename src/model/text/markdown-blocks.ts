@@ -8,6 +8,7 @@ const UNSETTLED_BLOCKS = 2;
 const MAX_INLINE_CHARACTERS = 10_000;
 const CELL_BREAK = /<br ?\/?>/i;
 
+const fencesOnly = new MarkdownIt('zero').enable('fence');
 const parser = new MarkdownIt({ html: false, linkify: true }).use(cjkFriendly).use(formulas);
 // "main.rs" is a file far more often than a Serbian web site.
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
@@ -95,13 +96,15 @@ export function splitAtFences(text: string): (string | Token)[] {
   if (!/```|~~~/.test(text)) return [text];
   const lines = text.split(/\r\n?|\n/);
   const tokens: Token[] = [];
-  parser.block.parse(lines.join('\n'), parser, {}, tokens);
+  fencesOnly.block.parse(lines.join('\n'), fencesOnly, {}, tokens);
   const parts: (string | Token)[] = [];
   let line = 0;
   for (const token of tokens.filter(({ type }) => type === 'fence')) {
     const [start = 0, end = 0] = token.map ?? [];
-    // A block shows nothing else of its opening line, such as the number of a step or the first line of a paste.
-    if (!/^\s*(`+|~+)\s*\S*\s*$/.test(lines[start] ?? '')) continue;
+    // A block does not show what stands after its opening fence, which in a paste can be the first line.
+    if (/\S\s+\S/.test(token.info)) continue;
+    // A lone bare fence is most likely the end of code that began within a line.
+    if (!token.info && !isClosed(token)) continue;
     parts.push(lines.slice(line, start).join('\n'), token);
     line = end;
   }
