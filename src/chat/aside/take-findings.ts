@@ -86,7 +86,7 @@ async function placeOf(
     if (line === undefined) continue;
     const [name, code] = [nameIn(folder, path), lines[line - 1]?.trim()];
     const nth = lines.slice(0, line).filter((one) => one.trim() === code).length;
-    return { path, name, line, whole, key: join(path, hashOfText(JSON.stringify([code, nth]))) };
+    return { path, name, line, whole, key: join(folder, name, hashOfText(JSON.stringify([code, nth]))) };
   }
   return undefined;
 }
