@@ -13,7 +13,7 @@ export async function goTo(chat: ChatView, entryId: string): Promise<void> {
     const request = entry.querySelector<HTMLElement>('.asking');
     if (!request) return;
     request.tabIndex = -1;
-    (request.querySelector<HTMLElement>('fieldset input') ?? request).focus();
+    if (document.hasFocus()) (request.querySelector<HTMLElement>('fieldset input') ?? request).focus();
     showFromItsStart(chat, request);
     return;
   }
