@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const axe = require('axe-core');
-const { until } = require('./until');
+const { eventually, until } = require('./until');
 
 /** The chat's page, as a user works it. */
 class ChatPanel {
@@ -27,14 +27,17 @@ class ChatPanel {
   /** Opens the list of chats. A row is named by its title, with its state in brackets. */
   async listed(name) {
     const opener = this.openChats.getByRole('button', { name: 'Show Open Chats' });
-    if ((await opener.getAttribute('aria-expanded')) === 'false') await opener.click();
     const row = this.button(name, this.openChats);
-    await row.waitFor();
+    // A chat that has just been opened closes the list when its message box gets the focus.
+    await until(async () => {
+      if ((await opener.getAttribute('aria-expanded')) === 'false') await opener.click();
+      return row.isVisible();
+    });
     return row;
   }
 
   async switchTo(name) {
-    await (await this.listed(name)).click();
+    await eventually(async () => (await this.listed(name)).click({ timeout: 3000 }));
   }
 
   /** From the menu of a request. */

@@ -7,6 +7,7 @@ const { Stage } = require('./stage');
 const QUIET_EDITOR = {
   'workbench.startupEditor': 'none',
   'workbench.tips.enabled': false,
+  'workbench.reduceMotion': 'on',
   'comments.openView': 'never',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.colorTheme': 'Default Dark Modern',

@@ -68,8 +68,17 @@ class Session {
     const { workbench } = this;
     if (await workbench.pick.isVisible()) await workbench.keyboard.press('Escape');
     if (await workbench.notification('').count()) await workbench.command('Notifications: Clear All Notifications');
-    const isAtWork = this.chat?.frame.isDetached() === false && (await this.chat.button('Stop').isVisible());
-    if (isAtWork) await this.chat.button('Stop').dispatchEvent('click');
+    // In one step, since the turn can end by itself at any moment.
+    if (this.chat?.frame.isDetached() === false)
+      await this.chat.button('Stop').evaluateAll((buttons) => buttons.forEach((button) => button.click()));
+  }
+
+  /** Leaves a pick that took the focus from the chat. */
+  async escapeToChat() {
+    await this.workbench.keyboard.press('Escape');
+    await this.workbench.pick.waitFor({ state: 'hidden' });
+    // The pick of VS Code 1.100 takes Escape before any key binding, so there the focus cannot come back.
+    if (process.env.CODE_SERVER !== 'oldest') await until(() => this.chat.composerHasFocus());
   }
 
   /** The side bar is then 500 pixels high. */

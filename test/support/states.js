@@ -35,6 +35,7 @@ async function tourStates(session, visit) {
     await turn.crash(1, 'Out of memory');
   });
   await chat.send('Tour');
+  await workbench.pane('Todos').getByText('A step').waitFor();
   await chat.button('Approve').click({ trial: true });
   await visit('plan');
   await press('Approve');

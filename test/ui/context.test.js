@@ -74,6 +74,7 @@ describe("the editor's context", () => {
     await workbench.pickRow('分析 一.ipynb').first().click();
     const labels = ['分析 一.ipynb, cell 1:1-2', '分析 一.ipynb, cell 2:1'];
     await chips(labels[0]);
+    await session.page.locator('.notebookOverlay:focus-within').waitFor();
     for (const key of ['Shift+ArrowDown', 'Shift+ArrowDown']) await workbench.keyboard.press(key);
     await workbench.command('Cursor ACP: Add to Chat');
     await chips(...labels);
@@ -129,6 +130,7 @@ describe("the editor's context", () => {
     await workbench.keyboard.press('Enter');
     await eventually(() => assert.match(stage.prompts[1], /^Fix this: broken\.json:1:10: error/));
 
+    await until(() => chat.composerHasFocus());
     await chat.idle();
     await chat.composer.pressSequentially('@git');
     await chat.suggestion('Git Changes').click();

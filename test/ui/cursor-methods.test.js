@@ -72,6 +72,7 @@ describe("Cursor's methods", () => {
     await chat.transfer('paste', [], { 'text/plain': 'log\n'.repeat(40) });
     await chat.attachments.getByText('Pasted: log').click();
     await workbench.activeTab.getByText('Pasted').waitFor();
+    await eventually(async () => assert.match(await workbench.editorText(), /^log\n/));
     await replaceText('A short log');
     await chat.send('Go ahead');
     await chat.answered('Going');

@@ -64,11 +64,15 @@ describe('working in the editor', () => {
     await workbench.command('Cursor ACP: Keep File Changes');
     await lens('Keep').first().waitFor({ state: 'hidden' });
 
-    await workbench.editor.locator('.view-line', { hasText: '64' }).hover({ position: { x: 20, y: 8 } });
-    await page
-      .locator('.monaco-hover')
-      .getByText(/Written.in.the.chat.Raise.it/)
-      .waitFor();
+    // The line moves when the lenses go.
+    await eventually(async () => {
+      await page.mouse.move(0, 0);
+      await workbench.editor.locator('.view-line', { hasText: '64' }).hover({ position: { x: 20, y: 8 } });
+      await page
+        .locator('.monaco-hover')
+        .getByText(/Written.in.the.chat.Raise.it/)
+        .waitFor({ timeout: 3000 });
+    });
     await page.locator('.monaco-hover').getByText('Open the Turn').click();
     await chat.card('Your message').getByText('Raise it').waitFor();
   });

@@ -31,6 +31,7 @@ describe('chats that last', () => {
     stage.script('Queued', (turn) => turn.say('Queued answer'));
     await chat.send('Long job');
     await chat.shows('Endless search');
+    await workbench.pane('Todos').getByText('Dig').waitFor();
     await chat.send('Queued');
     await chat.composer.pressSequentially('Draft @greet.te');
     await chat.suggestion('greet.test.js').click();

@@ -196,7 +196,7 @@ describe('from review to commit', () => {
     await chat.composer.fill('Second try, like @greet.js');
     await chat.button('Resend').click();
     await workbench.pickRow('try.txt').waitFor();
-    await workbench.keyboard.press('Escape');
+    await session.escapeToChat();
     assert.deepEqual([profile.read('try.txt'), stage.prompts.length], ['first\n', 1]);
     await chat.button('Resend').click();
     await workbench.pickRow('try.txt').waitFor();

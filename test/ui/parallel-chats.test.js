@@ -44,7 +44,9 @@ describe('several chats in a workspace with two folders', () => {
       await turn.todos([{ id: '1', content: 'One', status: 'completed' }]);
     });
     await session.inLowWindow(async () => {
-      for (const text of ['Go', 'One', 'Two', 'Three']) await chat.send(text);
+      await chat.send('Go');
+      for (const title of ['Todos', 'Changes']) await workbench.pane(title).waitFor();
+      for (const text of ['One', 'Two', 'Three']) await chat.send(text);
       await chat.composer.fill('A draft');
       stage.open('ask');
       for (const part of [workbench.pane('Todos'), workbench.pane('Changes'), chat.queue, chat.permissions])
@@ -177,7 +179,7 @@ describe('several chats in a workspace with two folders', () => {
     // VS Code polls a page's focus, and drops a click on the tab if it learns of the last blur just then.
     await until(async () => {
       await workbench.activeTab.click();
-      return until(() => tabbed.composerHasFocus(), 1000);
+      return until(() => tabbed.frame.evaluate(() => document.hasFocus()), 1000);
     });
     await workbench.pane('Todos').getByText('Todo of Leaves').waitFor();
     await workbench.closeEditors();

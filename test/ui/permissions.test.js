@@ -128,10 +128,7 @@ describe('permissions', () => {
   it('queues requests, and takes a dismissed or covered pick for no answer', async () => {
     await request(['echo 1', 'echo 2', 'echo 3']);
     await workbench.pickRow('echo 1').waitFor();
-    await workbench.keyboard.press('Escape');
-    // The pick of VS Code 1.100 takes Escape before any key binding, so there the focus cannot come back.
-    if (process.env.CODE_SERVER === 'oldest') await workbench.pick.waitFor({ state: 'hidden' });
-    else await until(() => chat.composerHasFocus());
+    await session.escapeToChat();
     await workbench.command('Cursor ACP: Review Pending Request');
     await workbench.pickRow('echo 1').waitFor();
     await workbench.command('Cursor ACP: Review Pending Request');

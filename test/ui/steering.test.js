@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { useEditor } = require('../support/session');
-const { until } = require('../support/until');
+const { eventually, until } = require('../support/until');
 
 describe('steering', () => {
   const session = useEditor();
@@ -110,7 +110,12 @@ describe('steering', () => {
     await page.locator('.terminal-command-decoration.error').first().waitFor();
 
     await chat.composer.click();
-    await workbench.keyboard.type('Use @#area');
+    // A language server that is still starting knows no symbols.
+    await eventually(async () => {
+      await chat.composer.clear();
+      await workbench.keyboard.type('Use @#area');
+      await chat.suggestion('areaOf').waitFor({ timeout: 3000 });
+    }, 60_000);
     await chat.suggestion('areaOf').click();
     await workbench.keyboard.type('@chat');
     await chat.suggestion('Chats…').click();

@@ -21,7 +21,7 @@ describe('leaving a chat to work', () => {
     await workbench.keyboard.press('Enter');
     await chat.shows('Allow Project Work would cover it');
     await workbench.pickRow('Allow once').waitFor();
-    await workbench.keyboard.press('Escape');
+    await session.escapeToChat();
     await chat.button('Approvals: Ask Every Time').click();
     await workbench.pickRow('Allow Project Work').waitFor();
     await workbench.pickRow('Allow Project Work').click();
@@ -50,6 +50,7 @@ describe('leaving a chat to work', () => {
     await chat.send('Work');
     await until(() => session.stage.prompts.length);
     await session.workbench.command('File: Focus on Files Explorer');
+    await session.workbench.pane('Outline').waitFor();
     session.stage.open('done');
     await until(() => chat.frame.evaluate(() => globalThis.playing?.currentTime > 0));
     await session.openChat();

@@ -43,6 +43,7 @@ describe('worktrees', () => {
     await chat.button('Start from the Last Commit Instead').waitFor();
     await chat.send('Change it');
     await chat.shows('Problems not checked');
+    await workbench.pane('Changes').waitFor();
     await chat.frame.getByRole('link', { name: 'tree.txt' }).last().click();
     await until(async () => (await workbench.editorText()).includes('two'));
     await chat.assertAccessible();
