@@ -1,7 +1,8 @@
 const assert = require('node:assert/strict');
 const { formulaOf } = require('../../src/model/text/formulas');
 const { fileTargets } = require('../../src/model/text/links');
-const { BlockParser, isClosed, shownText, splitAtFences } = require('../../src/model/text/markdown-blocks');
+const { splitAtFences } = require('../../src/model/text/fences');
+const { BlockParser, isClosed, shownText } = require('../../src/model/text/markdown-blocks');
 const { pathsInOutput } = require('../../src/model/text/paths-in-prose');
 
 const { raw } = String;
@@ -92,38 +93,49 @@ describe('formulas', () => {
 });
 
 describe('fenced code', () => {
+  const partsOf = (text) => splitAtFences(text).map((part) => part.content ?? part);
+
   it('is the only Markdown of a sent message', () => {
-    const parts = splitAtFences('# **a**\r\n```js\r\nb\r\n```\r\n- c');
-    assert.deepEqual(
-      parts.map((part) => part.content ?? part),
-      ['# **a**', 'b\n', '- c'],
-    );
+    assert.deepEqual(partsOf('# **a**\r\n```js\r\nb\r\n```\r\n- c'), ['# **a**', 'b\n', '- c']);
   });
 
-  it('is code within a step of a list too, unless that would hide the mark of the step or of a quotation', () => {
-    const parts = splitAtFences('1. Run:\n   ```sh\n   make\n     all\n   ```\n2. Look');
-    assert.deepEqual(
-      parts.map((part) => part.content ?? part),
-      ['1. Run:', 'make\n  all\n', '2. Look'],
-    );
-    for (const text of ['1. ```sh\n   make\n   ```\n2. Look', '> ```\n> a\n> ```'])
-      assert.deepEqual(splitAtFences(text), [text]);
+  it('is code within a list, however it is indented', () => {
+    const cases = [
+      ['1. Run:\n   ```sh\n   make\n     all\n   ```\n2. Look', ['1. Run:', 'make\n  all\n', '2. Look']],
+      ['1. Run:\n   ```sh\nmake\n   ```\n2. Look', ['1. Run:', 'make\n', '2. Look']],
+      ['1. ```sh\n   a\n   ```\n2. Read\n3. ```\n   b\n   ```', ['1.', 'a\n', '2. Read\n3.', 'b\n']],
+      ['2. Then\n   - this\n     ```js\n     a\n     ```', ['2. Then\n   - this', 'a\n']],
+      ['- Go\n\t```go\n\tif a {\n\t\tb()\n\t```', ['- Go', 'if a {\n\tb()\n']],
+    ];
+    for (const [text, parts] of cases) assert.deepEqual(partsOf(text), parts);
   });
 
-  it('is code within a list also if it was pasted with no indent', () => {
-    assert.deepEqual(
-      splitAtFences('1. Run:\n   ```sh\nmake\n   ```\n2. Look').map((part) => part.content ?? part),
-      ['1. Run:', 'make\n', '2. Look'],
-    );
+  it('can hold a fence that is shorter or further in, and can name its file', () => {
+    assert.deepEqual(partsOf('````md\n```\n````\n```\n    ```\n```\n```1:2:a b.ts\nc\n```'), [
+      '```\n',
+      '    ```\n',
+      'c\n',
+    ]);
   });
 
   it('hides no words that a message has after a fence', () => {
-    const text = '```TypeError: x is not a function\n  at f\n```';
-    assert.deepEqual(splitAtFences(text), [text]);
+    const texts = [
+      '```TypeError: x is not a function\n  at f\n```',
+      '看这个\n```这段代码为什么报错？\nfoo()\n```',
+      'error: ```foo\nbar\n```请帮我修复这个',
+      '```{"a":1,\n"b":2}\n```',
+      '```TypeError:x\n  at x\n```',
+      'fix this\n```foo()',
+      `${'`'.repeat(200_000)}\na\n\`\`\``,
+      '> ```\n> a\n> ```',
+      'Title\n~~~~~\nprose\n\nNext\n~~~~~',
+    ];
+    for (const text of texts) assert.deepEqual(splitAtFences(text), [text]);
+    assert.deepEqual(partsOf('```f()\na\n```\nand\n```js\nb\n```'), ['```f()\na\n```\nand', 'b\n']);
   });
 
   it('is closed only by its fence', () => {
-    const closed = (text) => isClosed(splitAtFences(text)[0]);
+    const closed = (text) => isClosed(new BlockParser().parse(text).flat()[0]);
     assert.deepEqual(['```m\na', '```m\na\n', '```m\na\n``', '```m\na\n```'].filter(closed), ['```m\na\n```']);
   });
 });

@@ -1,6 +1,14 @@
+import type { Token } from 'markdown-it';
+
 const SHELLS = /^(sh|bash|zsh|fish|shell|shellscript|console|terminal|powershell|pwsh|ps1?|cmd|bat|batch)$/i;
 /** A line break would run it, a tab or an escape would drive the shell's editor, and the rest cannot be seen. */
 const NOT_FOR_TYPING = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u;
+/** The indent, perhaps with the mark of a list item, then the fence and the rest of the line. */
+const OPENING = /^(\s*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}|~~~(?!~))([^`]*)$/;
+const CLOSING = /^(\s*)(`+|~+)\s*$/;
+const LANGUAGE = /^[\w+#.-]{0,20}$/;
+
+export type FencedCode = Pick<Token, 'content' | 'info' | 'map'>;
 
 export interface FenceHeader {
   language: string;
@@ -20,6 +28,34 @@ export function parseFence(info: string): FenceHeader {
   }
   const [, language = '', file] = /^([^\s:]*)(?::(\S+\.\w+)$)?/.exec(info.trim()) ?? [];
   return file ? { language, source: { label: file, href: file } } : { language };
+}
+
+/** A user's message is plain text, but for the code between two fences. Markdown's rules would hide some of its words. */
+export function splitAtFences(text: string): (string | FencedCode)[] {
+  if (!/```|~~~/.test(text)) return [text];
+  const lines = text.split(/\r\n?|\n/);
+  const parts: (string | FencedCode)[] = [];
+  let shown = 0;
+  for (let start = 0; start < lines.length; start++) {
+    const [, before = '', fence, info = ''] = OPENING.exec(lines[start] ?? '') ?? [];
+    if (!fence) continue;
+    const closes = (line = ''): boolean => {
+      const [, indent = '', marks = ''] = CLOSING.exec(line) ?? [];
+      return marks.startsWith(fence) && indent.length <= before.length + 3;
+    };
+    let end = start + 1;
+    while (end < lines.length && !closes(lines[end])) end++;
+    // A block does not show what stands after its opening fence, which in a paste can be the first line.
+    if (end < lines.length && (LANGUAGE.test(info.trim()) || parseFence(info).source)) {
+      const indent = new RegExp(`^\\s{0,${before.length}}`);
+      const code = lines.slice(start + 1, end).map((line) => `${line.replace(indent, '')}\n`);
+      const above = [...lines.slice(shown, start), ...(before.trim() ? [before.trimEnd()] : [])];
+      parts.push(above.join('\n'), { content: code.join(''), info, map: [start, end + 1] });
+      shown = end + 1;
+    }
+    start = end;
+  }
+  return [...parts, lines.slice(shown).join('\n')].filter(Boolean);
 }
 
 /** What can be typed into a terminal for a block of code, if anything. */

@@ -1,5 +1,6 @@
 import MarkdownIt, { type Env, type Token } from 'markdown-it';
 import cjkFriendly from 'markdown-it-cjk-friendly';
+import type { FencedCode } from './fences';
 import { formulas } from './formulas';
 import { isPartOfPath, isWindowsPath } from './paths-in-prose';
 
@@ -8,7 +9,6 @@ const UNSETTLED_BLOCKS = 2;
 const MAX_INLINE_CHARACTERS = 10_000;
 const CELL_BREAK = /<br ?\/?>/i;
 
-const fencesOnly = new MarkdownIt('zero').enable('fence');
 const parser = new MarkdownIt({ html: false, linkify: true }).use(cjkFriendly).use(formulas);
 // "main.rs" is a file far more often than a Serbian web site.
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
@@ -91,28 +91,8 @@ export function shownText(markdown: string): string {
   return textIn(parser.parse(markdown, {}));
 }
 
-/** A user's message is plain text, but for its fenced code. */
-export function splitAtFences(text: string): (string | Token)[] {
-  if (!/```|~~~/.test(text)) return [text];
-  const lines = text.split(/\r\n?|\n/);
-  const tokens: Token[] = [];
-  fencesOnly.block.parse(lines.join('\n'), fencesOnly, {}, tokens);
-  const parts: (string | Token)[] = [];
-  let line = 0;
-  for (const token of tokens.filter(({ type }) => type === 'fence')) {
-    const [start = 0, end = 0] = token.map ?? [];
-    // A block does not show what stands after its opening fence, which in a paste can be the first line.
-    if (/\S\s+\S/.test(token.info)) continue;
-    // A lone bare fence is most likely the end of code that began within a line.
-    if (!token.info && !isClosed(token)) continue;
-    parts.push(lines.slice(line, start).join('\n'), token);
-    line = end;
-  }
-  return [...parts, lines.slice(line).join('\n')].filter(Boolean);
-}
-
 /** Whether a block of code has had its closing fence. */
-export function isClosed({ map, content }: Token): boolean {
+export function isClosed({ map, content }: FencedCode): boolean {
   const [start = 0, end = 0] = map ?? [];
   return content.endsWith('\n') && end - start > content.split('\n').length;
 }

@@ -1,7 +1,8 @@
 import { asPattern } from '../../base/text';
 import type { ChatState } from '../transcript/chat-state';
 import type { Entry } from '../transcript/entries';
-import { shownText, splitAtFences } from './markdown-blocks';
+import { splitAtFences } from './fences';
+import { shownText } from './markdown-blocks';
 
 const SNIPPET_LEAD = 30;
 const SNIPPET_LENGTH = 120;

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { splitAtFences } from '../../model/text/markdown-blocks';
+import { splitAtFences } from '../../model/text/fences';
 import type { UserEntry } from '../../model/transcript/entries';
 import { useChat } from '../chat-view';
 import { AttachmentChip } from '../controls/attachment-chip';

@@ -1,8 +1,7 @@
 import { t } from '@vscode/l10n';
-import type { Token } from 'markdown-it';
 import type { VNode } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
-import { parseFence, terminalLine } from '../../model/text/fences';
+import { parseFence, terminalLine, type FencedCode } from '../../model/text/fences';
 import { isClosed } from '../../model/text/markdown-blocks';
 import { CopyButton, IconButton } from '../controls/controls';
 import { highlight, remembered, type Highlighted } from './highlighter';
@@ -18,7 +17,7 @@ const LINES_PER_PIECE = 200;
 /** One that would have to shrink more scrolls instead, so that it can still be read. */
 const SMALLEST_DIAGRAM_SCALE = 0.65;
 
-export function CodeBlock({ token }: { token: Token }): VNode {
+export function CodeBlock({ token }: { token: FencedCode }): VNode {
   const { content: code, info } = token;
   const chat = useContext(TextHost);
   const { language, source } = parseFence(info);
