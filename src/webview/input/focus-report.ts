@@ -1,4 +1,5 @@
 import { post } from '../host';
+import { focusComposer } from './keyboard';
 
 const FOCUS_STAYS_MS = 250;
 
@@ -12,7 +13,10 @@ export function reportFocus(): void {
   // VS Code also fires `focus` in passing, while it hands the focus from one view to another.
   const tellIfItStays = (): void => {
     setTimeout(() => {
-      if (document.hasFocus() && !hasToldInput) post({ type: 'focused', byInput: false });
+      if (!document.hasFocus() || hasToldInput) return;
+      post({ type: 'focused', byInput: false });
+      // A frame forgets its focused element, so after a click on the chat's tab the keys would go nowhere.
+      if (document.activeElement === document.body && getSelection()?.type !== 'Range') focusComposer();
     }, FOCUS_STAYS_MS);
   };
   for (const type of ['pointerdown', 'keydown']) window.addEventListener(type, tellInput, true);
