@@ -73,7 +73,7 @@ async function shootManual(session) {
   await workbench.command('Cursor ACP: Try with Several Models…');
   for (const name of ['Scripted Large', 'Scripted Small']) await workbench.pickRow(name).click();
   await workbench.pick.getByRole('button', { name: 'OK' }).click();
-  const table = await until(async () => (await workbench.framesWith('.comparison'))[0]);
+  const table = await workbench.loadedFrame('.comparison');
   await until(async () => (await table.getByText('Finished').count()) === 2);
   await table.locator('.comparison').screenshot({ path: path.join(ROOT, 'media', 'walkthrough', 'worktrees.png') });
 }

@@ -77,7 +77,7 @@ describe('the side bar', () => {
       assert.deepEqual(seen, [lines === 60 ? 'end' : 'whole']);
     });
 
-  /** Whether the element's first line is what a user sees at its place. */
+  /** Whether the element's first line is what a user sees at its place. Just after a scroll, the list takes no hits. */
   const isUncovered = (locator) =>
     locator.evaluate((element) => {
       const { left, top } = element.getBoundingClientRect();
@@ -90,7 +90,7 @@ describe('the side bar', () => {
     await eventually(async () => assert.ok(await isUncovered(why)));
     await chat.choose('Allow for this chat…');
     await chat.button('Allow for this chat').click({ trial: true });
-    assert.ok(await isUncovered(chat.permissions.getByRole('combobox')));
+    await eventually(async () => assert.ok(await isUncovered(chat.permissions.getByRole('combobox'))));
     await chat.button('Cancel').click();
     await chat.choose('Reject with a reason…');
     await eventually(async () => assert.ok(await isUncovered(chat.permissions.getByRole('textbox'))));

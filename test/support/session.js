@@ -35,7 +35,7 @@ class Session {
   }
 
   async findChat() {
-    this.chat = new ChatPanel(await until(async () => (await this.workbench.chatFrames())[0], 60_000));
+    this.chat = new ChatPanel(await this.workbench.loadedFrame('#composer'));
     return this.chat;
   }
 

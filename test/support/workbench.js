@@ -135,6 +135,13 @@ class Workbench {
     return this.framesWith('#composer');
   }
 
+  /** Waits for a page that has `selector` and passes `check`. On a busy machine one can take 20 seconds to load. */
+  loadedFrame(selector, check = () => true) {
+    return until(async () => {
+      for (const frame of await this.framesWith(selector)) if (await check(frame)) return frame;
+    }, 60_000);
+  }
+
   async framesWith(selector) {
     const frames = this.page.frames();
     const counts = await Promise.all(

@@ -23,15 +23,11 @@ describe('several chats in a workspace with two folders', () => {
   });
 
   /** The page of the editor tab that shows this answer. Only the side bar's page lists the chats. */
-  const inTab = (text) =>
-    until(async () => {
-      for (const frame of await workbench.chatFrames())
-        if (
-          (await frame.locator('.answer', { hasText: text }).count()) &&
-          !(await frame.getByRole('navigation').count())
-        )
-          return new ChatPanel(frame);
-    });
+  async function inTab(text) {
+    const showsIt = async (frame) =>
+      (await frame.locator('.answer', { hasText: text }).count()) && !(await frame.getByRole('navigation').count());
+    return new ChatPanel(await workbench.loadedFrame('#composer', showsIt));
+  }
 
   // First, since it needs a workspace whose views have never been opened.
   it('leave the transcript half of a low side bar, and two thirds of a usual one once the todos are done', async () => {
@@ -150,7 +146,7 @@ describe('several chats in a workspace with two folders', () => {
     await field(chat.frame, 'Feedback').pressSequentially('Too big');
     const sidebar = chat.frame;
     await workbench.command('Cursor ACP: Open Chat in Editor');
-    const tab = await until(async () => (await workbench.chatFrames()).find((frame) => frame !== sidebar));
+    const tab = await workbench.loadedFrame('#composer', (frame) => frame !== sidebar);
     const entered = await Promise.all(['Host', 'Feedback'].map((name) => field(tab, name).inputValue()));
     assert.deepEqual(entered, ['example', 'Too big']);
     await workbench.command('Cursor ACP: Stop');
@@ -182,6 +178,7 @@ describe('several chats in a workspace with two folders', () => {
       return until(() => tabbed.frame.evaluate(() => document.hasFocus()), 1000);
     });
     await workbench.pane('Todos').getByText('Todo of Leaves').waitFor();
+    await until(() => tabbed.composerHasFocus());
     await workbench.closeEditors();
     await until(async () => (await workbench.chatFrames()).length === 1);
     await chat.switchTo('Leaves');
@@ -239,7 +236,7 @@ describe('several chats in a workspace with two folders', () => {
     await workbench.pick.getByText('Rename Chat').waitFor();
     await workbench.pick.locator('input[type=text]').fill('Renamed');
     await workbench.keyboard.press('Enter');
-    const [beside] = (await workbench.chatFrames()).filter((frame) => frame !== tabbed.frame);
+    const beside = await workbench.loadedFrame('#composer', (frame) => frame !== tabbed.frame);
     await beside.getByRole('button', { name: 'Show Open Chats Renamed' }).waitFor();
     await workbench.activeTab.getByText('Tabbed').waitFor();
   });

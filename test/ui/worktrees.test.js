@@ -121,7 +121,7 @@ describe('worktrees', () => {
     await workbench.command('Cursor ACP: Try with Several Models…');
     for (const name of ['Auto', 'Scripted Small']) await workbench.pickRow(name).click();
     await workbench.pick.getByRole('button', { name: 'OK' }).click();
-    const frame = await until(async () => (await workbench.framesWith('.comparison'))[0], 30_000);
+    const frame = await workbench.loadedFrame('.comparison');
     await until(async () => (await frame.getByText('Finished').count()) === 2);
     assert.equal(await frame.getByText('It is <b>done</b>, and tested.').count(), 2);
     for (const { prompt } of stage.received('session/prompt')) assert.match(prompt[1].uri, /worktrees.*greet\.js$/);
@@ -131,9 +131,9 @@ describe('worktrees', () => {
     await workbench.activeTab.getByText('Auto ↔ Scripted Small').waitFor();
     await page.locator('.multiDiffEditor').getByText('sample-project-').nth(1).waitFor();
     await workbench.command('Cursor ACP: Compare Attempts');
-    await until(async () => (await workbench.framesWith('.comparison'))[0]);
+    await workbench.loadedFrame('.comparison');
     await workbench.reload();
-    const again = await until(async () => (await workbench.framesWith('.comparison'))[0]);
+    const again = await workbench.loadedFrame('.comparison');
     await again.getByRole('button', { name: 'Apply' }).first().click();
     await workbench.pickRow('attempt.txt').waitFor();
     await workbench.pickRow('Apply 1 File').click();
