@@ -5,7 +5,7 @@ const path = require('node:path');
 const { createCore } = require('../../src/core');
 const { isBusy } = require('../../src/model/status/status');
 const { Profile } = require('./profile');
-const { until } = require('./until');
+const { eventually, until } = require('./until');
 
 /** Encodings and unsaved text are the editor's part, which test/host covers. */
 const plainFiles = {
@@ -243,7 +243,8 @@ class Headless {
     try {
       this.stage.assertProtocolKept();
     } finally {
-      this.profile.remove();
+      // Windows keeps a folder in which a program is still ending, and rmSync does not try that again.
+      await eventually(() => this.profile.remove());
     }
   }
 }
